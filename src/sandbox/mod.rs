@@ -1,0 +1,39 @@
+//! Confinement of workers, and the wire between a worker and its supervisor.
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod confine;
+mod process;
+mod protocol;
+#[cfg(target_os = "linux")]
+mod syscalls;
+mod wire;
+
+#[cfg(target_os = "linux")]
+pub use confine::confine;
+pub use process::{Launcher, UNCONFINED_FLAG, WORKER_COMMAND, Worker, WorkerError};
+pub use protocol::{Event, Job, Task};
+pub use wire::{read_frame, write_frame};
+
+#[cfg(not(target_os = "linux"))]
+pub fn confine() -> Result<(), String> {
+    Err("Landlock and seccomp exist only on Linux".into())
+}
+
+/// Bounds this process's memory and time. It holds with or without `confine`.
+pub fn restrict_resources(limits: &crate::skill::Limits) -> nix::Result<()> {
+    use nix::sys::resource::{Resource, getrlimit, setrlimit};
+
+    let lower = |resource, limit: usize| {
+        let limit = getrlimit(resource)?.1.min(limit as u64);
+        setrlimit(resource, limit, limit)
+    };
+    #[cfg(target_os = "linux")]
+    lower(Resource::RLIMIT_AS, limits.worker_memory_bytes)?;
+    // A backstop: the supervisor's deadline comes first, and names the cause.
+    lower(Resource::RLIMIT_CPU, limits.worker_seconds.saturating_add(1))?;
+    lower(Resource::RLIMIT_FSIZE, 0)?;
+    lower(Resource::RLIMIT_CORE, 0)?;
+    lower(Resource::RLIMIT_NPROC, 0)?;
+    lower(Resource::RLIMIT_NOFILE, 16)
+}

@@ -1,0 +1,57 @@
+//! What crosses the pipes.
+//!
+//! The supervisor sends a `Job`. The worker confines itself and says `Ready`; only then is it
+//! sent the `Snapshot`. It streams events, and ends with `Done` and a clean exit.
+
+use serde::{Deserialize, Serialize};
+
+use crate::skill::{
+    Capability, Digest, Escaped, File, FileLines, Finding, Limits, Prompt, Removal, Rewording,
+    SafePath, SkillName, Snapshot,
+};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub task: Task,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Task {
+    /// `own` honours the skill's suppressions. Nothing that signs ever sets it.
+    Inspect {
+        own: bool,
+    },
+    Rebuild {
+        reword: bool,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Event {
+    Ready,
+    /// The drop is a collection, and this is one of its skills.
+    Member(Snapshot),
+    /// The drop is one skill. `pin` is the digest that its `.trust` file claims.
+    Opened {
+        name: SkillName,
+        content_digest: Digest,
+        pin: Option<Escaped>,
+    },
+    Finding(Finding),
+    Capability(Capability),
+    Lines(FileLines),
+    /// `rebuilt` is false for a file that was checked and passed on as it was.
+    File {
+        path: SafePath,
+        file: File,
+        rebuilt: bool,
+    },
+    Removal(Removal),
+    /// The supervisor replies with one `Answer`.
+    Ask(Prompt),
+    Reworded(Rewording),
+    /// The worker could not confine itself, or met a fault of its own.
+    Failed(Escaped),
+    Done,
+}

@@ -1,0 +1,53 @@
+//! What a skill can reach.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The agent can read a certificate, so a value must be too short and plain to instruct it.
+const MAX_VALUE_BYTES: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CapabilityKind {
+    Host,
+    Variable,
+    Program,
+    SensitivePath,
+    /// Pre-approved by `allowed-tools`.
+    Tool,
+    /// A file or key that an agent or toolchain acts on by itself.
+    SelfRunning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Capability {
+    pub kind: CapabilityKind,
+    value: String,
+}
+
+impl Capability {
+    /// Cuts `value` short and turns all but visible ASCII into `_`.
+    pub fn new(kind: CapabilityKind, value: &str) -> Self {
+        let plain = |c: char| if c.is_ascii_graphic() { c } else { '_' };
+        Self { kind, value: value.chars().take(MAX_VALUE_BYTES).map(plain).collect() }
+    }
+
+    pub fn value(&self) -> &str {
+        &self.value
+    }
+}
+
+impl fmt::Display for Capability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            CapabilityKind::Host => "host",
+            CapabilityKind::Variable => "variable",
+            CapabilityKind::Program => "program",
+            CapabilityKind::SensitivePath => "sensitive path",
+            CapabilityKind::Tool => "tool",
+            CapabilityKind::SelfRunning => "self-running",
+        };
+        write!(f, "{kind} {}", super::Escaped::new(&self.value))
+    }
+}

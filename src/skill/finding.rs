@@ -1,0 +1,119 @@
+//! What a detector reports. Only `policy` turns findings into a verdict.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Catalogue, Escaped, Severity};
+
+/// Characters of evidence kept before a match, and in all.
+const EXCERPT_LEAD: usize = 60;
+const EXCERPT_CHARS: usize = 240;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// An id in the catalogue, which owns the severity and the wording.
+    pub rule: String,
+    /// Empty for the skill as a whole. A member of an archive reads `kit.zip!/run.sh`.
+    pub file: Escaped,
+    pub span: Option<Span>,
+    pub excerpt: Escaped,
+    /// The particular cause, where the rule's title does not say it all.
+    pub detail: Escaped,
+    /// The text is quoted as something to spot or refuse, which makes the finding a note.
+    pub mention: bool,
+}
+
+/// A place on one line. Columns count characters from 1, and the end is exclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Span {
+    pub line: usize,
+    pub column: usize,
+    pub end_column: usize,
+}
+
+impl Finding {
+    pub fn new(rule: &str) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            file: Escaped::default(),
+            span: None,
+            excerpt: Escaped::default(),
+            detail: Escaped::default(),
+            mention: false,
+        }
+    }
+
+    /// A finding for a crossed limit, naming the setting that raises it.
+    pub fn limit(name: &str, value: usize) -> Self {
+        Self::new("limit.exceeded").because(format!("over the limit {name} = {value}"))
+    }
+
+    pub fn in_file(mut self, file: &str) -> Self {
+        self.file = Escaped::new(file);
+        self
+    }
+
+    pub fn because(mut self, detail: impl ToString) -> Self {
+        self.detail = detail.to_string().into();
+        self
+    }
+
+    /// Points at the bytes `range` of `text`, cut at the end of their first line.
+    /// Takes time in step with `range.start`, so cap the findings that one file can raise.
+    pub fn at(mut self, text: &str, range: Range<usize>) -> Self {
+        let (before, rest) = text.split_at(text.floor_char_boundary(range.start));
+        let lead = before.rsplit('\n').next().unwrap_or_default();
+        let tail = rest.split('\n').next().unwrap_or_default();
+        let matched = &tail[..tail.floor_char_boundary(range.len())];
+        let column = lead.chars().count() + 1;
+        self.span = Some(Span {
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column,
+            end_column: column + matched.chars().count().max(1),
+        });
+
+        let skipped = (column - 1).saturating_sub(EXCERPT_LEAD);
+        let mut shown = lead.chars().skip(skipped).chain(tail.chars());
+        let excerpt: String = shown.by_ref().take(EXCERPT_CHARS).collect();
+        let mark = |cut: bool| if cut { "…" } else { "" };
+        let (open, close) = (mark(skipped > 0), mark(shown.next().is_some()));
+        self.excerpt = format!("{open}{}{close}", excerpt.trim()).into();
+        self
+    }
+
+    /// A rule that the catalogue does not know counts as critical.
+    pub fn severity(&self) -> Severity {
+        match Catalogue::builtin().get(&self.rule) {
+            Some(rule) if self.mention && rule.quotable => Severity::Note,
+            Some(rule) => rule.severity,
+            None => Severity::Critical,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_at_the_line_and_counts_characters() {
+        let text = "one\nté two\x1b\nthree";
+        let finding = Finding::new("x").at(text, 8..20);
+        assert_eq!(finding.span, Some(Span { line: 2, column: 4, end_column: 8 }));
+        assert_eq!(finding.excerpt.as_str(), r"té two\u{1b}");
+    }
+
+    #[test]
+    fn padding_cannot_push_the_match_out_of_the_excerpt() {
+        let text = format!("{}needle{}", "a".repeat(5000), "b".repeat(5000));
+        assert!(Finding::new("x").at(&text, 5000..5006).excerpt.as_str().contains("needle"));
+    }
+
+    #[test]
+    fn a_mention_lowers_only_a_quotable_rule() {
+        let mut finding = Finding::new("package.traversal");
+        finding.mention = true;
+        assert_eq!(finding.severity(), Severity::Critical);
+    }
+}

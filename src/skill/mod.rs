@@ -1,0 +1,29 @@
+//! The vocabulary that the supervisor and its workers share.
+
+mod capability;
+mod catalogue;
+mod digest;
+mod escaped;
+mod finding;
+mod limits;
+mod lines;
+mod name;
+mod path;
+mod prompt;
+mod removal;
+mod snapshot;
+mod tree;
+
+pub use capability::{Capability, CapabilityKind};
+pub use catalogue::{Catalogue, Rule, Severity, Stage};
+pub use digest::Digest;
+pub use escaped::Escaped;
+pub use finding::{Finding, Span};
+pub use limits::Limits;
+pub use lines::{FileLines, LineClass};
+pub use name::SkillName;
+pub use path::SafePath;
+pub use prompt::{Answer, Prompt, Rewording};
+pub use removal::{Carrier, Removal};
+pub use snapshot::{Entry, Node, Snapshot};
+pub use tree::{CERTIFICATE_FILE, File, MANIFEST_FILE, TRUST_FILE, Tree};

@@ -1,0 +1,68 @@
+//! A drop exactly as it lay: names, links and bytes, none of them understood yet.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, Escaped};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The file or folder name that it arrived under.
+    pub name: Escaped,
+    /// If not, `entries` holds the one file under its own name.
+    pub is_folder: bool,
+    /// Sorted by path. Folders are implied.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(with = "serde_bytes")]
+    pub path: Vec<u8>,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Node {
+    File {
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+        executable: bool,
+    },
+    Link {
+        #[serde(with = "serde_bytes")]
+        target: Vec<u8>,
+    },
+    /// A FIFO, socket or device, which is never opened.
+    Special,
+}
+
+impl Node {
+    pub fn content(&self) -> &[u8] {
+        match self {
+            Self::File { bytes, .. } => bytes,
+            Self::Link { target } => target,
+            Self::Special => &[],
+        }
+    }
+}
+
+impl Snapshot {
+    /// Which files of a collection count as skills. Whether one opens is up to its content.
+    pub fn is_archive_name(name: &str) -> bool {
+        let name = name.to_ascii_lowercase();
+        [".zip", ".skill", ".tar.gz", ".tgz", ".tar"].iter().any(|end| name.ends_with(end))
+    }
+
+    /// Covers each entry's path, kind and content, but not the name of a dropped folder.
+    pub fn digest(&self) -> Digest {
+        Digest::of_parts(self.entries.iter().flat_map(|entry| {
+            let kind: &[u8] = match entry.node {
+                Node::File { executable: false, .. } => b"file",
+                Node::File { executable: true, .. } => b"executable",
+                Node::Link { .. } => b"link",
+                Node::Special => b"special",
+            };
+            [entry.path.as_slice(), kind, entry.node.content()]
+        }))
+    }
+}

@@ -1,0 +1,92 @@
+//! A skill as real files under safe paths.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Escaped, Node, SafePath, Snapshot};
+
+pub const MANIFEST_FILE: &str = "SKILL.md";
+pub const CERTIFICATE_FILE: &str = ".certificate.json";
+pub const TRUST_FILE: &str = ".trust";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+    pub executable: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tree {
+    files: BTreeMap<SafePath, File>,
+    /// Each path in use, folded: its spelling, and whether it is a file.
+    taken: BTreeMap<String, (String, bool)>,
+}
+
+/// Two paths that some file system would take for one.
+#[derive(Debug, thiserror::Error)]
+#[error("{new} collides with {old}")]
+pub struct Collision {
+    pub new: SafePath,
+    old: String,
+}
+
+impl Tree {
+    pub fn insert(&mut self, path: SafePath, file: File) -> Result<(), Collision> {
+        let folded = path.folded();
+        let ends = |text: &str| -> Vec<usize> {
+            text.match_indices('/').map(|(at, _)| at).chain([text.len()]).collect()
+        };
+        for (end, folded_end) in ends(path.as_str()).into_iter().zip(ends(&folded)) {
+            let (spelling, is_file) = (&path.as_str()[..end], end == path.as_str().len());
+            match self.taken.get(&folded[..folded_end]) {
+                // `Docs/a` beside `docs/b` merges harmlessly; only a file can be overwritten.
+                Some((_, false)) if !is_file => {}
+                Some((old, _)) => return Err(Collision { old: old.clone(), new: path }),
+                None => {
+                    self.taken.insert(folded[..folded_end].into(), (spelling.into(), is_file));
+                }
+            }
+        }
+        self.files.insert(path, file);
+        Ok(())
+    }
+
+    pub fn files(&self) -> &BTreeMap<SafePath, File> {
+        &self.files
+    }
+
+    pub fn into_files(self) -> BTreeMap<SafePath, File> {
+        self.files
+    }
+
+    pub fn to_snapshot(&self, name: &str) -> Snapshot {
+        let entries = self.files.iter().map(|(path, file)| Entry {
+            path: path.as_str().into(),
+            node: Node::File { bytes: file.bytes.clone(), executable: file.executable },
+        });
+        Snapshot { name: Escaped::new(name), is_folder: true, entries: entries.collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fits(paths: &[&str]) -> bool {
+        let mut tree = Tree::default();
+        let file = File { bytes: vec![], executable: false };
+        paths.iter().all(|path| tree.insert(SafePath::new(path).unwrap(), file.clone()).is_ok())
+    }
+
+    #[test]
+    fn names_that_could_overwrite_each_other_collide() {
+        assert!(!fits(&["a.md", "a.md"]));
+        assert!(!fits(&["Docs/a.md", "docs/A.md"]));
+        assert!(!fits(&["caf\u{e9}", "cafe\u{301}"]));
+        assert!(!fits(&["a", "a/b"]));
+        assert!(!fits(&["a/b", "A"]));
+        assert!(fits(&["Docs/a.md", "docs/b.md", "docs.md"]));
+    }
+}

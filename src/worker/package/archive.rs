@@ -1,0 +1,179 @@
+//! Reading zip, tar and gzip into memory, within a budget.
+
+use std::io::{self, Cursor, Read};
+
+use flate2::read::MultiGzDecoder;
+use zip::ZipArchive;
+
+use super::budget::Budget;
+use crate::skill::{Entry, Finding, Node, SafePath};
+
+const ZIP_DIRECTORY_RECORD: &[u8] = b"PK\x01\x02";
+
+pub fn is_archive(bytes: &[u8]) -> bool {
+    is_zip(bytes) || is_gzip(bytes) || is_tar(bytes)
+}
+
+fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
+}
+
+fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x1f\x8b\x08")
+}
+
+fn is_tar(bytes: &[u8]) -> bool {
+    bytes.get(257..262) == Some(b"ustar")
+}
+
+/// The entries of the archive called `name`, each under a path that stays inside it.
+pub fn unpack(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
+    if is_zip(bytes) {
+        return unzip(bytes, budget);
+    }
+    if !is_gzip(bytes) {
+        return untar(bytes, budget);
+    }
+    let mut inflated = MultiGzDecoder::new(bytes);
+    let mut head = Vec::new();
+    inflated.by_ref().take(512).read_to_end(&mut head).map_err(damaged)?;
+    let whole = head.as_slice().chain(inflated);
+    if is_tar(&head) {
+        return untar(whole, budget);
+    }
+    let inner = name.strip_suffix(".gz").unwrap_or(name);
+    let node = Node::File { bytes: read(whole, inner, budget)?, executable: false };
+    Ok(vec![Entry { path: inner.into(), node }])
+}
+
+fn unzip(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
+    let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    budget.expect_files(zip.len())?;
+    refuse_repeated_names(bytes, &zip)?;
+
+    let mut entries = Vec::new();
+    for index in 0..zip.len() {
+        let raw = zip.by_index_raw(index).map_err(damaged)?;
+        // Windows tools write backslashes.
+        let name = raw.name().map_err(damaged)?.replace('\\', "/");
+        if raw.encrypted() {
+            return Err(Finding::new("package.encrypted").in_file(&name));
+        }
+        let mode = raw.unix_mode().unwrap_or(0);
+        drop(raw);
+        let Some(path) = inside(name.as_bytes())?.filter(|_| !name.ends_with('/')) else {
+            continue;
+        };
+        let member = zip.by_index(index).map_err(|error| damaged(error).in_file(&name))?;
+        let bytes = read(member, &name, budget)?;
+        let node = match mode & 0o170_000 {
+            0 | 0o100_000 => Node::File { bytes, executable: mode & 0o111 != 0 },
+            0o120_000 => Node::Link { target: bytes },
+            0o040_000 => continue,
+            _ => Node::Special,
+        };
+        entries.push(Entry { path, node });
+    }
+    Ok(entries)
+}
+
+/// The zip crate keeps one entry for each name, so the directory's records are counted here.
+fn refuse_repeated_names(bytes: &[u8], zip: &ZipArchive<Cursor<&[u8]>>) -> Result<(), Finding> {
+    let mut at = usize::try_from(zip.central_directory_start()).map_err(damaged)?;
+    let mut names = std::collections::HashSet::new();
+    while let Some(record) = bytes.get(at..at + 46).filter(|r| r.starts_with(ZIP_DIRECTORY_RECORD))
+    {
+        let length =
+            |field: usize| usize::from(u16::from_le_bytes([record[field], record[field + 1]]));
+        let name = bytes.get(at + 46..at + 46 + length(28)).unwrap_or_default();
+        if !names.insert(name) {
+            return Err(
+                Finding::new("package.colliding-names").in_file(&String::from_utf8_lossy(name))
+            );
+        }
+        at += 46 + length(28) + length(30) + length(32);
+    }
+    if names.len() == zip.len() {
+        Ok(())
+    } else {
+        Err(damaged("its directory lists entries that a reader would not see"))
+    }
+}
+
+fn untar(stream: impl Read, budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
+    use tar::EntryType;
+
+    // Headers and skipped data inflate too, so the stream as a whole has a ceiling.
+    let (ceiling, overrun) = budget.stream_ceiling();
+    let mut tar = tar::Archive::new(stream.take(ceiling));
+    // Some readers go on past the end marker, so what lies there must be seen.
+    tar.set_ignore_zeros(true);
+    let mut entries = Vec::new();
+    let outcome = tar.entries().map_err(damaged)?.try_for_each(|member| {
+        let member = member.map_err(damaged)?;
+        let kind = member.header().entry_type();
+        if kind == EntryType::XGlobalHeader {
+            return Ok(());
+        }
+        let Some(path) = inside(&member.path_bytes())?.filter(|_| !kind.is_dir()) else {
+            return Ok(());
+        };
+        let name = String::from_utf8_lossy(&path).into_owned();
+        let executable = member.header().mode().is_ok_and(|mode| mode & 0o111 != 0);
+        let target = member.link_name_bytes().unwrap_or_default().into_owned();
+        let size = member.size();
+        let bytes = read(member, &name, budget)?;
+        if (bytes.len() as u64) < size {
+            return Err(damaged("it ends in the middle of a file").in_file(&name));
+        }
+        let node = match kind {
+            EntryType::Regular | EntryType::Continuous => Node::File { bytes, executable },
+            EntryType::Symlink => Node::Link { target },
+            EntryType::Link => Node::Link { target: from_root(&path, target) },
+            _ => Node::Special,
+        };
+        entries.push(Entry { path, node });
+        Ok(())
+    });
+    if tar.into_inner().limit() == 0 { Err(overrun) } else { outcome.map(|()| entries) }
+}
+
+/// A hard link names its target from the archive's root; a symbolic one from its own folder.
+fn from_root(path: &[u8], target: Vec<u8>) -> Vec<u8> {
+    if target.starts_with(b"/") {
+        return target;
+    }
+    let (mut folder, mut rest) = (parts(path), parts(&target));
+    folder.pop();
+    let shared = folder.iter().zip(&rest).take_while(|(a, b)| a == b).count();
+    rest.splice(..shared, vec![b"..".as_slice(); folder.len() - shared]);
+    rest.join(&b'/')
+}
+
+fn parts(path: &[u8]) -> Vec<&[u8]> {
+    path.split(|&byte| byte == b'/').filter(|part| !matches!(*part, b"" | b".")).collect()
+}
+
+/// The path without `./` and doubled slashes, or `None` for the archive's own root.
+fn inside(path: &[u8]) -> Result<Option<Vec<u8>>, Finding> {
+    let name = String::from_utf8_lossy(path);
+    match SafePath::new(&name) {
+        Err(error) if error.escapes() => {
+            Err(Finding::new("package.traversal").in_file(&name).because(error))
+        }
+        _ => Ok(Some(parts(path).join(&b'/')).filter(|path| !path.is_empty())),
+    }
+}
+
+/// Never trusts a declared size: it reads one byte past what is allowed, and counts.
+fn read(member: impl Read, name: &str, budget: &mut Budget) -> Result<Vec<u8>, Finding> {
+    let mut bytes = Vec::new();
+    let read: io::Result<usize> = member.take(budget.next_file_ceiling()).read_to_end(&mut bytes);
+    read.map_err(|error| damaged(error).in_file(name))?;
+    budget.spend(name, bytes.len())?;
+    Ok(bytes)
+}
+
+fn damaged(cause: impl ToString) -> Finding {
+    Finding::new("package.damaged").because(cause)
+}

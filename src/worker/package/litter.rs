@@ -1,0 +1,42 @@
+//! Files that tools leave in a skill. They are inspected and never delivered.
+
+use super::document::file_name;
+use crate::skill::{CERTIFICATE_FILE, TRUST_FILE};
+
+const FOLDERS: &[&str] = &[
+    ".git",
+    ".hg",
+    ".svn",
+    "__macosx",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".venv",
+    ".clawhub",
+    ".clawdhub",
+];
+
+/// The last three vouch for bytes that a rebuild changes.
+const FILES: &[&str] = &[
+    ".ds_store",
+    "thumbs.db",
+    "desktop.ini",
+    ".gitignore",
+    ".gitattributes",
+    ".npmignore",
+    ".scanignore",
+    ".skillignore",
+    ".clawhubignore",
+    ".clawdhubignore",
+    TRUST_FILE,
+    CERTIFICATE_FILE,
+    "skill.oms.sig",
+];
+
+pub fn by_name(path: &str) -> bool {
+    let path = path.to_lowercase();
+    let name = file_name(&path);
+    // `._name` holds the macOS attributes of `name`.
+    name.starts_with("._") || FILES.contains(&name) || path.split('/').any(|p| FOLDERS.contains(&p))
+}

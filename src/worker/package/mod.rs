@@ -1,0 +1,149 @@
+//! From the bytes of a drop to typed documents: archives, links, encodings and formats.
+
+mod archive;
+mod budget;
+mod document;
+pub mod encoding;
+mod format;
+pub mod frontmatter;
+mod links;
+mod litter;
+mod split;
+pub mod yaml;
+
+use std::collections::HashSet;
+
+pub use document::{Content, Document, Role, extension, file_name};
+pub use format::{Binary, Format, Language, identify};
+pub use split::{Contents, split};
+
+use self::budget::Budget;
+use crate::skill::{Digest, Finding, Limits, MANIFEST_FILE, SkillName, Snapshot, TRUST_FILE, Tree};
+
+/// One skill, with every file and every member of every archive in it.
+#[derive(Debug)]
+pub struct Package {
+    pub name: SkillName,
+    /// Of the files as they came, leaving out a `.trust` pin so that the pin can hold it.
+    pub content_digest: Digest,
+    pub documents: Vec<Document>,
+}
+
+impl Package {
+    /// Opens a folder that `split` found to be a skill.
+    pub fn open(mut folder: Snapshot, limits: &Limits) -> Result<Self, Finding> {
+        let pin = folder.entries.iter().position(|entry| entry.path == TRUST_FILE.as_bytes());
+        let pin = pin.map(|index| folder.entries.remove(index));
+        let content_digest = folder.digest();
+        folder.entries.extend(pin);
+
+        let mut reader = Reader { limits, budget: Budget::for_skill(limits), documents: vec![] };
+        let tree = links::materialise(folder.entries, &mut reader.budget)?;
+        reader.read_skill(tree)?;
+        let documents = reader.documents;
+
+        let manifest = documents.iter().find(|document| document.path == MANIFEST_FILE);
+        let text = manifest.and_then(Document::text).map(|(_, text)| text).unwrap_or_default();
+        let no_skill =
+            |cause| Finding::new("package.no-skill").in_file(MANIFEST_FILE).because(cause);
+        if text.trim().is_empty() {
+            return Err(no_skill("it is empty, or not text"));
+        }
+        let name = name_of(text, file_name(folder.name.as_str()))
+            .ok_or_else(|| no_skill("nothing gives the skill a name"))?;
+        Ok(Self { name, content_digest, documents })
+    }
+}
+
+/// The declared name, or else the folder's, or for a lone `SKILL.md` its first words.
+pub fn name_of(manifest: &str, folder: &str) -> Option<SkillName> {
+    let block = frontmatter::split(manifest);
+    let body = &manifest[block.as_ref().map_or(0, |block| block.body_start)..];
+    let fields = block.and_then(|block| block.fields().ok()).unwrap_or_default();
+    let declared = fields.get("name").and_then(|name| SkillName::slug(&yaml::scalar(name)?));
+    let folder = folder.split(" (").next().filter(|folder| !folder.eq_ignore_ascii_case("skill"));
+    let heading = body.lines().find(|line| line.starts_with("# "));
+    declared
+        .or_else(|| folder.into_iter().chain(heading).chain(["skill"]).find_map(SkillName::slug))
+}
+
+struct Reader<'a> {
+    limits: &'a Limits,
+    budget: Budget,
+    documents: Vec<Document>,
+}
+
+impl Reader<'_> {
+    fn read_skill(&mut self, tree: Tree) -> Result<(), Finding> {
+        let paths: HashSet<String> = tree.files().keys().map(ToString::to_string).collect();
+        for (path, file) in tree.into_files() {
+            let mut path = path.to_string();
+            let beside_source =
+                path.strip_suffix(".pyc").is_some_and(|stem| paths.contains(&format!("{stem}.py")));
+            let role = if litter::by_name(&path) || beside_source {
+                Role::Litter
+            } else if split::is_manifest(file_name(&path).as_bytes()) {
+                path.replace_range(path.len() - MANIFEST_FILE.len().., MANIFEST_FILE);
+                Role::Manifest
+            } else {
+                Role::Resource
+            };
+            self.read_file(path, file.bytes, file.executable, role, 0)?;
+        }
+        Ok(())
+    }
+
+    fn read_file(
+        &mut self,
+        path: String,
+        bytes: Vec<u8>,
+        executable: bool,
+        role: Role,
+        depth: usize,
+    ) -> Result<(), Finding> {
+        let content = identify(&path, bytes);
+        if let Content::Binary { kind: Binary::Archive, bytes } = &content {
+            if depth == self.limits.archive_depth {
+                return Err(Finding::limit("archive_depth", depth).in_file(&path));
+            }
+            let role = if role == Role::Litter { role } else { Role::Member };
+            for (member, file) in self.members(&path, bytes)?.into_files() {
+                let member = format!("{path}!/{member}");
+                self.read_file(member, file.bytes, file.executable, role, depth + 1)?;
+            }
+        }
+        self.documents.push(Document { path, executable, content, role });
+        Ok(())
+    }
+
+    fn members(&mut self, path: &str, bytes: &[u8]) -> Result<Tree, Finding> {
+        // Unpacking is counted on a copy, since `materialise` counts the same files again.
+        archive::unpack(file_name(path), bytes, &mut self.budget.clone())
+            .and_then(|entries| links::materialise(entries, &mut self.budget))
+            .map_err(|finding| {
+                let place = format!("{path}!/{}", finding.file);
+                finding.in_file(place.trim_end_matches("!/"))
+            })
+    }
+}
+
+#[cfg(test)]
+impl Package {
+    /// A skill of the given files, with a plain `SKILL.md` unless they include one.
+    pub fn of(files: &[(&str, &[u8])]) -> Self {
+        use crate::skill::{Entry, Node};
+
+        let plain = (
+            MANIFEST_FILE,
+            b"---\nname: demo\ndescription: A demo.\n---\n\nTidy the notes.\n".as_slice(),
+        );
+        let missing = !files.iter().any(|(path, _)| *path == MANIFEST_FILE);
+        let entries =
+            files.iter().copied().chain(missing.then_some(plain)).map(|(path, bytes)| Entry {
+                path: path.into(),
+                node: Node::File { bytes: bytes.to_vec(), executable: false },
+            });
+        let folder = Snapshot { name: "demo".into(), is_folder: true, entries: entries.collect() };
+        Self::open(folder, &Limits::default()).unwrap()
+    }
+}

@@ -1,0 +1,100 @@
+//! Finding the skills in a drop.
+
+use std::collections::BTreeMap;
+
+use super::budget::Budget;
+use super::document::file_name;
+use super::{archive, encoding, frontmatter, litter};
+use crate::skill::{Entry, Escaped, Finding, Limits, MANIFEST_FILE, Node, Snapshot};
+
+pub enum Contents {
+    /// A folder with a `SKILL.md` at its root.
+    Skill(Snapshot),
+    /// Skill folders and archives, each to be opened as a drop of its own.
+    Collection(Vec<Snapshot>),
+}
+
+pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
+    let folder = if drop.is_folder { drop } else { open_file(drop, limits)? };
+    if folder.entries.iter().any(|entry| is_manifest(&entry.path)) {
+        return Ok(Contents::Skill(folder));
+    }
+
+    let mut roots: BTreeMap<Vec<u8>, Vec<Entry>> = folder
+        .entries
+        .iter()
+        .filter(|entry| !litter::by_name(&String::from_utf8_lossy(&entry.path)))
+        .filter_map(|entry| {
+            let slash = entry.path.iter().rposition(|&byte| byte == b'/')?;
+            is_manifest(&entry.path[slash + 1..]).then(|| (entry.path[..slash].to_vec(), vec![]))
+        })
+        .collect();
+    let mut members = Vec::new();
+    for Entry { path, node } in folder.entries {
+        let name = String::from_utf8_lossy(&path).into_owned();
+        // The outermost root wins, so a nested SKILL.md stays part of the skill around it.
+        let root = (0..path.len()).find(|&at| path[at] == b'/' && roots.contains_key(&path[..at]));
+        if let Some(at) = root {
+            let entry = Entry { path: path[at + 1..].to_vec(), node };
+            roots.entry(path[..at].to_vec()).or_default().push(entry);
+        } else if Snapshot::is_archive_name(&name) && !litter::by_name(&name) {
+            let entries = vec![Entry { path: file_name(&name).into(), node }];
+            members.push(Snapshot { name: name.into(), is_folder: false, entries });
+        }
+    }
+    members.extend(roots.into_iter().filter(|(_, entries)| !entries.is_empty()).map(
+        |(root, entries)| Snapshot {
+            name: Escaped::new(&String::from_utf8_lossy(&root)),
+            is_folder: true,
+            entries,
+        },
+    ));
+
+    match members.as_slice() {
+        [] => Err(Finding::new("package.no-skill").because("it holds no SKILL.md")),
+        [only] if only.is_folder => Ok(Contents::Skill(members.remove(0))),
+        _ => Ok(Contents::Collection(members)),
+    }
+}
+
+pub fn is_manifest(name: &[u8]) -> bool {
+    name.eq_ignore_ascii_case(MANIFEST_FILE.as_bytes())
+}
+
+/// A dropped file as the folder that it stands for.
+fn open_file(drop: Snapshot, limits: &Limits) -> Result<Snapshot, Finding> {
+    let name = file_name(drop.name.as_str());
+    let mut entries = match drop.entries.into_iter().next().map(|entry| entry.node) {
+        Some(Node::File { bytes, .. }) if archive::is_archive(&bytes) => {
+            archive::unpack(name, &bytes, &mut Budget::for_drop(limits))?
+        }
+        Some(Node::File { bytes, .. }) if is_lone_manifest(name, &bytes) => {
+            let node = Node::File { bytes, executable: false };
+            vec![Entry { path: MANIFEST_FILE.into(), node }]
+        }
+        Some(Node::Link { .. }) => return Err(Finding::new("package.escaping-link").in_file(name)),
+        Some(Node::Special) => return Err(Finding::new("package.special-file").in_file(name)),
+        _ if Snapshot::is_archive_name(name) => {
+            return Err(Finding::new("package.damaged").because("it does not begin as an archive"));
+        }
+        _ => {
+            let cause = "it is neither an archive nor a SKILL.md";
+            return Err(Finding::new("package.no-skill").because(cause));
+        }
+    };
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem.trim_end_matches(".tar"));
+    Ok(Snapshot { name: stem.into(), is_folder: true, entries })
+}
+
+/// `SKILL.md`, a browser's `SKILL (1).md`, or any Markdown whose frontmatter declares a skill.
+fn is_lone_manifest(name: &str, bytes: &[u8]) -> bool {
+    let name = name.to_ascii_lowercase();
+    let Some(stem) = name.strip_suffix(".md") else { return false };
+    let declares = |text: String| {
+        let fields = frontmatter::split(&text).and_then(|block| block.fields().ok());
+        fields
+            .is_some_and(|fields| fields.contains_key("name") && fields.contains_key("description"))
+    };
+    stem == "skill" || stem.starts_with("skill (") || encoding::decode(bytes).is_some_and(declares)
+}

@@ -1,0 +1,82 @@
+//! Where the stages of a worker put their results. Each leaves the process at once.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::suppressions::Suppressions;
+use crate::sandbox::Event;
+use crate::skill::{Capability, Carrier, Escaped, Finding, Removal};
+
+/// More of the same tells an operator nothing, and would let a skill flood its report.
+const MAX_FINDINGS_OF_A_RULE_IN_A_FILE: usize = 10;
+const EXCERPT_BYTES: usize = 200;
+
+pub struct Reporter<'a> {
+    send: &'a mut dyn FnMut(Event),
+    /// Mentions are counted apart, so that they cannot crowd out the real thing.
+    counts: HashMap<(String, Escaped, bool), usize>,
+    capabilities: BTreeSet<Capability>,
+    suppressions: Option<Suppressions>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(send: &'a mut dyn FnMut(Event)) -> Self {
+        Self { send, counts: HashMap::new(), capabilities: BTreeSet::new(), suppressions: None }
+    }
+
+    /// Runs a stage and keeps its events instead of sending them.
+    pub fn collect<T>(stage: impl FnOnce(&mut Reporter) -> T) -> (T, Vec<Event>) {
+        let mut events = Vec::new();
+        let result = stage(&mut Reporter::new(&mut |event| events.push(event)));
+        (result, events)
+    }
+
+    pub fn honour(&mut self, suppressions: Suppressions) {
+        self.suppressions = Some(suppressions);
+    }
+
+    pub fn finding(&mut self, finding: Finding) {
+        if self.suppressions.as_ref().is_some_and(|own| own.cover(&finding)) {
+            return;
+        }
+        let count = self.count(&finding);
+        if *count < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
+            *count += 1;
+            (self.send)(Event::Finding(finding));
+        }
+    }
+
+    /// Reports `finding` at `range` of `text`. Cheap once the cap is reached.
+    pub fn finding_at(&mut self, finding: Finding, text: &str, range: Range<usize>) {
+        if *self.count(&finding) < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
+            self.finding(finding.at(text, range));
+        }
+    }
+
+    /// Reports why the work stopped. No cap or suppression applies.
+    pub fn refuse(&mut self, finding: Finding) {
+        (self.send)(Event::Finding(finding));
+    }
+
+    pub fn capability(&mut self, capability: Capability) {
+        if self.capabilities.insert(capability.clone()) {
+            (self.send)(Event::Capability(capability));
+        }
+    }
+
+    pub fn removal(&mut self, file: &str, carrier: Carrier, removed: &str) {
+        let removed = removed.trim();
+        let excerpt = removed[..removed.floor_char_boundary(EXCERPT_BYTES)].into();
+        (self.send)(Event::Removal(Removal { file: file.into(), carrier, excerpt }));
+    }
+
+    pub fn event(&mut self, event: Event) {
+        (self.send)(event);
+    }
+
+    fn count(&mut self, finding: &Finding) -> &mut usize {
+        self.counts
+            .entry((finding.rule.clone(), finding.file.clone(), finding.mention))
+            .or_default()
+    }
+}
