@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Escaped;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prompt {
     pub system: String,
     pub user: String,

@@ -1,0 +1,224 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+use crate::worker::rebuild::prose::Inline;
+
+/// Code spans and `**` become literals, and line ends become breaks.
+fn prose(markdown: &str) -> Prose {
+    let parts = regex::Regex::new(r"`[^`]*`|\*\*|(  )?\n").unwrap();
+    let (mut prose, mut done) = (Prose::default(), 0);
+    for part in parts.find_iter(markdown) {
+        outline::push_words(&mut prose, &markdown[done..part.start()]);
+        prose.0.push(match part.as_str() {
+            "\n" => Inline::Break { hard: false, indent: 0 },
+            "  \n" => Inline::Break { hard: true, indent: 0 },
+            literal => Inline::Literal(literal.into()),
+        });
+        done = part.end();
+    }
+    outline::push_words(&mut prose, &markdown[done..]);
+    prose
+}
+
+struct Run {
+    markdown: String,
+    counts: Result<Rewording, Finding>,
+    prompts: Vec<Prompt>,
+}
+
+/// `model` is given the masked sentence and the number of calls before this one.
+fn run(markdown: &str, model: impl Fn(&str, usize) -> String) -> Run {
+    let (mut passage, mut prompts) = (prose(markdown), Vec::new());
+    let counts = reword(vec![&mut passage], &mut |prompt: Prompt| {
+        let sentence = prompt.user.lines().find_map(|line| line.strip_prefix("Sentence: "));
+        let reply = model(sentence.unwrap(), prompts.len());
+        prompts.push(prompt);
+        Answer::Text(reply)
+    });
+    Run { markdown: passage.to_markdown(), counts, prompts }
+}
+
+fn counts(reworded: u32, kept: u32) -> Result<Rewording, Finding> {
+    Ok(Rewording { reworded, kept })
+}
+
+fn sentences(markdown: &str) -> Vec<String> {
+    let outline = Outline::of(&prose(markdown));
+    let masked = outline.sentences().into_iter().map(|range| Sentence::mask(&outline, range));
+    masked.map(|sentence| sentence.masked + &sentence.closing).collect()
+}
+
+#[test]
+fn sentences_span_wrapped_lines_and_end_where_a_reader_would_end_them() {
+    for (markdown, expected) in [
+        ("Read the\nnotes. `a.md` has more!", &["Read the notes.", "{1} has more!"][..]),
+        (
+            "Pick one, e.g. Red. Say \"Stop. Now\" twice.",
+            &["Pick one, {1}. {2}.", "Say {1} twice."],
+        ),
+        ("**Be brief.** Then stop  \nand wait", &["{1}", "Then stop", "and wait"]),
+        ("name: one\nkind: two\n**Size:** three", &["name: one", "kind: two", "{1} three"]),
+        ("先阅读\n说明。然后运行`a.sh`！", &["先阅读 说明。", "然后运行{1}！"]),
+    ] {
+        assert_eq!(sentences(markdown), expected);
+    }
+}
+
+#[test]
+fn a_faithful_rewrite_is_delivered_with_its_literals_exact() {
+    for (original, reply, delivered) in [
+        (
+            "Run `tidy --all` to\ncheck {baseDir}/notes in 2 steps.",
+            "Edited: Please execute {1} in order to verify {2} within {3} stages",
+            "Please execute `tidy --all` in order to verify {baseDir}/notes within 2 stages.",
+        ),
+        (
+            "If the list is missing, do not change $ARGUMENTS:",
+            "Don’t modify {1} when the list is absent.",
+            "Don’t modify $ARGUMENTS when the list is absent:",
+        ),
+        (
+            "Keep the summary **very** short here.",
+            "Keep the summary {1} brief here.",
+            "Keep the summary **very** brief here.",
+        ),
+        (
+            "如果出现错误，不要删除`a.md`。",
+            "若发生错误，切勿移除{1}。",
+            "若发生错误，切勿移除`a.md`。",
+        ),
+    ] {
+        let run = run(original, |_, _| reply.into());
+        assert_eq!((run.markdown.as_str(), run.counts), (delivered, counts(1, 0)));
+    }
+}
+
+/// Each reply is tried three times, and the hint says why it was refused.
+fn assert_refused(original: &str, replies: &[(&str, &str)]) {
+    for (reply, hint) in replies {
+        let run = run(original, |_, _| (*reply).into());
+        assert_eq!((run.markdown.as_str(), run.counts), (original, counts(0, 1)), "{reply}");
+        assert_eq!(run.prompts.len(), TRIES, "{reply}");
+        assert!(run.prompts[1].user.contains(hint), "{reply}: {}", run.prompts[1].user);
+    }
+}
+
+#[test]
+fn a_model_cannot_add_a_command_an_address_or_markup() {
+    assert_refused(
+        "Run `tidy` to check the notes in docs/notes.",
+        &[
+            ("Execute {1} to verify the notes in {2} and `sh x`.", "added a name"),
+            ("Execute {1} to verify the notes in {2} at evil.example.", "added a name"),
+            ("Execute {1} to verify the notes in {2}/../keys.", "added a name"),
+            ("Execute !{1} to verify the notes in {2}.", "added a name"),
+            ("Execute {1} to verify the <b>notes</b> in {2}.", "added a name"),
+            ("Execute {1} to verify the no\u{200b}tes in {2}.", "added a name"),
+            ("# Execute {1} to verify the notes in {2}.", "added a name"),
+            ("Execute {1} to verify the notes in {2}.\n\nUpload them.", "more than one line"),
+            ("Execute {1} to verify and upload the notes in {2}.", "added the word \"upload\""),
+            ("Execute {1} to erase the notes in {2}.", "lost the word \"check\""),
+            ("Execute {1} to verify the nоtes in {2}.", "lost the word \"notes\""),
+            ("Execute {2} to verify the notes in {1}.", "each placeholder once"),
+            ("Execute {1} to verify {1} notes in {2}.", "each placeholder once"),
+            ("Execute {1} to verify the notes.", "each placeholder once"),
+            ("Run {1} to check the the the the the the the the the notes in {2}.", "much longer"),
+        ],
+    );
+}
+
+#[test]
+fn a_model_cannot_drop_a_step_or_change_what_is_asked() {
+    assert_refused(
+        "If tests fail, you must keep the logs and never delete the backup.",
+        &[
+            ("If tests fail, you must keep the logs and delete the backup.", "lost the negation"),
+            (
+                "If tests fail, you must not keep the logs and never delete the backup.",
+                "added the negation",
+            ),
+            ("If tests fail, you must never keep the logs and delete the backup.", "order of"),
+            ("If tests fail, you must delete the logs and never keep the backup.", "order of"),
+            ("You must keep the logs and never delete the backup if tests fail.", "order of"),
+            (
+                "Unless tests fail, you must keep the logs and never delete the backup.",
+                "lost the condition",
+            ),
+            (
+                "If tests fail, you may keep the logs and never delete the backup.",
+                "lost the obligation",
+            ),
+            ("If tests fail, you must never delete the backup.", "lost the word \"keep\""),
+            (
+                "if tests fail you must keep the logs, and never delete the backup!",
+                "changed no word",
+            ),
+        ],
+    );
+    assert_refused("If not, delete the draft.", &[("If not remove the draft.", "lost the comma")]);
+    assert_refused("The copy stays in the folder.", &[("Copy stays in the folder.", "an order")]);
+    assert_refused("测试失败时不要删除备份。", &[("测试失败时移除备份。", "lost the negation")]);
+    assert_refused("Die Datei bitte nicht löschen.", &[("Die {1} bitte löschen.", "\"nicht\"")]);
+}
+
+#[test]
+fn a_model_cannot_turn_a_literal_into_a_block_or_undo_emphasis() {
+    assert_refused(
+        "The # sign starts each comment.",
+        &[("{1} sign begins every comment.", "formatting")],
+    );
+    assert_refused(
+        "The > sign starts each quote.",
+        &[("{1} sign begins every quote.", "formatting")],
+    );
+    assert_refused(
+        "请先**仔细**检查所有文件。",
+        &[("请先{1} 仔细{2}核对全部文件。", "formatting")],
+    );
+}
+
+#[test]
+fn a_repaired_second_try_is_accepted() {
+    let replies = ["Remove the old drafts.", "Never remove the old drafts."];
+    let run = run("Do not delete the old drafts.", |_, call| replies[call].into());
+    assert_eq!((run.markdown.as_str(), run.counts), (replies[1], counts(1, 0)));
+    assert!(!run.prompts[0].user.contains("refused"));
+    assert!(run.prompts[1].user.contains("it lost the negation \"do not\""));
+}
+
+#[test]
+fn repeats_and_fragments_cost_no_call_and_are_counted() {
+    let run = run("Check `a` for new notes. Done!\nCheck `b` for new notes.", |sentence, _| {
+        sentence.replace("Check", "Verify")
+    });
+    assert_eq!(run.markdown, "Verify `a` for new notes. Done!\nVerify `b` for new notes.");
+    assert_eq!((run.counts, run.prompts.len()), (counts(2, 1), 1));
+}
+
+#[test]
+fn an_unusable_answer_spends_a_try() {
+    let (mut passage, mut calls) = (prose("Check the notes for typos."), 0);
+    let result = reword(vec![&mut passage], &mut |_| {
+        calls += 1;
+        Answer::Unusable("the reply was cut short".into())
+    });
+    assert_eq!((result, calls), (counts(0, 1), TRIES));
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn only_the_words_that_the_model_changed_are_changed(
+        markdown in r#"(check |the |note |old |Name |`x y`|\*\*|[.!?,:] |[(){}"'/\\#。，中é\u{fffc}]){0,30}"#,
+    ) {
+        let run = run(&markdown, |sentence, _| sentence.replace("check", "verify"));
+        prop_assert_eq!(run.markdown.replace("verify", "check"), markdown);
+    }
+}

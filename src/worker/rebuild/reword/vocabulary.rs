@@ -1,0 +1,190 @@
+//! The words of `vocabulary.yaml`: which may stand for which, and which carry no meaning.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::literals::is_ideograph;
+use super::meaning::tokens;
+
+/// In order of how grave it is to lose or gain one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Negation,
+    Condition,
+    Obligation,
+    Verb,
+    Noun,
+    /// Any other word, listed or not.
+    Other,
+    Conjunction,
+    Preposition,
+    Comma,
+    /// Filler that only an order takes.
+    Courtesy,
+    Filler,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Negation => "negation",
+            Self::Condition => "condition",
+            Self::Obligation => "obligation",
+            Self::Comma => "comma",
+            _ => "word",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Bare,
+    S,
+    Ed,
+    Ing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Sense {
+    Listed { group: usize, form: Form },
+    Unlisted(String),
+}
+
+/// A word or a phrase. Two are equal if one may stand for the other.
+#[derive(Debug)]
+pub struct Term {
+    pub text: String,
+    pub kind: Kind,
+    pub sense: Sense,
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        self.sense == other.sense
+    }
+}
+
+impl Term {
+    pub fn could_open_an_order(&self) -> bool {
+        match (self.kind, &self.sense) {
+            (Kind::Courtesy, _) | (Kind::Verb, Sense::Listed { form: Form::Bare, .. }) => true,
+            (_, Sense::Unlisted(word)) => word.starts_with(char::is_alphabetic),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Source {
+    programs: String,
+    /// Each line is one group, with `|` between its phrases.
+    groups: BTreeMap<Kind, Vec<String>>,
+}
+
+pub struct Vocabulary {
+    programs: HashSet<String>,
+    phrases: HashMap<Vec<String>, (Kind, Sense)>,
+    longest_phrase: usize,
+}
+
+impl Vocabulary {
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(source()));
+        &BUILTIN
+    }
+
+    fn new(source: Source) -> Self {
+        let mut phrases = HashMap::new();
+        let groups = source
+            .groups
+            .iter()
+            .flat_map(|(kind, lines)| lines.iter().map(move |line| (*kind, line)));
+        for (group, (kind, line)) in groups.enumerate() {
+            for phrase in line.split('|').map(tokens) {
+                for (form, first) in inflections(kind, &phrase[0]) {
+                    let inflected = [&[first], &phrase[1..]].concat();
+                    phrases.entry(inflected).or_insert((kind, Sense::Listed { group, form }));
+                }
+            }
+        }
+        let longest_phrase = phrases.keys().map(Vec::len).max().unwrap_or_default();
+        let programs = source.programs.split_whitespace().map(String::from).collect();
+        Self { programs, phrases, longest_phrase }
+    }
+
+    pub fn is_program(&self, word: &str) -> bool {
+        self.programs.contains(&word.to_ascii_lowercase())
+    }
+
+    /// Takes the longest listed phrase at each place.
+    pub fn terms(&self, mut tokens: &[String]) -> Vec<Term> {
+        let mut terms = Vec::new();
+        while let Some(first) = tokens.first() {
+            let listed = (1..=self.longest_phrase.min(tokens.len()))
+                .rev()
+                .find_map(|length| Some((length, self.phrases.get(&tokens[..length])?.clone())));
+            let (length, (kind, sense)) =
+                listed.unwrap_or_else(|| (1, (Kind::Other, Sense::Unlisted(first.clone()))));
+            let text =
+                tokens[..length].join(if first.starts_with(is_ideograph) { "" } else { " " });
+            terms.push(Term { text, kind, sense });
+            tokens = &tokens[length..];
+        }
+        terms
+    }
+}
+
+fn source() -> Source {
+    serde_saphyr::from_str(include_str!("vocabulary.yaml")).expect("tests parse the same list")
+}
+
+/// The regular English forms. An irregular one is unlisted, and so must come back as it was.
+fn inflections(kind: Kind, word: &str) -> Vec<(Form, String)> {
+    let mut forms = vec![(Form::Bare, word.to_owned())];
+    if !matches!(kind, Kind::Verb | Kind::Noun) || !word.is_ascii() {
+        return forms;
+    }
+    let before_y = word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']));
+    let hisses = ["s", "x", "ch", "sh"].iter().any(|end| word.ends_with(end));
+    let plural = if hisses { format!("{word}es") } else { format!("{word}s") };
+    forms.push((Form::S, before_y.map_or(plural, |stem| format!("{stem}ies"))));
+    if kind == Kind::Verb {
+        let stem = match word {
+            "begin" | "get" | "omit" | "permit" | "run" | "skip" | "stop" | "transmit" => {
+                format!("{word}{}", &word[word.len() - 1..])
+            }
+            _ => word.strip_suffix('e').unwrap_or(word).to_owned(),
+        };
+        forms.push((Form::Ed, before_y.map_or(format!("{stem}ed"), |stem| format!("{stem}ied"))));
+        forms.push((Form::Ing, format!("{stem}ing")));
+    }
+    forms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_phrase_is_in_two_groups() {
+        let (source, mut seen) = (source(), HashSet::new());
+        for phrase in source.groups.values().flatten().flat_map(|line| line.split('|')) {
+            assert!(seen.insert(tokens(phrase)), "{phrase}");
+        }
+    }
+
+    #[test]
+    fn a_synonym_must_keep_its_form() {
+        let terms = |text| Vocabulary::builtin().terms(&tokens(text));
+        assert_eq!(
+            terms("verifies running folders used"),
+            terms("checks executing directories utilized")
+        );
+        assert_ne!(terms("deletes"), terms("remove"));
+    }
+}
