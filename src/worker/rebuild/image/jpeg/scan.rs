@@ -139,7 +139,7 @@ impl Reader<'_> {
             if self.bits_left == 0 {
                 (self.byte, self.rest) = match self.rest {
                     [0xff, 0, rest @ ..] => (0xff, rest),
-                    [byte @ 0..0xff, rest @ ..] => (*byte, rest),
+                    [byte @ 0..=0xfe, rest @ ..] => (*byte, rest),
                     _ => bail!("a scan is cut short"),
                 };
                 self.bits_left = 8;
