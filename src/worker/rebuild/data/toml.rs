@@ -8,8 +8,8 @@ use super::layout::Gap;
 use super::{Removed, changed};
 use crate::skill::Carrier;
 
-/// The parser takes about a hundred times its input in memory.
-const MAX_BYTES: usize = 2 << 20;
+/// The parser takes up to 250 times its input in memory.
+const MAX_BYTES: usize = 512 << 10;
 
 pub fn rebuild(text: &str, removed: Removed) -> Result<Option<String>, String> {
     if text.len() > MAX_BYTES {
@@ -70,5 +70,6 @@ mod tests {
         assert_eq!(attempt(Toml, "a = # note\n"), Ok(None));
         let deep = format!("a = {}{}", "[".repeat(50_000), "]".repeat(50_000));
         assert_eq!(attempt(Toml, &deep), Ok(None));
+        assert!(attempt(Toml, &"#\n".repeat(super::MAX_BYTES)).is_err());
     }
 }
