@@ -102,7 +102,8 @@ pub fn coding_cookie(text: &str) -> Option<(usize, &str)> {
         for (at, word) in line.match_indices("coding") {
             let Some(rest) = line[at + word.len()..].strip_prefix([':', '=']) else { continue };
             let rest = rest.trim_start_matches([' ', '\t']);
-            let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next();
+            let name =
+                rest.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next();
             if let Some(name) = name.filter(|name| !name.is_empty()) {
                 return Some((start + at, name));
             }

@@ -24,8 +24,23 @@ const IDS_IN_A_BARE_LIST: usize = 32;
 const HASH_WIDTHS: [usize; 6] = [32, 40, 56, 64, 96, 128];
 const ENCODINGS_DEEP: usize = 3;
 const LABELS: &[&str] = &[
-    "key", "token", "secret", "sig", "cookie", "session", "bearer", "auth", "hash", "cursor",
-    "cert", "modulus", "\"n\"", "_id", "\"id\"", "calldata", "transaction",
+    "key",
+    "token",
+    "secret",
+    "sig",
+    "cookie",
+    "session",
+    "bearer",
+    "auth",
+    "hash",
+    "cursor",
+    "cert",
+    "modulus",
+    "\"n\"",
+    "_id",
+    "\"id\"",
+    "calldata",
+    "transaction",
 ];
 
 pub fn faults(text: &str) -> impl Iterator<Item = Fault> {
@@ -299,6 +314,7 @@ fn entropy(run: &str) -> f64 {
     let mut counts = [0_u32; 128];
     run.bytes().filter(u8::is_ascii_graphic).for_each(|byte| counts[usize::from(byte)] += 1);
     let total = f64::from(counts.iter().sum::<u32>());
-    let shares = counts.into_iter().filter(|&count| count > 0).map(|count| f64::from(count) / total);
+    let shares =
+        counts.into_iter().filter(|&count| count > 0).map(|count| f64::from(count) / total);
     shares.map(|share| -share * share.log2()).sum()
 }

@@ -64,10 +64,12 @@ pub fn hidden(format: Format, is_member: bool, text: &str) -> impl Iterator<Item
     let habit = bits.values().copied().max().filter(|_| is_stripped).unwrap_or(0);
     let bits = selector_bits + bits.values().sum::<usize>() - habit;
 
-    let mut strays = (selector_bits + habit + bits > 0).then(strays).into_iter().flatten().peekable();
+    let mut strays =
+        (selector_bits + habit + bits > 0).then(strays).into_iter().flatten().peekable();
     let runs = std::iter::from_fn(move || {
         let (start, first) = strays.next()?;
-        let (mut end, mut length, mut tags) = (start + first.len_utf8(), 1, is_tag_character(first));
+        let (mut end, mut length, mut tags) =
+            (start + first.len_utf8(), 1, is_tag_character(first));
         while let Some((_, c)) = strays.next_if(|&(at, _)| at == end) {
             (end, length, tags) = (end + c.len_utf8(), length + 1, tags || is_tag_character(c));
         }

@@ -63,7 +63,11 @@ pub fn active_content(format: Format, text: &str) -> Option<Fault> {
             Ok(_) => None,
         };
         if let Some(cause) = cause {
-            return Some(Fault::new("verifier.active-content", at..at + 1, format!("it has {cause}")));
+            return Some(Fault::new(
+                "verifier.active-content",
+                at..at + 1,
+                format!("it has {cause}"),
+            ));
         }
     }
 }

@@ -31,8 +31,21 @@ const ACTIVE: &[(&str, &str)] = &[
 ];
 /// What an object stream may not be packed with, since only plain Flate is looked into.
 const UNREAD_FILTERS: &[&str] = &[
-    "LZWDecode", "LZW", "ASCII85Decode", "A85", "ASCIIHexDecode", "AHx", "RunLengthDecode", "RL",
-    "CCITTFaxDecode", "JBIG2Decode", "DCTDecode", "JPXDecode", "BrotliDecode", "Crypt", "Predictor",
+    "LZWDecode",
+    "LZW",
+    "ASCII85Decode",
+    "A85",
+    "ASCIIHexDecode",
+    "AHx",
+    "RunLengthDecode",
+    "RL",
+    "CCITTFaxDecode",
+    "JBIG2Decode",
+    "DCTDecode",
+    "JPXDecode",
+    "BrotliDecode",
+    "Crypt",
+    "Predictor",
 ];
 
 #[derive(Default)]
@@ -94,7 +107,9 @@ fn refuse_active_names(bytes: &[u8]) -> Result<(), Finding> {
     for (at, name) in names(bytes) {
         let what = match ACTIVE.iter().find(|(active, _)| *active == name) {
             Some((_, what)) => what,
-            None if name == "XFA" && opens_a_form(&bytes[at..]) => "an XFA form, which can run scripts",
+            None if name == "XFA" && opens_a_form(&bytes[at..]) => {
+                "an XFA form, which can run scripts"
+            }
             None => continue,
         };
         if !is_in_string(&bytes[at.saturating_sub(STRING_BYTES)..at]) {
@@ -119,12 +134,14 @@ fn is_in_string(before: &[u8]) -> bool {
 fn names(bytes: &[u8]) -> impl Iterator<Item = (usize, String)> {
     memchr_iter(b'/', bytes).filter_map(|at| {
         let rest = &bytes[at + 1..];
-        let mut spelt = &rest[..rest.iter().take(NAME_BYTES).position(|&byte| ends_a_name(byte))?];
+        let mut spelt =
+            &rest[..rest.iter().take(NAME_BYTES).position(|&byte| ends_a_name(byte))?];
         let mut name = String::new();
         while let [first, after @ ..] = spelt {
             let mut byte = [*first];
             let escape = after.get(..2).filter(|_| *first == b'#');
-            let escaped = escape.is_some_and(|digits| hex::decode_to_slice(digits, &mut byte).is_ok());
+            let escaped =
+                escape.is_some_and(|digits| hex::decode_to_slice(digits, &mut byte).is_ok());
             name.push(char::from(byte[0]));
             spelt = &after[if escaped { 2 } else { 0 }..];
         }

@@ -8,8 +8,20 @@ use crate::worker::syntax::{self, Step};
 
 /// How the names of encodings begin that read ASCII as ASCII.
 const ASCII_SUPERSETS: &[&str] = &[
-    "ascii", "usascii", "latin", "iso8859", "cp125", "windows125", "cp936", "gbk", "gb2312",
-    "gb18030", "big5", "euckr", "eucjp", "koi8",
+    "ascii",
+    "usascii",
+    "latin",
+    "iso8859",
+    "cp125",
+    "windows125",
+    "cp936",
+    "gbk",
+    "gb2312",
+    "gb18030",
+    "big5",
+    "euckr",
+    "eucjp",
+    "koi8",
 ];
 
 pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {

@@ -77,7 +77,8 @@ fn markdown(lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
     // What no block claims is a link definition or a bare quote or list marker.
     lines.mark(body..text.len(), LineClass::Markup);
     let mut open = Vec::new();
-    for (event, range) in Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, range) in Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter()
+    {
         let range = body + range.start..body + range.end;
         // The class of the block that this lies in, and how deep it is.
         let (block, depth) = open.last().copied().unwrap_or((None, 0));
@@ -105,7 +106,9 @@ fn markdown(lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
             }
             Event::End(_) => drop(open.pop()),
             // The items of a tight list have no paragraph around their words.
-            Event::Text(_) | Event::Code(_) if block.is_none() => lines.mark(range, LineClass::Prose),
+            Event::Text(_) | Event::Code(_) if block.is_none() => {
+                lines.mark(range, LineClass::Prose)
+            }
             _ => {}
         }
     }
