@@ -114,6 +114,7 @@ fn in_alphabet(byte: u8) -> bool {
 /// Keeps a name or a path on the line before from being taken for the start of the data.
 fn opens_a_blob(piece: &str) -> bool {
     piece.len() >= BLOB_CHARS
+        || piece.contains("AAA")
         || piece.bytes().any(|byte| byte.is_ascii_digit())
         || changes_of_kind(piece.as_bytes()) * 3 >= piece.len()
 }

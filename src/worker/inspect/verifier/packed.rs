@@ -11,6 +11,8 @@ const RULE: &str = "verifier.packed-code";
 /// One dense line may be a pasted snippet. This much of them is a minifier's output.
 const MINIFIED_BYTES: usize = 2000;
 const DENSE_LINE_BYTES: usize = 400;
+/// Spaces do not make a line of this length readable.
+const UNREADABLE_LINE_BYTES: usize = 10_000;
 const GENERATED_NAMES: usize = 8;
 const SYMBOL_RUN: usize = 200;
 
@@ -39,7 +41,7 @@ fn is_dense(line: &str) -> bool {
     let line = line.trim();
     let count = |wanted: &[u8]| line.bytes().filter(|byte| wanted.contains(byte)).count();
     line.len() >= DENSE_LINE_BYTES
-        && count(b" \t") < line.len() / 12
+        && (count(b" \t") < line.len() / 12 || line.len() >= UNREADABLE_LINE_BYTES)
         && count(b"(") > line.len() / 100
         && count(b";=") > line.len() / 100
 }

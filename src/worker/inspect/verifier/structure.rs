@@ -13,6 +13,9 @@ use crate::worker::package::{Format, Language, frontmatter};
 /// The widest indent that one level of a list can ask for, with a short number.
 const COLUMNS_OF_A_LIST_LEVEL: usize = 8;
 
+/// The parser takes up to 250 times its input in memory, so a larger file stays plain text.
+const TOML_BYTES: usize = 512 * 1024;
+
 pub fn name(format: Format) -> &'static str {
     match format {
         Format::Markdown => "markdown",
@@ -52,6 +55,7 @@ pub fn classify(format: Format, lines: &mut Lines, limits: &Limits) -> Result<()
                 Err(YamlError::Syntax(_)) => {}
             }
         }
+        Format::Toml if text.len() > TOML_BYTES => {}
         Format::Toml if toml::from_str::<IgnoredAny>(text).is_ok() => data_with_comments(lines),
         Format::Xml | Format::Svg => xml(lines, limits)?,
         Format::Html => lines.mark_all(LineClass::Markup),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 const OPENING: &str = "# /// script";
 const CLOSING: &str = "# ///";
+const MAX_BYTES: usize = 64 * 1024;
 const KEYS: [&str; 3] = ["dependencies", "requires-python", "tool"];
 
 /// If `comments` open with a block: how many it takes up, and the block with nothing in it but
@@ -18,7 +19,10 @@ pub fn block(text: &str, comments: &[Range<usize>]) -> Option<(usize, String)> {
     let mut source = String::new();
     for (index, comment) in rest.iter().enumerate() {
         let line = &text[comment.clone()];
-        if &text[end..comment.start] != "\n" || line.trim_end() == OPENING {
+        if &text[end..comment.start] != "\n"
+            || source.len() > MAX_BYTES
+            || line.trim_end() == OPENING
+        {
             return None;
         }
         end = comment.end;

@@ -132,16 +132,16 @@ fn apply(text: &str, edits: &[Edit]) -> String {
 
 /// The kind of every node and the text of every token, in order and with their nesting.
 fn shape<'a>(tree: &'a Tree, text: &'a str) -> impl Iterator<Item = Option<(u16, &'a str)>> {
-    let mut in_comment = false;
-    syntax::walk(tree).skip(1).filter_map(move |step| match step {
-        Step::Enter(node) if syntax::is_comment(node) => {
-            in_comment = true;
-            None
-        }
-        Step::Enter(node) => {
-            let token = text.get(node.byte_range()).filter(|_| node.child_count() == 0);
-            Some(Some((node.kind_id(), token.unwrap_or_default())))
-        }
-        Step::Leave => (!std::mem::take(&mut in_comment)).then_some(None),
+    let mut counted = Vec::new();
+    syntax::walk(tree).skip(1).filter_map(move |step| {
+        let Step::Enter(node) = step else { return (counted.pop() == Some(true)).then_some(None) };
+        // The Bash grammar groups one chain of `|`, `&&` and `>` in several ways, and a comment
+        // elsewhere can tip its choice. The operators themselves are compared.
+        let is_chain = matches!(node.kind(), "pipeline" | "redirected_statement")
+            || (node.kind() == "list" && node.child(0).is_some_and(|first| first.is_named()));
+        let counts = !is_chain && !syntax::is_comment(node);
+        counted.push(counts);
+        let token = text.get(node.byte_range()).filter(|_| node.child_count() == 0);
+        counts.then(|| Some((node.kind_id(), token.unwrap_or_default())))
     })
 }

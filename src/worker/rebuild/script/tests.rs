@@ -92,6 +92,15 @@ fn another_program_has_another_shape() {
 }
 
 #[test]
+fn shell_chains_differ_by_their_operators() {
+    let shapes = ["a | b && c", "a | b || c", "a | b\nc", "a | b c", "a | (b && c)", "a | b >c"];
+    let trees = shapes.map(|text| (syntax::parse(Bash, text).unwrap(), text));
+    for (index, (tree, text)) in trees.iter().enumerate() {
+        assert!(trees[..index].iter().all(|(a, b)| !shape(a, b).eq(shape(tree, text))), "{text}");
+    }
+}
+
+#[test]
 fn pragmas_stay_and_nothing_rides_behind_them() {
     for (language, before, after) in [
         (Python, "# -*- coding: utf-8 -*-", "\na\n"),

@@ -44,7 +44,9 @@ fn magic_bytes_do_not_make_a_font_or_a_sound() {
     let tagged = [b"ID3\x04\0\0\0\0\0\x02\0\0", &mp3[..]].concat();
     let mp4 = b"\0\0\0\x10ftypisom\0\0\0\0\0\0\0\x0cmdat\x01\x02\x03\x04".to_vec();
     let ogg = [b"OggS".as_slice(), &[0; 22], b"\x01\x02ab"].concat();
-    let webm = b"\x1a\x45\xdf\xa3\x87\x42\x82\x84webm\x18\x53\x80\x67\x82\0\0".to_vec();
+    let webm =
+        [b"\x1a\x45\xdf\xa3\x87\x42\x82\x84webm\x18\x53\x80\x67\x41\0".as_slice(), &[0; 256]]
+            .concat();
     for whole in [font, woff, wave, mp3, tagged, mp4, ogg, webm] {
         passes("a.bin", &whole);
         holds("unknown-format", "a.bin", [&whole[..12], &noise(2000)].concat());

@@ -24,7 +24,12 @@ fn findings(path: &str, content: impl AsRef<[u8]>) -> Vec<Finding> {
 
 #[track_caller]
 fn passes(path: &str, content: impl AsRef<[u8]>) {
-    assert_eq!(findings(path, content), []);
+    assert_eq!(
+        findings(path, &content),
+        [],
+        "{:.200}",
+        content.as_ref().escape_ascii().to_string()
+    );
 }
 
 #[track_caller]

@@ -76,6 +76,7 @@ fn packed_code_has_no_class_and_long_data_has() {
     let minified = "function a(b){return c(b)};d=a(1);";
     passes("a.js", minified.repeat(20));
     holds("packed-code", "a.js", minified.repeat(100));
+    holds("packed-code", "a.py", "a = b(c); ".repeat(1100));
     holds("packed-code", "a.html", (minified.repeat(15) + "\n").repeat(8));
 
     let named =
