@@ -3,9 +3,15 @@
 //! The command line and the stored formats are the stable interface. The library exposes only
 //! the program's entry point.
 
+mod attest;
+mod cli;
+mod daemon;
 mod model;
+mod pipeline;
+mod policy;
 mod sandbox;
 mod skill;
+mod vault;
 mod worker;
 
 use std::env;
@@ -19,5 +25,5 @@ pub fn main() -> ExitCode {
     if arguments.next().is_some_and(|first| first == sandbox::WORKER_COMMAND) {
         return worker::main(arguments.all(|flag| flag != sandbox::UNCONFINED_FLAG));
     }
-    ExitCode::from(2)
+    cli::main()
 }

@@ -30,6 +30,18 @@ pub struct Limits {
     pub model_calls: usize,
 }
 
+impl Limits {
+    /// For reading back a published skill, whose folders, names and certificate come on top of
+    /// what the limits counted.
+    pub fn for_published(&self) -> Self {
+        Self {
+            drop_bytes: self.drop_bytes.max(self.skill_bytes.saturating_add(28 * MIB)),
+            drop_files: self.drop_files.max(self.skill_files.saturating_mul(4)),
+            ..*self
+        }
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self {

@@ -57,6 +57,10 @@ impl Tree {
         &self.files
     }
 
+    pub fn has_manifest(&self) -> bool {
+        self.files.keys().any(|path| path.as_str() == MANIFEST_FILE)
+    }
+
     pub fn into_files(self) -> BTreeMap<SafePath, File> {
         self.files
     }

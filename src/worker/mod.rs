@@ -7,7 +7,6 @@ mod package;
 mod rebuild;
 mod reporter;
 mod suppressions;
-mod syntax;
 
 use std::io;
 use std::process::ExitCode;

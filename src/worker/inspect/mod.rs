@@ -1,8 +1,10 @@
 //! The offline checks. They report findings and capabilities, and decide nothing.
 
 mod detect;
+mod sentence;
 mod verifier;
 
+pub use self::sentence::Inspection;
 use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::Limits;

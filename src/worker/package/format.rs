@@ -71,9 +71,8 @@ fn text_format(path: &str, text: &str) -> Format {
         "toml" => Some(Format::Toml),
         "csv" | "tsv" => Some(Format::Csv),
         "html" | "htm" => Some(Format::Html),
-        "xml" | "xsd" | "xsl" | "rels" | "plist" | "svg" => {
-            Some(markup(text).unwrap_or(Format::Xml))
-        }
+        "svg" => Some(Format::Svg),
+        "xml" | "xsd" | "xsl" | "rels" | "plist" => Some(markup(text).unwrap_or(Format::Xml)),
         "ps1" | "psm1" | "bat" | "cmd" | "vbs" | "fish" | "rb" | "pl" | "php" | "lua" | "go"
         | "rs" | "c" | "h" | "cpp" | "cs" | "java" | "kt" | "swift" | "r" | "sql" | "awk"
         | "applescript" | "css" | "vue" | "svelte" => Some(Format::OtherCode),
@@ -99,9 +98,10 @@ fn shebang(text: &str) -> Option<Format> {
 fn markup(text: &str) -> Option<Format> {
     let text = text.trim_start();
     let head = text[..text.floor_char_boundary(1024)].to_ascii_lowercase();
+    let root = head.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic));
     if head.starts_with("<!doctype html") || head.starts_with("<html") {
         Some(Format::Html)
-    } else if head.starts_with('<') && head.contains("<svg") {
+    } else if head.starts_with('<') && root.is_some_and(|root| root.starts_with("svg")) {
         Some(Format::Svg)
     } else {
         head.starts_with("<?xml").then_some(Format::Xml)

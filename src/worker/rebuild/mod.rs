@@ -1,13 +1,19 @@
-//! Content disarm and reconstruction.
+//! Content disarm and reconstruction: the original is parsed into an intent and discarded, and
+//! the output is rendered from the intent alone.
 
 mod data;
+mod header;
 mod image;
+mod intent;
+mod markdown;
 mod prose;
 mod reword;
 mod script;
 
+use self::intent::Intent;
 use super::package::Package;
 use super::reporter::Reporter;
+use crate::sandbox::Event;
 use crate::skill::{Answer, Carrier, Finding, Limits, Prompt};
 
 /// One model call, relayed by the supervisor.
@@ -17,10 +23,17 @@ pub type Ask<'a> = &'a mut dyn FnMut(Prompt) -> Answer;
 type Removed<'a> = &'a mut dyn FnMut(Carrier, &str);
 
 pub fn rebuild(
-    _package: Package,
-    _limits: &Limits,
-    _ask: Option<Ask>,
-    _reporter: &mut Reporter,
+    package: Package,
+    limits: &Limits,
+    ask: Option<Ask>,
+    reporter: &mut Reporter,
 ) -> Result<(), Finding> {
-    Ok(())
+    let mut intent = Intent::parse(package, limits, reporter)?;
+    if let Some(ask) = ask {
+        reporter.event(Event::Reworded(reword::reword(intent.paragraphs(), ask)?));
+    }
+    intent.render(reporter)
 }
+
+#[cfg(test)]
+mod tests;

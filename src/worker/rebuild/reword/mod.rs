@@ -7,7 +7,6 @@ mod outline;
 mod sentence;
 #[cfg(test)]
 mod tests;
-mod verify;
 mod vocabulary;
 
 use std::collections::HashMap;
@@ -17,10 +16,10 @@ use minijinja::{Environment, context};
 use self::fault::Fault;
 use self::outline::Outline;
 use self::sentence::Sentence;
-use self::verify::Inspection;
 use super::Ask;
 use super::prose::Prose;
 use crate::skill::{Answer, Finding, Prompt, Rewording};
+use crate::worker::inspect::Inspection;
 
 const TRIES: usize = 3;
 /// A shorter fragment has no other way to be put.
@@ -66,7 +65,7 @@ impl Editor<'_> {
         if meaning::length_in_words(&sentence.masked) < MIN_WORDS {
             return Ok(None);
         }
-        let original = Inspection::of(&sentence.original);
+        let original = Inspection::of(&sentence.original.to_markdown());
         if sentence.masked.len() > MAX_SENTENCE_BYTES {
             return give_up(&original, &[Fault::TooLong]);
         }
@@ -123,7 +122,7 @@ fn accept(sentence: &Sentence, original: &Inspection, answer: &Answer) -> Result
     };
     let rewrite = sentence.unmask(&reply)?;
     meaning::compare(&sentence.masked, &reply)?;
-    if Inspection::of(&rewrite).adds_to(original) {
+    if Inspection::of(&rewrite.to_markdown()).adds_to(original) {
         return Err(Fault::Inspection);
     }
     Ok(rewrite)

@@ -1,0 +1,138 @@
+//! What a signature says: these bytes passed this policy. `docs/formats.md` gives the format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{PrivateKey, envelope};
+use crate::skill::{
+    CERTIFICATE_FILE, Capability, Carrier, Digest, Escaped, File, Origin, Rewording, SafePath,
+    SkillName, Tree,
+};
+
+const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
+pub(super) const PREDICATE_TYPE: &str = "urn:vault-skills:certificate:v1";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Statement<P> {
+    #[serde(rename = "_type")]
+    kind: String,
+    subject: [Subject; 1],
+    pub predicate_type: String,
+    pub predicate: P,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Subject {
+    name: SkillName,
+    digest: BTreeMap<String, Digest>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Certificate {
+    pub name: SkillName,
+    /// Of the rebuilt skill: every path, run bit and byte.
+    pub digest: Digest,
+    pub issued: Timestamp,
+    pub issuer: Escaped,
+    pub files: BTreeMap<SafePath, FileRecord>,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileRecord {
+    pub sha256: Digest,
+    pub executable: bool,
+    /// False for a file that was checked and passed on as it was.
+    pub rebuilt: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Provenance {
+    pub original: Digest,
+    pub origin: Origin,
+    pub rules: Digest,
+    pub policy: Digest,
+    pub sandboxed: bool,
+    pub rebuild: Rebuild,
+    pub capabilities: BTreeSet<Capability>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rebuild {
+    #[serde(flatten)]
+    pub level: Level,
+    /// Counts alone: the agent can read a certificate, and must not find removed text in it.
+    pub removed: BTreeMap<Carrier, usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "level", rename_all = "lowercase")]
+pub enum Level {
+    Structural,
+    Model { model: Escaped, sentences: Rewording },
+}
+
+impl std::fmt::Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Structural => f.write_str("structural"),
+            Self::Model { model, sentences: Rewording { reworded, kept, .. } } => {
+                write!(f, "model {model}: {reworded} sentences reworded, {kept} kept")
+            }
+        }
+    }
+}
+
+/// A skill with its certificate in it: the only thing that a vault will publish.
+pub struct Signed {
+    tree: Tree,
+    certificate: Certificate,
+}
+
+impl Signed {
+    pub fn new(
+        name: SkillName,
+        mut tree: Tree,
+        not_rebuilt: &BTreeSet<SafePath>,
+        provenance: Provenance,
+        key: &PrivateKey,
+    ) -> Result<Self> {
+        let record = |(path, file): (&SafePath, &File)| {
+            let (sha256, rebuilt) = (Digest::of(&file.bytes), !not_rebuilt.contains(path));
+            (path.clone(), FileRecord { sha256, executable: file.executable, rebuilt })
+        };
+        let certificate = Certificate {
+            name,
+            digest: tree.to_snapshot("").digest(),
+            issued: Timestamp::from_second(Timestamp::now().as_second())?,
+            issuer: concat!("vault-skills ", env!("CARGO_PKG_VERSION")).into(),
+            files: tree.files().iter().map(record).collect(),
+            provenance,
+        };
+        let statement = Statement {
+            kind: STATEMENT_TYPE.into(),
+            subject: [Subject {
+                name: certificate.name.clone(),
+                digest: [("sha256".into(), certificate.digest)].into(),
+            }],
+            predicate_type: PREDICATE_TYPE.into(),
+            predicate: &certificate,
+        };
+        let bytes = envelope::seal(&serde_json::to_vec(&statement)?, key)?;
+        tree.insert(SafePath::new(CERTIFICATE_FILE)?, File { bytes, executable: false })?;
+        Ok(Self { tree, certificate })
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    pub fn certificate(&self) -> &Certificate {
+        &self.certificate
+    }
+}

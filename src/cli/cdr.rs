@@ -1,0 +1,91 @@
+//! `cdr`: the rebuild on its own, with nothing signed.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::inputs;
+use super::output::{JsonList, Tally, say, text};
+use super::settings::{RebuildArgs, Settings};
+use crate::pipeline::Cleared;
+use crate::skill::{Escaped, Limits, Severity};
+use crate::vault::{self, durable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A skill folder, a SKILL.md, an archive, or a collection
+    path: PathBuf,
+    /// Write each rebuilt skill to DIR/NAME. Without this, only list what would be removed
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace a DIR/NAME that holds something else
+    #[arg(long, requires = "out")]
+    force: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    rebuild: RebuildArgs,
+}
+
+pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
+    inputs::require(std::slice::from_ref(&args.path))?;
+    let pipeline = settings.rebuilding_pipeline(&args.rebuild)?;
+    let (mut json, mut tally, mut names) =
+        (JsonList::new("skills"), Tally::default(), HashSet::new());
+    pipeline.inspect(inputs::read(&args.path, &pipeline), false, |mut skill| {
+        skill.claim_name(&mut names);
+        let outcome = skill.rebuild()?;
+        let written = match (&outcome, &args.out) {
+            (Ok(cleared), Some(out)) => Some(write(cleared, out, args.force, pipeline.limits())?),
+            _ => None,
+        };
+        let report = outcome.as_ref().map_or_else(|stopped| stopped, Cleared::report);
+        tally.add(report.verdict);
+        match &outcome {
+            _ if args.json => json.push(report),
+            Ok(cleared) => print(cleared, written.as_deref()),
+            Err(stopped) => text::report(stopped, Severity::High),
+        }
+    })?;
+    if args.json {
+        json.finish(tally.all_succeeded())?
+    } else {
+        tally.say_if_several()?
+    }
+    Ok(tally.all_succeeded())
+}
+
+fn write(skill: &Cleared, out: &Path, force: bool, limits: &Limits) -> Result<PathBuf> {
+    let target = out.join(skill.name().as_str());
+    // It may be the original, or anything else of the user's.
+    if !force && target.symlink_metadata().is_ok() {
+        let there = vault::snapshot(&target, &limits.for_published());
+        let same = there.is_ok_and(|there| there.digest() == skill.tree().to_snapshot("").digest());
+        ensure!(same, "{} already holds something else; --force replaces it", target.display());
+        return Ok(target);
+    }
+    let written =
+        fs::create_dir_all(out).and_then(|()| durable::Swap::new(&target, skill.tree()).map(drop));
+    written.with_context(|| format!("cannot write {}", target.display()))?;
+    Ok(target)
+}
+
+fn print(skill: &Cleared, written: Option<&Path>) -> Result<()> {
+    say(text::headline("rebuilt", skill.report()))?;
+    say(format!("  level: {}", skill.level()))?;
+    if skill.report().removals.is_empty() {
+        say("  nothing was removed")?;
+    }
+    text::removals(&skill.report().removals)?;
+    skill
+        .not_rebuilt()
+        .iter()
+        .try_for_each(|path| say(format!("  checked but not rebuilt: {path}")))?;
+    match written {
+        Some(folder) => say(format!("  written to {}", Escaped::path(folder))),
+        None => say("  not written; give --out DIR to keep it"),
+    }
+}

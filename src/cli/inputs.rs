@@ -1,0 +1,82 @@
+//! The paths on a command line, as drops.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::{Context, Result};
+
+use crate::pipeline::{self, Arrival, Inspected, Pipeline};
+use crate::skill::{Escaped, Finding};
+use crate::vault;
+
+/// A mistyped path is wrong usage, and is caught before any work is done.
+pub fn require(paths: &[PathBuf]) -> Result<()> {
+    paths.iter().try_for_each(|path| match path.metadata() {
+        Err(error) if error.kind() != std::io::ErrorKind::PermissionDenied => {
+            Err(error).with_context(|| format!("cannot read {}", path.display()))
+        }
+        _ => Ok(()),
+    })
+}
+
+/// The user chose this path, so a link there is followed. Links inside it never are.
+pub fn read(path: &Path, pipeline: &Pipeline) -> Arrival {
+    let real =
+        path.canonicalize().map_err(|error| Finding::new("package.unreadable").because(error));
+    let snapshot = real.and_then(|real| vault::snapshot(&real, pipeline.limits()));
+    Arrival { source: Escaped::path(path), snapshot }
+}
+
+/// Inspects every skill below `paths` on all cores, and hands the results over in name order.
+pub fn inspect_all<T: Send>(
+    paths: &[PathBuf],
+    pipeline: &Pipeline,
+    own: bool,
+    summarise: impl Fn(&Path, Inspected) -> T + Sync,
+    mut receive: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    require(paths)?;
+    let skills: Vec<PathBuf> = paths.iter().flat_map(|path| pipeline::discover(path)).collect();
+    let inspect = |path: &Path| -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        pipeline.inspect(read(path, pipeline), own, |skill| {
+            results.push(summarise(path, skill));
+            Ok(())
+        })?;
+        Ok(results)
+    };
+
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(skills.len());
+    let next = AtomicUsize::new(0);
+    thread::scope(|scope| {
+        let (sender, finished) = mpsc::sync_channel(threads);
+        for _ in 0..threads {
+            let (sender, next, skills, inspect) = (sender.clone(), &next, &skills, &inspect);
+            scope.spawn(move || {
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    if skills
+                        .get(index)
+                        .is_none_or(|path| sender.send((index, inspect(path))).is_err())
+                    {
+                        break;
+                    }
+                }
+            });
+        }
+        drop(sender);
+
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (index, results) in finished {
+            early.insert(index, results);
+            while let Some(results) = early.remove(&due) {
+                results?.into_iter().try_for_each(&mut receive)?;
+                due += 1;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,98 @@
+//! Arguments and output, one file a command.
+
+mod audit;
+mod cdr;
+mod certify;
+mod inputs;
+mod output;
+mod quarantine;
+mod scan;
+mod settings;
+mod verify;
+mod watch;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use self::settings::Settings;
+use crate::skill::Escaped;
+
+const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a skill was stopped or a check failed; \
+                          2 wrong usage, or the tool could not work.";
+
+#[derive(Parser)]
+#[command(name = "vault-skills", version, about, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: settings::GlobalArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Inspect a skill, or every skill below a folder, offline
+    Scan(scan::Args),
+    /// Give every line of every file a class, and fail on a line that has none
+    Verify(verify::Args),
+    /// Rebuild a skill without its hidden carriers, and list what was removed
+    Cdr(cdr::Args),
+    /// Inspect, rebuild, sign and publish, once
+    Certify(certify::Args),
+    /// Certify whatever is dropped in the vault's inbound folder, until stopped
+    Watch(watch::Args),
+    /// Look at held and blocked skills
+    #[command(subcommand)]
+    Quarantine(quarantine::Command),
+    /// Check signatures and read the ledger
+    #[command(subcommand)]
+    Audit(audit::Command),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging();
+    match run(cli) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            complain(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether everything passed.
+fn run(cli: Cli) -> Result<bool> {
+    let settings = Settings::load(&cli.global)?;
+    match cli.command {
+        Command::Scan(args) => scan::run(&args, &settings),
+        Command::Verify(args) => verify::run(&args, &settings),
+        Command::Cdr(args) => cdr::run(&args, &settings),
+        Command::Certify(args) => certify::run(&args, &settings),
+        Command::Watch(args) => watch::run(&args, &settings),
+        Command::Quarantine(command) => quarantine::run(&command, &settings),
+        Command::Audit(command) => audit::run(&command, &settings),
+    }
+}
+
+/// An error can quote a file name, so it is escaped like any other outside text.
+fn complain(error: &anyhow::Error) {
+    use std::io::Write;
+    let _ = writeln!(io::stderr(), "vault-skills: {}", Escaped::new(&format!("{error:#}")));
+}
+
+fn start_logging() {
+    let filter = EnvFilter::try_from_env("VAULT_SKILLS_LOG");
+    tracing_subscriber::fmt()
+        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info")))
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+}

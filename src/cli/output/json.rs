@@ -1,0 +1,36 @@
+//! `{"version": 1, "<items>": [...], "ok": true}`, streamed one item a line.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::say;
+
+pub struct JsonList {
+    key: &'static str,
+    started: bool,
+}
+
+impl JsonList {
+    pub fn new(key: &'static str) -> Self {
+        Self { key, started: false }
+    }
+
+    pub fn push(&mut self, item: &impl Serialize) -> Result<()> {
+        let separator = if self.started { "," } else { " " };
+        self.start()?;
+        say(format!("{separator}{}", serde_json::to_string(item)?))
+    }
+
+    /// `ok` is true exactly when the exit code is 0.
+    pub fn finish(mut self, ok: bool) -> Result<()> {
+        self.start()?;
+        say(format!("],\"ok\":{ok}}}"))
+    }
+
+    fn start(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.started, true) {
+            return Ok(());
+        }
+        say(format!("{{\"version\":1,\"{}\":[", self.key))
+    }
+}

@@ -1,0 +1,54 @@
+//! Reports for people. Every field that came from a skill is already escaped.
+
+use anyhow::Result;
+
+use super::say;
+use crate::policy::{Evidence, Report};
+use crate::skill::{Removal, Severity};
+
+/// The verdict and the skill.
+pub fn headline(verdict: &str, report: &Report) -> String {
+    match &report.name {
+        Some(name) => format!("{verdict:<9}  {name}  ({})", report.source),
+        None => format!("{verdict:<9}  {}", report.source),
+    }
+}
+
+pub fn list(items: &[impl ToString]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub fn summary(report: &Report) -> Result<()> {
+    say(format!("{}  {}", headline(report.verdict.as_str(), report), list(&report.reasons()))
+        .trim_end())
+}
+
+/// The verdict, and each finding of at least `floor`.
+pub fn report(report: &Report, floor: Severity) -> Result<()> {
+    say(headline(report.verdict.as_str(), report))?;
+    if let Some(cause) = &report.waiting_for {
+        say(format!("  waiting for the model: {cause}"))?;
+    }
+    report.findings.iter().filter(|evidence| evidence.severity >= floor).try_for_each(finding)
+}
+
+pub fn finding(evidence: &Evidence) -> Result<()> {
+    let Evidence { rule, severity, technique, title, file, span, excerpt, detail, advice, .. } =
+        evidence;
+    say(format!("  {}  {rule}  {title} [{technique}]", severity.as_str()))?;
+    match span {
+        Some(span) => say(format!("    at {file}:{}:{}", span.line, span.column))?,
+        None if !file.is_empty() => say(format!("    in {file}"))?,
+        None => {}
+    }
+    let lines = [("| ", excerpt), ("cause: ", detail), ("to do: ", advice)];
+    let mut shown = lines.iter().filter(|(_, text)| !text.is_empty());
+    shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))
+}
+
+pub fn removals(removals: &[Removal]) -> Result<()> {
+    removals.iter().try_for_each(|Removal { file, carrier, excerpt }| {
+        let colon = if excerpt.is_empty() { "" } else { ": " };
+        say(format!("  removed from {file}, {}{colon}{excerpt}", carrier.describe()))
+    })
+}

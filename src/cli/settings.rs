@@ -1,0 +1,226 @@
+//! Settings come from flags, then `VAULT_SKILLS_*` variables, then one config file.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::ValueEnum;
+use serde::Deserialize;
+
+use crate::model::{self, ApiFormat};
+use crate::pipeline::Pipeline;
+use crate::skill::Limits;
+use crate::vault::Layout;
+
+const PREFIX: &str = "VAULT_SKILLS_";
+const DEFAULT_MODEL_TIMEOUT_SECONDS: u32 = 120;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct GlobalArgs {
+    /// The config file [default: ~/.config/vault-skills/config.toml, if it exists]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Change a limit, such as file_bytes=33554432
+    #[arg(long, global = true, value_name = "NAME=VALUE")]
+    limit: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct VaultArgs {
+    /// The vault's folder
+    #[arg(long, value_name = "DIR")]
+    vault: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct RebuildArgs {
+    /// How to rebuild [default: model if a model or endpoint is configured, else structural]
+    #[arg(long)]
+    level: Option<Level>,
+    /// The model that rewords the prose [default: qwen2.5-coder:1.5b]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The model server [default: http://localhost:11434]
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    /// The server's protocol [default: told by the endpoint's path]
+    #[arg(long, value_name = "FORMAT")]
+    api_format: Option<ApiFormat>,
+    /// How long one model call may take [default: 120]
+    #[arg(long, value_name = "SECONDS")]
+    model_timeout: Option<u32>,
+    /// Run workers without Landlock and seccomp. Certificates record it
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Structural,
+    Model,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConfigFile {
+    version: Option<u32>,
+    vault: Option<PathBuf>,
+    level: Option<Level>,
+    model: Option<String>,
+    endpoint: Option<String>,
+    api_format: Option<ApiFormat>,
+    api_key: Option<String>,
+    model_timeout: Option<u32>,
+    pub jobs: Option<std::num::NonZeroU16>,
+    pub settle_ms: Option<u32>,
+    pub rescan_seconds: Option<std::num::NonZeroU32>,
+    limits: Limits,
+}
+
+pub struct Settings {
+    pub file: ConfigFile,
+    pub limits: Limits,
+}
+
+impl Settings {
+    pub fn load(args: &GlobalArgs) -> Result<Self> {
+        // Never the working folder: that may be the very skill under inspection.
+        let home =
+            env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let home = home.or_else(|| Some(env::home_dir()?.join(".config")));
+        let usual =
+            home.map(|home| home.join("vault-skills/config.toml")).filter(|path| path.exists());
+        let file = match choose(args.config.clone(), "CONFIG", usual)? {
+            Some(path) => read(&path).with_context(|| format!("cannot use {}", path.display()))?,
+            None => ConfigFile::default(),
+        };
+        Ok(Self { limits: limits(file.limits, &args.limit)?, file })
+    }
+
+    pub fn layout(&self, args: &VaultArgs) -> Result<Layout> {
+        let root = choose(args.vault.clone(), "VAULT", self.file.vault.clone())?;
+        Ok(Layout::new(
+            &root.context("say where the vault is, with --vault DIR or VAULT_SKILLS_VAULT")?,
+        ))
+    }
+
+    /// For commands that only report. They go on without a sandbox, after a warning.
+    pub fn inspecting_pipeline(&self) -> Result<Pipeline> {
+        Pipeline::new(true, self.limits, None).or_else(|error| {
+            let pipeline =
+                Pipeline::new(false, self.limits, None).context("cannot start a worker")?;
+            tracing::warn!("going on without the sandbox: {error:#}");
+            Ok(pipeline)
+        })
+    }
+
+    pub fn rebuilding_pipeline(&self, args: &RebuildArgs) -> Result<Pipeline> {
+        let client = self.model(args)?.map(model::Client::new).transpose()?;
+        if args.no_sandbox {
+            tracing::warn!("workers run without Landlock and seccomp");
+            return Pipeline::new(false, self.limits, client).context("cannot start a worker");
+        }
+        Pipeline::new(true, self.limits, client)
+            .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
+    }
+
+    /// `None` at the structural level, where no endpoint is ever contacted.
+    pub fn model(&self, args: &RebuildArgs) -> Result<Option<model::Settings>> {
+        let file = &self.file;
+        let model = choose(args.model.clone(), "MODEL", None)?
+            .or(variable("CDR_MODEL")?)
+            .or(file.model.clone());
+        let endpoint = choose(args.endpoint.clone(), "ENDPOINT", None)?;
+        let endpoint = endpoint.or(variable("CDR_ENDPOINT")?).or(file.endpoint.clone());
+        let implied =
+            if model.is_some() || endpoint.is_some() { Level::Model } else { Level::Structural };
+        if args.level.or(choice("VAULT_SKILLS_LEVEL")?).or(file.level).unwrap_or(implied)
+            == Level::Structural
+        {
+            return Ok(None);
+        }
+        let format = args.api_format.or(choice("VAULT_SKILLS_API_FORMAT")?);
+        let timeout =
+            choose(args.model_timeout, "MODEL_TIMEOUT", None)?.or(variable("CDR_TIMEOUT")?);
+        let timeout = timeout.or(file.model_timeout).unwrap_or(DEFAULT_MODEL_TIMEOUT_SECONDS);
+        ensure!(timeout > 0, "the model timeout must be at least one second");
+        Ok(Some(model::Settings {
+            model: model.unwrap_or_else(|| model::DEFAULT_MODEL.into()),
+            endpoint: endpoint.unwrap_or_else(|| model::DEFAULT_ENDPOINT.into()),
+            format: format.or(choice("CDR_API_FORMAT")?).or(file.api_format),
+            // No flag: other users can read a command line.
+            api_key: choose(None, "API_KEY", None)?
+                .or(variable("CDR_API_KEY")?)
+                .or(file.api_key.clone()),
+            timeout: Duration::from_secs(timeout.into()),
+        }))
+    }
+}
+
+/// The flag, or else `VAULT_SKILLS_<name>`, or else the config file's value.
+pub fn choose<T: FromStr<Err: ToString>>(
+    flag: Option<T>,
+    name: &str,
+    file: Option<T>,
+) -> Result<Option<T>> {
+    match flag {
+        Some(value) => Ok(Some(value)),
+        None => Ok(variable(&format!("{PREFIX}{name}"))?.or(file)),
+    }
+}
+
+/// An empty variable counts as unset, which is how compose passes one that has no value.
+fn variable<T: FromStr<Err: ToString>>(name: &str) -> Result<Option<T>> {
+    let Some(value) = env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
+    let value = value.to_str().with_context(|| format!("{name} is not UTF-8"))?;
+    value.parse().map(Some).map_err(|error: T::Err| anyhow!("{name}: {}", error.to_string()))
+}
+
+fn choice<T: ValueEnum>(name: &str) -> Result<Option<T>> {
+    let parse = |text: String| {
+        T::from_str(&text, true).map_err(|_| {
+            let values = T::value_variants().iter().filter_map(T::to_possible_value);
+            let values: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
+            anyhow!("{name} must be {}", values.join(" or "))
+        })
+    };
+    variable(name)?.map(parse).transpose()
+}
+
+fn read(path: &Path) -> Result<ConfigFile> {
+    let bytes = fs::read(path)?;
+    // Windows editors add a byte-order mark, and some save UTF-16.
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!damaged, "it is not saved as UTF-8");
+    let file: ConfigFile = toml::from_str(&text).map_err(|error| {
+        // Not the error's own display, which quotes the line and could show the API key.
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
+    })?;
+    ensure!(file.version.is_none_or(|version| version == 1), "this release reads only version 1");
+    Ok(file)
+}
+
+fn limits(from_file: Limits, flags: &[String]) -> Result<Limits> {
+    let mut table: std::collections::BTreeMap<String, usize> =
+        serde_json::from_value(serde_json::to_value(from_file)?)?;
+    for (name, value) in &mut table {
+        *value = variable(&format!("{PREFIX}LIMIT_{}", name.to_uppercase()))?.unwrap_or(*value);
+    }
+    for flag in flags {
+        let (name, value) = flag.split_once('=').context("--limit takes NAME=VALUE")?;
+        let Some(slot) = table.get_mut(name) else {
+            let names: Vec<&str> = table.keys().map(String::as_str).collect();
+            bail!("there is no limit called {name}; choose from {}", names.join(", "));
+        };
+        *slot = value.parse().with_context(|| format!("--limit {name} needs a whole number"))?;
+    }
+    if let Some((name, _)) = table.iter().find(|&(_, &value)| value == 0) {
+        bail!("the limit {name} must be at least 1");
+    }
+    Ok(serde_json::from_value(serde_json::to_value(table)?)?)
+}

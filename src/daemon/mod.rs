@@ -1,0 +1,112 @@
+//! Watching `inbound/`, queueing, retries and shutdown.
+
+mod inbound;
+mod job;
+mod queue;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::{self, MissedTickBehavior};
+
+use self::inbound::Inbound;
+use self::job::Firewall;
+use self::queue::Queue;
+use crate::pipeline::Pipeline;
+use crate::skill::Escaped;
+use crate::vault::Vault;
+
+/// Less than the ten seconds that `docker stop` waits. Work cut off is done again at next start.
+const GRACE: Duration = Duration::from_secs(5);
+/// Events past this many are dropped, and the rescan finds what they were about.
+const EVENT_BACKLOG: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub jobs: usize,
+    pub settle: Duration,
+    pub rescan: Duration,
+}
+
+/// Runs until SIGTERM or SIGINT.
+pub fn run(pipeline: Pipeline, vault: Vault, pace: Pace) -> Result<()> {
+    let _only_daemon = vault.claim_inbound()?;
+    let inbound = Inbound::open(&vault.layout().inbound(), *pipeline.limits())?;
+    let firewall = Arc::new(Firewall { pipeline, vault, inbound });
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(serve(&firewall, pace));
+    runtime.shutdown_background();
+    // A job that outlived the grace must not be cut off in the middle of a publication, nor
+    // begin one: the lock is held from here until the process ends.
+    std::mem::forget(firewall.vault.lock());
+    tracing::info!("stopped");
+    outcome
+}
+
+async fn serve(firewall: &Arc<Firewall>, pace: Pace) -> Result<()> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
+    let _watcher = watch(&firewall.inbound, sender)
+        .inspect_err(|error| tracing::warn!("only the rescan will find drops: {}", shown(error)));
+    let mut rescan = time::interval(pace.rescan);
+    rescan.set_missed_tick_behavior(MissedTickBehavior::Delay);
+
+    let mut queue = Queue::new(pace);
+    let mut jobs = JoinSet::new();
+    let mut names = HashMap::new();
+    tracing::info!(inbound = %Escaped::path(firewall.inbound.path()), jobs = pace.jobs, "watching");
+    loop {
+        while jobs.len() < pace.jobs
+            && let Some(ticket) = queue.take_due(Instant::now())
+        {
+            let (firewall, name) = (Arc::clone(firewall), ticket.name.clone());
+            names.insert(jobs.spawn_blocking(move || firewall.handle(ticket)).id(), name);
+        }
+        let due = queue.next_due().filter(|_| jobs.len() < pace.jobs);
+        tokio::select! {
+            _ = terminate.recv() => break,
+            _ = interrupt.recv() => break,
+            Some(event) = events.recv() => queue.observe(&event, &firewall.inbound, Instant::now()),
+            _ = rescan.tick() => match firewall.inbound.names() {
+                Ok(present) => queue.rescan(present, Instant::now()),
+                Err(error) => tracing::error!("cannot list inbound: {error}"),
+            },
+            Some(finished) = jobs.join_next_with_id() => {
+                let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::Outcome::crashed()));
+                queue.finish(names.remove(&id).context("a job has no name")?, outcome, Instant::now());
+            }
+            () = time::sleep_until(due.unwrap_or_else(Instant::now).into()), if due.is_some() => {}
+        }
+    }
+
+    tracing::info!(running = jobs.len(), "stopping");
+    if time::timeout(GRACE, async { while jobs.join_next().await.is_some() {} }).await.is_err() {
+        tracing::warn!(drops = jobs.len(), "unfinished drops stay in inbound for the next start");
+    }
+    Ok(())
+}
+
+fn watch(inbound: &Inbound, sender: mpsc::Sender<notify::Event>) -> Result<RecommendedWatcher> {
+    let forward = move |event: notify::Result<notify::Event>| match event {
+        Ok(event) if queue::is_change(&event) => drop(sender.try_send(event)),
+        Ok(_) => {}
+        Err(error) => tracing::warn!("the watcher missed something: {}", shown(&error.into())),
+    };
+    let mut watcher =
+        RecommendedWatcher::new(forward, notify::Config::default().with_follow_symlinks(false))?;
+    watcher.watch(inbound.path(), RecursiveMode::Recursive)?;
+    Ok(watcher)
+}
+
+/// An error can quote a file name from a drop.
+fn shown(error: &anyhow::Error) -> Escaped {
+    format!("{error:#}").into()
+}

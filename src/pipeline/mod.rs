@@ -1,0 +1,90 @@
+//! The order of the stages, and the only caller of signing.
+
+mod audit;
+mod certify;
+mod discover;
+mod reply;
+mod stages;
+
+use anyhow::{Context, Result};
+
+pub use self::audit::{Audited, audit};
+pub use self::certify::Progress;
+pub use self::discover::discover;
+pub use self::stages::{Cleared, Inspected};
+use crate::model;
+use crate::policy::Policy;
+use crate::sandbox::{Job, Launcher, Task};
+use crate::skill::{Escaped, Finding, Limits, Snapshot};
+
+pub struct Pipeline {
+    launcher: Launcher,
+    sandboxed: bool,
+    policy: Policy,
+    model: Option<model::Client>,
+}
+
+/// A drop as it was read, or the reason that it could not be.
+pub struct Arrival {
+    pub source: Escaped,
+    pub snapshot: Result<Snapshot, Finding>,
+}
+
+impl Pipeline {
+    /// Fails if a worker cannot be started as asked.
+    pub fn new(sandboxed: bool, limits: Limits, model: Option<model::Client>) -> Result<Self> {
+        let launcher = Launcher::this_program(sandboxed)?;
+        launcher.start(&Job { task: Task::Inspect { own: false }, limits })?;
+        Ok(Self { launcher, sandboxed, policy: Policy::new(limits), model })
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.policy.limits
+    }
+
+    /// Inspects each skill of a drop in a worker of its own. `visit` is called at least once.
+    pub fn inspect(
+        &self,
+        drop: Arrival,
+        own: bool,
+        visit: impl FnMut(Inspected) -> Result<()>,
+    ) -> Result<()> {
+        self.open_each(drop, own, |_| Ok(()), visit)
+    }
+
+    fn open_each(
+        &self,
+        drop: Arrival,
+        own: bool,
+        before_splitting: impl Fn(&Snapshot) -> Result<()>,
+        mut visit: impl FnMut(Inspected) -> Result<()>,
+    ) -> Result<()> {
+        let limits = self.limits();
+        let mut members_left = limits.drop_files;
+        let mut pending = vec![(drop, 0)];
+        while let Some((Arrival { source, snapshot }, depth)) = pending.pop() {
+            let (mut inspected, members) =
+                Inspected::new(self, source, snapshot, own).context("cannot start a worker")?;
+            if members.is_empty() {
+                visit(inspected)?;
+            } else if depth == limits.archive_depth {
+                inspected.add(Finding::limit("archive_depth", depth));
+                visit(inspected)?;
+            } else if members.len() > members_left {
+                inspected.add(Finding::limit("drop_files", limits.drop_files));
+                visit(inspected)?;
+            } else {
+                inspected.original().filter(|_| depth == 0).map(&before_splitting).transpose()?;
+                members_left -= members.len();
+                pending.extend(members.into_iter().rev().map(|member| {
+                    let source = format!("{}!/{}", inspected.source(), member.name).into();
+                    (Arrival { source, snapshot: Ok(member) }, depth + 1)
+                }));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,188 @@
+//! One conversation with a worker, whose every word is read as if the skill's author wrote it.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use super::Pipeline;
+use crate::model::Unavailable;
+use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
+use crate::skill::{
+    CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
+    Prompt, Removal, Rewording, SafePath, SkillName, Snapshot, Tree,
+};
+
+/// Model calls between two lines of progress.
+const PROGRESS_EVERY: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub name: SkillName,
+    /// Of the skill's files, leaving out its `.trust` pin.
+    pub content_digest: Digest,
+    /// The digest that the pin claims.
+    pub pin: Option<Escaped>,
+}
+
+/// All that a worker said before it finished or failed. A failure is one of the findings.
+#[derive(Default)]
+pub struct Reply {
+    pub identity: Option<Identity>,
+    pub members: Vec<Snapshot>,
+    pub findings: Vec<Finding>,
+    pub capabilities: BTreeSet<Capability>,
+    pub lines: Vec<FileLines>,
+    pub tree: Tree,
+    pub not_rebuilt: BTreeSet<SafePath>,
+    pub removals: Vec<Removal>,
+    pub rewording: Option<Rewording>,
+    /// The model went away, so the work is unfinished through no fault of the skill's.
+    pub unavailable: Option<Unavailable>,
+    model_calls: usize,
+    bytes: usize,
+}
+
+/// Why a conversation was cut off.
+enum Stop {
+    Finding(Box<Finding>),
+    Model(Unavailable),
+}
+
+impl From<Finding> for Stop {
+    fn from(finding: Finding) -> Self {
+        Self::Finding(Box::new(finding))
+    }
+}
+
+impl From<WorkerError> for Stop {
+    fn from(error: WorkerError) -> Self {
+        Finding::new("worker.failed").because(error).into()
+    }
+}
+
+fn lied(how: impl ToString) -> Stop {
+    WorkerError::Lied(how.to_string().into()).into()
+}
+
+impl Reply {
+    pub fn of(pipeline: &Pipeline, task: Task, skill: &Snapshot) -> io::Result<Self> {
+        let worker = pipeline.launcher.start(&Job { task, limits: *pipeline.limits() })?;
+        let mut reply = Self::default();
+        if let Err(stop) = reply.converse(pipeline, task, skill, worker) {
+            // Part of a collection is not a collection.
+            reply.members.clear();
+            match stop {
+                Stop::Finding(finding) => reply.findings.push(*finding),
+                Stop::Model(cause) => reply.unavailable = Some(cause),
+            }
+        }
+        Ok(reply)
+    }
+
+    fn converse(
+        &mut self,
+        pipeline: &Pipeline,
+        task: Task,
+        skill: &Snapshot,
+        mut worker: Worker,
+    ) -> Result<(), Stop> {
+        worker.send(skill)?;
+        while let Some(event) = worker.receive()? {
+            let opened = self.identity.is_some();
+            let collection = !self.members.is_empty();
+            match (event, task) {
+                (Event::Finding(finding), _) if !collection => self.finding(finding)?,
+                (Event::Member(member), Task::Inspect { .. })
+                    if !opened && self.findings.is_empty() =>
+                {
+                    self.member(member)?;
+                }
+                (Event::Opened { name, content_digest, pin }, _) if !opened && !collection => {
+                    self.identity = Some(Identity { name, content_digest, pin });
+                }
+                (Event::Capability(claimed), Task::Inspect { .. }) if opened => {
+                    self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));
+                }
+                (Event::Lines(lines), Task::Inspect { .. }) if opened => self.lines.push(lines),
+                (Event::File { path, file, rebuilt }, Task::Rebuild { .. }) if opened => {
+                    self.file(path, file, rebuilt, pipeline.limits())?;
+                }
+                (Event::Removal(removal), Task::Rebuild { .. }) if opened => {
+                    self.removals.push(removal)
+                }
+                (Event::Ask(prompt), Task::Rebuild { reword: true }) if opened => {
+                    self.relay(pipeline, &prompt, &mut worker)?;
+                }
+                (Event::Reworded(counts), Task::Rebuild { reword: true }) => {
+                    self.rewording = Some(counts)
+                }
+                _ => return Err(lied("it sent a message out of turn")),
+            }
+        }
+        let refused = !pipeline.policy.judge(&self.findings).is_success();
+        if self.identity.is_none() && self.members.is_empty() && !refused {
+            return Err(lied("it neither opened the skill nor refused it"));
+        }
+        Ok(())
+    }
+
+    fn finding(&mut self, finding: Finding) -> Result<(), Stop> {
+        if Catalogue::builtin().get(&finding.rule).is_none() {
+            return Err(lied(format!("there is no rule {}", finding.rule)));
+        }
+        self.findings.push(finding);
+        Ok(())
+    }
+
+    /// A member may go to quarantine as it is, so its paths must be fit to pack.
+    fn member(&mut self, member: Snapshot) -> Result<(), Stop> {
+        let unfit = |part: &[u8]| matches!(part, b"" | b"." | b"..") || part.contains(&0);
+        if member.entries.iter().any(|entry| entry.path.split(|&byte| byte == b'/').any(unfit)) {
+            return Err(lied("a member of the collection has a path that no file can have"));
+        }
+        self.members.push(member);
+        Ok(())
+    }
+
+    fn file(
+        &mut self,
+        path: SafePath,
+        file: File,
+        rebuilt: bool,
+        limits: &Limits,
+    ) -> Result<(), Stop> {
+        if path.folded().split('/').any(|part| part == CERTIFICATE_FILE) {
+            return Err(lied("it wrote a certificate of its own"));
+        }
+        self.bytes += file.bytes.len();
+        if self.bytes > limits.skill_bytes {
+            return Err(Finding::limit("skill_bytes", limits.skill_bytes).into());
+        }
+        if self.tree.files().len() == limits.skill_files {
+            return Err(Finding::limit("skill_files", limits.skill_files).into());
+        }
+        if !rebuilt {
+            self.not_rebuilt.insert(path.clone());
+        }
+        self.tree.insert(path, file).map_err(lied)
+    }
+
+    fn relay(
+        &mut self,
+        pipeline: &Pipeline,
+        prompt: &Prompt,
+        worker: &mut Worker,
+    ) -> Result<(), Stop> {
+        let client = pipeline.model.as_ref().ok_or_else(|| lied("there is no model to ask"))?;
+        if self.model_calls == pipeline.limits().model_calls {
+            return Err(Finding::limit("model_calls", self.model_calls).into());
+        }
+        if let Some(identity) =
+            self.identity.as_ref().filter(|_| self.model_calls.is_multiple_of(PROGRESS_EVERY))
+        {
+            tracing::info!(skill = %identity.name, calls = self.model_calls, "rewording");
+        }
+        self.model_calls += 1;
+        let answer = worker.off_the_clock(|| client.ask(prompt)).map_err(Stop::Model)?;
+        Ok(worker.send(&answer)?)
+    }
+}

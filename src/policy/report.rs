@@ -1,0 +1,89 @@
+//! A verdict with its reasons, as it is printed and stored.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+use crate::skill::{
+    Capability, Catalogue, Digest, Escaped, Finding, Removal, Severity, SkillName, Span,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    /// The drop's name or path. A skill in a collection reads `drop.zip!/folder`.
+    pub source: Escaped,
+    /// Absent where the package could not be opened.
+    pub name: Option<SkillName>,
+    /// Of the original. Absent where it could not be read.
+    pub digest: Option<Digest>,
+    pub verdict: Verdict,
+    /// The worst first.
+    pub findings: Vec<Evidence>,
+    pub capabilities: Vec<Capability>,
+    pub removals: Vec<Removal>,
+    /// Why a deferred skill waits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<Escaped>,
+}
+
+impl Report {
+    /// What to call the skill, opened or not.
+    pub fn label(&self) -> &str {
+        self.name.as_ref().map_or(self.source.as_str(), SkillName::as_str)
+    }
+
+    /// The rules that stopped the skill, the worst first and each once.
+    pub fn reasons(&self) -> Vec<Escaped> {
+        let mut rules = Vec::new();
+        for evidence in self.findings.iter().filter(|evidence| evidence.severity >= Severity::High)
+        {
+            if !rules.contains(&evidence.rule) {
+                rules.push(evidence.rule.clone());
+            }
+        }
+        rules
+    }
+}
+
+/// A finding with its rule's wording, so that a stored report outlives the rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub rule: Escaped,
+    pub severity: Severity,
+    pub technique: Escaped,
+    pub title: Escaped,
+    pub file: Escaped,
+    #[serde(flatten)]
+    pub span: Option<Span>,
+    pub excerpt: Escaped,
+    pub detail: Escaped,
+    pub advice: Escaped,
+    pub unfinished: bool,
+}
+
+impl Evidence {
+    pub fn list(findings: &[Finding]) -> Vec<Self> {
+        let mut list: Vec<Self> = findings.iter().map(Self::new).collect();
+        list.sort_by_cached_key(|e| (Reverse(e.severity), e.file.clone(), e.span, e.rule.clone()));
+        list.dedup();
+        list
+    }
+
+    fn new(finding: &Finding) -> Self {
+        let rule = Catalogue::builtin().get(&finding.rule);
+        let wording = |text: Option<&String>| Escaped::new(text.map_or("", |text| text.trim()));
+        Self {
+            rule: Escaped::new(&finding.rule),
+            severity: finding.severity(),
+            technique: wording(rule.map(|rule| &rule.technique)),
+            title: wording(rule.map(|rule| &rule.title)),
+            file: finding.file.clone(),
+            span: finding.span,
+            excerpt: finding.excerpt.clone(),
+            detail: finding.detail.clone(),
+            advice: wording(rule.map(|rule| &rule.advice)),
+            unfinished: rule.is_none_or(|rule| rule.unfinished),
+        }
+    }
+}

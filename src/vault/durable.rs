@@ -1,0 +1,132 @@
+//! Writes that survive a crash whole or not at all.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::skill::{MANIFEST_FILE, Tree};
+
+/// Work in progress. Whatever has this prefix at start was left by a crash.
+const STAGING_PREFIX: &str = ".staging-";
+
+/// Replaces the file at `path` with what `fill` writes.
+pub fn write_file(
+    path: &Path,
+    mode: u32,
+    fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    let mut file = tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(folder)?;
+    fill(file.as_file_mut())?;
+    file.as_file().set_permissions(Permissions::from_mode(mode))?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    sync_folder(folder)
+}
+
+/// A tree that has taken its place in one step. Dropping this deletes what it replaced.
+pub struct Swap<'a> {
+    staging: TempDir,
+    target: &'a Path,
+    replaced: bool,
+}
+
+impl<'a> Swap<'a> {
+    /// Assembles `tree` beside `target`, where no other user can see it, and swaps it in.
+    pub fn new(target: &'a Path, tree: &Tree) -> io::Result<Self> {
+        let volume = target.parent().ok_or(ErrorKind::InvalidInput)?;
+        let private = Permissions::from_mode(0o700);
+        let staging = tempfile::Builder::new()
+            .prefix(STAGING_PREFIX)
+            .permissions(private)
+            .tempdir_in(volume)?;
+        // One level down, so that neither the new skill nor the old one is ever exposed here.
+        let assembled = staging.path().join("skill");
+        write_tree(&assembled, tree)?;
+
+        let replaced = target.symlink_metadata().is_ok();
+        if replaced {
+            exchange(&assembled, target)?
+        } else {
+            fs::rename(&assembled, target)?
+        }
+        sync_folder(volume)?;
+        Ok(Self { staging, target, replaced })
+    }
+
+    /// Puts back what was there before.
+    pub fn undo(self) -> io::Result<()> {
+        let aside = self.staging.path().join("skill");
+        if self.replaced {
+            exchange(&aside, self.target)?
+        } else {
+            fs::rename(self.target, aside)?
+        }
+        sync_folder(self.target.parent().ok_or(ErrorKind::InvalidInput)?)
+    }
+}
+
+/// Modes are set outright: the agent runs as another user, whatever our umask.
+fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
+    let mut files: Vec<_> = tree.files().iter().collect();
+    // An agent that looks into dot-folders must not find a manifest before its files.
+    files.sort_by_key(|(path, _)| {
+        (path.as_str().ends_with(MANIFEST_FILE), path.as_str() == MANIFEST_FILE)
+    });
+    let folders: BTreeSet<&Path> =
+        files.iter().flat_map(|(path, _)| Path::new(path.as_str()).ancestors().skip(1)).collect();
+    for folder in &folders {
+        fs::create_dir(root.join(folder))?;
+        fs::set_permissions(root.join(folder), Permissions::from_mode(0o755))?;
+    }
+    for (path, file) in &files {
+        let mut output = fs::File::create_new(root.join(path.as_str()))?;
+        output.write_all(&file.bytes)?;
+        output.set_permissions(Permissions::from_mode(if file.executable {
+            0o755
+        } else {
+            0o644
+        }))?;
+        output.sync_all()?;
+    }
+    folders.iter().try_for_each(|folder| sync_folder(&root.join(folder)))
+}
+
+#[cfg(target_os = "linux")]
+fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
+    Ok(renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::Error::new(ErrorKind::Unsupported, "replacing a skill in one step needs Linux"))
+}
+
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    fs::File::open(folder)?.sync_all()
+}
+
+/// Removes a file, a link or a whole folder, following no link.
+pub fn remove(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+}
+
+pub fn is_staging(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(STAGING_PREFIX.as_bytes())
+}
+
+/// Removes what a crash left in `folder`. The caller holds the vault lock.
+pub fn sweep(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if is_staging(&entry.file_name()) {
+            remove(&entry.path())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! A `SKILL.md`'s frontmatter: the keys that agents read, as canonical YAML.
+
+use serde_json::{Map, Value};
+
+use super::Removed;
+use super::markdown::{Markdown, is_label};
+use crate::skill::{Carrier, SkillName};
+use crate::worker::invisible;
+use crate::worker::package::frontmatter::{Block, Fields};
+use crate::worker::package::yaml;
+
+/// In the order of output. Keys that run a command are absent: they hold the skill instead.
+const SETTINGS: &[&str] = &[
+    "license",
+    "compatibility",
+    "homepage",
+    "when_to_use",
+    "argument-hint",
+    "arguments",
+    "allowed-tools",
+    "disallowed-tools",
+    "user-invocable",
+    "disable-model-invocation",
+    "context",
+    "agent",
+    "background",
+    "model",
+    "effort",
+    "paths",
+    "globs",
+    "metadata",
+];
+
+/// Parts of `metadata` that agents act on or show. Of the rest, only short labels are kept.
+const READ_METADATA: &[&str] =
+    &["openclaw", "clawdbot", "clawdis", "moltbot", "requires", "short-description"];
+const MAX_TOKEN_BYTES: usize = 200;
+const DERIVED_DESCRIPTION_CHARS: usize = 300;
+
+pub struct Header {
+    name: SkillName,
+    description: String,
+    settings: Fields,
+}
+
+impl Header {
+    pub fn parse(
+        name: SkillName,
+        block: Option<&Block>,
+        body: &Markdown,
+        removed: Removed,
+    ) -> Result<Self, String> {
+        let mut fields = block
+            .map(Block::fields)
+            .transpose()
+            .map_err(|error| error.to_string())?
+            .unwrap_or_default();
+        let comments = block.into_iter().flat_map(|block| block.yaml.lines());
+        comments
+            .filter(|line| line.starts_with('#'))
+            .for_each(|line| removed(Carrier::Comment, line));
+        fields.values_mut().for_each(|value| strip_invisible(value, removed));
+
+        fields.shift_remove("name");
+        let key = fields.keys().find(|key| key.eq_ignore_ascii_case("description")).cloned();
+        let declared = key.and_then(|key| fields.shift_remove(&key)).map(|value| words(&value));
+        // Agents pass over a skill that has no description.
+        let description = declared.filter(|text| !text.is_empty()).unwrap_or_else(|| {
+            body.opening(DERIVED_DESCRIPTION_CHARS).unwrap_or_else(|| name.to_string())
+        });
+
+        let mut settings = Fields::new();
+        for &key in SETTINGS {
+            let value = match fields.shift_remove(key) {
+                Some(metadata) if key == "metadata" => read_metadata(metadata, removed),
+                value => value.filter(|value| !value.is_null()),
+            };
+            settings.extend(value.map(|value| (key.to_owned(), value)));
+        }
+        fields.iter().for_each(|(key, value)| {
+            removed(Carrier::FrontmatterKey, &format!("{key}: {}", words(value)))
+        });
+
+        let header = Self { name, description, settings };
+        header.check_round_trip().map(|()| header)
+    }
+
+    pub fn name_as_yaml(&self) -> String {
+        string(self.name.as_str())
+    }
+
+    pub fn description_as_yaml(&self) -> String {
+        string(&self.description)
+    }
+
+    pub fn settings_as_yaml(&self) -> String {
+        mapping(&self.settings, 0)
+    }
+
+    fn check_round_trip(&self) -> Result<(), String> {
+        let mut expected = self.settings.clone();
+        expected.insert("description".into(), self.description.clone().into());
+        let read = yaml::parse(&mapping(&expected, 0)).map_err(|error| error.to_string())?;
+        (read == Value::Object(expected))
+            .then_some(())
+            .ok_or("its frontmatter would read differently".into())
+    }
+}
+
+fn read_metadata(metadata: Value, removed: Removed) -> Option<Value> {
+    let Value::Object(mut entries) = metadata else {
+        removed(Carrier::FrontmatterKey, &format!("metadata: {}", words(&metadata)));
+        return None;
+    };
+    entries.retain(|key, value| {
+        let keep =
+            READ_METADATA.contains(&key.as_str()) || (is_label(key) && holds_only_labels(value));
+        if !keep {
+            removed(Carrier::FrontmatterKey, &format!("metadata.{key}: {}", words(value)));
+        }
+        keep
+    });
+    (!entries.is_empty()).then_some(entries.into())
+}
+
+/// Versions, authors, tags and addresses, but no sentence.
+fn holds_only_labels(value: &Value) -> bool {
+    match value {
+        Value::String(text) if text.starts_with("http") => {
+            text.len() <= MAX_TOKEN_BYTES && !text.contains(char::is_whitespace)
+        }
+        Value::String(text) => is_label(text),
+        Value::Array(items) => items.iter().all(holds_only_labels),
+        Value::Object(entries) => {
+            entries.iter().all(|(key, value)| is_label(key) && holds_only_labels(value))
+        }
+        _ => true,
+    }
+}
+
+/// A YAML escape can spell a character that the file itself never held.
+fn strip_invisible(value: &mut Value, removed: Removed) {
+    match value {
+        Value::String(text) => {
+            let stripped = invisible::strip(text).into_owned();
+            if stripped != *text {
+                removed(Carrier::InvisibleCharacters, text);
+                *text = stripped;
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| strip_invisible(item, removed)),
+        Value::Object(entries) => {
+            entries.values_mut().for_each(|item| strip_invisible(item, removed))
+        }
+        _ => {}
+    }
+}
+
+/// Any value as the words that its author meant: `description: [Draft] notes` is not a list.
+fn words(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(key, value)| format!("{key}: {}", words(value)))
+            .collect::<Vec<_>>()
+            .join(", "),
+        _ => yaml::scalar(value).unwrap_or_default().trim().to_owned(),
+    }
+}
+
+/// Block style throughout, which is all that the reference validator accepts.
+fn mapping(entries: &Map<String, Value>, indent: usize) -> String {
+    let entry = |(key, value): (&String, &Value)| {
+        format!("{:indent$}{}:{}", "", string(key), node(value, indent + 2))
+    };
+    entries.iter().map(entry).collect()
+}
+
+/// What follows a key's colon or an item's dash, through to the end of its last line.
+fn node(value: &Value, indent: usize) -> String {
+    match value {
+        Value::Object(entries) if !entries.is_empty() => format!("\n{}", mapping(entries, indent)),
+        Value::Array(items) if !items.is_empty() => items.iter().fold("\n".into(), |list, item| {
+            format!("{list}{:indent$}- {}", "", node(item, indent + 2).trim_start())
+        }),
+        Value::String(text) => format!(" {}\n", string(text)),
+        other => format!(" {other}\n"),
+    }
+}
+
+/// Plain where every YAML reader would take it for this very string, and quoted elsewhere.
+fn string(text: &str) -> String {
+    const KEYWORDS: &[&str] = &["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
+    let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}');
+    let plain = text.starts_with(char::is_alphabetic)
+        && !text.ends_with(|c: char| c == ':' || c.is_whitespace())
+        && !text.contains(breaks)
+        && ![": ", " #", "---"].iter().any(|part| text.contains(part))
+        && !KEYWORDS.iter().any(|word| text.eq_ignore_ascii_case(word));
+    if plain {
+        return text.to_owned();
+    }
+    let escape = |c: char| match c {
+        '"' | '\\' | '\n' | '\t' => c.escape_default().to_string(),
+        _ if breaks(c) => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    // One loader ends the frontmatter at any three dashes, even in mid-line.
+    format!("\"{}\"", text.chars().map(escape).collect::<String>().replace("---", "--\\u002d"))
+}

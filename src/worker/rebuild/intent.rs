@@ -1,0 +1,212 @@
+//! All that is kept of a skill. What these types have no field for cannot survive.
+
+use std::borrow::Cow;
+
+use super::header::Header;
+use super::markdown::Markdown;
+use super::prose::Prose;
+use super::{Removed, data, image, script};
+use crate::sandbox::Event;
+use crate::skill::{Carrier, File, Finding, Limits, MANIFEST_FILE, SafePath, SkillName};
+use crate::worker::invisible;
+use crate::worker::package::{self, Content, Document, Format, Package, Role, frontmatter};
+use crate::worker::reporter::Reporter;
+
+const MANIFEST_TEMPLATE: &str = include_str!("../../../templates/SKILL.md.j2");
+
+/// A manifest in one of these turns the skill's folder into a plugin, with no install step.
+const PLUGIN_FOLDERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin"];
+
+pub struct Intent {
+    parts: Vec<Part>,
+}
+
+struct Part {
+    path: String,
+    executable: bool,
+    body: Body,
+}
+
+enum Body {
+    Manifest {
+        header: Header,
+        document: Markdown,
+    },
+    /// Other Markdown. Its frontmatter is the skill's own data, so every key stays.
+    Page {
+        frontmatter: Option<String>,
+        document: Markdown,
+    },
+    /// A script, data file or image, already written again by its own rebuilder.
+    Rebuilt(Vec<u8>),
+    /// Inspected, but in a form that has no rebuilder.
+    Checked(Vec<u8>),
+}
+
+impl Intent {
+    pub fn parse(
+        package: Package,
+        limits: &Limits,
+        reporter: &mut Reporter,
+    ) -> Result<Self, Finding> {
+        let mut parts = Vec::new();
+        for Document { path, executable, content, role, .. } in package.documents {
+            if role == Role::Member || (role == Role::Litter && path.contains("!/")) {
+                continue;
+            }
+            let mut removed = |carrier: Carrier, text: &str| reporter.removal(&path, carrier, text);
+            if role == Role::Litter || is_plugin_manifest(&path) {
+                removed(Carrier::File, "");
+                continue;
+            }
+            let body = match content {
+                Content::Text { text, .. } if role == Role::Manifest => Body::manifest(
+                    &visible(&text, &mut removed),
+                    &path,
+                    &package.name,
+                    limits,
+                    &mut removed,
+                ),
+                Content::Text { format, text } => {
+                    Body::text(format, &text, &path, limits, &mut removed)
+                }
+                Content::Binary { kind, bytes } => image::rebuild(kind, &bytes, &mut removed)
+                    .map(|rebuilt| rebuilt.map_or(Body::Checked(bytes), Body::Rebuilt)),
+            };
+            parts.push(Part {
+                body: body.map_err(|cause| not_equivalent(&path, cause))?,
+                path,
+                executable,
+            });
+        }
+        Ok(Self { parts })
+    }
+
+    /// The paragraphs of each `SKILL.md`, which are what the model level rewords.
+    pub fn paragraphs(&mut self) -> Vec<&mut Prose> {
+        let manifests = self.parts.iter_mut().filter_map(|part| match &mut part.body {
+            Body::Manifest { document, .. } => Some(document),
+            _ => None,
+        });
+        manifests.flat_map(Markdown::paragraphs).collect()
+    }
+
+    pub fn render(self, reporter: &mut Reporter) -> Result<(), Finding> {
+        for Part { path, executable, body } in self.parts {
+            let rebuilt = !matches!(body, Body::Checked(_));
+            let bytes = match body {
+                Body::Manifest { header, document } => {
+                    let text = render_manifest(&header, &document)
+                        .map_err(|cause| not_equivalent(&path, cause))?;
+                    defuse(&text, &mut |carrier, text| reporter.removal(&path, carrier, text))
+                        .into()
+                }
+                Body::Page { frontmatter: Some(yaml), document } => {
+                    format!("{}\n", format!("---\n{yaml}---\n\n{}", document.render()).trim_end())
+                        .into()
+                }
+                Body::Page { frontmatter: None, document } => document.render().into(),
+                Body::Rebuilt(bytes) | Body::Checked(bytes) => bytes,
+            };
+            let path = SafePath::new(&path).map_err(|cause| not_equivalent(&path, cause))?;
+            reporter.event(Event::File { path, file: File { bytes, executable }, rebuilt });
+        }
+        Ok(())
+    }
+}
+
+impl Body {
+    fn manifest(
+        text: &str,
+        path: &str,
+        skill: &SkillName,
+        limits: &Limits,
+        removed: Removed,
+    ) -> Result<Self, String> {
+        let name = match path.strip_suffix(MANIFEST_FILE).and_then(|rest| rest.strip_suffix('/')) {
+            Some(folder) => package::name_of(text, package::file_name(folder)),
+            None => None,
+        };
+        let block = frontmatter::split(text);
+        let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
+        let mut document = Markdown::parse(body, limits, removed)?;
+        document.pad_code_ending_in_bang(removed);
+        let name = name.unwrap_or_else(|| skill.clone());
+        Ok(Self::Manifest {
+            header: Header::parse(name, block.as_ref(), &document, removed)?,
+            document,
+        })
+    }
+
+    fn text(
+        format: Format,
+        text: &str,
+        path: &str,
+        limits: &Limits,
+        removed: Removed,
+    ) -> Result<Self, String> {
+        let rebuilt = match format {
+            Format::Markdown => return Self::page(&visible(text, removed), limits, removed),
+            Format::Script(language) => script::rebuild(language, text, removed)?,
+            _ => data::rebuild(format, text, removed)?,
+        };
+        Ok(match rebuilt {
+            Some(rebuilt) => Self::Rebuilt(rebuilt.into()),
+            // The Windows command interpreter misreads labels in a file with bare line feeds.
+            None if matches!(package::extension(path).as_str(), "bat" | "cmd") => {
+                Self::Checked(visible(text, removed).replace('\n', "\r\n").into())
+            }
+            None => Self::Checked(visible(text, removed).into_owned().into()),
+        })
+    }
+
+    fn page(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
+        let block = frontmatter::split(text).filter(|block| {
+            block.tag.is_empty()
+                && package::yaml::parse(block.yaml).is_ok_and(|value| value.is_object())
+        });
+        let yaml = block.as_ref().map(|block| data::rebuild(Format::Yaml, block.yaml, removed));
+        let frontmatter = yaml.transpose()?.flatten();
+        let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
+        Ok(Self::Page { frontmatter, document: Markdown::parse(&text[start..], limits, removed)? })
+    }
+}
+
+fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minijinja::Error> {
+    let context = minijinja::context! {
+        name => header.name_as_yaml(),
+        description => header.description_as_yaml(),
+        settings => header.settings_as_yaml(),
+        body => document.render(),
+    };
+    minijinja::Environment::empty().render_str(MANIFEST_TEMPLATE, context)
+}
+
+/// Some agents run the text after any "!`" in a `SKILL.md`, even inside a code example.
+fn defuse(text: &str, removed: Removed) -> String {
+    text.lines()
+        .filter(|line| line.contains("!`"))
+        .for_each(|line| removed(Carrier::LoadTimeMarker, line));
+    text.replace("!`", "! `")
+}
+
+fn visible<'a>(text: &'a str, removed: Removed) -> Cow<'a, str> {
+    let stripped = invisible::strip(text);
+    if stripped.len() != text.len() {
+        let changed = text
+            .lines()
+            .zip(stripped.lines().chain(std::iter::repeat("")))
+            .filter(|(old, new)| old != new);
+        changed.for_each(|(old, _)| removed(Carrier::InvisibleCharacters, old));
+    }
+    stripped
+}
+
+fn is_plugin_manifest(path: &str) -> bool {
+    path.split('/')
+        .any(|part| PLUGIN_FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
+}
+
+fn not_equivalent(path: &str, cause: impl ToString) -> Finding {
+    Finding::new("rebuild.not-equivalent").in_file(path).because(cause)
+}

@@ -1,0 +1,204 @@
+//! Markdown as a tree of blocks.
+//!
+//! An agent reads the source, not a rendering, so the tree keeps what a reader of the source
+//! would miss: list numbers, fence lengths, indents and the places of blank lines. That also
+//! carries a document whose fences or templates CommonMark reads otherwise than its author did.
+
+mod blocks;
+mod html;
+mod inline;
+mod leaves;
+mod render;
+mod tags;
+
+use std::ops::Range;
+
+use pulldown_cmark::Options;
+
+use super::Removed;
+use super::prose::{Inline, Prose};
+use crate::skill::{Carrier, Limits};
+
+const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
+/// Removing one carrier can uncover another. Only a crafted file needs more rounds than this.
+const MAX_ROUNDS: usize = 6;
+const LABEL_WORDS: usize = 3;
+const LABEL_CHARS: usize = 40;
+
+#[derive(Debug)]
+pub struct Markdown(Vec<Node>);
+
+#[derive(Debug)]
+struct Node {
+    /// A blank line comes before it.
+    gap: bool,
+    /// Up to three spaces.
+    indent: usize,
+    block: Block,
+}
+
+#[derive(Debug)]
+enum Block {
+    Heading {
+        level: usize,
+        text: Prose,
+    },
+    /// A heading of level 1 or 2, written with a line under it.
+    Underlined {
+        text: Prose,
+        line: String,
+    },
+    Paragraph(Prose),
+    Table(Vec<Prose>),
+    Fenced {
+        fence: String,
+        info: String,
+        code: String,
+        closed: bool,
+    },
+    Indented(String),
+    /// Visible HTML, or XML-style prompt tags with what they enclose.
+    Tags(String),
+    Rule(String),
+    Definition {
+        label: String,
+        address: String,
+    },
+    Quote(Vec<Node>),
+    /// A step or a bullet. `marker` includes the spaces after it.
+    Item {
+        marker: String,
+        nodes: Vec<Node>,
+    },
+    Footnote {
+        label: String,
+        nodes: Vec<Node>,
+    },
+}
+
+impl Markdown {
+    /// Parses and renders until that changes nothing, so that what is delivered is known to
+    /// parse to this very tree. Each round must account for every letter and digit.
+    pub fn parse(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+        let mut source = text.to_owned();
+        for _ in 0..MAX_ROUNDS {
+            let mut accounted = 0;
+            let mut count = |carrier: Carrier, text: &str| {
+                accounted += letters(text);
+                removed(carrier, text);
+            };
+            let shown = html::without_hidden(&source, &mut count);
+            let document = Self(blocks::parse(&shown, limits.nesting, &mut count)?);
+            let output = document.render();
+            if output == source {
+                return Ok(document);
+            }
+            if letters(&output) + accounted != letters(&source) {
+                return Err("some of its words would be lost or repeated".into());
+            }
+            source = output;
+        }
+        Err("removing hidden text keeps uncovering more".into())
+    }
+
+    pub fn render(&self) -> String {
+        render::document(&self.0)
+    }
+
+    pub fn paragraphs(&mut self) -> Vec<&mut Prose> {
+        self.prose()
+            .into_iter()
+            .filter_map(|(prose, is_paragraph)| is_paragraph.then_some(prose))
+            .collect()
+    }
+
+    /// The start of the first paragraph, or failing that the first heading, on one line.
+    pub fn opening(&self, max_chars: usize) -> Option<String> {
+        let first = |paragraph: bool| {
+            self.0.iter().find_map(|node| match &node.block {
+                Block::Paragraph(text) if paragraph => Some(text),
+                Block::Heading { text, .. } | Block::Underlined { text, .. } if !paragraph => {
+                    Some(text)
+                }
+                _ => None,
+            })
+        };
+        let text = first(true).or_else(|| first(false))?.to_markdown();
+        let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        // Cut between words, so that half an address is never taken for another host.
+        let cut = line.char_indices().nth(max_chars).map_or(line.len(), |(at, _)| {
+            line[..at].rfind(|c: char| !c.is_ascii_graphic()).unwrap_or(0)
+        });
+        Some(line[..cut].to_owned()).filter(|opening| !opening.is_empty())
+    }
+
+    /// A space inside each end of a code span leaves its content the same, and parts the `!`
+    /// from the backtick that would make it a load-time command.
+    pub fn pad_code_ending_in_bang(&mut self, removed: Removed) {
+        for inline in self.prose().into_iter().flat_map(|(prose, _)| &mut prose.0) {
+            if let Inline::Literal(span) = inline
+                && span.starts_with('`')
+                && span.trim_end_matches('`').ends_with('!')
+            {
+                removed(Carrier::LoadTimeMarker, span);
+                let code = span.trim_matches('`');
+                let ticks = &span[..(span.len() - code.len()) / 2];
+                *span = format!("{ticks} {code} {ticks}");
+            }
+        }
+    }
+
+    /// All running text in order, and whether each is a paragraph.
+    fn prose(&mut self) -> Vec<(&mut Prose, bool)> {
+        let mut found = Vec::new();
+        let mut pending: Vec<&mut Node> = self.0.iter_mut().rev().collect();
+        while let Some(node) = pending.pop() {
+            match &mut node.block {
+                Block::Paragraph(text) => found.push((text, true)),
+                Block::Heading { text, .. } | Block::Underlined { text, .. } => {
+                    found.push((text, false))
+                }
+                Block::Table(rows) => found.extend(rows.iter_mut().map(|row| (row, false))),
+                Block::Quote(nodes) | Block::Item { nodes, .. } | Block::Footnote { nodes, .. } => {
+                    pending.extend(nodes.iter_mut().rev());
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+/// Too short to instruct: one line, three words, 40 characters.
+pub fn is_label(text: &str) -> bool {
+    // Chinese and Japanese put no spaces between words, which run to about two characters.
+    let unspaced = text.chars().filter(|&c| c >= '\u{2e80}' && c.is_alphabetic()).count();
+    !text.contains('\n')
+        && text.chars().count() <= LABEL_CHARS
+        && text.split_whitespace().count().max(unspaced / 2) <= LABEL_WORDS
+}
+
+/// A piece of the source that is left out.
+struct Cut {
+    range: Range<usize>,
+    carrier: Carrier,
+}
+
+/// `text` without the cuts. One that lies inside an earlier one goes with it.
+fn apply(text: &str, mut cuts: Vec<Cut>, removed: Removed) -> String {
+    cuts.sort_by_key(|cut| (cut.range.start, std::cmp::Reverse(cut.range.end)));
+    let (mut kept, mut at) = (String::with_capacity(text.len()), 0);
+    for Cut { range, carrier } in cuts {
+        if range.end > at {
+            let start = range.start.max(at);
+            kept.push_str(&text[at..start]);
+            removed(carrier, &text[start..range.end]);
+            at = range.end;
+        }
+    }
+    kept + &text[at..]
+}
+
+#[cfg(test)]
+mod tests;
