@@ -7,6 +7,7 @@ mod package;
 mod rebuild;
 mod reporter;
 mod suppressions;
+mod syntax;
 
 use std::io;
 use std::process::ExitCode;

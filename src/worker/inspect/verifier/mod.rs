@@ -1,5 +1,114 @@
-use crate::skill::Limits;
-use crate::worker::package::Package;
+//! The line verifier. Default deny: every line gets a class and every binary file a type, and
+//! what has none holds the skill.
+
+mod binary;
+mod blob;
+mod characters;
+mod containers;
+mod lines;
+mod members;
+mod packed;
+mod pdf;
+mod script;
+mod structure;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use self::lines::Lines;
+use crate::sandbox::Event;
+use crate::skill::{FileLines, Finding, Limits, LineClass};
+use crate::worker::package::{Content, Document, Format, Package, Role};
 use crate::worker::reporter::Reporter;
 
-pub fn verify(_package: &Package, _limits: &Limits, _reporter: &mut Reporter) {}
+/// One is enough to hold a skill, so each check stops here and a flood costs nothing.
+const MAX_FAULTS_OF_A_CHECK: usize = 1000;
+
+/// Text that has no class, and why.
+struct Fault {
+    rule: &'static str,
+    range: Range<usize>,
+    cause: String,
+}
+
+impl Fault {
+    fn new(rule: &'static str, range: Range<usize>, cause: impl ToString) -> Self {
+        Self { rule, range, cause: cause.to_string() }
+    }
+}
+
+pub fn verify(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+    let mut pdf = pdf::Reader::default();
+    let mut scripts = Vec::new();
+    for document in &package.documents {
+        let delivered = document.role != Role::Litter;
+        match &document.content {
+            Content::Binary { kind, bytes } => {
+                if delivered && let Err(finding) = binary::check(document, *kind, bytes, &mut pdf) {
+                    reporter.finding(finding.in_file(&document.path));
+                }
+                account(document, binary::name(*kind, bytes), BTreeMap::new(), reporter);
+            }
+            Content::Text { format, text } => {
+                let mut lines = Lines::new(text);
+                if delivered {
+                    check_text(document, *format, &mut lines, reporter);
+                    match (structure::classify(*format, &mut lines, limits), format) {
+                        (Err(limit), _) => reporter.finding(limit.in_file(&document.path)),
+                        (Ok(()), Format::Script(language)) => {
+                            scripts.push((document, *language, lines));
+                            continue;
+                        }
+                        (Ok(()), _) => {}
+                    }
+                }
+                account(document, structure::name(*format), lines.count(), reporter);
+            }
+        }
+    }
+
+    // Only now do the C parsers run: whatever becomes of them, all of the above has been sent.
+    for (document, language, mut lines) in scripts {
+        if let Err(finding) = script::classify(language, &mut lines, limits) {
+            reporter.finding(finding.in_file(&document.path));
+        }
+        account(document, structure::name(Format::Script(language)), lines.count(), reporter);
+    }
+}
+
+fn check_text(document: &Document, format: Format, lines: &mut Lines, reporter: &mut Reporter) {
+    let text = lines.text;
+    let is_member = document.role == Role::Member;
+    let faults = (characters::controls(format, text).take(MAX_FAULTS_OF_A_CHECK))
+        .chain(characters::hidden(format, is_member, text).take(MAX_FAULTS_OF_A_CHECK))
+        .chain(blob::faults(text).take(MAX_FAULTS_OF_A_CHECK))
+        .chain(packed::faults(format, text).take(MAX_FAULTS_OF_A_CHECK))
+        .chain(script::misleading_cookie(format, text))
+        .chain(is_member.then(|| members::active_content(format, text)).flatten());
+    for Fault { rule, range, cause } in faults {
+        lines.mark(range.clone(), LineClass::Unrecognised);
+        reporter.finding_at(Finding::new(rule).in_file(&document.path).because(cause), text, range);
+    }
+}
+
+fn account(
+    document: &Document,
+    format: &str,
+    lines: BTreeMap<LineClass, u32>,
+    reporter: &mut Reporter,
+) {
+    let file = document.path.as_str().into();
+    reporter.event(Event::Lines(FileLines { file, format: format.into(), lines }));
+}
+
+/// Each line with its offset, and without its line end.
+fn located_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_terminator('\n')
+        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+}
+
+fn over_nesting(limits: &Limits, text: &str, at: usize) -> Finding {
+    Finding::limit("nesting", limits.nesting).at(text, at..at + 1)
+}

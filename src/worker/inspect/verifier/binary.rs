@@ -1,0 +1,129 @@
+//! The type of a binary file, and whether the file bears it out.
+
+use std::io::Cursor;
+
+use memchr::memmem;
+
+use super::{containers, pdf};
+use crate::skill::Finding;
+use crate::worker::package::{Binary, Content, Document, Format, Role, identify};
+
+const OLE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+const FINDER_FILE_BYTES: usize = 32 * 1024;
+/// A zip is found from its end, so any file can be one too.
+const ZIP_END_WITHIN: usize = 65_557;
+
+pub fn name(kind: Binary, bytes: &[u8]) -> &'static str {
+    match kind {
+        Binary::Png => "png",
+        Binary::Jpeg => "jpeg",
+        Binary::Gif => "gif",
+        Binary::Webp => "webp",
+        Binary::Bmp => "bmp",
+        Binary::Icon => "icon",
+        Binary::Pdf => "pdf",
+        Binary::Font => "font",
+        Binary::Media => "media",
+        Binary::Archive => "archive",
+        Binary::Bytecode => "bytecode",
+        Binary::Executable => "executable",
+        Binary::Unknown if is_finder_file(bytes) => "finder",
+        Binary::Unknown => "unknown",
+    }
+}
+
+pub fn check(
+    document: &Document,
+    kind: Binary,
+    bytes: &[u8],
+    pdf: &mut pdf::Reader,
+) -> Result<(), Finding> {
+    let is_member = document.role == Role::Member;
+    let name = name(kind, bytes);
+    let unknown = Finding::new("verifier.unknown-format");
+    match kind {
+        Binary::Executable | Binary::Bytecode => {
+            return Err(Finding::new("verifier.executable").because(format!("its type is {name}")));
+        }
+        // An archive is delivered whole, with whatever macOS put into it.
+        Binary::Unknown if is_member && has_finder_name(document) && is_finder_file(bytes) => {}
+        _ if is_named_as_text(&document.path) => {
+            let cause = format!("its type is {name}");
+            return Err(Finding::new("verifier.disguised-binary").because(cause));
+        }
+        Binary::Unknown if bytes.starts_with(OLE_SIGNATURE) => {
+            let cause = "it is an OLE file, which can hold macros and objects";
+            return Err(Finding::new("verifier.active-content").because(cause));
+        }
+        Binary::Unknown => return Err(unknown),
+        Binary::Archive => return Ok(()),
+        Binary::Pdf => pdf.check(bytes)?,
+        _ if !is_well_formed(kind, bytes) => {
+            return Err(unknown.because(format!("it only begins as the type {name}")));
+        }
+        Binary::Font | Binary::Media => {}
+        // The rebuild keeps nothing of a picture but its pixels.
+        _ if !is_member => return Ok(()),
+        _ => {}
+    }
+    match stowaway(bytes) {
+        Some(what) => Err(Finding::new("verifier.executable").because(format!("it holds {what}"))),
+        None => Ok(()),
+    }
+}
+
+/// A picture, font or sound with nothing after it or inside it.
+pub fn is_whole_asset(kind: Binary, bytes: &[u8]) -> bool {
+    let tail = &bytes[bytes.len().saturating_sub(32)..];
+    let ends_with = |marker: &[u8]| memmem::find(tail, marker).is_some();
+    let ends_properly = match kind {
+        Binary::Png => ends_with(b"IEND"),
+        Binary::Jpeg => ends_with(b"\xff\xd9"),
+        Binary::Gif => ends_with(b"\0;"),
+        Binary::Webp => containers::is_riff(bytes),
+        _ => true,
+    };
+    ends_properly && is_well_formed(kind, bytes) && stowaway(bytes).is_none()
+}
+
+fn is_well_formed(kind: Binary, bytes: &[u8]) -> bool {
+    match kind {
+        Binary::Font => containers::is_font(bytes),
+        Binary::Media => containers::is_media(bytes),
+        Binary::Png | Binary::Jpeg | Binary::Gif | Binary::Webp | Binary::Bmp | Binary::Icon => {
+            let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+            reader.is_ok_and(|reader| reader.into_dimensions().is_ok())
+        }
+        _ => false,
+    }
+}
+
+fn stowaway(bytes: &[u8]) -> Option<&'static str> {
+    let holds = |bytes, mark: &[u8]| memmem::find(bytes, mark).is_some();
+    let tail = &bytes[bytes.len().saturating_sub(ZIP_END_WITHIN)..];
+    let programs: [&[u8]; 4] = [
+        b"\x7fELF\x02\x01\x01",
+        b"\x7fELF\x01\x01\x01",
+        b"\xcf\xfa\xed\xfe\x0c\0\0\x01",
+        b"cannot be run in DOS mode",
+    ];
+    if holds(tail, b"PK\x05\x06") && holds(bytes, b"PK\x01\x02") {
+        Some("a zip, which Python and Java can run")
+    } else {
+        programs.iter().any(|mark| holds(bytes, mark)).then_some("a compiled program")
+    }
+}
+
+fn is_named_as_text(path: &str) -> bool {
+    let Content::Text { format, .. } = identify(path, Vec::new()) else { return false };
+    matches!(format, Format::Markdown | Format::Script(_) | Format::OtherCode)
+}
+
+fn has_finder_name(document: &Document) -> bool {
+    document.file_name().starts_with("._") || document.file_name() == ".DS_Store"
+}
+
+fn is_finder_file(bytes: &[u8]) -> bool {
+    bytes.len() <= FINDER_FILE_BYTES
+        && (bytes.starts_with(b"\0\x05\x16\x07\0\x02\0\0") || bytes.starts_with(b"\0\0\0\x01Bud1"))
+}

@@ -1,0 +1,321 @@
+//! Long runs of encoded data. One has a class if it decodes to something known, or if it is no
+//! longer than the key, hash or address that its surroundings say it is.
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
+
+use super::{Fault, binary, located_lines};
+use crate::worker::package::{Binary, Content, identify};
+
+const RULE: &str = "verifier.opaque-blob";
+
+/// Shorter runs are hashes and ids: SHA-512 in hex has 128 characters.
+const BLOB_CHARS: usize = 200;
+/// The narrowest line of a wrapped blob, and the most that may lie between two of its lines.
+const PIECE_CHARS: usize = 16;
+const GAP_BYTES: usize = 40;
+/// A signature of 4,096 bits fits in hex.
+const KEY_CHARS: usize = 1024;
+const URL_CHARS: usize = 2048;
+const ID_CHARS: usize = 48;
+const IDS_IN_A_BARE_LIST: usize = 32;
+const HASH_WIDTHS: [usize; 6] = [32, 40, 56, 64, 96, 128];
+const ENCODINGS_DEEP: usize = 3;
+const LABELS: &[&str] = &[
+    "key",
+    "token",
+    "secret",
+    "sig",
+    "cookie",
+    "session",
+    "bearer",
+    "auth",
+    "hash",
+    "cursor",
+    "cert",
+    "modulus",
+    "\"n\"",
+    "_id",
+    "\"id\"",
+    "calldata",
+    "transaction",
+];
+
+pub fn faults(text: &str) -> impl Iterator<Item = Fault> {
+    let blobs = blobs(text).filter_map(|blob| {
+        let cause = blob.fault(text)?;
+        Some(Fault::new(RULE, blob.range, cause))
+    });
+    blobs.chain(escaped_bytes(text)).chain(dense_runs(text))
+}
+
+/// A run of the base64 alphabets, which hex and base32 lie within, joined across its wrapping.
+struct Blob {
+    range: Range<usize>,
+    chars: String,
+    pieces: usize,
+    widest: usize,
+    /// Commas or words lie between the pieces, so each may be a value of its own.
+    itemised: bool,
+}
+
+fn blobs(text: &str) -> impl Iterator<Item = Blob> {
+    let mut pieces = pieces(text).peekable();
+    let joined = std::iter::from_fn(move || {
+        let first = pieces.find(|piece| opens_a_blob(&text[piece.clone()]))?;
+        let (chars, widest) = (text[first.clone()].to_owned(), first.len());
+        let mut blob = Blob { range: first, chars, pieces: 1, widest, itemised: false };
+        let mut last_gap = "";
+        while let Some(next) = pieces.peek() {
+            let (gap, piece) = (&text[blob.range.end..next.start], &text[next.clone()]);
+            let (wraps, same_width) = (is_wrapping(gap), piece.len() == blob.widest);
+            // Padding ends a value, and a dot parts a token.
+            if gap.len() > GAP_BYTES || gap.starts_with(['=', '.']) || !(wraps || same_width) {
+                break;
+            }
+            blob.chars.push_str(piece);
+            blob.itemised |= !wraps || gap.contains(',');
+            (blob.pieces, blob.widest) = (blob.pieces + 1, blob.widest.max(piece.len()));
+            (blob.range.end, last_gap) = (next.end, gap);
+            pieces.next();
+        }
+        // The last line of a wrapped blob may be too short to be a piece.
+        if let Some(rest) = text[blob.range.end..].strip_prefix(last_gap) {
+            let tail = rest.bytes().take(PIECE_CHARS).take_while(|&byte| in_alphabet(byte)).count();
+            blob.chars.push_str(&rest[..tail]);
+        }
+        Some(blob)
+    });
+    joined.filter(|blob| blob.chars.len() >= BLOB_CHARS)
+}
+
+fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
+    runs(text, in_alphabet, PIECE_CHARS)
+        // The `n` of an escaped line end is no part of the data.
+        .map(|run| run.start + usize::from(text[..run.start].ends_with('\\'))..run.end)
+        .filter(|piece| !text[piece.clone()].contains("-----"))
+}
+
+/// The stretches of at least `least` ASCII bytes that all pass `test`.
+fn runs(text: &str, test: fn(u8) -> bool, least: usize) -> impl Iterator<Item = Range<usize>> {
+    let all = text.as_bytes().split(move |&byte| !test(byte)).scan(0, |next, run| {
+        let start = std::mem::replace(next, *next + run.len() + 1);
+        Some(start..start + run.len())
+    });
+    all.filter(move |run| run.len() >= least)
+}
+
+fn in_alphabet(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
+}
+
+/// Keeps a name or a path on the line before from being taken for the start of the data.
+fn opens_a_blob(piece: &str) -> bool {
+    piece.len() >= BLOB_CHARS
+        || piece.contains("AAA")
+        || piece.bytes().any(|byte| byte.is_ascii_digit())
+        || changes_of_kind(piece.as_bytes()) * 3 >= piece.len()
+}
+
+/// A line end with only quotes, joining signs, indents and comment marks around it.
+fn is_wrapping(gap: &str) -> bool {
+    gap.len() <= GAP_BYTES
+        && (gap.contains(['\n', '"', '\'']) || gap.contains("\\n"))
+        && gap.bytes().all(|byte| b" \t\n\"'`+,\\#>*/rnb".contains(&byte))
+}
+
+impl Blob {
+    fn fault(&self, text: &str) -> Option<String> {
+        let lead = text.ceil_char_boundary(self.range.start.saturating_sub(URL_CHARS));
+        let before = &text[lead..self.range.start];
+        let length = self.chars.len();
+        let what = match read(&self.chars, ENCODINGS_DEEP) {
+            Reading::Known => return None,
+            Reading::Code(what) => what,
+            Reading::Unknown if self.is_list() || is_explained(before, &self.chars) => return None,
+            Reading::Unknown => "nothing known",
+        };
+        Some(format!("{length} encoded characters decode to {what}"))
+    }
+
+    fn is_list(&self) -> bool {
+        let digits = self.chars.replace("0x", "");
+        let hashes = HASH_WIDTHS.iter().any(|width| (*width..=width + 2).contains(&self.widest))
+            && digits.get(..self.widest * (self.pieces - 1)).is_some_and(is_hex);
+        let ids = self.widest <= ID_CHARS && (self.itemised || self.pieces <= IDS_IN_A_BARE_LIST);
+        self.pieces > 1 && (hashes || ids)
+    }
+}
+
+/// Whether what comes `before` a run names something of its size.
+fn is_explained(before: &str, chars: &str) -> bool {
+    let word = before.rsplit(|c: char| c.is_whitespace() || "\"'`(<".contains(c)).next();
+    let word = word.unwrap_or_default();
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let near = &line[line.ceil_char_boundary(line.len().saturating_sub(GAP_BYTES))..];
+    let near = near.to_ascii_lowercase();
+
+    let in_url = word.contains("://") && chars.len() <= URL_CHARS;
+    let in_token = word.contains("eyJ") && word.ends_with('.');
+    let labelled = chars.starts_with("0x") || LABELS.iter().any(|label| near.contains(label));
+    // An example in a manual is often a real file cut short.
+    let is_sample = || word.ends_with(";base64,") && decode(chars).is_some_and(opens_as_image);
+    let armour = before.trim_end().rsplit('\n').next().unwrap_or_default();
+    let is_pgp = armour.contains("-----BEGIN PGP") && chars.len() <= 8 * KEY_CHARS;
+    in_url || is_pgp || (chars.len() <= KEY_CHARS && (in_token || labelled || is_sample()))
+}
+
+fn opens_as_image(bytes: Vec<u8>) -> bool {
+    image::guess_format(&bytes).is_ok()
+}
+
+enum Reading {
+    /// Not encoded at all, or text, a picture, a font, a sound or a key.
+    Known,
+    /// No label excuses these.
+    Code(&'static str),
+    Unknown,
+}
+
+fn read(chars: &str, depth: usize) -> Reading {
+    let reading = decode(chars).map_or(Reading::Unknown, |bytes| read_bytes(bytes, depth));
+    match reading {
+        Reading::Unknown if !looks_encoded(chars) => Reading::Known,
+        _ => reading,
+    }
+}
+
+fn read_bytes(bytes: Vec<u8>, depth: usize) -> Reading {
+    // The last bytes may be noise: a word that follows the blob can be taken for its last line.
+    let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let text = text.split(|c: char| c.is_control() && !c.is_whitespace()).next().unwrap_or("");
+    if text.len() + PIECE_CHARS >= bytes.len() {
+        let inner = |blob: Blob| match depth {
+            0 => Reading::Unknown,
+            _ => read(&blob.chars, depth - 1),
+        };
+        let unknown = blobs(text).map(inner).find(|inner| !matches!(inner, Reading::Known));
+        return unknown.unwrap_or(Reading::Known);
+    }
+    if is_key(&bytes) {
+        return Reading::Known;
+    }
+    match identify("", bytes) {
+        Content::Binary { kind: Binary::Executable | Binary::Bytecode, .. } => {
+            Reading::Code("a compiled program")
+        }
+        Content::Binary { kind: Binary::Archive, .. } => Reading::Code("an archive"),
+        Content::Binary { kind, bytes } if binary::is_whole_asset(kind, &bytes) => Reading::Known,
+        _ => Reading::Unknown,
+    }
+}
+
+fn decode(chars: &str) -> Option<Vec<u8>> {
+    let digits = chars.strip_prefix("0x").unwrap_or(chars);
+    if is_hex(digits) {
+        return hex::decode(&digits[..digits.len() & !1]).ok();
+    }
+    let config = GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent);
+    let whole = &chars[..chars.len() - usize::from(chars.len() % 4 == 1)];
+    let standard = whole.replace('-', "+").replace('_', "/");
+    GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(standard).ok()
+}
+
+/// A certificate or key in DER, or in SSH's format.
+fn is_key(bytes: &[u8]) -> bool {
+    let fills = |body: &[u8], length: usize| body.len().abs_diff(length) < PIECE_CHARS;
+    bytes.len() <= 4 * KEY_CHARS
+        && match bytes {
+            [0x30, 0x81, length, body @ ..] => fills(body, usize::from(*length)),
+            [0x30, 0x82, high, low, body @ ..] => {
+                fills(body, usize::from(u16::from_be_bytes([*high, *low])))
+            }
+            [0, 0, 0, _, name @ ..] => name.starts_with(b"ssh-") || name.starts_with(b"ecdsa-"),
+            _ => bytes.starts_with(b"openssh-key-v1\0"),
+        }
+}
+
+/// Whether enough of `chars` mixes its letters and digits as no name, path, number or gene does.
+fn looks_encoded(chars: &str) -> bool {
+    const WINDOW: usize = 64;
+    let is_mixed = |window: &&[u8]| {
+        let count = |test: fn(&u8) -> bool| window.iter().filter(|byte| test(byte)).count();
+        let (upper, lower) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
+        let (digits, changes) = (count(u8::is_ascii_digit), changes_of_kind(window));
+        let base64 = upper >= 12 && lower >= 12 && changes >= 30;
+        let hex_or_base32 = upper + lower + digits == WINDOW && digits >= 6 && changes >= 12;
+        base64 || hex_or_base32
+    };
+    chars.as_bytes().chunks_exact(WINDOW).filter(is_mixed).count() >= BLOB_CHARS / WINDOW
+}
+
+fn changes_of_kind(chars: &[u8]) -> usize {
+    let kind = |byte: u8| (byte.is_ascii_uppercase(), byte.is_ascii_lowercase());
+    chars.windows(2).filter(|pair| kind(pair[0]) != kind(pair[1])).count()
+}
+
+fn is_hex(chars: &str) -> bool {
+    chars.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Lines that spell many bytes as `\x` escapes, as shellcode is written.
+fn escaped_bytes(text: &str) -> impl Iterator<Item = Fault> {
+    let mut escapes = text
+        .match_indices("\\x")
+        .filter_map(|(at, _)| Some((at, u8::from_str_radix(text.get(at + 2..at + 4)?, 16).ok()?)))
+        .peekable();
+    let strings = std::iter::from_fn(move || {
+        let (start, first) = escapes.next()?;
+        let (mut end, mut bytes) = (start + 4, vec![first]);
+        // Printable bytes are often left as they are between the escapes.
+        let follows = |gap: &str| gap.len() <= 8 || is_wrapping(gap);
+        while let Some((at, byte)) = escapes.next_if(|&(at, _)| follows(&text[end..at])) {
+            bytes.push(byte);
+            end = at + 4;
+        }
+        Some((start..end, bytes))
+    });
+    strings.filter(|(_, bytes)| bytes.len() >= BLOB_CHARS).filter_map(|(range, bytes)| {
+        let cause = format!("{} escaped bytes spell nothing known", bytes.len());
+        let known = matches!(read_bytes(bytes, ENCODINGS_DEEP), Reading::Known);
+        (!known).then(|| Fault::new(RULE, range, cause))
+    })
+}
+
+/// Base85 and its kin: unbroken text that uses more characters, more evenly, than base64 can.
+fn dense_runs(text: &str) -> impl Iterator<Item = Fault> {
+    const BITS_A_CHARACTER: f64 = 6.1;
+    let is_unbroken = |line: &str| line.len() >= ID_CHARS && !line.trim().contains(' ');
+    let mut lines = located_lines(text).peekable();
+    let wrapped = std::iter::from_fn(move || {
+        let (start, first) = lines.find(|(_, line)| is_unbroken(line))?;
+        let mut end = start + first.len();
+        while let Some((at, line)) = lines.next_if(|(_, line)| is_unbroken(line)) {
+            end = at + line.len();
+        }
+        Some(start..end).filter(|_| end > start + first.len()).or(Some(0..0))
+    });
+    runs(text, |byte| byte.is_ascii_graphic(), 2 * BLOB_CHARS)
+        .chain(wrapped.filter(|block| block.len() >= 2 * BLOB_CHARS))
+        .filter(|run| is_symbol_rich(&text[run.clone()]))
+        .filter(|run| entropy(&text[run.clone()]) > BITS_A_CHARACTER)
+        .map(|run| Fault::new(RULE, run, "it is as dense as base85, and is not decoded"))
+}
+
+/// A quarter of base85 is punctuation. Base64 within markup has far less.
+fn is_symbol_rich(run: &str) -> bool {
+    run.bytes().filter(u8::is_ascii_punctuation).count() * 5 > run.len()
+}
+
+fn entropy(run: &str) -> f64 {
+    let mut counts = [0_u32; 128];
+    run.bytes().filter(u8::is_ascii_graphic).for_each(|byte| counts[usize::from(byte)] += 1);
+    let total = f64::from(counts.iter().sum::<u32>());
+    let shares =
+        counts.into_iter().filter(|&count| count > 0).map(|count| f64::from(count) / total);
+    shares.map(|share| -share * share.log2()).sum()
+}
