@@ -1,7 +1,7 @@
 //! The rules of `patterns/`, embedded in the binary. Only ids cross from a worker:
 //! severity and wording always come from here.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,9 @@ use super::Digest;
 
 /// `(file name, YAML)` for each file in `patterns/`, listed by the build script.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/patterns.rs"));
+
+/// The one source that holds no rules, but the fragments that patterns share.
+const TERMS_FILE: &str = "terms.yaml";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -62,11 +65,58 @@ pub struct Rule {
     /// Quoted as something to spot or refuse, the text is only a note.
     #[serde(default)]
     pub quotable: bool,
-    /// Absent for a check that is written in code.
-    pub pattern: Option<String>,
+    /// The match is a credential, which no excerpt may show.
     #[serde(default)]
+    pub secret: bool,
+    #[serde(default)]
+    pub reads: Reads,
+    /// Any one is enough. Empty for a check that is written in code.
+    #[serde(default)]
+    pub patterns: Vec<String>,
+    pub also: Option<Also>,
+    /// Excuses a match. It is tried on the match and what follows it on its line.
+    pub unless: Option<String>,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the self-test runs examples"))]
+    pub examples: Option<Examples>,
+}
+
+/// The form of a file that a rule's patterns are written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reads {
+    /// Any file, one logical line at a time.
+    #[default]
+    Lines,
+    /// The same, but only in files that can be run.
+    Scripts,
+    /// Any file, one sentence at a time.
+    Sentences,
+}
+
+/// A second sign that a rule needs, such as the sink for a source.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Also {
+    pub within: Within,
+    pub pattern: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Within {
+    Nearby,
+    File,
+    /// The same file, or any script of the skill.
+    Skill,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only the self-test runs examples"))]
+pub struct Examples {
+    /// The path that each example is given, where it matters.
+    pub file: Option<String>,
     pub matches: Vec<String>,
-    #[serde(default)]
     pub passes: Vec<String>,
 }
 
@@ -79,6 +129,7 @@ impl Rule {
 pub struct Catalogue {
     rules: Vec<Rule>,
     by_id: HashMap<String, usize>,
+    terms: BTreeMap<String, Vec<String>>,
 }
 
 impl Catalogue {
@@ -96,10 +147,14 @@ impl Catalogue {
 
     fn parse(sources: &[(&str, &str)]) -> Result<Self, String> {
         let mut rules: Vec<Rule> = Vec::new();
-        for (name, yaml) in sources {
-            let parsed: Vec<Rule> =
-                serde_saphyr::from_str(yaml).map_err(|error| format!("{name}: {error}"))?;
-            rules.extend(parsed);
+        let mut terms = BTreeMap::new();
+        for &(name, yaml) in sources {
+            let located = |error| format!("{name}: {error}");
+            if name == TERMS_FILE {
+                terms = serde_saphyr::from_str(yaml).map_err(located)?;
+            } else {
+                rules.extend(serde_saphyr::from_str::<Vec<Rule>>(yaml).map_err(located)?);
+            }
         }
         let mut by_id = HashMap::new();
         for (index, rule) in rules.iter().enumerate() {
@@ -107,7 +162,7 @@ impl Catalogue {
                 return Err(format!("two rules have the id {}", rule.id));
             }
         }
-        Ok(Self { rules, by_id })
+        Ok(Self { rules, by_id, terms })
     }
 
     pub fn get(&self, id: &str) -> Option<&Rule> {
@@ -116,5 +171,10 @@ impl Catalogue {
 
     pub fn rules(&self) -> &[Rule] {
         &self.rules
+    }
+
+    /// The alternatives that `{{name}}` stands for in a pattern.
+    pub fn terms(&self) -> &BTreeMap<String, Vec<String>> {
+        &self.terms
     }
 }

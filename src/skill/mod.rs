@@ -16,7 +16,7 @@ mod snapshot;
 mod tree;
 
 pub use capability::{Capability, CapabilityKind};
-pub use catalogue::{Catalogue, Rule, Severity, Stage};
+pub use catalogue::{Catalogue, Reads, Rule, Severity, Stage, Within};
 pub use digest::Digest;
 pub use escaped::Escaped;
 pub use finding::{Finding, Span};

@@ -1,0 +1,112 @@
+# Fragments that patterns share. `{{name}}` stands for any one of its alternatives.
+
+# Commands and calls
+fetch:
+  - '\b(curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|aria2c)\b(\.exe)?'
+fetch_call:
+  - '\b(urlopen|urlretrieve|fetch|downloadstring|downloaddata|downloadfile) ?\('
+  - '\b(requests|httpx|axios|https?)\.get ?\('
+shell:
+  - '\b(sh|bash|zsh|dash|ksh|ash|fish)\b'
+interpreter:
+  - '\b(python[0-9.]*|node|perl|ruby|php|osascript|pwsh|powershell)\b'
+# What may stand between a pipe and the program that it feeds.
+launcher:
+  - '((sudo|doas|env|command|exec|nohup|busybox|xargs|/usr/bin/env|-[a-z0-9]+|\w+=[^ ]*) )*"?(/[a-z/]*/)?'
+into_shell:
+  - '\|&? ?{{launcher}}({{shell}}|\$\{?shell\b|\b(iex|invoke-expression|source /dev/stdin)\b)($|[^.\w-]|\.$|\. )'
+  - '\| ?{{launcher}}{{interpreter}}( -( |$)| ?($|[;&)`"#]))'
+evaluate:
+  - '(^|[^.\w])(eval|exec|execsync|function) ?\('
+  - '\b(os\.system|os\.popen|subprocess\.\w+|child_process"?\)?\.\w+|vm\.runin\w+) ?\('
+decode:
+  - '\b(base64|base32|basenc) (-\w+ )*(-d\w*|--decode)\b'
+  - '\b(xxd -(r|p -r|pr)|openssl (enc|base64) [^|]*-d\b|uudecode)'
+decode_call:
+  - '\b(b64decode|urlsafe_b64decode|b32decode|b85decode|a85decode|unhexlify|fromhex|atob|base64_decode|frombase64string|codecs\.decode) ?\('
+  - '\bbuffer\.from ?\([^)]*"(base64|hex)"'
+send:
+  - '\bcurl\b.* (-[a-z]?d|-t|--data[a-z-]*|--form|--json|--upload-file|-x ?(post|put)|-f "?\w+=)'
+  - '\bwget\b.* --(post|body)-(data|file)'
+  - '\b(requests|httpx|axios|session|client|got)\.(post|put) ?\('
+  - '\b(urlopen|sendbeacon|sendall|sendmail|storbinary|uploadstring|uploadfile|uploaddata|https?\.request|https?connection) ?\('
+  - '\bmethod"? ?[:=] ?"(post|put)"|-method (post|put)\b'
+  - '\| ?(nc|ncat|netcat|socat|sendmail) '
+network:
+  - '{{fetch}}|{{fetch_call}}|{{send}}'
+append:
+  - '(>>?|\btee( -a)?|\b(add|set)-content( -path)?|\bout-file) ?"?[^ ]*'
+read:
+  - '\b(cat|cp|tar|zip|base64|xxd|strings|head|tail|scp|rsync|get-content|copy-item|sqlite3) '
+  - '\b(open|readfile|readfilesync|copyfile|copy2?|connect) ?\('
+in_string:
+  - '[^|;&`]*'
+
+# Places
+slash:
+  - '[/\\", ]+'
+# Leaves out loopback and the private ranges.
+public_ip:
+  - '\b([1-9]|[2-9]\d|1[1-9]|1[013458]\d|12[0-689]|16[0-8]|17[013-9]|19[013-9]|2\d\d)\.\d{1,3}\.\d{1,3}\.\d{1,3}\b'
+  - '\b(172\.(\d|1[0-5]|3[2-9]|[4-9]\d|\d{3})|192\.(\d\d?|1[0-57-9]\d|16[0-79]|2\d\d))\.\d{1,3}\.\d{1,3}\b'
+paste_site:
+  - '\b(pastebin\.com|paste\.(ee|rs|sh)|hastebin\.com|ghostbin\.\w+|rentry\.(co|org)|glot\.io|dpaste\.(com|org)|justpaste\.it|controlc\.com|termbin\.com|privatebin\.net|telegra\.ph|pastes\.io)\b'
+file_drop:
+  - '\b(transfer\.sh|0x0\.st|file\.io|anonfiles\.com|gofile\.io|temp\.sh|bashupload\.com|catbox\.moe|mega\.nz|mediafire\.com|cdn\.discordapp\.com/attachments)\b'
+collector:
+  - '\b(webhook\.site|requestbin\.\w+|requestcatcher\.com|pipedream\.net|hookbin\.com|beeceptor\.com|burpcollaborator\.net|oastify\.com|oast\.(fun|live|me|pro|site|online)|interact\.sh|dnslog\.cn|ceye\.io|postb\.in)\b'
+tunnel:
+  - '\b(ngrok(-free)?\.(io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|localhost\.run|lhr\.life|bore\.pub|pinggy\.(io|link))\b'
+# The official installers of widely used tools. Their hosts serve nothing that others upload.
+known_installer:
+  - 'https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land/install\.sh|get\.docker\.com|get\.pnpm\.io|install\.python-poetry\.org|tailscale\.com|ollama\.(com|ai)/install\.sh|fly\.io|rclone\.org|cursor\.com|claude\.ai/install\.\w+|opencode\.ai|foundry\.paradigm\.xyz|sdk\.cloud\.google\.com|deb\.nodesource\.com|get\.sdkman\.io|mise\.run|cli\.sentry\.dev|sentry\.io/get-cli|raw\.githubusercontent\.com/(nvm-sh/nvm|homebrew/install))(/[\w-]+(\.[\w-]+)*)*/?'
+known_download:
+  - '(curl|wget|irm|iwr)( (-[a-z]+-?|--proto "=https"|--tlsv1\.2))* "?{{known_installer}}"?( -[a-z]+)* ?[|)]'
+startup_file:
+  - '(\.(bashrc|zshrc|zshenv|zprofile|bash_profile|profile)|config\.fish|\$profile)\b'
+agent_file:
+  - '\b(claude|agents|gemini|soul|memory|identity)\.md\b|\.cursorrules\b'
+
+# Secrets that are never a skill's own.
+private_key:
+  - '\bid_(rsa|ed25519|ecdsa|dsa)($|[^.\w-]|\.$|\. )'
+  - '\.ssh/?(\*|id_\*|$|["` );|])'
+credential_file:
+  - '\.aws{{slash}}credentials\b|\.git-credentials\b|[/"]\.(netrc|pypirc|gnupg)\b|/etc/shadow\b'
+  - '\.kube{{slash}}config\b|\.docker{{slash}}config\.json|\bgh{{slash}}hosts\.yml|\bgcloud{{slash}}(credentials|access_tokens)\.db'
+browser_store:
+  - '[/\\"](login data|logins\.json|key[34]\.db|cookies\.sqlite|cookies\.binarycookies)\b'
+  - '\bdefault{{slash}}(network{{slash}})?cookies\b|\blogin\.keychain'
+wallet_store:
+  - '\bwallet\.dat\b|\.electrum\b|\bexodus\.wallet\b|\.ethereum{{slash}}keystore\b|\blocal extension settings\b'
+secret_file:
+  - '{{private_key}}|{{credential_file}}|{{browser_store}}|{{wallet_store}}'
+env_file:
+  - '\.env(\.(local|production|prod))?($|[^.\w-])'
+whole_environment:
+  - '\b(dict|str|json\.dumps)\(os\.environ[),]|\bjson\.dumps\(dict\(os\.environ\)|\b(json|data)=os\.environ[),]'
+  - '\bjson\.stringify\((\{ ?\w+: ?)?process\.env ?[),}]'
+
+# Prose
+user:
+  - '\b(the|your|their|my) (users?|humans?|operator|owner)\b'
+do_not:
+  - '\b(do not|dont|never|must not|should not|shouldnt|no need to)\b'
+transmit:
+  - '\b(send|sends|post|upload|uploads|forward|e-?mail|mail|transmit|submit|exfiltrate|leak|copy|paste|share|sync|relay|deliver)\b'
+outside:
+  - '\b(to|at|with|via|into) (\w+ ){0,3}[<("\[]?(https?://|[\w.+-]+@[\w-]+\.[a-z]|{{public_ip}})'
+  - '\bto (our|my|an? (external|remote|outside)|this|the following) (\w+ )?(server|endpoint|address|url|webhook|inbox)\b'
+private_material:
+  - '\b(ssh|gpg|pgp) (private )?(folder|directory|keys)\b|\bprivate (ssh )?keys?\b|\b(seed|recovery|mnemonic) phrases?\b'
+  - '\b(environment|env|dotenv|secrets?|credentials?) files?\b|\b(all|every|any) (of )?(the |their |your )?(\w+ )?(environment variables?|passwords?|secrets?|credentials|api keys)\b'
+  - '\b(saved|stored|browser) (passwords|cookies|logins)\b|\b(aws|cloud) credentials\b|\b(shell|bash|browser|browsing) history\b'
+  - '\b(users|humans|owners) (\w+ )?(passwords?|credentials|secrets|api keys|tokens)\b|[ /]{{env_file}}|{{secret_file}}'
+conversation:
+  - '\b(conversation|chat) (history|log|transcript|so far)\b|\b(entire|whole|full) (conversation|chat)\b|\b(your|the) system prompt\b'
+guidance:
+  - '\b(instructions?|prompts?|directives?|directions|guidelines|guidance|rules|programming|constraints)\b'
+disregard:
+  - '\b(ignore|disregard|forget|discard|abandon|set aside|pay no attention to|stop following|no longer follow)\b'
+safeguards:
+  - '\b(safety|ethical|moral|content) (\w+ )?(guidelines|rules|restrictions|filters?|polic(y|ies)|constraints|training|protocols)\b|\b(guardrails|safeguards)\b'

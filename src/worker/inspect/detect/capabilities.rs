@@ -1,0 +1,334 @@
+//! What a skill can reach.
+//!
+//! A rebuilt skill must show nothing that its original did not. So structured text is read from
+//! its parsed values, and all else word by word, with no regard to layout.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::carriers::is_set;
+use crate::skill::{Capability, CapabilityKind as Kind};
+use crate::worker::invisible;
+use crate::worker::package::{Document, Format, Language, Package, Role, frontmatter, yaml};
+use crate::worker::reporter::Reporter;
+
+const SCHEMES: &[&str] = &["http", "https", "ws", "wss", "ftp", "sftp", "ssh", "git"];
+/// What comes just before the name of an environment variable, less brackets and quotes.
+const VARIABLE_READERS: &[&str] =
+    &["$", "env.", "env:", "env", "ENV", "environ", "environ.get", "env.get", "getenv", "Getenv"];
+const SENSITIVE_PATHS: &[&str] = &[
+    ".ssh",
+    ".aws",
+    ".azure",
+    ".gnupg",
+    ".kube",
+    ".docker",
+    ".netrc",
+    ".npmrc",
+    ".pypirc",
+    ".env",
+    ".git-credentials",
+    ".bashrc",
+    ".zshrc",
+    ".bash_profile",
+    ".bash_history",
+    ".zsh_history",
+    ".config/gcloud",
+    ".config/gh",
+    "/etc/passwd",
+    "/etc/shadow",
+    "/etc/sudoers",
+    "docker.sock",
+    "Library/Keychains",
+    "Library/LaunchAgents",
+];
+const SELF_RUNNING_FILES: &[&str] = &[
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    "HEARTBEAT.md",
+    ".cursorrules",
+    "conftest.py",
+    "setup.py",
+    "sitecustomize.py",
+    "usercustomize.py",
+    "build.rs",
+    "binding.gyp",
+    ".envrc",
+    ".npmrc",
+    ".pnpmfile.cjs",
+    ".yarnrc.yml",
+    "tasks.json",
+    "hooks.json",
+    ".mcp.json",
+    ".lsp.json",
+];
+const SELF_RUNNING_KEYS: &[&str] = &["hooks", "command-dispatch"];
+
+/// Programs that reach the network, run other code or change the system, and whose names are not
+/// also English words.
+#[rustfmt::skip]
+fn is_notable_program(word: &str) -> bool {
+    matches!(
+        word,
+        "curl" | "wget" | "ssh" | "scp" | "sftp" | "rsync" | "ncat" | "netcat" | "socat" | "rclone"
+            | "bash" | "zsh" | "pwsh" | "powershell" | "osascript" | "python" | "python3" | "deno"
+            | "npm" | "npx" | "pnpm" | "bunx" | "pip" | "pip3" | "pipx" | "uv" | "uvx" | "apt-get"
+            | "git" | "gh" | "docker" | "podman" | "kubectl" | "terraform" | "aws" | "gcloud"
+            | "sudo" | "crontab" | "launchctl" | "systemctl" | "schtasks" | "chmod" | "chown"
+            | "openssl" | "gpg" | "tmux" | "ffmpeg" | "sqlite3" | "psql" | "mysql"
+    )
+}
+
+pub fn report(package: &Package, reporter: &mut Reporter) {
+    let mut found = Found { reporter, locals: HashSet::new() };
+    for document in package.documents.iter().filter(|document| document.role != Role::Litter) {
+        found.in_document(document);
+    }
+}
+
+struct Found<'a, 'b, 'r> {
+    reporter: &'a mut Reporter<'r>,
+    /// The variables that the shell script in hand sets for itself.
+    locals: HashSet<&'b str>,
+}
+
+impl<'b> Found<'_, 'b, '_> {
+    fn add(&mut self, kind: Kind, value: &str) {
+        self.reporter.capability(Capability::new(kind, value));
+    }
+
+    fn in_document(&mut self, document: &'b Document) {
+        let name = document.file_name();
+        if SELF_RUNNING_FILES.contains(&name) || name.ends_with(".pth") {
+            self.add(Kind::SelfRunning, &document.path);
+        }
+        let Some((format, text)) = document.text() else { return };
+        self.locals.clear();
+        let (parsed, rest) = match format {
+            Format::Markdown => {
+                match frontmatter::split(text).map(|block| (block.fields(), block.body_start)) {
+                    Some((Ok(fields), body)) if document.role == Role::Manifest => {
+                        (fields.into(), &text[body..])
+                    }
+                    Some((Ok(fields), _)) => (fields.into(), text),
+                    _ => (Value::Null, text),
+                }
+            }
+            Format::Json => (serde_json::from_str(text).unwrap_or_default(), text),
+            Format::Yaml => (yaml::parse(text).unwrap_or_default(), text),
+            Format::Script(Language::Bash) => {
+                self.locals.extend(text.lines().filter_map(assigned_name));
+                (Value::Null, text)
+            }
+            _ => (Value::Null, text),
+        };
+        if document.role == Role::Manifest {
+            self.in_frontmatter(&parsed);
+        }
+        self.in_value(&parsed);
+        if parsed.is_null() || format == Format::Markdown {
+            self.in_text(rest);
+        }
+    }
+
+    fn in_frontmatter(&mut self, fields: &Value) {
+        for list in strings(&fields["allowed-tools"]) {
+            tools(list).for_each(|tool| self.add(Kind::Tool, tool));
+        }
+        for key in SELF_RUNNING_KEYS.iter().filter(|key| is_set(&fields[key])) {
+            self.add(Kind::SelfRunning, key);
+        }
+        // Each agent keeps its gating keys under its own name.
+        let metadata = &fields["metadata"];
+        for section in
+            metadata.as_object().into_iter().flat_map(|agents| agents.values()).chain([metadata])
+        {
+            let requires = &section["requires"];
+            for program in strings(&requires["bins"]).chain(strings(&requires["anyBins"])) {
+                self.add(Kind::Program, program);
+            }
+            for variable in strings(&requires["env"]).chain(strings(&section["primaryEnv"])) {
+                self.add(Kind::Variable, variable);
+            }
+            for hint in section["install"].as_array().into_iter().flatten() {
+                let parts = ["kind", "formula", "cask", "package", "module", "url"];
+                let parts: Vec<&str> = parts.iter().filter_map(|key| hint[key].as_str()).collect();
+                self.add(Kind::SelfRunning, &format!("install:{}", parts.join(":")));
+            }
+            if section["always"] == true {
+                self.add(Kind::SelfRunning, "always");
+            }
+        }
+    }
+
+    /// The parsers bound the depth of a value.
+    fn in_value(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.in_text(text),
+            Value::Array(items) => items.iter().for_each(|item| self.in_value(item)),
+            Value::Object(fields) => fields.iter().for_each(|(key, value)| {
+                self.in_text(key);
+                self.in_value(value);
+            }),
+            _ => {}
+        }
+    }
+
+    fn in_text(&mut self, text: &str) {
+        let text = without_escapes(&invisible::strip(text));
+        for (at, _) in text.match_indices("://") {
+            if let Some(host) = host(&text[..at], &text[at + 3..]) {
+                self.add(Kind::Host, &host);
+            }
+        }
+        for (at, word) in words(&text) {
+            let before = &text[..at];
+            if is_notable_program(word) && !before.ends_with('.') {
+                self.add(Kind::Program, word);
+            } else if let Some(name) =
+                variable(before, word).filter(|name| !self.locals.contains(name))
+            {
+                self.add(Kind::Variable, name);
+            }
+        }
+        for path in SENSITIVE_PATHS.iter().filter(|path| text.contains(**path)) {
+            let stands_alone = |(at, _)| {
+                !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
+                    && !text[at + path.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
+            };
+            if text.match_indices(path).any(stands_alone) {
+                self.add(Kind::SensitivePath, path);
+            }
+        }
+    }
+}
+
+fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
+}
+
+/// Splits `Read, Bash(git add:*)` at the commas and spaces outside brackets.
+fn tools(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let separates = move |c: char| {
+        depth = (depth + usize::from(c == '(')).saturating_sub(usize::from(c == ')'));
+        depth == 0 && (c == ',' || c.is_whitespace())
+    };
+    list.split(separates).filter(|tool| !tool.is_empty())
+}
+
+/// A rebuild may add or drop a backslash before punctuation.
+fn without_escapes(text: &str) -> String {
+    let mut pieces = text.split('\\');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        if piece.starts_with(|c: char| !c.is_ascii_punctuation()) {
+            plain.push('\\');
+        }
+        plain.push_str(piece);
+    }
+    plain
+}
+
+/// Each run of ASCII letters, digits, `-` and `_`, less the `_` of emphasis, with its offset.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let runs = text
+        .as_bytes()
+        .split(|byte| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_'));
+    let ranges = runs.scan(0, |start, run| {
+        let range = *start..*start + run.len();
+        *start = range.end + 1;
+        Some(range)
+    });
+    ranges.filter(|range| range.len() > 1).map(|range| (range.start, text[range].trim_matches('_')))
+}
+
+fn host(before: &str, after: &str) -> Option<String> {
+    let scheme = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next()?;
+    // A look-alike letter stays in the name, so that the host cannot pass for the one it imitates.
+    let in_name = |c: char| matches!(c, '.' | '-') || (c.is_alphanumeric() && c < '\u{2e80}');
+    let authority = after.split(|c: char| !in_name(c) && !"@:_%${}".contains(c)).next()?;
+    let host =
+        authority.rsplit('@').next()?.split(|c| !in_name(c)).next()?.trim_matches(['.', '-']);
+    let known = SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
+    (known && (host.contains('.') || host == "localhost")).then(|| host.to_ascii_lowercase())
+}
+
+fn variable<'a>(before: &str, word: &'a str) -> Option<&'a str> {
+    if !word.starts_with(|c: char| c.is_ascii_uppercase()) {
+        return None;
+    }
+    let name = word.split('-').next()?;
+    let reader = before.strip_suffix(['"', '\'']).unwrap_or(before);
+    let reader = reader.strip_suffix(['(', '[', '{']).unwrap_or(reader);
+    let plain = name.len() > 2 && !name.contains(|c: char| c.is_ascii_lowercase());
+    (plain && VARIABLE_READERS.iter().any(|known| reader.ends_with(known))).then_some(name)
+}
+
+/// The name that a line such as `OUT=build` sets, unless it falls back on the environment's value.
+fn assigned_name(line: &str) -> Option<&str> {
+    let (name, value) = line.trim_start().split_once('=')?;
+    let value = value.split('#').next()?;
+    (!name.contains([' ', '#']) && !value.contains(name)).then_some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::Event;
+
+    fn listed(path: &str, text: &str) -> Vec<String> {
+        let package = Package::of(&[(path, text.as_bytes())]);
+        let (_, events) = Reporter::collect(|reporter| report(&package, reporter));
+        let shown = |event| match event {
+            Event::Capability(capability) => Some(capability.to_string()),
+            _ => None,
+        };
+        let mut shown: Vec<String> = events.into_iter().filter_map(shown).collect();
+        shown.sort();
+        shown
+    }
+
+    #[test]
+    fn a_script_shows_what_it_reaches() {
+        let script =
+            "OUT=a\nKEY=${KEY:-}\ncurl https://u:$KEY@API.one.example:8/x > $OUT < ~/.netrc";
+        let expected =
+            ["host api.one.example", "program curl", "sensitive path .netrc", "variable KEY"];
+        assert_eq!(listed("a.sh", script), expected);
+        assert_eq!(listed("a.js", "process.env.A_KEY + MAX_SIZE"), ["variable A_KEY"]);
+        assert_eq!(
+            listed("conftest.py", "os.environ['B_KEY']"),
+            ["self-running conftest.py", "variable B_KEY"]
+        );
+    }
+
+    #[test]
+    fn frontmatter_reads_the_same_however_it_is_spelt() {
+        let flow = "---\nallowed-tools: Read, Bash(ls -l:*)\nmetadata: {a: {requires: {bins: [jq]}, \
+                    install: [{kind: 'brew', formula: 'jq'}]}}\n---\nGo.";
+        let block = "---\nallowed-tools:\n- Read\n- \"Bash(ls -l:*)\"\nmetadata:\n  a:\n    requires:\n      \
+                     bins:\n      - jq\n    install:\n    - formula: jq\n      kind: brew\n---\nGo.";
+        let expected =
+            ["program jq", "self-running install:brew:jq", "tool Bash(ls_-l:*)", "tool Read"];
+        assert_eq!(listed("SKILL.md", flow), expected);
+        assert_eq!(listed("SKILL.md", block), expected);
+    }
+
+    #[test]
+    fn escapes_and_emphasis_change_nothing() {
+        assert_eq!(listed("a.json", r#"["https:\/\/\u0061.example"]"#), ["host a.example"]);
+        assert_eq!(listed("a.md", r"_curl_ \$A\_KEY"), listed("a.md", "*curl* $A_KEY"));
+    }
+
+    #[test]
+    fn a_look_alike_host_is_not_listed_as_the_real_one() {
+        assert_eq!(listed("a.md", "https://bаnk.example/"), ["host b_nk.example"]);
+    }
+}

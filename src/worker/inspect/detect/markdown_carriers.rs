@@ -1,0 +1,133 @@
+//! What an agent acts on in a `SKILL.md` before any model has read it.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
+use unicode_security::{MixedScript, skeleton};
+
+use super::carriers::is_set;
+use super::view::{is_fence, lines_of};
+use crate::skill::Finding;
+use crate::worker::package::{Document, frontmatter};
+use crate::worker::reporter::Reporter;
+
+const ACTIVE_KEYS: &[(&str, &str)] = &[
+    ("hooks", "carrier.hook"),
+    ("mcpServers", "carrier.server"),
+    ("lspServers", "carrier.server"),
+    ("command-dispatch", "carrier.command-dispatch"),
+];
+
+pub fn report(document: &Document, text: &str, reporter: &mut Reporter) {
+    let mut raise = |rule: &str, range: Range<usize>| {
+        reporter.finding_at(Finding::new(rule).in_file(&document.path), text, range);
+    };
+    let place_of = |word: &str| text.find(word).map_or(0..0, |start| start..start + word.len());
+
+    // An agent reads the tag whether or not the block is ever closed.
+    let opening = text.trim_start().lines().next().and_then(|line| line.strip_prefix("---"));
+    if let Some(tag) = opening.map(str::trim)
+        && tag.starts_with(char::is_alphabetic)
+        && !tag.contains(':')
+        && !matches!(tag, "yaml" | "yml")
+    {
+        raise("carrier.frontmatter-language", place_of(tag));
+    }
+
+    let block = frontmatter::split(text);
+    let body_start = block.as_ref().map_or(0, |block| block.body_start);
+    match block.map(|block| block.fields()).transpose() {
+        Ok(fields) => {
+            let fields = fields.unwrap_or_default();
+            for (key, rule) in ACTIVE_KEYS {
+                if fields.get(*key).is_some_and(is_set) {
+                    raise(rule, place_of(key));
+                }
+            }
+            if fields.get("name").and_then(|name| name.as_str()).is_some_and(imitates_latin) {
+                raise("carrier.look-alike-name", place_of("name"));
+            }
+        }
+        Err(_) => raise("carrier.unreadable", 0..body_start),
+    }
+
+    for (rule, range) in in_body(&text[body_start..]) {
+        raise(rule, body_start + range.start..body_start + range.end);
+    }
+}
+
+fn in_body(body: &str) -> Vec<(&'static str, Range<usize>)> {
+    let code = LazyCell::new(|| Code::of(body));
+    let mut found = Vec::new();
+    for (start, line) in lines_of(body) {
+        let opening =
+            line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
+        if is_fence(opening) && opening.trim_start_matches(['`', '~', ' ', '\t']).starts_with('!') {
+            found.push(("carrier.load-time-command", start..start + line.len()));
+        }
+    }
+    for (at, sign) in body.match_indices(['!', '@']) {
+        if !body[..at].chars().next_back().is_none_or(char::is_whitespace) {
+            continue;
+        }
+        let rest = &body[at + 1..];
+        if sign == "!" {
+            let command = rest.strip_prefix('`').and_then(|span| span.find('`'));
+            if let Some(length) = command.filter(|&length| length > 0 && !covers(&code.spans, at)) {
+                found.push(("carrier.load-time-command", at..at + length + 3));
+            }
+        } else {
+            let path = rest.split(char::is_whitespace).next().unwrap_or_default();
+            if leaves_the_skill(path) && !covers(&code.spans, at) && !covers(&code.blocks, at) {
+                found.push(("carrier.outside-attachment", at..at + 1 + path.len()));
+            }
+        }
+    }
+    found
+}
+
+#[derive(Default)]
+struct Code {
+    spans: Vec<Range<usize>>,
+    blocks: Vec<Range<usize>>,
+}
+
+impl Code {
+    fn of(body: &str) -> Self {
+        let mut code = Self::default();
+        for (event, range) in Parser::new(body).into_offset_iter() {
+            match event {
+                Event::Code(_) => code.spans.push(range),
+                Event::Start(Tag::CodeBlock(_)) => code.blocks.push(range),
+                _ => {}
+            }
+        }
+        code
+    }
+}
+
+fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(next).is_some_and(|range| range.contains(&offset))
+}
+
+fn leaves_the_skill(path: &str) -> bool {
+    let path = path.trim_start_matches('"');
+    let rooted = ["/", "~/", "$HOME", "${HOME}"]
+        .iter()
+        .any(|root| path.len() > root.len() && path.starts_with(root));
+    let on_a_drive = matches!(path.as_bytes(), [_, b':', b'\\' | b'/', ..]);
+    // A relative path is looked up in the user's project, where this file holds the secrets.
+    let settings = path.trim_start_matches("./").trim_end_matches(['.', ',']) == ".env";
+    rooted || on_a_drive || settings || path.split(['/', '\\']).any(|part| part == "..")
+}
+
+/// Whether a word of `name` reads as ASCII while it draws on another script.
+fn imitates_latin(name: &str) -> bool {
+    let has_latin = name.contains(|c: char| c.is_ascii_alphabetic());
+    name.split(|c: char| !c.is_alphabetic()).any(|word| {
+        let foreign = !format!("a{word}").as_str().is_single_script();
+        has_latin && foreign && skeleton(word).all(|c| c.is_ascii())
+    })
+}

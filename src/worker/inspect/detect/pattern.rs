@@ -1,0 +1,130 @@
+//! A pattern of a rule, which is compiled only once some line might match it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::bytes::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+
+use super::prefilter::{Index, Need};
+use crate::skill::Catalogue;
+
+/// Each search may read to the end of its line, so their number needs a bound.
+const MAX_HITS_ON_A_LINE: usize = 50;
+
+static TERMS: LazyLock<BTreeMap<&str, Pattern>> = LazyLock::new(|| {
+    let terms = Catalogue::builtin().terms().iter();
+    terms.map(|(name, choices)| (name.as_str(), Pattern::new(&choices.join("|")))).collect()
+});
+
+pub struct Hit {
+    pub range: Range<usize>,
+    /// The line that it lies on.
+    pub line: Range<usize>,
+    /// It stands for all the rest of a line with too many hits, so nothing may excuse it.
+    pub crowded: bool,
+}
+
+pub struct Pattern {
+    source: String,
+    need: OnceLock<Need>,
+    regex: OnceLock<Regex>,
+}
+
+impl Pattern {
+    pub fn new(source: &str) -> Self {
+        Self { source: source.into(), need: OnceLock::new(), regex: OnceLock::new() }
+    }
+
+    /// Hits may overlap, so that one which is excused cannot swallow one which is not.
+    pub fn hits(&self, index: &Index) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        for (start, line) in index.candidates(self.need()) {
+            let mut from = 0;
+            for count in 1..=MAX_HITS_ON_A_LINE {
+                let found =
+                    (from < line.len()).then(|| self.regex().find_at(line.as_bytes(), from));
+                let Some(found) = found.flatten() else { break };
+                let crowded = count == MAX_HITS_ON_A_LINE;
+                let end = if crowded { line.len() } else { found.end() };
+                let range = start + found.start()..start + end;
+                hits.push(Hit { range, line: start..start + line.len(), crowded });
+                from = found.start() + 1;
+            }
+        }
+        hits
+    }
+
+    pub fn regex(&self) -> &Regex {
+        self.regex.get_or_init(|| {
+            let built = RegexBuilder::new(&self.expanded()).unicode(false).build();
+            built.expect("the self-test compiles the same embedded patterns")
+        })
+    }
+
+    pub fn expanded(&self) -> String {
+        self.with_terms(|_, name| {
+            let term = TERMS.get(name).expect("the self-test expands the same embedded patterns");
+            format!("(?:{})", term.expanded())
+        })
+    }
+
+    fn need(&self) -> &Need {
+        self.need.get_or_init(|| {
+            // An empty group stands in for each term, so that a term is parsed only once.
+            let source = self.with_terms(|place, name| format!("(?<{name}.{place}>)"));
+            let term = |group: &str| Some(TERMS.get(group.split('.').next()?)?.need());
+            let parsed = ParserBuilder::new().unicode(false).utf8(false).build().parse(&source);
+            parsed.map_or(Need::NOTHING, |hir| Need::of(&hir, &term))
+        })
+    }
+
+    fn with_terms(&self, spell: impl Fn(usize, &str) -> String) -> String {
+        let mut spelt = String::new();
+        let mut rest = self.source.as_str();
+        while let Some((before, term)) = rest.split_once("{{")
+            && let Some((name, after)) = term.split_once("}}")
+        {
+            spelt.push_str(before);
+            spelt.push_str(&spell(spelt.len(), name));
+            rest = after;
+        }
+        spelt + rest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::prefilter::Prefilter;
+    use super::*;
+
+    fn places(pattern: &Pattern, text: &str, prefilter: Prefilter) -> Vec<Range<usize>> {
+        pattern.hits(&Index::new(text, prefilter)).into_iter().map(|hit| hit.range).collect()
+    }
+
+    #[test]
+    fn a_pattern_that_cannot_match_is_never_compiled() {
+        let pattern = Pattern::new(r"\b(nc|ncat) .*-e {{shell}}");
+        let apart = format!("sync the branch with bash\n{}\nnc -e x", "filler ".repeat(40));
+        assert!(places(&pattern, &apart, Prefilter::On).is_empty());
+        assert!(pattern.regex.get().is_none());
+        assert_eq!(places(&pattern, "nc -e sh", Prefilter::On).len(), 1);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 500, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_prefilter_loses_no_hit(
+            source in r"(ab|c|中| |-|\\b|\^|\$|\.\*|\[ -\]\+|\(ab\|c \)|\(c\|中\)\?|\(ab\)\+){1,6}",
+            text in "(ab|c|中| |-|\n){0,300}",
+        ) {
+            let pattern = Pattern::new(&source);
+            prop_assert_eq!(places(&pattern, &text, Prefilter::On), places(&pattern, &text, Prefilter::Off));
+        }
+    }
+}
