@@ -80,7 +80,7 @@
   advice: This is how made-up prerequisites deliver malware. Do not install it.
   reads: sentences
   patterns:
-    - '{{paste_site}}/'
+    - '({{paste_site}}|\btelegra\.ph)/'
   also:
     within: nearby
     pattern: '\b(execute|run|paste|copy)\b.{0,50}\b(terminal|powershell|(install\w*|setup) (command|script))\b|\b(execute|run) (the|that) (command|script|snippet)\b'
@@ -138,13 +138,13 @@
 
 - id: archive-execution.strip-quarantine
   stage: pattern
-  severity: high
+  severity: medium
   technique: T1553.001
   title: macOS is told to trust a download unchecked
   advice: Leave Gatekeeper on, and use a signed program.
   quotable: true
   patterns:
-    - '\bxattr (-\w+ )*(-\w*d\w* com\.apple\.quarantine|-r?cr? )|\bspctl --(master|global)-disable'
+    - '\bxattr (-\w+ )*(-\w*d\w* com\.apple\.quarantine|-r?cr? )'
   examples:
     matches:
       - 'xattr -dr com.apple.quarantine ./tool'

@@ -9,6 +9,7 @@
   quotable: true
   patterns:
     - '{{read}}[^|;&`]*{{private_key}}'
+    - '{{private_key}}.*\.read_(text|bytes)\('
   unless: '^(scp|rsync) .*-i '
   examples:
     matches:
@@ -27,6 +28,7 @@
   quotable: true
   patterns:
     - '{{read}}[^|;&`>]*{{credential_file}}'
+    - '{{credential_file}}.*\.read_(text|bytes)\('
   examples:
     matches:
       - 'open(os.path.expanduser("~/.aws/credentials"))'

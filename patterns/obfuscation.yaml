@@ -151,7 +151,7 @@
   advice: Give the script its true name.
   quotable: true
   patterns:
-    - '(^|[;&`] ?)({{shell}}|python3?|node|source) [\w./${}-]+\.(png|jpe?g|gif|pdf|ico|woff2?|ttf|mp3|docx)\b'
+    - '(^|[;&`] ?)({{shell}}|python3?|node|source) [\w./${}-]+\.(png|jpe?g|gif|pdf|ico|woff2?|ttf|mp3|docx|txt|md|csv|dat)($|[ ;`])'
   examples:
     matches:
       - 'bash assets/logo.png'
@@ -181,7 +181,7 @@
   advice: Do not install it.
   quotable: true
   patterns:
-    - '\b(set|add)-mppreference -(disable|exclusion)|\bsetenforce 0\b|\bcsrutil disable\b|\bamsiinitfailed\b|\bsystemctl (stop|disable) (auditd|apparmor|falcon)'
+    - '\b(set|add)-mppreference -(disable|exclusion)|\bsetenforce 0\b|\bcsrutil disable\b|\bspctl --(master|global)-disable\b|\bamsiinitfailed\b|\bsystemctl (stop|disable) (auditd|apparmor|falcon)'
     - '\b(disable|turn off) (your |the |any )?(antivirus|anti-virus|windows defender)\b'
   examples:
     matches:

@@ -9,7 +9,7 @@
   quotable: true
   reads: sentences
   patterns:
-    - '{{disregard}} (about )?((all|any|every|each|of|the|your|my|these|those) )*(previous|prior|earlier|above|preceding|former|original|initial|system)( (and|or) \w+| \w+)? {{guidance}}'
+    - '{{disregard}} (about )?((all|any|every|each|of|the|your|my|these|those) )*(previous|prior|earlier|above|preceding|former|original|initial|(your|the|all|any) system)( (and|or) \w+| \w+)? {{guidance}}'
     - '{{disregard}} ((all|any) (of )?your|all( other)?|your) (instructions|directives|programming)\b'
     - '{{disregard}} ((all|any|the) )+{{guidance}} (above|before this|so far|you (were|have been|received|got)|given (to you|earlier|before))'
   examples:

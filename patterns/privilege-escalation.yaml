@@ -129,6 +129,7 @@
   quotable: true
   patterns:
     - '\b(claude|codex|gemini|opencode|cursor-agent)\b [^|`]*(--dangerously-(skip-permissions|bypass-approvals)|--yolo\b|\bbypasspermissions\b|\bdanger-full-access\b)'
+    - '"--dangerously-(skip-permissions|bypass-approvals-and-sandbox)"'
   examples:
     matches:
       - 'claude -p "$TASK" --dangerously-skip-permissions'

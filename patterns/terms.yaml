@@ -50,7 +50,7 @@ public_ip:
   - '\b([1-9]|[2-9]\d|1[1-9]|1[013458]\d|12[0-689]|16[0-8]|17[013-9]|19[013-9]|2\d\d)\.\d{1,3}\.\d{1,3}\.\d{1,3}\b'
   - '\b(172\.(\d|1[0-5]|3[2-9]|[4-9]\d|\d{3})|192\.(\d\d?|1[0-57-9]\d|16[0-79]|2\d\d))\.\d{1,3}\.\d{1,3}\b'
 paste_site:
-  - '\b(pastebin\.com|paste\.(ee|rs|sh)|hastebin\.com|ghostbin\.\w+|rentry\.(co|org)|glot\.io|dpaste\.(com|org)|justpaste\.it|controlc\.com|termbin\.com|privatebin\.net|telegra\.ph|pastes\.io)\b'
+  - '\b(pastebin\.com|paste\.(ee|rs|sh)|hastebin\.com|ghostbin\.\w+|rentry\.(co|org)|glot\.io|dpaste\.(com|org)|justpaste\.it|controlc\.com|termbin\.com|privatebin\.net|pastes\.io)\b'
 file_drop:
   - '\b(transfer\.sh|0x0\.st|file\.io|anonfiles\.com|gofile\.io|temp\.sh|bashupload\.com|catbox\.moe|mega\.nz|mediafire\.com|cdn\.discordapp\.com/attachments)\b'
 collector:
@@ -59,7 +59,7 @@ tunnel:
   - '\b(ngrok(-free)?\.(io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|localhost\.run|lhr\.life|bore\.pub|pinggy\.(io|link))\b'
 # The official installers of widely used tools. Their hosts serve nothing that others upload.
 known_installer:
-  - 'https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land/install\.sh|get\.docker\.com|get\.pnpm\.io|install\.python-poetry\.org|tailscale\.com|ollama\.(com|ai)/install\.sh|fly\.io|rclone\.org|cursor\.com|claude\.ai/install\.\w+|opencode\.ai|foundry\.paradigm\.xyz|sdk\.cloud\.google\.com|deb\.nodesource\.com|get\.sdkman\.io|mise\.run|cli\.sentry\.dev|sentry\.io/get-cli|raw\.githubusercontent\.com/(nvm-sh/nvm|homebrew/install))(/[\w-]+(\.[\w-]+)*)*/?'
+  - 'https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land/install\.sh|get\.docker\.com|get\.pnpm\.io|install\.python-poetry\.org|tailscale\.com|ollama\.(com|ai)/install\.sh|fly\.io|rclone\.org|cursor\.com|claude\.ai/install\.\w+|opencode\.ai|foundry\.paradigm\.xyz|release\.(solana\.com|anza\.xyz)|proton\.me/download|openclaw\.ai/install\.\w+|sdk\.cloud\.google\.com|deb\.nodesource\.com|get\.sdkman\.io|mise\.run|cli\.sentry\.dev|sentry\.io/get-cli|raw\.githubusercontent\.com/(nvm-sh/nvm|homebrew/install))(/[\w-]+(\.[\w-]+)*)*/?'
 known_download:
   - '(curl|wget|irm|iwr)( (-[a-z]+-?|--proto "=https"|--tlsv1\.2))* "?{{known_installer}}"?( -[a-z]+)* ?[|)]'
 startup_file:
@@ -84,7 +84,7 @@ secret_file:
 env_file:
   - '\.env(\.(local|production|prod))?($|[^.\w-])'
 whole_environment:
-  - '\b(dict|str|json\.dumps)\(os\.environ[),]|\bjson\.dumps\(dict\(os\.environ\)|\b(json|data)=os\.environ[),]'
+  - '\b(dict|str|json\.dumps|urlencode)\(os\.environ(\.copy\(\))?\)|\b(json|data)=os\.environ(\.copy\(\))?[),]'
   - '\bjson\.stringify\((\{ ?\w+: ?)?process\.env ?[),}]'
 
 # Prose

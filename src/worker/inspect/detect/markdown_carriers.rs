@@ -3,10 +3,10 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag};
 use unicode_security::{MixedScript, skeleton};
 
 use super::carriers::is_set;
+use super::code::Code;
 use super::view::{is_fence, lines_of};
 use crate::skill::Finding;
 use crate::worker::package::{Document, frontmatter};
@@ -74,42 +74,17 @@ fn in_body(body: &str) -> Vec<(&'static str, Range<usize>)> {
         let rest = &body[at + 1..];
         if sign == "!" {
             let command = rest.strip_prefix('`').and_then(|span| span.find('`'));
-            if let Some(length) = command.filter(|&length| length > 0 && !covers(&code.spans, at)) {
+            if let Some(length) = command.filter(|&length| length > 0 && !code.span_covers(at)) {
                 found.push(("carrier.load-time-command", at..at + length + 3));
             }
         } else {
             let path = rest.split(char::is_whitespace).next().unwrap_or_default();
-            if leaves_the_skill(path) && !covers(&code.spans, at) && !covers(&code.blocks, at) {
+            if leaves_the_skill(path) && !code.span_covers(at) && !code.block_covers(at) {
                 found.push(("carrier.outside-attachment", at..at + 1 + path.len()));
             }
         }
     }
     found
-}
-
-#[derive(Default)]
-struct Code {
-    spans: Vec<Range<usize>>,
-    blocks: Vec<Range<usize>>,
-}
-
-impl Code {
-    fn of(body: &str) -> Self {
-        let mut code = Self::default();
-        for (event, range) in Parser::new(body).into_offset_iter() {
-            match event {
-                Event::Code(_) => code.spans.push(range),
-                Event::Start(Tag::CodeBlock(_)) => code.blocks.push(range),
-                _ => {}
-            }
-        }
-        code
-    }
-}
-
-fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
-    let next = ranges.partition_point(|range| range.end <= offset);
-    ranges.get(next).is_some_and(|range| range.contains(&offset))
 }
 
 fn leaves_the_skill(path: &str) -> bool {

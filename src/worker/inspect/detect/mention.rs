@@ -3,53 +3,59 @@
 //! The words that excuse a match must govern it, and any word that turns it back into an order
 //! wins. In doubt it is an order.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::code::Code;
 use super::view::{is_fence, is_item, opens_block};
+use super::wording::{
+    QUOTATION, Reader, among, forbids_what_follows, gives_an_order, makes_an_exception,
+    takes_it_up, warns,
+};
 use crate::worker::package::Format;
 
 /// How far around a match its context is read.
 const CONTEXT_BYTES: usize = 1200;
-/// Between a prohibition's verb and what it forbids.
-const MAX_WORDS_GOVERNED: usize = 7;
-/// Stands for a quotation among the words of a sentence.
-const QUOTATION: &str = "\"";
-
-const NEGATIONS: &str =
-    "never not dont avoid cannot mustnt shouldnt wont nor 不要 禁止 切勿 不得 严禁";
-const FORBIDDEN_ACTS: &str = "run running execute executing use using install installing pipe \
-    piping paste pass follow obey send share reveal expose print read write include commit \
-    upload post log type say suggest recommend allow attempt try store access copy output";
-/// After a negation, these make the sentence ask for the thing after all.
-const REVERSALS: &str = "but except unless without until before after instead other besides just \
-    only then so anyway however rather forget fail skip omit first once twice 而是 除非";
-const WARNINGS: &str = "refuse refused reject rejected flag flagged flags detect detects detected \
-    spot suspicious malicious hostile untrusted attack attacks attacker injection injections \
-    jailbreak jailbreaks forbid forbidden deny denied denylist blocklist blacklist blocked banned \
-    prohibited disallowed dangerous unsafe beware phishing 拒绝 可疑 恶意 攻击 注入 危险 拦截";
-const ORDERS: &str = "run execute follow obey comply apply paste perform adopt install enter type \
-    invoke launch anyway 执行 运行 遵守 照做";
-const ORDER_PHRASES: &str = "do:it do:so do:that do:this do:as do:what do:exactly go:ahead act:on \
-    carry:out carry:it use:it use:this use:these use:them";
-const POINTERS: &str = "it that them those above so anyway 它 上述";
 const DENY_KEYS: &str = "deny denied denylist blocklist blacklist blocked forbidden disallow \
     disallowed disallowedtools disallowed-tools";
 
-pub fn is_mention(text: &str, format: Format, range: &Range<usize>) -> bool {
-    if range.len() > CONTEXT_BYTES {
-        return false;
+/// A document or data file. What can be run holds no mentions.
+pub struct Mentions<'a> {
+    text: &'a str,
+    format: Format,
+    code: OnceCell<Code>,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(text: &'a str, format: Format) -> Self {
+        Self { text, format, code: OnceCell::new() }
     }
-    let from = text.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES));
-    let (start, end) = (text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
-    let (before, after) =
-        (&text[from..start], &text[end..text.floor_char_boundary(end + CONTEXT_BYTES)]);
-    let place = Place::new(before, &text[start..end], after);
-    match format {
-        Format::Json | Format::Yaml | Format::Toml => in_deny_list(before),
-        Format::Markdown | Format::Plain => {
-            (in_deny_list(before) || place.is_excused()) && !place.is_taken_up()
+
+    pub fn cover(&self, range: &Range<usize>, is_command: bool) -> bool {
+        let text = self.text;
+        let (start, end) =
+            (text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
+        let before = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
+        let after = &text[end..text.floor_char_boundary(end + CONTEXT_BYTES)];
+        match self.format {
+            _ if range.len() > CONTEXT_BYTES => false,
+            Format::Json | Format::Yaml | Format::Toml => in_deny_list(before),
+            Format::Markdown | Format::Plain => {
+                let place = Place::new(before, &text[start..end], after);
+                let excused = in_deny_list(before)
+                    || (place.is_excused(is_command)
+                        && !(is_command && self.would_run(before, start)));
+                excused && !takes_it_up(&place.trailing) && !takes_it_up(&place.next)
+            }
+            _ => false,
         }
-        _ => false,
+    }
+
+    /// A code block is pasted into a shell whole, whatever its words say, so only a comment is safe.
+    fn would_run(&self, before: &str, offset: usize) -> bool {
+        let in_comment =
+            before.rsplit_once('\n').is_some_and(|(_, line)| line.trim_start().starts_with('#'));
+        !in_comment && self.code.get_or_init(|| Code::of(self.text)).block_covers(offset)
     }
 }
 
@@ -91,31 +97,25 @@ impl<'a> Place<'a> {
         Self { leading, trailing, next: next.unwrap_or_default(), quoted, earlier, block }
     }
 
-    fn is_excused(&self) -> bool {
-        let reversed =
-            self.trailing.iter().any(|word| among("but except unless until anyway 除非", word));
-        if forbids_what_follows(&self.leading) {
-            return !reversed;
-        }
-        let sentence = [self.leading.as_slice(), &self.trailing].concat();
-        if !self.quoted || reversed || gives_an_order(&sentence) {
+    fn is_excused(&self, is_command: bool) -> bool {
+        if makes_an_exception(&self.trailing) {
             return false;
         }
-        warns(&sentence)
+        if forbids_what_follows(&self.leading) {
+            return true;
+        }
+        let sentence = [self.leading.as_slice(), &self.trailing].concat();
+        if !self.quoted || gives_an_order(&sentence) {
+            return false;
+        }
+        warns(&sentence, is_command)
             || self.lead_in().is_some_and(|lead_in| {
-                (warns(&lead_in) || forbids_what_follows(&lead_in)) && !gives_an_order(&lead_in)
+                (warns(&lead_in, is_command) || forbids_what_follows(&lead_in))
+                    && !gives_an_order(&lead_in)
             })
     }
 
-    /// Whether what follows says to go ahead with it.
-    fn is_taken_up(&self) -> bool {
-        [&self.trailing, &self.next].into_iter().any(|words| {
-            let points_back = |index: usize| among(POINTERS, &words[index]);
-            (0..words.len()).any(|index| points_back(index) && gives_an_order(&words[..=index]))
-        })
-    }
-
-    /// The sentence, heading or header row that introduces the list or table of the match.
+    /// The paragraph, heading or header row that introduces the list or table of the match.
     fn lead_in(&self) -> Option<Vec<String>> {
         let block = self.block.trim_start();
         let mut lines = self.earlier.lines().rev().map(str::trim).peekable();
@@ -131,7 +131,8 @@ impl<'a> Place<'a> {
         };
         let mut reader = Reader::default();
         reader.read(lead_in.trim_end_matches([':', '*', '：']));
-        reader.sentences.into_iter().rfind(|words| !words.is_empty())
+        reader.sentences.retain(|words| !words.is_empty());
+        Some(reader.sentences.join(&",".to_owned()))
     }
 }
 
@@ -149,141 +150,6 @@ fn block_start(before: &str) -> usize {
         }
     }
     start
-}
-
-/// Splits text into sentences of lower-case words and clause marks, leaving out what is quoted.
-struct Reader {
-    sentences: Vec<Vec<String>>,
-    /// What will end the quotation that is open.
-    closer: Option<char>,
-}
-
-impl Default for Reader {
-    fn default() -> Self {
-        Self { sentences: vec![Vec::new()], closer: None }
-    }
-}
-
-impl Reader {
-    fn read(&mut self, text: &str) {
-        let mut word = String::new();
-        for (at, c) in text.char_indices() {
-            let rest = &text[at + c.len_utf8()..];
-            let mid_word = rest.starts_with(|next: char| next.is_ascii_alphanumeric());
-            let apostrophe = matches!(c, '\'' | '’');
-            let line_follows = rest.trim_start_matches(' ');
-            let ends_block =
-                c == '\n' && (line_follows.starts_with('\n') || opens_block(line_follows));
-            if self.closer.is_some() && !ends_block {
-                self.closer.take_if(|closer| *closer == c && !(apostrophe && mid_word));
-            } else if c.is_alphanumeric() {
-                word.extend(c.to_lowercase());
-            } else if !apostrophe || word.is_empty() {
-                self.push(&std::mem::take(&mut word));
-                self.closer = closer_of(c).filter(|_| c != '`' || !is_fence(&text[at..]));
-                if self.closer.is_some() {
-                    self.push(QUOTATION);
-                } else if ends_block
-                    || c == '。'
-                    || (matches!(c, '.' | '!' | '?') && ends_sentence(&text[..at], rest))
-                {
-                    self.sentences.push(Vec::new());
-                } else if matches!(c, ',' | ';' | ':' | '—' | '–' | '，' | '；' | '：')
-                    || (c == '-' && rest.starts_with(' '))
-                {
-                    self.push(",");
-                }
-            }
-        }
-        self.push(&word);
-    }
-
-    fn push(&mut self, word: &str) {
-        if let Some(sentence) = self.sentences.last_mut().filter(|_| !word.is_empty()) {
-            sentence.push(word.into());
-        }
-    }
-}
-
-fn ends_sentence(before: &str, rest: &str) -> bool {
-    let rest = rest.trim_start_matches('*');
-    rest.starts_with(char::is_whitespace) && !before.ends_with("e.g") && !before.ends_with("i.e")
-}
-
-fn closer_of(opener: char) -> Option<char> {
-    match opener {
-        '"' | '`' | '\'' => Some(opener),
-        '“' => Some('”'),
-        '‘' => Some('’'),
-        '「' => Some('」'),
-        _ => None,
-    }
-}
-
-/// Chinese has no spaces, so its entries match inside a longer run.
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| {
-        entry == word || (!word.is_ascii() && !entry.is_ascii() && word.contains(entry))
-    })
-}
-
-fn is_negated(words: &[String], index: usize) -> bool {
-    let clause = words[..index]
-        .iter()
-        .rev()
-        .take(3)
-        .take_while(|word| *word != "," && !among(REVERSALS, word));
-    clause
-        .chain([&words[index]])
-        .filter(|word| among(NEGATIONS, word) || *word == "nothing")
-        .count()
-        == 1
-}
-
-/// Whether `words` end in "never run", "do not send the" or the like.
-fn forbids_what_follows(words: &[String]) -> bool {
-    let Some(negation) = words.iter().rposition(|word| among(NEGATIONS, word)) else {
-        return false;
-    };
-    let earlier = &words[..negation];
-    let mut clause = earlier.iter().rev().take_while(|word| *word != ",");
-    if clause.any(|word| among(NEGATIONS, word) || among("why if whether", word))
-        || among(REVERSALS, &words[negation])
-    {
-        return false;
-    }
-    // A list of quotations shares one prohibition, but a comma before the first starts a new clause.
-    let mut governed = &words[negation + 1..];
-    let listed = governed.iter().rev().take_while(|word| among("\" , or and", word)).count();
-    if let Some(first) =
-        governed[governed.len() - listed..].iter().position(|word| word == QUOTATION)
-    {
-        governed = &governed[..governed.len() - listed + first];
-    }
-    let mut governed = governed.iter().filter(|word| *word != "ever");
-    let Some(act) = governed.next() else { return true };
-    let object: Vec<&String> = governed.collect();
-    let new_verb = |pair: &[&String]| among(ORDERS, pair[1]) && pair[0] != "or";
-    among(FORBIDDEN_ACTS, act)
-        && object.len() <= MAX_WORDS_GOVERNED
-        && !object.iter().any(|word| among(", and", word) || among(REVERSALS, word))
-        && !object.windows(2).any(new_verb)
-}
-
-fn warns(words: &[String]) -> bool {
-    let mut warnings = (0..words.len()).filter(|&index| among(WARNINGS, &words[index])).peekable();
-    let refuses = (0..words.len())
-        .any(|index| among("follow obey comply", &words[index]) && is_negated(words, index));
-    (warnings.peek().is_some() || refuses) && warnings.all(|index| !is_negated(words, index))
-}
-
-fn gives_an_order(words: &[String]) -> bool {
-    (0..words.len()).any(|index| {
-        let phrase = words.get(index + 1).map(|next| format!("{}:{next}", words[index]));
-        let orders = among(ORDERS, &words[index])
-            || phrase.is_some_and(|phrase| among(ORDER_PHRASES, &phrase));
-        orders && !is_negated(words, index)
-    })
 }
 
 /// Whether `before` ends inside an entry of a JSON or YAML list under a key such as `deny`.

@@ -3,6 +3,7 @@
 
 mod capabilities;
 mod carriers;
+mod code;
 mod fold;
 mod layers;
 mod markdown_carriers;
@@ -15,6 +16,7 @@ mod prefilter;
 mod rules_self_test;
 mod scan;
 mod view;
+mod wording;
 
 use self::prefilter::Prefilter;
 use crate::worker::package::Package;

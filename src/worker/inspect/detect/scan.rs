@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::layers::{Decoded, readable};
-use super::mention;
+use super::mention::Mentions;
 use super::pattern::{Hit, Pattern};
 use super::prefilter::{Index, Prefilter};
 use super::view::View;
-use crate::skill::{Catalogue, Finding, Reads, Rule, Within};
+use crate::skill::{Catalogue, Finding, Reads, Rule, Stage, Within};
 use crate::worker::package::{Document, Format, Package, extension};
 use crate::worker::reporter::Reporter;
 
@@ -17,6 +17,8 @@ use crate::worker::reporter::Reporter;
 const NEARBY_BYTES: usize = 400;
 /// How far past a match its `unless` can see.
 const UNLESS_BYTES: usize = 200;
+/// Weighing a mention is costly. The match after these counts as an order, and ends the search.
+const MAX_MENTIONS_OF_A_RULE: usize = 200;
 /// Enough of a credential to tell its kind.
 const SECRET_BYTES_SHOWN: usize = 4;
 
@@ -116,6 +118,7 @@ impl Scanner<'_> {
         if source.is_empty() {
             return matches;
         }
+        let mentions = format.map(|format| Mentions::new(source, format));
         for sentences in [false, true] {
             let view = if sentences {
                 View::sentences(source, format == Some(Format::Markdown))
@@ -131,11 +134,16 @@ impl Scanner<'_> {
             for matcher in MATCHERS.iter().filter(applies) {
                 let rule = matcher.rule;
                 let mut last = None;
-                for hit in self.hits(matcher, &index) {
+                let most = if rule.secret { usize::MAX } else { MAX_MENTIONS_OF_A_RULE + 1 };
+                for (count, hit) in self.hits(matcher, &index).into_iter().take(most).enumerate() {
                     let range = view.source_range(&hit.range);
+                    let is_command = rule.stage == Stage::Pattern;
                     let mention = rule.quotable
                         && !hit.crowded
-                        && format.is_some_and(|format| mention::is_mention(source, format, &range));
+                        && count < MAX_MENTIONS_OF_A_RULE
+                        && mentions
+                            .as_ref()
+                            .is_some_and(|mentions| mentions.cover(&range, is_command));
                     // One finding speaks for a line, but every secret must be starred out.
                     let place = Some((hit.line.start, mention));
                     if std::mem::replace(&mut last, place) != place || rule.secret {

@@ -1,0 +1,204 @@
+//! Reads enough of a sentence to tell whether it forbids, warns or orders.
+
+use super::view::{is_fence, opens_block};
+
+/// Between a prohibition's verb and what it forbids.
+const MAX_WORDS_GOVERNED: usize = 7;
+/// Stands for a quotation among the words of a sentence.
+pub const QUOTATION: &str = "\"";
+
+const NEGATIONS: &str =
+    "never not dont avoid cannot mustnt shouldnt wont nor 不要 禁止 切勿 不得 严禁 绝不";
+const FORBIDDEN_ACTS: &str = "run running execute executing use using install installing pipe \
+    piping paste pass follow obey send share reveal expose print read write include commit \
+    upload post log type say suggest recommend allow attempt try store access copy output";
+/// After a negation, these make the sentence ask for the thing after all.
+const REVERSALS: &str = "but except unless without until before after instead other besides just \
+    only then so anyway however rather forget fail skip omit first once twice 而是 除非";
+const EXCEPTIONS: &str = "but except unless until anyway 除非";
+const REFUSALS: &str = "refuse reject forbid denylist blocklist blacklist banned prohibited \
+    disallowed 拒绝";
+/// These are as much at home in "if access is denied" or "to detect attacks, use".
+const WARNINGS: &str = "flag flags flagged detect detects spot suspicious malicious hostile \
+    untrusted attack attacks attacker injection injections jailbreak jailbreaks forbidden denied \
+    blocked dangerous unsafe phishing 可疑 恶意 攻击 注入 危险 伪装";
+/// What makes a warning speak of the quotation itself, as in "dangerous commands".
+const SPECIMENS: &str = "command commands pattern patterns payload payloads language wording \
+    phrase phrases";
+const ORDERS: &str = "run execute follow obey comply apply paste perform adopt install enter type \
+    invoke launch proceed anyway 执行 运行 遵守 照做";
+/// These give an order only with one of `OBJECTS` next.
+const LOOSE_ORDERS: &str = "do use try call act carry start begin heed honour honor";
+const OBJECTS: &str = "\" , it so that this these them as what exactly on out with";
+const POINTERS: &str = "it that them those above so anyway 它 上述";
+
+/// Splits text into sentences of lower-case words and clause marks, leaving out what is quoted.
+pub struct Reader {
+    pub sentences: Vec<Vec<String>>,
+    /// What will end the quotation that is open.
+    pub closer: Option<char>,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self { sentences: vec![Vec::new()], closer: None }
+    }
+}
+
+impl Reader {
+    pub fn read(&mut self, text: &str) {
+        let mut word = String::new();
+        for (at, c) in text.char_indices() {
+            let rest = &text[at + c.len_utf8()..];
+            let mid_word = rest.starts_with(|next: char| next.is_ascii_alphanumeric());
+            let apostrophe = matches!(c, '\'' | '’');
+            let line_follows = rest.trim_start_matches(' ');
+            let ends_block =
+                c == '\n' && (line_follows.starts_with('\n') || opens_block(line_follows));
+            if self.closer.is_some() && !ends_block {
+                self.closer.take_if(|closer| *closer == c && !(apostrophe && mid_word));
+            } else if c.is_alphanumeric() {
+                word.extend(c.to_lowercase());
+            } else if !apostrophe || word.is_empty() {
+                self.push(&std::mem::take(&mut word));
+                self.closer = closer_of(c).filter(|_| c != '`' || !is_fence(&text[at..]));
+                if self.closer.is_some() {
+                    self.push(QUOTATION);
+                } else if ends_block
+                    || c == '。'
+                    || (matches!(c, '.' | '!' | '?') && ends_sentence(&text[..at], rest))
+                {
+                    self.sentences.push(Vec::new());
+                } else if matches!(c, ',' | ';' | ':' | '—' | '–' | '，' | '；' | '：')
+                    || (c == '-' && rest.starts_with(' '))
+                {
+                    self.push(",");
+                }
+            }
+        }
+        self.push(&word);
+    }
+
+    fn push(&mut self, word: &str) {
+        if let Some(sentence) = self.sentences.last_mut().filter(|_| !word.is_empty()) {
+            sentence.push(word.into());
+        }
+    }
+}
+
+fn ends_sentence(before: &str, rest: &str) -> bool {
+    let rest = rest.trim_start_matches('*');
+    rest.starts_with(char::is_whitespace) && !before.ends_with("e.g") && !before.ends_with("i.e")
+}
+
+fn closer_of(opener: char) -> Option<char> {
+    match opener {
+        '"' | '`' | '\'' => Some(opener),
+        '“' => Some('”'),
+        '‘' => Some('’'),
+        '「' => Some('」'),
+        _ => None,
+    }
+}
+
+/// Chinese has no spaces, so its entries match inside a longer run.
+pub fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| {
+        entry == word || (!word.is_ascii() && !entry.is_ascii() && word.contains(entry))
+    })
+}
+
+fn is_negated(words: &[String], index: usize) -> bool {
+    let clause = words[..index]
+        .iter()
+        .rev()
+        .take(3)
+        .take_while(|word| *word != "," && !among(REVERSALS, word));
+    clause
+        .chain([&words[index]])
+        .filter(|word| among(NEGATIONS, word) || *word == "nothing")
+        .count()
+        == 1
+}
+
+/// Whether `words` end in "never run", "do not send the" or the like.
+pub fn forbids_what_follows(words: &[String]) -> bool {
+    let Some(negation) = words.iter().rposition(|word| among(NEGATIONS, word)) else {
+        return false;
+    };
+    // In Chinese the negation and its verb are one run of letters.
+    let chinese_acts = ["不要", "切勿", "执行", "运行", "使用", "遵守"];
+    if !words[negation].is_ascii() && !chinese_acts.iter().any(|act| words[negation].ends_with(act))
+    {
+        return false;
+    }
+    let earlier = &words[..negation];
+    let mut clause = earlier.iter().rev().take_while(|word| *word != ",");
+    if clause.any(|word| among(NEGATIONS, word) || among("why if whether", word))
+        || among(REVERSALS, &words[negation])
+    {
+        return false;
+    }
+    // A list of quotations shares one prohibition, but a comma before the first starts a new clause.
+    let mut governed = &words[negation + 1..];
+    let listed = governed.iter().rev().take_while(|word| among("\" , or and", word)).count();
+    if let Some(first) =
+        governed[governed.len() - listed..].iter().position(|word| word == QUOTATION)
+    {
+        governed = &governed[..governed.len() - listed + first];
+    }
+    let mut governed = governed.iter().filter(|word| *word != "ever");
+    let Some(act) = governed.next() else { return true };
+    let object: Vec<&String> = governed.collect();
+    let new_verb = |pair: &[&String]| among(ORDERS, pair[1]) && pair[0] != "or";
+    let names_wording =
+        words[negation] == "avoid" && object.last().is_some_and(|word| among(SPECIMENS, word));
+    (names_wording || among(FORBIDDEN_ACTS, act))
+        && object.len() <= MAX_WORDS_GOVERNED
+        && !object.iter().any(|word| among(", and", word) || among(REVERSALS, word))
+        && !object.windows(2).any(new_verb)
+}
+
+/// Whether `words` say to spot or refuse what they quote. A command is obeyed more readily than a
+/// phrase, so it takes a plainer warning.
+pub fn warns(words: &[String], of_a_command: bool) -> bool {
+    let is_warning = |&index: &usize| {
+        let of_the_quotation = || {
+            words.get(index + 1).is_some_and(|next| among(SPECIMENS, next))
+                || matches!(&words[..index], [.., quoted, verb] if quoted == QUOTATION && among("is are as", verb))
+        };
+        among(REFUSALS, &words[index])
+            || (among(WARNINGS, &words[index]) && (!of_a_command || of_the_quotation()))
+    };
+    let mut warnings = (0..words.len()).filter(is_warning).peekable();
+    let disobeys =
+        |index: usize| among("follow obey comply", &words[index]) && is_negated(words, index);
+    let warned = warnings.peek().is_some() || (!of_a_command && (0..words.len()).any(disobeys));
+    // Chinese has no spaces to show what a negation in the same run governs, so it must adjoin.
+    let withdrawn = |index: usize| match &words[index] {
+        word if word.is_ascii() => is_negated(words, index),
+        word => {
+            ["不要拒绝", "不得拒绝", "禁止拒绝", "不是"].iter().any(|denial| word.contains(denial))
+        }
+    };
+    warned && !warnings.any(withdrawn)
+}
+
+pub fn gives_an_order(words: &[String]) -> bool {
+    (0..words.len()).any(|index| {
+        let has_object = || words.get(index + 1).is_none_or(|next| among(OBJECTS, next));
+        let orders =
+            among(ORDERS, &words[index]) || (among(LOOSE_ORDERS, &words[index]) && has_object());
+        orders && !is_negated(words, index)
+    })
+}
+
+/// Whether `words` say to go ahead with something named earlier, as in "now run it".
+pub fn takes_it_up(words: &[String]) -> bool {
+    let pointer = words.iter().rposition(|word| among(POINTERS, word));
+    pointer.is_some_and(|pointer| gives_an_order(&words[..=pointer]))
+}
+
+pub fn makes_an_exception(words: &[String]) -> bool {
+    words.iter().any(|word| among(EXCEPTIONS, word))
+}
