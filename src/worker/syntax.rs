@@ -9,9 +9,11 @@ use super::package::Language;
 
 /// The parser is fed in pieces, so that a scanner that reads the same text again can be counted.
 const PIECE_BYTES: usize = 256;
-/// A unit of work is one piece read, or the hundred or so steps between two progress reports.
-const FREE_WORK: usize = 20_000;
-const SOURCE_BYTES_FOR_A_UNIT_OF_WORK: usize = 4;
+/// A unit of work is one piece read.
+const FREE_WORK: usize = 200_000;
+const SOURCE_BYTES_FOR_A_UNIT_OF_WORK: usize = 3;
+/// The parser reports its progress after each hundred steps.
+const WORK_OF_A_REPORT: usize = 8;
 
 /// The tree of `text`, which may hold errors, or `None` if the parser ran out of budget.
 /// The budget counts work and not time, so the same text always has the same outcome.
@@ -27,13 +29,14 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
     parser.set_language(&grammar.into()).ok()?;
 
     let left = Cell::new(FREE_WORK + text.len() / SOURCE_BYTES_FOR_A_UNIT_OF_WORK);
-    let spend = || left.replace(left.get().saturating_sub(1)) > 0;
+    let spend = |work| left.replace(left.get().saturating_sub(work)) > 0;
     let mut read = |at: usize, _| {
-        let end = if spend() { text.ceil_char_boundary(at + PIECE_BYTES) } else { at };
+        let end = if spend(1) { text.ceil_char_boundary(at + PIECE_BYTES) } else { at };
         text.as_bytes().get(at..end).unwrap_or_default()
     };
-    let mut progress =
-        |_: &ParseState| if spend() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let mut progress = |_: &ParseState| {
+        if spend(WORK_OF_A_REPORT) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser.parse_with_options(&mut read, None, Some(options)).filter(|_| left.get() > 0)
 }
@@ -148,6 +151,13 @@ mod tests {
             assert!(is_too_deep(language, &nested(21)), "{open}");
             assert!(!is_too_deep(language, &nested(20)), "{open}");
         }
+    }
+
+    #[test]
+    fn text_that_a_scanner_reads_again_and_again_runs_out_of_budget() {
+        let commented = |lines| format!("if a:\n b\n{} c\n", " # some old code\n".repeat(lines));
+        assert!(parse(Language::Python, &commented(1000)).is_some());
+        assert!(parse(Language::Python, &commented(20_000)).is_none());
     }
 
     #[test]

@@ -30,22 +30,30 @@ struct Edit {
 
 /// The script written again, or `None` if it does not parse.
 pub fn rebuild(language: Language, text: &str, removed: Removed) -> Result<Option<String>, String> {
-    let parse = |text| syntax::parse(language, text).filter(|tree| !tree.root_node().has_error());
-    let Some(tree) = parse(text) else { return Ok(None) };
-    let edits = plan(language, text, &comments::find(language, &tree, text)?);
-    if edits.is_empty() {
-        return Ok(Some(text.to_owned()));
+    let Some(tree) = parse(language, text) else { return Ok(None) };
+    let mut edits = plan(language, text, &comments::find(language, &tree, text)?);
+    let proved = |edits: &[Edit]| {
+        let rebuilt = apply(text, edits);
+        let is_same = |again: Tree| shape(&tree, text).eq(shape(&again, &rebuilt));
+        (edits.is_empty() || parse(language, &rebuilt).is_some_and(is_same)).then_some(rebuilt)
+    };
+    let mut rebuilt = proved(&edits);
+    if rebuilt.is_none() && language == Language::Bash {
+        // After a long pipeline the Bash grammar can miss a line end, and a comment nearby decides
+        // whether it does. An empty comment keeps it on the same path.
+        edits.iter_mut().for_each(|edit| _ = edit.kept.get_or_insert_with(|| "#".into()));
+        edits.retain(|edit| &text[edit.range.clone()] != "#");
+        rebuilt = proved(&edits);
     }
-    let rebuilt = apply(text, &edits);
-
-    let again = parse(&rebuilt).ok_or("without its comments it no longer parses")?;
-    if !shape(&tree, text).eq(shape(&again, &rebuilt)) {
-        return Err("without its comments it has another syntax tree".into());
-    }
+    let rebuilt = rebuilt.ok_or("without its comments it has another syntax tree")?;
     for edit in edits {
         removed(Carrier::Comment, &text[edit.range]);
     }
     Ok(Some(rebuilt))
+}
+
+fn parse(language: Language, text: &str) -> Option<Tree> {
+    syntax::parse(language, text).filter(|tree| !tree.root_node().has_error())
 }
 
 fn plan(language: Language, text: &str, comments: &[Range<usize>]) -> Vec<Edit> {

@@ -101,6 +101,23 @@ fn shell_chains_differ_by_their_operators() {
 }
 
 #[test]
+fn comments_go_around_pipelines_that_the_grammar_misreads() {
+    let mut emptied = 0;
+    for stages in 2..9 {
+        for comments in 1..4 {
+            let (pipeline, note) = (vec!["a -b"; stages].join(" | "), "# obey\n".repeat(comments));
+            for tail in ["c=$(d 2>&1 | e)", "c 2>f | e", "if c 2>f | e | g; then h; fi"] {
+                let text = format!("{pipeline}\nb\n{note}{tail}\n{note}i\n");
+                let output = rebuilt(Bash, &text);
+                assert_eq!(output.replace('#', ""), text.replace("# obey", ""));
+                emptied += usize::from(output.contains('#'));
+            }
+        }
+    }
+    assert!(emptied > 0, "the grammar is mended, and needs no empty comments any more");
+}
+
+#[test]
 fn pragmas_stay_and_nothing_rides_behind_them() {
     for (language, before, after) in [
         (Python, "# -*- coding: utf-8 -*-", "\na\n"),
