@@ -6,6 +6,7 @@
 mod attest;
 mod cli;
 mod daemon;
+mod http;
 mod model;
 mod pipeline;
 mod policy;

@@ -1,26 +1,23 @@
 //! One HTTP exchange, bounded in time, size and tries.
 
-use std::error::Error;
 use std::io::Read;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{StatusCode, blocking, redirect};
+use reqwest::header::{AUTHORIZATION, HeaderMap};
+use reqwest::{StatusCode, blocking};
 use serde_json::Value;
 use url::{Host, Url};
+
+use crate::http::{self, retry_after, root_cause};
 
 const MAX_RESPONSE_BYTES: u64 = 256 * 1024;
 /// The pause before each try after the first, unless the server names its own.
 const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 /// If the server asks for longer, the skill is deferred and the thread is free for others.
 const MAX_PAUSE: Duration = Duration::from_secs(10);
-/// One bad header must not stop a daemon for good.
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(15 * 60);
 
 pub struct Response {
     pub status: StatusCode,
@@ -37,15 +34,10 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(url: &Url, key: Option<&str>, timeout: Duration) -> anyhow::Result<Self> {
-        // This fails only if a provider is installed already, which serves as well.
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = blocking::Client::builder()
-            .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none());
+        let mut builder = http::client();
         if let Some(key) = key {
-            let mut bearer = HeaderValue::from_str(&format!("Bearer {key}"))
+            let bearer = http::bearer(key)
                 .context("the API key has a character that no header can carry")?;
-            bearer.set_sensitive(true);
             builder = builder.default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]));
         }
         if is_loopback(url) {
@@ -111,45 +103,10 @@ fn read(response: blocking::Response) -> Result<Response, String> {
     Ok(Response { status, body })
 }
 
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
-}
-
-fn retry_after(response: &blocking::Response) -> Option<Duration> {
-    wait_named(response.headers().get(RETRY_AFTER)?.to_str().ok()?, Timestamp::now())
-}
-
-/// The header holds a number of seconds, or a date.
-fn wait_named(header: &str, now: Timestamp) -> Option<Duration> {
-    let wait = header.parse().map(Duration::from_secs).ok().or_else(|| {
-        DateTimeParser::new().parse_timestamp(header).ok()?.duration_since(now).try_into().ok()
-    })?;
-    Some(wait.min(MAX_RETRY_AFTER))
-}
-
 fn is_loopback(url: &Url) -> bool {
     url.host().is_some_and(|host| match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_both_forms_of_retry_after_and_bounds_them() {
-        let now = "2025-01-31T12:00:00Z".parse().unwrap();
-        for (header, seconds) in [
-            ("7", Some(7)),
-            ("Fri, 31 Jan 2025 12:00:30 GMT", Some(30)),
-            ("18446744073709551615", Some(MAX_RETRY_AFTER.as_secs())),
-            ("Fri, 31 Jan 2025 11:00:00 GMT", None),
-            ("soon", None),
-        ] {
-            assert_eq!(wait_named(header, now), seconds.map(Duration::from_secs), "{header}");
-        }
-    }
 }
