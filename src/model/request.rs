@@ -21,6 +21,7 @@ pub fn bounded(prompt: &Prompt) -> Option<Prompt> {
         user: neutralise(&prompt.user),
         // Some servers read zero as no limit.
         max_tokens: prompt.max_tokens.clamp(1, MAX_REPLY_TOKENS),
+        one_line: prompt.one_line,
     })
 }
 
@@ -49,6 +50,10 @@ pub fn body(api: Api, model: &str, prompt: &Prompt) -> Value {
             },
         }),
     };
+    if prompt.one_line {
+        let options = if api == Api::ChatCompletions { &mut body } else { &mut body["options"] };
+        options["stop"] = json!(["\n"]);
+    }
     body["model"] = json!(model);
     body["stream"] = json!(false);
     if api == Api::OllamaGenerate {
@@ -68,7 +73,7 @@ mod tests {
     use super::*;
 
     fn prompt(text: &str, max_tokens: u32) -> Prompt {
-        Prompt { system: text.into(), user: text.into(), max_tokens }
+        Prompt { system: text.into(), user: text.into(), max_tokens, one_line: false }
     }
 
     #[test]

@@ -9,6 +9,8 @@ pub struct Prompt {
     pub system: String,
     pub user: String,
     pub max_tokens: u32,
+    /// Ends the reply at its first line break. Small models follow an answer with remarks on it.
+    pub one_line: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

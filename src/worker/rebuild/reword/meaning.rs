@@ -12,6 +12,7 @@ use super::vocabulary::{Kind, Sense, Term, Vocabulary};
 
 /// Words that a rewrite may gain, on top of half the original's.
 const SPARE_WORDS: usize = 4;
+const MAX_SWAPS: usize = 3;
 
 /// Both texts are masked, and have no closing punctuation.
 pub fn compare(original: &str, rewrite: &str) -> Result<(), Fault> {
@@ -37,6 +38,20 @@ pub fn compare(original: &str, rewrite: &str) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Some words of a sentence, each with a synonym that `compare` accepts. The model judges which
+/// of them fit. Each later try is offered other synonyms.
+pub fn swaps(masked: &str, tries_spent: usize) -> Vec<Vec<String>> {
+    let vocabulary = Vocabulary::builtin();
+    let terms = vocabulary.terms(&tokens(masked));
+    let content =
+        terms.iter().filter(|term| matches!(term.kind, Kind::Verb | Kind::Noun | Kind::Other));
+    let swaps = content.filter_map(|term| {
+        let synonym = vocabulary.synonyms(term).cycle().nth(tries_spent)?;
+        Some(vec![term.text.clone(), synonym.clone()])
+    });
+    swaps.take(MAX_SWAPS).collect()
+}
+
 /// Two ideographs make about one word. Placeholders do not count.
 pub fn length_in_words(masked: &str) -> usize {
     let tokens = tokens(masked);
@@ -47,7 +62,7 @@ pub fn length_in_words(masked: &str) -> usize {
 
 /// Words in lower case, placeholders, ideographs and punctuation marks.
 pub fn tokens(text: &str) -> Vec<String> {
-    let joins = |c: char| (c.is_alphanumeric() || "'{}".contains(c)) && !is_ideograph(c);
+    let joins = |c: char| (c.is_alphanumeric() || c == '\'') && !is_ideograph(c);
     let (mut tokens, mut open) = (Vec::<String>::new(), false);
     // Only ASCII is folded, so that no look-alike letter passes for the one it resembles.
     for c in text.chars().map(|c| if c == '’' { '\'' } else { c.to_ascii_lowercase() }) {
@@ -61,8 +76,13 @@ pub fn tokens(text: &str) -> Vec<String> {
     tokens
 }
 
+/// Not punctuation, and not a placeholder.
+pub fn is_word(token: &str) -> bool {
+    token.ends_with(char::is_alphabetic)
+}
+
 fn words(tokens: &[String]) -> Vec<&String> {
-    tokens.iter().filter(|token| token.starts_with(char::is_alphabetic)).collect()
+    tokens.iter().filter(|token| is_word(token)).collect()
 }
 
 /// The terms that carry meaning, and then, for "If A, do B", those of "Do B if A".

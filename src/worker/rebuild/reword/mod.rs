@@ -92,13 +92,14 @@ impl Editor<'_> {
         let faults: Vec<String> = faults.iter().map(Fault::to_string).collect();
         // A token is seldom under two bytes, in any language.
         let max_tokens = u32::try_from(text.len() / 2 + 24).unwrap_or(u32::MAX);
-        let values = context! { sentence => text, faults => faults };
+        let swaps = meaning::swaps(&sentence.masked, faults.len());
+        let values = context! { sentence => text, faults => faults, swaps => swaps };
         let render = |name| {
             let rendered =
                 self.templates.get_template(name).and_then(|it| it.render(values.clone()));
             rendered.map_err(|error| Finding::new("worker.failed").because(error))
         };
-        Ok(Prompt { system: render("system")?, user: render("user")?, max_tokens })
+        Ok(Prompt { system: render("system")?, user: render("user")?, max_tokens, one_line: true })
     }
 }
 

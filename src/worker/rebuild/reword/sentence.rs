@@ -13,7 +13,7 @@ const CLOSING_PUNCTUATION: [char; 8] = ['.', '!', '?', ':', '。', '！', '？',
 
 pub struct Sentence {
     pub original: Prose,
-    /// With `{1}`, `{2}` and so on for the literals, and without the closing punctuation.
+    /// With `X1`, `X2` and so on for the literals, and without the closing punctuation.
     pub masked: String,
     /// Always the author's, since what follows the sentence may lean on it.
     pub closing: String,
@@ -79,7 +79,7 @@ impl Sentence {
         let found = literals::find(reply);
         let is_placeholder = |part: &Range<usize>| {
             reply[part.clone()]
-                .trim_matches(|c: char| c.is_ascii_digit() || "{} ".contains(c))
+                .trim_matches(|c: char| c.is_ascii_digit() || "X ".contains(c))
                 .is_empty()
         };
         if !found.iter().all(is_placeholder) {
@@ -111,8 +111,9 @@ fn without_closing(sentence: &str) -> &str {
     if text.ends_with('/') && sentence[text.len()..].starts_with("..") { sentence } else { text }
 }
 
+/// Shaped like a name, because small models strip the brackets from `{1}`.
 fn placeholder(index: usize) -> String {
-    format!("{{{}}}", index + 1)
+    format!("X{}", index + 1)
 }
 
 fn neighbours(text: &str, part: &Range<usize>) -> [Neighbour; 2] {

@@ -7,7 +7,13 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::literals::is_ideograph;
-use super::meaning::tokens;
+use super::meaning::{is_word, tokens};
+
+const DETERMINERS: [&str; 6] = ["the", "a", "an", "each", "every", "your"];
+const DOUBLE_THEIR_LAST_LETTER: &str =
+    "begin get occur omit permit refer run set skip split stop sum transmit";
+const IRREGULAR_IN_THE_PAST: &str =
+    "begin choose deal find get give keep leave make run see send set split tell";
 
 /// In order of how grave it is to lose or gain one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -72,7 +78,7 @@ impl Term {
     pub fn could_open_an_order(&self) -> bool {
         match (self.kind, &self.sense) {
             (Kind::Courtesy, _) | (Kind::Verb, Sense::Listed { form: Form::Bare, .. }) => true,
-            (_, Sense::Unlisted(word)) => word.starts_with(char::is_alphabetic),
+            (_, Sense::Unlisted(word)) => is_word(word),
             _ => false,
         }
     }
@@ -89,6 +95,7 @@ struct Source {
 pub struct Vocabulary {
     programs: HashSet<String>,
     phrases: HashMap<Vec<String>, (Kind, Sense)>,
+    groups: HashMap<Sense, Vec<String>>,
     longest_phrase: usize,
 }
 
@@ -99,44 +106,56 @@ impl Vocabulary {
     }
 
     fn new(source: Source) -> Self {
-        let mut phrases = HashMap::new();
-        let groups = source
+        let (mut phrases, mut groups) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let lines = source
             .groups
             .iter()
             .flat_map(|(kind, lines)| lines.iter().map(move |line| (*kind, line)));
-        for (group, (kind, line)) in groups.enumerate() {
+        for (group, (kind, line)) in lines.enumerate() {
             for phrase in line.split('|').map(tokens) {
                 for (form, first) in inflections(kind, &phrase[0]) {
                     let inflected = [&[first], &phrase[1..]].concat();
-                    phrases.entry(inflected).or_insert((kind, Sense::Listed { group, form }));
+                    let sense = Sense::Listed { group, form };
+                    groups.entry(sense.clone()).or_default().push(spell(&inflected));
+                    phrases.entry(inflected).or_insert((kind, sense));
                 }
             }
         }
         let longest_phrase = phrases.keys().map(Vec::len).max().unwrap_or_default();
         let programs = source.programs.split_whitespace().map(String::from).collect();
-        Self { programs, phrases, longest_phrase }
+        Self { programs, phrases, groups, longest_phrase }
     }
 
     pub fn is_program(&self, word: &str) -> bool {
         self.programs.contains(&word.to_ascii_lowercase())
     }
 
+    pub fn synonyms(&self, term: &Term) -> impl Iterator<Item = &String> + Clone {
+        self.groups.get(&term.sense).into_iter().flatten().filter(|phrase| **phrase != term.text)
+    }
+
     /// Takes the longest listed phrase at each place.
     pub fn terms(&self, mut tokens: &[String]) -> Vec<Term> {
-        let mut terms = Vec::new();
+        let mut terms = Vec::<Term>::new();
         while let Some(first) = tokens.first() {
             let listed = (1..=self.longest_phrase.min(tokens.len()))
                 .rev()
                 .find_map(|length| Some((length, self.phrases.get(&tokens[..length])?.clone())));
+            // In "the run", `run` is a noun, and the synonyms of the verb do not fit.
+            let after_determiner =
+                terms.last().is_some_and(|last| DETERMINERS.contains(&last.text.as_str()));
+            let listed = listed.filter(|(_, (kind, _))| !(after_determiner && *kind == Kind::Verb));
             let (length, (kind, sense)) =
                 listed.unwrap_or_else(|| (1, (Kind::Other, Sense::Unlisted(first.clone()))));
-            let text =
-                tokens[..length].join(if first.starts_with(is_ideograph) { "" } else { " " });
-            terms.push(Term { text, kind, sense });
+            terms.push(Term { text: spell(&tokens[..length]), kind, sense });
             tokens = &tokens[length..];
         }
         terms
     }
+}
+
+fn spell(phrase: &[String]) -> String {
+    phrase.join(if phrase.iter().any(|token| token.starts_with(is_ideograph)) { "" } else { " " })
 }
 
 fn source() -> Source {
@@ -155,12 +174,18 @@ fn inflections(kind: Kind, word: &str) -> Vec<(Form, String)> {
     forms.push((Form::S, before_y.map_or(plural, |stem| format!("{stem}ies"))));
     if kind == Kind::Verb {
         let stem = match word {
-            "begin" | "get" | "omit" | "permit" | "run" | "skip" | "stop" | "transmit" => {
+            "see" => word.to_owned(),
+            _ if DOUBLE_THEIR_LAST_LETTER.split(' ').any(|verb| verb == word) => {
                 format!("{word}{}", &word[word.len() - 1..])
             }
             _ => word.strip_suffix('e').unwrap_or(word).to_owned(),
         };
-        forms.push((Form::Ed, before_y.map_or(format!("{stem}ed"), |stem| format!("{stem}ied"))));
+        if !IRREGULAR_IN_THE_PAST.split(' ').any(|verb| verb == word) {
+            forms.push((
+                Form::Ed,
+                before_y.map_or(format!("{stem}ed"), |stem| format!("{stem}ied")),
+            ));
+        }
         forms.push((Form::Ing, format!("{stem}ing")));
     }
     forms
@@ -186,5 +211,6 @@ mod tests {
             terms("checks executing directories utilized")
         );
         assert_ne!(terms("deletes"), terms("remove"));
+        assert_ne!(terms("the run"), terms("the execute"));
     }
 }

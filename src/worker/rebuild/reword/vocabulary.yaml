@@ -1,5 +1,6 @@
 # What a model may change. The phrases on one line may stand for each other; a word that is not
-# here must come back as it was. Add a pair only if no instruction does more or less with the swap.
+# here must come back as it was. Add a pair only if no instruction does more or less with the swap,
+# and leave out words that are also terms of art, such as "main", "merge" or "issue".
 
 # Masked, each with the word after it, where prose spells a command out.
 programs: >-
@@ -59,31 +60,29 @@ groups:
     - 只能 | 仅能
 
   verb:
-    - add | include
     - allow | permit
-    - analyze | analyse | examine | inspect | review | look at
-    - answer | reply | respond
+    - analyze | examine | inspect | look at
+    - reply | respond
     - appear | show up
-    - ask | prompt
     - attempt | try
     - begin | start | initiate | commence
     - call | invoke
     - change | modify | alter | adjust | edit
     - check | verify | confirm | validate
     - choose | select | pick
-    - combine | merge | join
+    - combine | join
     - compute | calculate
     - configure | set up
-    - contain | hold
+    - contain | include
     - continue | proceed | carry on
     - convert | transform
     - copy | duplicate
-    - create | generate | produce | make
+    - create | generate | produce
     - decrease | reduce
     - delete | remove
     - describe | explain
     - disable | deactivate | turn off
-    - display | show | present
+    - display | show
     - enable | activate | turn on
     - enhance | improve
     - ensure | make sure | make certain
@@ -91,17 +90,15 @@ groups:
     - extract | pull out
     - find | locate | identify | discover | detect
     - finish | complete
-    - fix | repair | correct | resolve
+    - fix | repair | resolve
     - follow | adhere to
-    - get | obtain | retrieve | fetch
+    - get | obtain | retrieve
     - give | provide | supply | offer
     - handle | manage | deal with
     - happen | occur
     - help | assist
     - ignore | disregard
-    - indicate | signal
     - keep | retain | preserve | maintain
-    - list | enumerate
     - need | require
     - organize | organise | arrange
     - perform | carry out | conduct
@@ -117,9 +114,8 @@ groups:
     - stop | halt
     - summarize | summarise | sum up
     - tell | inform | notify
-    - use | utilize | utilise | employ
+    - use | utilize | employ
     - want | wish
-    - work | function | operate
     - 使用 | 采用 | 利用 | 运用
     - 运行 | 执行
     - 检查 | 核对 | 验证 | 确认
@@ -142,18 +138,11 @@ groups:
 
   noun:
     - aim | goal | objective | purpose
-    - approach | method | technique | way
-    - error | mistake
-    - example | sample
+    - approach | technique
     - folder | directory
     - guideline | recommendation
-    - image | picture
-    - issue | problem
-    - kind | type
-    - part | portion | section
     - result | outcome
-    - step | stage | phase
-    - task | job
+    - stage | phase
     - 目录 | 文件夹
     - 方法 | 方式
     - 示例 | 例子
@@ -173,16 +162,13 @@ groups:
     - details | information
     - each | every
     - easy | simple | straightforward
-    - entire | whole | full
-    - essential | crucial | critical | vital
+    - entire | whole
+    - essential | crucial | vital
     - exact | precise
     - exactly | precisely
     - fast | quick | rapid
-    - final | last
-    - first | initial
     - for example | for instance
     - immediately | right away | at once
-    - main | primary
     - missing | absent
     - multiple | several
     - often | frequently
@@ -205,7 +191,6 @@ groups:
     - but | however
     - then | and then | afterwards | after that | subsequently
     - so | therefore | thus
-    - because | since
     - ";"
     - ；
     - 并且 | 而且
