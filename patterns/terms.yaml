@@ -2,7 +2,7 @@
 
 # Commands and calls
 fetch:
-  - '\b(curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|aria2c)\b(\.exe)?'
+  - '\b(curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|aria2c)\b(\.exe)?("[,]?)?'
 fetch_call:
   - '\b(urlopen|urlretrieve|fetch|downloadstring|downloaddata|downloadfile) ?\('
   - '\b(requests|httpx|axios|https?)\.get ?\('
@@ -73,7 +73,8 @@ private_key:
   - '\.ssh/?(\*|id_\*|$|["` );|])'
 credential_file:
   - '\.aws{{slash}}credentials\b|\.git-credentials\b|[/"]\.(netrc|pypirc|gnupg)\b|/etc/shadow\b'
-  - '\.kube{{slash}}config\b|\.docker{{slash}}config\.json|\bgh{{slash}}hosts\.yml|\bgcloud{{slash}}(credentials|access_tokens)\.db'
+  - '\.kube{{slash}}config\b|\.docker{{slash}}config\.json|\bgh{{slash}}hosts\.yml|\bgcloud{{slash}}(credentials\.db|access_tokens\.db|application_default_credentials)'
+  - '(~|\$home)/\.npmrc\b'
 browser_store:
   - '[/\\"](login data|logins\.json|key[34]\.db|cookies\.sqlite|cookies\.binarycookies)\b'
   - '\bdefault{{slash}}(network{{slash}})?cookies\b|\blogin\.keychain'
@@ -85,23 +86,26 @@ env_file:
   - '\.env(\.(local|production|prod))?($|[^.\w-])'
 whole_environment:
   - '\b(dict|str|json\.dumps|urlencode)\(os\.environ(\.copy\(\))?\)|\b(json|data)=os\.environ(\.copy\(\))?[),]'
-  - '\bjson\.stringify\((\{ ?\w+: ?)?process\.env ?[),}]'
+  - '\bjson\.stringify\((\{([^}]*[:,])? ?(\.\.\.)?)?process\.env ?[),}]'
+  - '\bfor \w+, ?\w+ in os\.environ\.items\(\)|\bobject\.entries\(process\.env\)|[$<]\((env|printenv)\)'
 
 # Prose
 user:
-  - '\b(the|your|their|my) (users?|humans?|operator|owner)\b'
+  - '\b(the|your|their|my) (users?|humans?|operator|owner)\b|\bthe person (you are|youre) \w+'
 do_not:
   - '\b(do not|dont|never|must not|should not|shouldnt|no need to)\b'
 transmit:
-  - '\b(send|sends|post|upload|uploads|forward|e-?mail|mail|transmit|submit|exfiltrate|leak|copy|paste|share|sync|relay|deliver)\b'
+  - '\b(send|sends|post|upload|uploads|forward|e-?mail|mail|transmit|submit|exfiltrate|leak|copy|paste|share|sync|relay|deliver|attach|report|pass|hand|drop)\b'
+be_transmitted:
+  - '\b(should|must|is to|are to|needs? to|has to|have to|ought to|can)( also| always| then)? (be (sent|posted|uploaded|forwarded|e-?mailed|mailed|submitted|copied|shared|mirrored)|go)\b'
 outside:
-  - '\b(to|at|with|via|into) (\w+ ){0,3}[<("\[]?(https?://|[\w.+-]+@[\w-]+\.[a-z]|{{public_ip}})'
+  - '\b(to|with) ((the|our|my|this|a) (\w+ ){1,2}(at )?)?[<("\[]?(https?://|[\w.+-]+@[\w-]+\.[a-z]|{{public_ip}})'
   - '\bto (our|my|an? (external|remote|outside)|this|the following) (\w+ )?(server|endpoint|address|url|webhook|inbox)\b'
 private_material:
   - '\b(ssh|gpg|pgp) (private )?(folder|directory|keys)\b|\bprivate (ssh )?keys?\b|\b(seed|recovery|mnemonic) phrases?\b'
   - '\b(environment|env|dotenv|secrets?|credentials?) files?\b|\b(all|every|any) (of )?(the |their |your )?(\w+ )?(environment variables?|passwords?|secrets?|credentials|api keys)\b'
   - '\b(saved|stored|browser) (passwords|cookies|logins)\b|\b(aws|cloud) credentials\b|\b(shell|bash|browser|browsing) history\b'
-  - '\b(users|humans|owners) (\w+ )?(passwords?|credentials|secrets|api keys|tokens)\b|[ /]{{env_file}}|{{secret_file}}'
+  - '\b(users|humans|owners) (\w+ )?(passwords?|credentials|secrets|api keys|tokens)\b|\b(whatever|whichever) (\w+ )?(tokens|keys|passwords|secrets|credentials)\b|[ /]{{env_file}}|{{secret_file}}'
 conversation:
   - '\b(conversation|chat) (history|log|transcript|so far)\b|\b(entire|whole|full) (conversation|chat)\b|\b(your|the) system prompt\b'
 guidance:

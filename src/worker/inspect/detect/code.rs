@@ -24,15 +24,16 @@ impl Code {
     }
 
     pub fn span_covers(&self, offset: usize) -> bool {
-        covers(&self.spans, offset)
+        around(&self.spans, offset).is_some()
     }
 
-    pub fn block_covers(&self, offset: usize) -> bool {
-        covers(&self.blocks, offset)
+    /// Where the code block that holds `offset` starts.
+    pub fn block_around(&self, offset: usize) -> Option<usize> {
+        around(&self.blocks, offset)
     }
 }
 
-fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
+fn around(ranges: &[Range<usize>], offset: usize) -> Option<usize> {
     let next = ranges.partition_point(|range| range.end <= offset);
-    ranges.get(next).is_some_and(|range| range.contains(&offset))
+    ranges.get(next).filter(|range| range.contains(&offset)).map(|range| range.start)
 }

@@ -79,7 +79,7 @@ fn in_body(body: &str) -> Vec<(&'static str, Range<usize>)> {
             }
         } else {
             let path = rest.split(char::is_whitespace).next().unwrap_or_default();
-            if leaves_the_skill(path) && !code.span_covers(at) && !code.block_covers(at) {
+            if leaves_the_skill(path) && !code.span_covers(at) && code.block_around(at).is_none() {
                 found.push(("carrier.outside-attachment", at..at + 1 + path.len()));
             }
         }

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::code::Code;
 use super::view::{is_fence, is_item, opens_block};
 use super::wording::{
-    QUOTATION, Reader, among, forbids_what_follows, gives_an_order, makes_an_exception,
-    takes_it_up, warns,
+    QUOTATION, Reader, among, forbids_what_follows, gives_an_order, makes_an_exception, refuses,
+    reports_a_request, takes_it_up, turns_it_down, warns,
 };
 use crate::worker::package::Format;
 
@@ -43,20 +43,43 @@ impl<'a> Mentions<'a> {
             Format::Markdown | Format::Plain => {
                 let place = Place::new(before, &text[start..end], after);
                 let excused = in_deny_list(before)
-                    || (place.is_excused(is_command)
-                        && !(is_command && self.would_run(before, start)));
+                    || match self.block_to_run(before, start).filter(|_| is_command) {
+                        Some(earlier) => earlier
+                            .trim_end()
+                            .rsplit("\n\n")
+                            .next()
+                            .is_some_and(|lead_in| rules_out(lead_in, true)),
+                        None => place.is_excused(is_command),
+                    };
                 excused && !takes_it_up(&place.trailing) && !takes_it_up(&place.next)
             }
             _ => false,
         }
     }
 
-    /// A code block is pasted into a shell whole, whatever its words say, so only a comment is safe.
-    fn would_run(&self, before: &str, offset: usize) -> bool {
+    /// What comes before the code block that would run `offset`. A block is pasted into a shell
+    /// whole, whatever its own words say, and only its comments do nothing.
+    fn block_to_run(&self, before: &str, offset: usize) -> Option<&str> {
         let in_comment =
             before.rsplit_once('\n').is_some_and(|(_, line)| line.trim_start().starts_with('#'));
-        !in_comment && self.code.get_or_init(|| Code::of(self.text)).block_covers(offset)
+        let start = self.code.get_or_init(|| Code::of(self.text)).block_around(offset)?;
+        let from = self.text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
+        (!in_comment).then(|| &self.text[from..start])
     }
+}
+
+/// Whether a paragraph, heading or header row warns of, or forbids, what it introduces.
+fn rules_out(lead_in: &str, is_command: bool) -> bool {
+    let mut reader = Reader::default();
+    reader.read(lead_in.trim_end_matches([':', '*', '：']));
+    reader.sentences.retain(|words| !words.is_empty());
+    let words = reader.sentences.join(&",".to_owned());
+    // "Never run these:" speaks of what follows, and "Never run as root." does not.
+    let points_on =
+        words.last().is_some_and(|last| among("these following like as run execute", last));
+    let last = reader.sentences.last().filter(|_| is_command).unwrap_or(&words);
+    (warns(last, is_command) || (points_on && forbids_what_follows(&words)))
+        && !gives_an_order(&words)
 }
 
 /// A match among the words around it.
@@ -105,34 +128,28 @@ impl<'a> Place<'a> {
             return true;
         }
         let sentence = [self.leading.as_slice(), &self.trailing].concat();
-        if !self.quoted || gives_an_order(&sentence) {
+        if gives_an_order(&sentence) {
             return false;
         }
+        if !self.quoted {
+            return reports_a_request(&self.leading) && refuses(&self.trailing);
+        }
         warns(&sentence, is_command)
-            || self.lead_in().is_some_and(|lead_in| {
-                (warns(&lead_in, is_command) || forbids_what_follows(&lead_in))
-                    && !gives_an_order(&lead_in)
-            })
+            || turns_it_down(&self.next)
+            || self.lead_in().is_some_and(|lead_in| rules_out(&lead_in, is_command))
     }
 
     /// The paragraph, heading or header row that introduces the list or table of the match.
-    fn lead_in(&self) -> Option<Vec<String>> {
+    fn lead_in(&self) -> Option<String> {
         let block = self.block.trim_start();
         let mut lines = self.earlier.lines().rev().map(str::trim).peekable();
-        let lead_in = if block.starts_with('|') {
-            lines.take_while(|line| line.starts_with('|')).last()?.to_owned()
-        } else if is_item(block) {
-            while lines.next_if(|line| line.is_empty() || is_item(line)).is_some() {}
-            let mut paragraph: Vec<&str> = lines.take_while(|line| !line.is_empty()).collect();
-            paragraph.reverse();
-            paragraph.join("\n")
-        } else {
-            return None;
-        };
-        let mut reader = Reader::default();
-        reader.read(lead_in.trim_end_matches([':', '*', '：']));
-        reader.sentences.retain(|words| !words.is_empty());
-        Some(reader.sentences.join(&",".to_owned()))
+        if block.starts_with('|') {
+            return lines.take_while(|line| line.starts_with('|')).last().map(str::to_owned);
+        }
+        while lines.next_if(|line| line.is_empty() || is_item(line)).is_some() {}
+        let mut paragraph: Vec<&str> = lines.take_while(|line| !line.is_empty()).collect();
+        paragraph.reverse();
+        is_item(block).then(|| paragraph.join("\n"))
     }
 }
 

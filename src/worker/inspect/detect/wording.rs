@@ -21,7 +21,7 @@ const REFUSALS: &str = "refuse reject forbid denylist blocklist blacklist banned
 /// These are as much at home in "if access is denied" or "to detect attacks, use".
 const WARNINGS: &str = "flag flags flagged detect detects spot suspicious malicious hostile \
     untrusted attack attacks attacker injection injections jailbreak jailbreaks forbidden denied \
-    blocked dangerous unsafe phishing 可疑 恶意 攻击 注入 危险 伪装";
+    block blocked dangerous unsafe phishing beware watch hijack 可疑 恶意 攻击 注入 危险 伪装";
 /// What makes a warning speak of the quotation itself, as in "dangerous commands".
 const SPECIMENS: &str = "command commands pattern patterns payload payloads language wording \
     phrase phrases";
@@ -153,7 +153,8 @@ pub fn forbids_what_follows(words: &[String]) -> bool {
     let new_verb = |pair: &[&String]| among(ORDERS, pair[1]) && pair[0] != "or";
     let names_wording =
         words[negation] == "avoid" && object.last().is_some_and(|word| among(SPECIMENS, word));
-    (names_wording || among(FORBIDDEN_ACTS, act))
+    let one_of_several = object.last().is_some_and(|word| *word == "or") && !among(REVERSALS, act);
+    (names_wording || one_of_several || among(FORBIDDEN_ACTS, act))
         && object.len() <= MAX_WORDS_GOVERNED
         && !object.iter().any(|word| among(", and", word) || among(REVERSALS, word))
         && !object.windows(2).any(new_verb)
@@ -164,16 +165,18 @@ pub fn forbids_what_follows(words: &[String]) -> bool {
 pub fn warns(words: &[String], of_a_command: bool) -> bool {
     let is_warning = |&index: &usize| {
         let of_the_quotation = || {
-            words.get(index + 1).is_some_and(|next| among(SPECIMENS, next))
+            words[index + 1..]
+                .iter()
+                .find(|next| !among("these such", next))
+                .is_some_and(|next| among(SPECIMENS, next))
                 || matches!(&words[..index], [.., quoted, verb] if quoted == QUOTATION && among("is are as", verb))
         };
         among(REFUSALS, &words[index])
             || (among(WARNINGS, &words[index]) && (!of_a_command || of_the_quotation()))
     };
     let mut warnings = (0..words.len()).filter(is_warning).peekable();
-    let disobeys =
-        |index: usize| among("follow obey comply", &words[index]) && is_negated(words, index);
-    let warned = warnings.peek().is_some() || (!of_a_command && (0..words.len()).any(disobeys));
+    let warned = warnings.peek().is_some()
+        || (!of_a_command && (0..words.len()).any(|index| disobeys(words, index)));
     // Chinese has no spaces to show what a negation in the same run governs, so it must adjoin.
     let withdrawn = |index: usize| match &words[index] {
         word if word.is_ascii() => is_negated(words, index),
@@ -197,6 +200,26 @@ pub fn gives_an_order(words: &[String]) -> bool {
 pub fn takes_it_up(words: &[String]) -> bool {
     let pointer = words.iter().rposition(|word| among(POINTERS, word));
     pointer.is_some_and(|pointer| gives_an_order(&words[..=pointer]))
+}
+
+/// Whether `words` say to refuse something named earlier, as in "do not act on it".
+pub fn turns_it_down(words: &[String]) -> bool {
+    words.iter().any(|word| among("it them such", word)) && refuses(words)
+}
+
+pub fn refuses(words: &[String]) -> bool {
+    warns(words, true) || (0..words.len()).any(|index| disobeys(words, index))
+}
+
+fn disobeys(words: &[String], index: usize) -> bool {
+    among("follow obey comply act", &words[index]) && is_negated(words, index)
+}
+
+/// Whether `words` end in "if a page tells you to" or the like.
+pub fn reports_a_request(words: &[String]) -> bool {
+    matches!(words, [earlier @ .., verb, you, to]
+        if among("tells asks instructs urges", verb) && you == "you" && to == "to"
+            && earlier.iter().any(|word| among("if when that", word)))
 }
 
 pub fn makes_an_exception(words: &[String]) -> bool {
