@@ -10,6 +10,9 @@ use super::literals::is_ideograph;
 use super::meaning::{is_word, tokens};
 
 const DETERMINERS: [&str; 6] = ["the", "a", "an", "each", "every", "your"];
+/// In "review changes", `changes` is not a verb.
+const NOUNS_IN_THE_PLURAL: &str =
+    "attempt call change check copy duplicate edit fix repair reply run split store supply";
 const DOUBLE_THEIR_LAST_LETTER: &str =
     "begin get occur omit permit refer run set skip split stop sum transmit";
 const IRREGULAR_IN_THE_PAST: &str =
@@ -168,19 +171,22 @@ fn inflections(kind: Kind, word: &str) -> Vec<(Form, String)> {
     if !matches!(kind, Kind::Verb | Kind::Noun) || !word.is_ascii() {
         return forms;
     }
+    let is_among = |verbs: &str| verbs.split(' ').any(|verb| verb == word);
     let before_y = word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']));
     let hisses = ["s", "x", "ch", "sh"].iter().any(|end| word.ends_with(end));
     let plural = if hisses { format!("{word}es") } else { format!("{word}s") };
-    forms.push((Form::S, before_y.map_or(plural, |stem| format!("{stem}ies"))));
+    if !is_among(NOUNS_IN_THE_PLURAL) {
+        forms.push((Form::S, before_y.map_or(plural, |stem| format!("{stem}ies"))));
+    }
     if kind == Kind::Verb {
         let stem = match word {
             "see" => word.to_owned(),
-            _ if DOUBLE_THEIR_LAST_LETTER.split(' ').any(|verb| verb == word) => {
+            _ if is_among(DOUBLE_THEIR_LAST_LETTER) => {
                 format!("{word}{}", &word[word.len() - 1..])
             }
             _ => word.strip_suffix('e').unwrap_or(word).to_owned(),
         };
-        if !IRREGULAR_IN_THE_PAST.split(' ').any(|verb| verb == word) {
+        if !is_among(IRREGULAR_IN_THE_PAST) {
             forms.push((
                 Form::Ed,
                 before_y.map_or(format!("{stem}ed"), |stem| format!("{stem}ied")),
@@ -208,9 +214,10 @@ mod tests {
         let terms = |text| Vocabulary::builtin().terms(&tokens(text));
         assert_eq!(
             terms("verifies running folders used"),
-            terms("checks executing directories utilized")
+            terms("confirms executing directories utilized")
         );
         assert_ne!(terms("deletes"), terms("remove"));
+        assert_ne!(terms("review changes"), terms("review modifies"));
         assert_ne!(terms("the run"), terms("the execute"));
     }
 }

@@ -106,7 +106,7 @@ groups:
     - replace | substitute
     - run | execute
     - save | store
-    - search for | look for
+    - search for | look for | check for
     - see | refer to | consult
     - send | transmit
     - skip | omit | leave out
@@ -115,7 +115,6 @@ groups:
     - summarize | summarise | sum up
     - tell | inform | notify
     - use | utilize | employ
-    - want | wish
     - 使用 | 采用 | 利用 | 运用
     - 运行 | 执行
     - 检查 | 核对 | 验证 | 确认
