@@ -3,6 +3,9 @@
 mod audit;
 mod cdr;
 mod certify;
+mod doctor;
+mod guard;
+mod health;
 mod inputs;
 mod output;
 mod quarantine;
@@ -51,6 +54,12 @@ enum Command {
     /// Check signatures and read the ledger
     #[command(subcommand)]
     Audit(audit::Command),
+    /// In the agent's container: refuse tampered and side-loaded skills, with the public key alone
+    Guard(guard::Args),
+    /// Check the kernel, volumes, permissions, key and model, and say how to mend each
+    Doctor(doctor::Args),
+    /// Pass while a daemon is watching the vault
+    Health(settings::VaultArgs),
 }
 
 pub fn main() -> ExitCode {
@@ -77,6 +86,9 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Watch(args) => watch::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),
+        Command::Guard(args) => guard::run(&args, &settings),
+        Command::Doctor(args) => doctor::run(&args, &settings),
+        Command::Health(args) => health::run(&args, &settings),
     }
 }
 

@@ -69,6 +69,8 @@ enum Level {
 pub struct ConfigFile {
     version: Option<u32>,
     vault: Option<PathBuf>,
+    key_file: Option<PathBuf>,
+    public_key_file: Option<PathBuf>,
     level: Option<Level>,
     model: Option<String>,
     endpoint: Option<String>,
@@ -103,9 +105,11 @@ impl Settings {
 
     pub fn layout(&self, args: &VaultArgs) -> Result<Layout> {
         let root = choose(args.vault.clone(), "VAULT", self.file.vault.clone())?;
-        Ok(Layout::new(
-            &root.context("say where the vault is, with --vault DIR or VAULT_SKILLS_VAULT")?,
-        ))
+        let root =
+            root.context("say where the vault is, with --vault DIR or VAULT_SKILLS_VAULT")?;
+        let key = choose(None, "KEY_FILE", self.file.key_file.clone())?;
+        let public_copy = choose(None, "PUBLIC_KEY_FILE", self.file.public_key_file.clone())?;
+        Ok(Layout::new(&root).with_keys(key, public_copy))
     }
 
     /// For commands that only report. They go on without a sandbox, after a warning.

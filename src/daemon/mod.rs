@@ -20,7 +20,7 @@ use self::job::Firewall;
 use self::queue::Queue;
 use crate::pipeline::Pipeline;
 use crate::skill::Escaped;
-use crate::vault::Vault;
+use crate::vault::{Claim, Vault};
 
 /// Less than the ten seconds that `docker stop` waits. Work cut off is done again at next start.
 const GRACE: Duration = Duration::from_secs(5);
@@ -36,12 +36,12 @@ pub struct Pace {
 
 /// Runs until SIGTERM or SIGINT.
 pub fn run(pipeline: Pipeline, vault: Vault, pace: Pace) -> Result<()> {
-    let _only_daemon = vault.claim_inbound()?;
+    let claim = Claim::take(vault.layout())?;
     let inbound = Inbound::open(&vault.layout().inbound(), *pipeline.limits())?;
     let firewall = Arc::new(Firewall { pipeline, vault, inbound });
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(serve(&firewall, pace));
+    let outcome = runtime.block_on(serve(&firewall, &claim, pace));
     runtime.shutdown_background();
     // A job that outlived the grace must not be cut off in the middle of a publication, nor
     // begin one: the lock is held from here until the process ends.
@@ -50,7 +50,7 @@ pub fn run(pipeline: Pipeline, vault: Vault, pace: Pace) -> Result<()> {
     outcome
 }
 
-async fn serve(firewall: &Arc<Firewall>, pace: Pace) -> Result<()> {
+async fn serve(firewall: &Arc<Firewall>, claim: &Claim, pace: Pace) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
@@ -75,10 +75,13 @@ async fn serve(firewall: &Arc<Firewall>, pace: Pace) -> Result<()> {
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
             Some(event) = events.recv() => queue.observe(&event, &firewall.inbound, Instant::now()),
-            _ = rescan.tick() => match firewall.inbound.names() {
-                Ok(present) => queue.rescan(present, Instant::now()),
-                Err(error) => tracing::error!("cannot list inbound: {error}"),
-            },
+            _ = rescan.tick() => {
+                // Two missed rescans in a row make `health` fail.
+                let listed = firewall.inbound.names().map(|present| queue.rescan(present, Instant::now()));
+                if let Err(error) = listed.and_then(|()| claim.renew(pace.rescan * 2 + GRACE)) {
+                    tracing::error!("the rescan failed: {error}");
+                }
+            }
             Some(finished) = jobs.join_next_with_id() => {
                 let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::Outcome::crashed()));
                 queue.finish(names.remove(&id).context("a job has no name")?, outcome, Instant::now());

@@ -1,13 +1,19 @@
 //! Verifying a certified volume with the public key alone.
 
 use std::fs;
-use std::path::Path;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
 use crate::attest::{self, Certificate, Problem, PublicKey};
-use crate::skill::{CERTIFICATE_FILE, Escaped, Limits};
+use crate::skill::{CERTIFICATE_FILE, Escaped, Limits, MANIFEST_FILE};
 use crate::vault::{self, durable};
+
+/// How long to wait for a publication in progress to end.
+const PUBLICATION_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Audited {
     pub name: Escaped,
@@ -32,25 +38,32 @@ pub fn audit(path: &Path, key: &PublicKey, limits: &Limits) -> Result<Vec<Audite
     let mut folders =
         listing.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     folders.sort();
-    let mut audited = Vec::new();
-    for folder in folders {
-        let entry = check(&folder);
-        if entry.outcome.is_ok() || !is_housekeeping(&folder) {
-            audited.push(entry);
-        }
-    }
-    Ok(audited)
+    let patience = Instant::now() + PUBLICATION_PATIENCE;
+    folders.retain(|folder| !is_housekeeping(folder, patience));
+    // A skill that is replaced while it is being read fails once, through no fault of its own.
+    let twice = |folder: &PathBuf| {
+        Some(check(folder)).filter(|it| it.outcome.is_ok()).unwrap_or_else(|| check(folder))
+    };
+    Ok(folders.iter().map(twice).collect())
 }
 
-/// A publication in progress, or a file system's own folder. Either is passed over only while
-/// it is closed to other users, since an agent could load what an open one holds.
-fn is_housekeeping(folder: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-
+/// A publication in progress, or a file system's own folder. Its name alone proves nothing: it
+/// must be closed to other users, and by `deadline` hold no manifest that this user can see.
+fn is_housekeeping(folder: &Path, deadline: Instant) -> bool {
     let named =
         folder.file_name().is_some_and(|name| durable::is_staging(name) || name == "lost+found");
-    named
-        && folder
-            .symlink_metadata()
-            .map_or(true, |it| it.is_dir() && it.permissions().mode() & 0o077 == 0)
+    let open = |it: fs::Metadata| !it.is_dir() || it.permissions().mode() & 0o077 != 0;
+    if !named || folder.symlink_metadata().is_ok_and(open) {
+        return false;
+    }
+    let loadable = |entry: walkdir::DirEntry| {
+        entry.file_name().eq_ignore_ascii_case(MANIFEST_FILE) || entry.file_type().is_symlink()
+    };
+    while WalkDir::new(folder).into_iter().flatten().any(loadable) {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(PUBLICATION_PATIENCE / 100);
+    }
+    true
 }

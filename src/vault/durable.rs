@@ -39,11 +39,7 @@ impl<'a> Swap<'a> {
     /// Assembles `tree` beside `target`, where no other user can see it, and swaps it in.
     pub fn new(target: &'a Path, tree: &Tree) -> io::Result<Self> {
         let volume = target.parent().ok_or(ErrorKind::InvalidInput)?;
-        let private = Permissions::from_mode(0o700);
-        let staging = tempfile::Builder::new()
-            .prefix(STAGING_PREFIX)
-            .permissions(private)
-            .tempdir_in(volume)?;
+        let staging = staging_folder(volume)?;
         // One level down, so that neither the new skill nor the old one is ever exposed here.
         let assembled = staging.path().join("skill");
         write_tree(&assembled, tree)?;
@@ -68,6 +64,18 @@ impl<'a> Swap<'a> {
         }
         sync_folder(self.target.parent().ok_or(ErrorKind::InvalidInput)?)
     }
+}
+
+fn staging_folder(volume: &Path) -> io::Result<TempDir> {
+    let private = Permissions::from_mode(0o700);
+    tempfile::Builder::new().prefix(STAGING_PREFIX).permissions(private).tempdir_in(volume)
+}
+
+/// Whether this user can write in `folder`, and its file system can swap two folders.
+pub fn probe(folder: &Path) -> io::Result<()> {
+    let scratch = staging_folder(folder)?;
+    let (one, other) = (staging_folder(scratch.path())?, staging_folder(scratch.path())?);
+    exchange(one.path(), other.path())
 }
 
 /// Modes are set outright: the agent runs as another user, whatever our umask.

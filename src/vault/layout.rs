@@ -7,27 +7,61 @@ use anyhow::Result;
 use super::{Ledger, Quarantine};
 
 #[derive(Clone, Debug)]
-pub struct Layout(PathBuf);
+pub struct Layout {
+    root: PathBuf,
+    /// A key that the operator supplies, in place of the one that the vault would make.
+    pub(super) given_key: Option<PathBuf>,
+    /// A second place for the public key, which an agent can mount without `state/`.
+    pub(super) public_key_copy: Option<PathBuf>,
+}
 
 impl Layout {
     pub fn new(root: &Path) -> Self {
-        Self(root.to_owned())
+        Self { root: root.to_owned(), given_key: None, public_key_copy: None }
+    }
+
+    pub fn with_keys(self, given_key: Option<PathBuf>, public_key_copy: Option<PathBuf>) -> Self {
+        Self { given_key, public_key_copy, ..self }
+    }
+
+    /// Every folder, parents first, with the mode that it is made with.
+    pub fn folders(&self) -> [(PathBuf, u32); 6] {
+        [
+            (self.inbound(), 0o755),
+            (self.origins(), 0o755),
+            (self.certified(), 0o755),
+            (self.quarantine().0, 0o700),
+            (self.state(), 0o755),
+            (self.originals(), 0o700),
+        ]
+    }
+
+    pub fn private_key(&self) -> PathBuf {
+        self.given_key.clone().unwrap_or_else(|| self.state().join("private.pem"))
+    }
+
+    pub fn has_given_key(&self) -> bool {
+        self.given_key.is_some()
+    }
+
+    pub fn public_key(&self) -> PathBuf {
+        self.state().join("public.pem")
     }
 
     pub fn inbound(&self) -> PathBuf {
-        self.0.join("inbound")
+        self.root.join("inbound")
     }
 
     pub fn origins(&self) -> PathBuf {
-        self.0.join("origins")
+        self.root.join("origins")
     }
 
     pub fn certified(&self) -> PathBuf {
-        self.0.join("certified")
+        self.root.join("certified")
     }
 
     pub fn quarantine(&self) -> Quarantine {
-        Quarantine(self.0.join("quarantine"))
+        Quarantine(self.root.join("quarantine"))
     }
 
     pub fn ledger(&self) -> Result<Ledger> {
@@ -35,14 +69,14 @@ impl Layout {
     }
 
     pub(super) fn state(&self) -> PathBuf {
-        self.0.join("state")
+        self.root.join("state")
     }
 
     pub(super) fn originals(&self) -> PathBuf {
         self.state().join("originals")
     }
 
-    pub(super) fn ledger_file(&self) -> PathBuf {
+    pub fn ledger_file(&self) -> PathBuf {
         self.state().join("ledger.sqlite")
     }
 }

@@ -1,5 +1,6 @@
 //! The volumes and the ledger.
 
+mod claim;
 pub mod durable;
 mod key_files;
 mod layout;
@@ -8,15 +9,16 @@ mod pack;
 mod quarantine;
 mod snapshot;
 
-use std::fs::{self, Permissions, TryLockError};
+use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
-pub use self::key_files::read_public_key;
+pub use self::claim::{Claim, DaemonState};
+pub use self::key_files::{load_key, read_public_key};
 pub use self::layout::Layout;
 pub use self::ledger::{Decision, Ledger};
 pub use self::quarantine::{Case, Quarantine};
@@ -41,23 +43,17 @@ pub struct Lock<'a> {
 impl Vault {
     /// Creates what is missing, the key included, and clears what a crash left.
     pub fn open(layout: Layout) -> Result<Self> {
-        let quarantine = layout.quarantine().0;
-        for (folder, mode) in [
-            (layout.inbound(), 0o755),
-            (layout.origins(), 0o755),
-            (layout.certified(), 0o755),
-            (quarantine.clone(), 0o700),
-            (layout.state(), 0o755),
-            (layout.originals(), 0o700),
-        ] {
+        for (folder, mode) in layout.folders() {
             create_folder(&folder, mode)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
         let _lock = lock_vault(&layout)?;
-        for folder in [layout.certified(), quarantine, layout.state(), layout.originals()] {
+        for folder in
+            [layout.certified(), layout.quarantine().0, layout.state(), layout.originals()]
+        {
             durable::sweep(&folder).with_context(|| format!("cannot tidy {}", folder.display()))?;
         }
-        let key = key_files::load_or_create(&layout.state())?;
+        let key = key_files::load_or_create(&layout)?;
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
         Ok(Self { layout, key, ledger })
     }
@@ -74,16 +70,6 @@ impl Vault {
         // The ledger is changed only by whole SQL statements, so a panic cannot leave it torn.
         let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(Lock { ledger, _file: lock_vault(&self.layout)? })
-    }
-
-    /// Makes this process the only daemon, for as long as the file stays open.
-    pub fn claim_inbound(&self) -> Result<fs::File> {
-        let file = lock_file(&self.layout, "daemon.lock")?;
-        match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::WouldBlock) => bail!("another daemon is already watching this vault"),
-            Err(TryLockError::Error(error)) => Err(error).context("cannot lock the vault"),
-        }
     }
 
     /// Keeps the bytes of a drop that will not go to quarantine whole.

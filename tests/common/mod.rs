@@ -60,7 +60,8 @@ impl Scratch {
 
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
-        let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> =
+            entries.map(|it| it.unwrap().file_name().to_string_lossy().into_owned()).collect();
         names.sort();
         names
     }
@@ -68,7 +69,11 @@ impl Scratch {
     /// The binary, in the scratch folder, with none of the user's own settings.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vault-skills"));
-        command.args(arguments.split(' ')).current_dir(self.0.path()).env_clear().env("HOME", self.0.path());
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .env_clear()
+            .env("HOME", self.0.path());
         command
     }
 
@@ -87,7 +92,9 @@ impl Scratch {
     }
 
     pub fn certificate(&self, name: &str) -> Value {
-        let run = self.run(&format!("audit verify vault/certified/{name} --key vault/state/public.pem --json"));
+        let run = self.run(&format!(
+            "audit verify vault/certified/{name} --key vault/state/public.pem --json"
+        ));
         run.expect(0).json()["skills"][0]["certificate"].take()
     }
 
@@ -106,7 +113,11 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -124,6 +135,7 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("{}{}", self.stdout, self.stderr))
     }
 }

@@ -72,7 +72,9 @@ impl Header {
         let mut settings = Fields::new();
         for &key in SETTINGS {
             let value = match fields.shift_remove(key) {
-                Some(metadata) if key == "metadata" => read_metadata(metadata, removed),
+                Some(metadata) if key == "metadata" && !metadata.is_null() => {
+                    read_metadata(metadata, removed)
+                }
                 value => value.filter(|value| !value.is_null()),
             };
             settings.extend(value.map(|value| (key.to_owned(), value)));
@@ -129,6 +131,7 @@ fn holds_only_labels(value: &Value) -> bool {
         Value::String(text) if text.starts_with("http") => {
             text.len() <= MAX_TOKEN_BYTES && !text.contains(char::is_whitespace)
         }
+        Value::String(text) if text.contains(',') => text.split(',').all(is_tag),
         Value::String(text) => is_label(text),
         Value::Array(items) => items.iter().all(holds_only_labels),
         Value::Object(entries) => {
@@ -136,6 +139,11 @@ fn holds_only_labels(value: &Value) -> bool {
         }
         _ => true,
     }
+}
+
+/// One entry of a list with commas, which must be shorter than a label: a sentence has commas too.
+fn is_tag(text: &str) -> bool {
+    is_label(text) && text.split_whitespace().count() <= 2
 }
 
 /// A YAML escape can spell a character that the file itself never held.

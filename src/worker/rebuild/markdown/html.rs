@@ -10,8 +10,6 @@ use super::{Cut, EXTENSIONS, Removed, apply, is_label};
 use crate::skill::Carrier;
 use crate::worker::inspect::Inspection;
 
-/// Their content is never shown. With no closing tag, one is only a placeholder in a sentence.
-const UNSHOWN: &[&str] = &["script", "style", "noscript", "iframe", "object", "template", "dialog"];
 const VOID: &[&str] = &["img", "input", "br", "hr", "meta", "link", "source"];
 
 /// Tags that a page really renders. Any other is a prompt tag or a placeholder, and stays exact.
@@ -79,6 +77,9 @@ const LABEL_ATTRIBUTES: &[&str] = &[
     "start", "media", "target", "open",
 ];
 
+/// Enough to tell a style sheet from advice on style.
+const STYLE_SAMPLE_BYTES: usize = 500;
+
 /// A pair of markers may touch. A longer run could spell a sentence.
 const MAX_MARKERS_IN_A_ROW: usize = 2;
 
@@ -105,8 +106,8 @@ pub fn without_hidden(text: &str, removed: Removed) -> String {
             }
             Kind::Close { name } => {
                 let opener = open.get_mut(name.as_str()).and_then(Vec::pop);
-                if let Some((opener, _)) =
-                    opener.filter(|&(_, hidden)| hidden || UNSHOWN.contains(&name.as_str()))
+                if let Some((opener, hidden)) = opener
+                    && (hidden || is_unshown(name, &text[opener.range.end..token.range.start]))
                 {
                     hide(opener.range.start..token.range.end);
                 }
@@ -165,6 +166,21 @@ fn comments(text: &str, tokens: &[Token]) -> Vec<Cut> {
         }
     }
     cuts
+}
+
+/// Elements whose content a browser never shows. Skills also use three of these names as prompt
+/// tags, which stand on lines of their own around ordinary text.
+fn is_unshown(name: &str, content: &str) -> bool {
+    let own_lines = content.starts_with('\n');
+    match name {
+        "script" | "noscript" | "iframe" | "object" => true,
+        "template" | "dialog" => !own_lines,
+        "style" => {
+            let opening = &content[..content.floor_char_boundary(STYLE_SAMPLE_BYTES)];
+            !own_lines || opening.contains('{') || opening.contains("/*")
+        }
+        _ => false,
+    }
 }
 
 /// A bare word is kept, since `<a file to read>` is a placeholder and not a link.

@@ -1,0 +1,160 @@
+//! `doctor`: what would stop the daemon from working, and how to mend it. It leaves nothing behind.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::output::say;
+use super::settings::{RebuildArgs, Settings, VaultArgs};
+use crate::model;
+use crate::pipeline::{self, Pipeline};
+use crate::skill::{Escaped, Prompt};
+use crate::vault::{self, DaemonState, Layout, durable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    vault: VaultArgs,
+    #[command(flatten)]
+    rebuild: RebuildArgs,
+}
+
+pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
+    let layout = settings.layout(&args.vault)?;
+    let mut healthy = true;
+    let mut tell = |subject: &str, outcome: Result<String>, remedy: &str| match outcome {
+        Ok(found) => say(format!("ok      {subject}: {}", Escaped::new(&found))),
+        Err(error) => {
+            healthy = false;
+            say(format!("FAILED  {subject}: {}", Escaped::new(&format!("{error:#}"))))?;
+            say(format!("        to mend: {remedy}"))
+        }
+    };
+
+    tell(
+        "kernel",
+        Pipeline::new(true, settings.limits, None)
+            .map(|_| "Landlock and seccomp confine a worker".into()),
+        "run on Linux 5.13 or later with landlock in the lsm= boot parameter, and under a container \
+         profile that allows the landlock calls, as Docker's default does",
+    )?;
+    let remedy = format!(
+        "mount it for writing from a local file system, and give it to user {}",
+        nix::unistd::geteuid()
+    );
+    for (folder, _) in layout.folders() {
+        // Only the fetcher writes origins, so the daemon may have it read-only.
+        tell("volume", volume(&folder, folder != layout.origins()), &remedy)?;
+    }
+    tell("permissions", permissions(&layout), "run the chmod shown")?;
+    tell(
+        "key",
+        key(&layout),
+        "give this user the vault's Ed25519 key, in PKCS#8 PEM, at that path or in VAULT_SKILLS_KEY_FILE",
+    )?;
+    tell(
+        "ledger",
+        ledger(&layout),
+        "restore it from a backup, or move it aside to start a new one",
+    )?;
+    tell(
+        "certified skills",
+        certified(&layout, settings),
+        "see `audit verify`; remove each folder that it names, and drop the skill again",
+    )?;
+    tell(
+        "model",
+        settings.model(&args.rebuild).and_then(answers),
+        "start the server and pull the model, correct VAULT_SKILLS_ENDPOINT, _MODEL and _API_KEY, \
+         or set VAULT_SKILLS_LEVEL=structural",
+    )?;
+    tell("daemon", daemon(&layout), "read its log, then restart it")?;
+    Ok(healthy)
+}
+
+fn volume(folder: &Path, written: bool) -> Result<String> {
+    let shown = folder.display();
+    if folder.exists() && !written {
+        folder.read_dir().with_context(|| format!("cannot read {shown}"))?;
+        return Ok(format!("{shown} is readable"));
+    }
+    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
+    durable::probe(nearest)
+        .with_context(|| format!("cannot write and swap folders in {}", nearest.display()))?;
+    Ok(format!(
+        "{shown} {}",
+        if nearest == folder { "is writable" } else { "will be made on first start" }
+    ))
+}
+
+fn permissions(layout: &Layout) -> Result<String> {
+    let mode = |path: &Path| path.metadata().map(|it| it.permissions().mode()).ok();
+    let mut commands = Vec::new();
+    for (folder, intended) in layout.folders() {
+        // The fetcher's group may write where drops arrive. No one else may write anywhere.
+        let arrivals = folder == layout.inbound() || folder == layout.origins();
+        let allowed = intended | if arrivals { 0o020 } else { 0 };
+        // The agent is another user.
+        let needed = if folder == layout.certified() { 0o005 } else { 0 };
+        if mode(&folder).is_some_and(|mode| mode & 0o077 & !allowed != 0 || mode & needed != needed)
+        {
+            commands.push(format!("chmod {allowed:o} {}", folder.display()));
+        }
+    }
+    // A given key is often a secret that the engine mounts for this container alone.
+    if !layout.has_given_key() && mode(&layout.private_key()).is_some_and(|mode| mode & 0o077 != 0)
+    {
+        commands.push(format!("chmod 600 {}", layout.private_key().display()));
+    }
+    ensure!(commands.is_empty(), "other users have the wrong access: {}", commands.join("; "));
+    Ok("other users can read the certified skills, and neither the key nor the quarantine".into())
+}
+
+fn key(layout: &Layout) -> Result<String> {
+    Ok(match vault::load_key(layout)? {
+        Some(key) => {
+            format!("{} has the id {}", layout.private_key().display(), key.public().id().short())
+        }
+        None => "it will be made on first start".into(),
+    })
+}
+
+fn ledger(layout: &Layout) -> Result<String> {
+    if !layout.ledger_file().exists() {
+        return Ok("it will be made on first start".into());
+    }
+    Ok(format!("decisions so far: {}", layout.ledger()?.decisions()?.len()))
+}
+
+fn certified(layout: &Layout, settings: &Settings) -> Result<String> {
+    if !layout.public_key().exists() || !layout.certified().exists() {
+        return Ok("none yet".into());
+    }
+    let key = vault::read_public_key(&layout.public_key())?;
+    let skills = pipeline::audit(&layout.certified(), &key, &settings.limits)?;
+    let failed = skills.iter().filter(|skill| skill.outcome.is_err()).count();
+    ensure!(failed == 0, "{failed} of {} do not verify", skills.len());
+    Ok(format!("{} verified", skills.len()))
+}
+
+fn answers(settings: Option<model::Settings>) -> Result<String> {
+    let Some(settings) = settings else {
+        return Ok("none is needed at the structural level".into());
+    };
+    let client = model::Client::new(settings)?;
+    // A reply that is cut short still shows that the model is there.
+    client.ask(&Prompt {
+        system: "Answer in one word.".into(),
+        user: "Ready?".into(),
+        max_tokens: 8,
+    })?;
+    Ok(format!("{} answers", client.model()))
+}
+
+fn daemon(layout: &Layout) -> Result<String> {
+    match DaemonState::of(layout)? {
+        state @ DaemonState::Stalled => bail!(state.describe()),
+        state => Ok(state.describe().into()),
+    }
+}

@@ -1,0 +1,220 @@
+//! `watch`, as an operator runs it.
+
+mod common;
+
+use std::fs;
+use std::io::Write;
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use common::{Scratch, THEFT, manifest, zip};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+/// Only a bound on a hung test; nothing here asserts on speed.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+struct Daemon<'a>(Child, &'a Scratch);
+
+impl<'a> Daemon<'a> {
+    fn start(scratch: &'a Scratch, flags: &str) -> Self {
+        let log = fs::File::create(scratch.path("log")).unwrap();
+        let child = scratch.command(&format!("watch --vault vault {flags}")).stderr(log).spawn();
+        let daemon = Self(child.unwrap(), scratch);
+        daemon.until_logged("watching");
+        daemon
+    }
+
+    #[track_caller]
+    fn until(&self, condition: impl Fn() -> bool) {
+        let start = Instant::now();
+        while !condition() {
+            assert!(start.elapsed() < PATIENCE, "{}", self.1.read("log"));
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    #[track_caller]
+    fn until_logged(&self, text: &str) {
+        self.until(|| self.1.read("log").contains(text));
+    }
+
+    #[track_caller]
+    fn until_inbound_is(&self, names: &[&str]) {
+        self.until(|| self.1.list("vault/inbound") == names);
+    }
+
+    fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.0.id().try_into().unwrap()), signal).unwrap();
+    }
+
+    /// Once a later drop is through, the daemon has had its chance to take the earlier ones.
+    fn overtake(&self, name: &str) {
+        self.1.skill(&format!("vault/inbound/{name}"), "Sort them.");
+        self.until(|| self.1.path("vault/certified").join(name).exists());
+        self.until(|| {
+            !self.1.list("vault/inbound").iter().any(|it| it == name || it.starts_with(".vault"))
+        });
+    }
+}
+
+impl Drop for Daemon<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn it_takes_old_and_new_drops_and_stops_cleanly() {
+    let scratch = Scratch::new();
+    scratch.skill("vault/inbound/early", "Sort them.");
+    let mut daemon = Daemon::start(&scratch, "--settle-ms 200 --rescan-seconds 3600");
+    scratch.write("vault/inbound/late.zip", zip(&[("SKILL.md", &manifest("late", "Sort them."))]));
+    scratch.write("vault/inbound/\x1b[2J/SKILL.md", manifest("thief", THEFT));
+    daemon.until_inbound_is(&[]);
+    scratch.run("health --vault vault").expect(0);
+    scratch.run("watch --vault vault").expect(2).says("another daemon");
+
+    daemon.signal(Signal::SIGTERM);
+    assert!(daemon.0.wait().unwrap().success());
+    scratch.run("health --vault vault").expect(1);
+    let mut ledger = scratch.ledger();
+    ledger.sort();
+    assert_eq!(ledger, ["blocked thief", "certified early", "certified late"]);
+    scratch.audit().expect(0).says("2 verified");
+    assert!(!scratch.read("log").contains('\x1b'));
+}
+
+#[test]
+fn a_drop_renamed_in_does_not_wait_to_settle() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--settle-ms 3600000");
+    daemon.until(|| scratch.run("health --vault vault").code == 0);
+    scratch.skill("moved", "Sort them.");
+    fs::rename(scratch.path("moved"), scratch.path("vault/inbound/moved")).unwrap();
+    daemon.until_inbound_is(&[]);
+    assert_eq!(scratch.ledger(), ["certified moved"]);
+}
+
+#[test]
+fn it_waits_for_downloads_and_for_a_stalled_copy() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--settle-ms 200");
+    let archive = |name| zip(&[("SKILL.md", &manifest(name, "Sort them."))]);
+    scratch.write("vault/inbound/a.zip.part", archive("downloaded"));
+    scratch.write("vault/inbound/a.zip", "");
+    scratch.write("vault/inbound/.b.zip.Xq3", "half");
+    let (copied, mut copy) =
+        (archive("copied"), fs::File::create(scratch.path("vault/inbound/c.zip")).unwrap());
+    copy.write_all(&copied[..40]).unwrap();
+    daemon.overtake("first");
+    daemon.overtake("second");
+    assert_eq!(scratch.ledger(), ["certified first", "certified second"]);
+
+    copy.write_all(&copied[40..]).unwrap();
+    drop(copy);
+    fs::rename(scratch.path("vault/inbound/a.zip.part"), scratch.path("vault/inbound/a.zip"))
+        .unwrap();
+    daemon.until_inbound_is(&[".b.zip.Xq3"]);
+    assert_eq!(scratch.list("vault/certified"), ["copied", "downloaded", "first", "second"]);
+    assert!(scratch.list("vault/quarantine").is_empty());
+}
+
+#[test]
+fn the_rescan_finds_a_drop_that_no_event_announced() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--settle-ms 200 --rescan-seconds 1");
+    // The watch stays with the old folder.
+    scratch.skill("replacement/unseen", "Sort them.");
+    fs::rename(scratch.path("replacement"), scratch.path("vault/inbound")).unwrap();
+    daemon.until_inbound_is(&[]);
+    assert_eq!(scratch.ledger(), ["certified unseen"]);
+}
+
+#[test]
+fn a_link_as_the_drop_is_refused_and_its_target_untouched() {
+    let scratch = Scratch::new();
+    scratch.skill("elsewhere", "Sort them.");
+    let daemon = Daemon::start(&scratch, "--settle-ms 200");
+    std::os::unix::fs::symlink(scratch.path("elsewhere"), scratch.path("vault/inbound/link"))
+        .unwrap();
+    daemon.until_inbound_is(&[]);
+    assert_eq!(scratch.ledger(), ["blocked link"]);
+    assert_eq!(scratch.list("elsewhere"), ["SKILL.md"]);
+}
+
+#[test]
+fn a_drop_too_large_to_copy_is_recorded_once_and_left() {
+    let scratch = Scratch::new();
+    scratch.skill("vault/inbound/huge", &"word ".repeat(1000));
+    let daemon =
+        Daemon::start(&scratch, "--settle-ms 200 --rescan-seconds 1 --limit drop_bytes=1000");
+    daemon.until_logged("stays in inbound");
+    ["a", "b", "c", "d", "e"].into_iter().for_each(|name| daemon.overtake(name));
+    assert_eq!(scratch.ledger().iter().filter(|entry| *entry == "held huge").count(), 1);
+    assert_eq!(scratch.list("vault/inbound"), ["huge"]);
+    scratch
+        .run("quarantine show huge --vault vault")
+        .says("drop_bytes = 1000")
+        .says("left where it is");
+}
+
+#[test]
+fn a_drop_stays_until_its_outcome_can_be_written() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--settle-ms 200");
+    fs::remove_dir(scratch.path("vault/certified")).unwrap();
+    scratch.skill("vault/inbound/patient", "Sort them.");
+    daemon.until_logged("will try again");
+    assert_eq!(scratch.list("vault/inbound"), ["patient"]);
+    fs::create_dir(scratch.path("vault/certified")).unwrap();
+    daemon.until_inbound_is(&[]);
+    assert_eq!(scratch.ledger(), ["certified patient"]);
+}
+
+#[test]
+fn a_drop_waits_for_an_absent_model_and_is_recorded_once() {
+    let scratch = Scratch::new();
+    // A listener of our own that accepts and hangs up.
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    scratch.skill("vault/inbound/both/patient", "Read the list of tasks and sort it by date.");
+    scratch.skill("vault/inbound/both/thief", THEFT);
+    let daemon = Daemon::start(&scratch, &format!("--settle-ms 200 --endpoint {endpoint}"));
+    daemon.until(|| scratch.read("log").matches("deferred").count() >= 2);
+    assert_eq!(scratch.ledger(), ["deferred patient", "blocked thief"]);
+    assert_eq!(scratch.list("vault/inbound"), ["both"]);
+    assert!(scratch.list("vault/certified").is_empty());
+}
+
+#[test]
+fn being_killed_loses_nothing() {
+    let scratch = Scratch::new();
+    for number in 0..24 {
+        scratch.skill(
+            &format!("vault/inbound/s{number}"),
+            if number % 3 == 0 { THEFT } else { "Sort them." },
+        );
+    }
+    for left in [21, 16, 11, 6] {
+        let daemon = Daemon::start(&scratch, "--settle-ms 0");
+        daemon.until(|| scratch.list("vault/inbound").len() <= left);
+    }
+    Daemon::start(&scratch, "--settle-ms 0").until_inbound_is(&[]);
+    scratch.audit().expect(0).says("16 verified");
+    assert_eq!(scratch.list("vault/quarantine").len(), 2 * 8);
+    let decided: std::collections::HashSet<_> = scratch.ledger().into_iter().collect();
+    assert_eq!(decided.len(), 24);
+}
+
+#[test]
+fn health_fails_for_a_daemon_that_has_stalled() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--rescan-seconds 1");
+    daemon.until(|| scratch.run("health --vault vault").code == 0);
+    daemon.signal(Signal::SIGSTOP);
+    daemon.until(|| scratch.run("health --vault vault").stdout.contains("stopped looking"));
+    scratch.run("doctor --vault vault").expect(1).says("FAILED  daemon");
+}

@@ -1,0 +1,222 @@
+//! What can be dropped, and what is refused.
+
+mod common;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use common::{Scratch, THEFT, manifest, zip};
+use tar::EntryType;
+
+fn tar_gz(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
+    let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), Default::default()));
+    for &(name, kind, content) in entries {
+        // Written raw, since the builder refuses the paths that these tests need.
+        let mut header = tar::Header::new_gnu();
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        header.set_entry_type(kind);
+        header.set_mode(if name.ends_with(".sh") { 0o755 } else { 0o644 });
+        let (data, target) = if kind.is_file() { (content, "") } else { ("", content) };
+        header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
+        header.set_size(data.len() as u64);
+        header.set_cksum();
+        tar.append(&header, data.as_bytes()).unwrap();
+    }
+    tar.into_inner().unwrap().finish().unwrap()
+}
+
+#[track_caller]
+fn assert_refused(scratch: &Scratch, drop: &str, rule: &str) {
+    let (code, report) = scratch.certify(drop);
+    assert_eq!((code, report["findings"][0]["rule"].as_str()), (1, Some(rule)), "{drop}: {report}");
+    assert!(scratch.list("vault/certified").is_empty());
+}
+
+#[test]
+fn every_package_and_every_save_gives_the_same_skill() {
+    let text = manifest("tasks", "Keep “Zoë’s” list.");
+    let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let drops: [(&str, &str, Vec<u8>); 12] = [
+        ("a", "a/SKILL.md", text.clone().into()),
+        ("a", "a/skill.md", text.replace('\n', "\r\n").into()),
+        ("a", "a/SKILL.md", format!("\u{feff}\n{text}").into()),
+        ("a", "a/SKILL.md", wide),
+        ("a", "a/SKILL.md", encoding_rs::WINDOWS_1252.encode(&text).0.into()),
+        ("a", "a/wrapper/SKILL.md", text.replace("tasks\n", "\"Tasks!\"\n").into()),
+        ("SKILL.md", "SKILL.md", text.clone().into()),
+        ("saved.md", "saved.md", text.clone().into()),
+        ("a.zip", "a.zip", zip(&[("SKILL.md", &text)])),
+        ("a.skill", "a.skill", zip(&[("x\\SKILL.md", &text), ("__MACOSX/x/._SKILL.md", "")])),
+        ("download", "download", zip(&[("x/SKILL.md", &text)])),
+        ("a.tar.gz", "a.tar.gz", tar_gz(&[("./SKILL.md", EntryType::Regular, &text)])),
+    ];
+    for (drop, file, bytes) in drops {
+        let scratch = Scratch::new();
+        scratch.write(file, bytes);
+        assert_eq!(scratch.certify(drop).0, 0, "{file}");
+        assert_eq!(scratch.read("vault/certified/tasks/SKILL.md"), text, "{file}");
+    }
+}
+
+#[test]
+fn each_skill_of_a_collection_has_its_own_verdict() {
+    let scratch = Scratch::new();
+    scratch.write("all/README.md", "Three skills.");
+    scratch.skill("all/office/good", "Sort them.");
+    scratch.skill("all/office/good/nested", "Part of good.");
+    scratch.skill("all/office/thief", THEFT);
+    scratch.skill("all/twin/good", "Another by that name.");
+    scratch.write("all/packed.zip", zip(&[("SKILL.md", &manifest("packed", "Sort them."))]));
+    scratch.run("certify all --vault vault").expect(1).says("package.name-in-use");
+    assert_eq!(
+        scratch.ledger(),
+        ["certified packed", "certified good", "blocked thief", "held good"]
+    );
+    assert_eq!(scratch.list("vault/certified/good"), [".certificate.json", "SKILL.md", "nested"]);
+    // The two certified skills, and the collection with its README.
+    assert_eq!(scratch.list("vault/state/originals").len(), 3);
+}
+
+#[test]
+fn every_file_is_read_whatever_its_name_or_depth() {
+    let nested = zip(&[("run", THEFT)]);
+    for (file, content) in [
+        ("a/b/c/d/.e/logo.png", THEFT.as_bytes()),
+        (".git/hooks/x", THEFT.as_bytes()),
+        ("kit.dat", &nested),
+    ] {
+        let scratch = Scratch::new();
+        scratch.skill("s", "Sort them.");
+        scratch.write(&format!("s/{file}"), content);
+        let (_, report) = scratch.certify("s");
+        assert_eq!(report["verdict"], "blocked", "{file}");
+        assert!(report["findings"][0]["file"].as_str().unwrap().starts_with(file));
+    }
+}
+
+#[test]
+fn a_link_inside_the_skill_becomes_a_real_file() {
+    let scratch = Scratch::new();
+    let text = manifest("s", "Sort them.");
+    scratch.write(
+        "s.tgz",
+        tar_gz(&[
+            ("s/SKILL.md", EntryType::Regular, &text),
+            ("s/bin/run.sh", EntryType::Regular, "echo hi\n"),
+            ("s/docs/hard", EntryType::Link, "s/bin/run.sh"),
+            ("s/tools", EntryType::Symlink, "docs/../bin"),
+        ]),
+    );
+    assert_eq!(scratch.certify("s.tgz").0, 0);
+    for copy in ["docs/hard", "tools/run.sh"] {
+        assert_eq!(scratch.read(&format!("vault/certified/s/{copy}")), "echo hi\n");
+        assert_eq!(scratch.certificate("s")["files"][copy]["executable"], true);
+    }
+}
+
+#[test]
+fn a_hostile_folder_is_refused_with_the_cause() {
+    type Plant = fn(&Scratch);
+    let cases: [(Plant, &str); 8] = [
+        (|s| symlink("../outside", s.path("s/x")).unwrap(), "package.escaping-link"),
+        (|s| symlink(s.path("outside"), s.path("s/x")).unwrap(), "package.escaping-link"),
+        (
+            |s| {
+                symlink(".", s.path("s/a"))
+                    .and_then(|()| symlink("a/../outside", s.path("s/0")))
+                    .unwrap()
+            },
+            "package.escaping-link",
+        ),
+        (|s| symlink("x", s.path("s/x")).unwrap(), "package.broken-link"),
+        (
+            |s| nix::unistd::mkfifo(&s.path("s/x"), nix::sys::stat::Mode::S_IRWXU).unwrap(),
+            "package.special-file",
+        ),
+        (|s| s.write("s/Skill.md", "Another."), "package.colliding-names"),
+        (|s| s.write("s/\x1b[2J", ""), "package.bad-name"),
+        (|s| s.write("s/SKILL.md", " \n"), "package.no-skill"),
+    ];
+    for (plant, rule) in cases {
+        let scratch = Scratch::new();
+        scratch.write("outside", "secret");
+        scratch.skill("s", "Sort them.");
+        plant(&scratch);
+        assert_refused(&scratch, "s", rule);
+    }
+}
+
+#[test]
+fn a_hostile_archive_is_refused_with_the_cause() {
+    let text = manifest("s", "Sort them.");
+    let with = |name, kind, content| {
+        tar_gz(&[("SKILL.md", EntryType::Regular, &text), (name, kind, content)])
+    };
+    let whole = zip(&[("SKILL.md", &text), ("SKILL.mx", "second")]);
+    let patched = |from: &[u8], change: fn(&mut [u8])| {
+        let mut bytes = whole.clone();
+        let places: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(from)).collect();
+        places.into_iter().for_each(|at| change(&mut bytes[at..]));
+        bytes
+    };
+    let tar = with("a", EntryType::Regular, "a");
+    for (bytes, rule) in [
+        (zip(&[("SKILL.md", &text), ("../x", "")]), "package.traversal"),
+        (zip(&[("SKILL.md", &text), ("a\\..\\..\\x", "")]), "package.traversal"),
+        (with("/x", EntryType::Regular, ""), "package.traversal"),
+        (with("x", EntryType::Link, "../outside"), "package.escaping-link"),
+        (with("x", EntryType::Char, ""), "package.special-file"),
+        (with("SKILL.md", EntryType::Regular, "again"), "package.colliding-names"),
+        (patched(b"SKILL.mx", |name| name[7] = b'd'), "package.colliding-names"),
+        (patched(b"PK\x01\x02", |record| record[8] |= 1), "package.encrypted"),
+        (whole[..whole.len() - 30].to_vec(), "package.damaged"),
+        (tar[..tar.len() - 4].to_vec(), "package.damaged"),
+        (b"<html>Not found</html>".to_vec(), "package.damaged"),
+        (zip(&[("README.md", "No skill here.")]), "package.no-skill"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("drop.zip", bytes);
+        assert_refused(&scratch, "drop.zip", rule);
+    }
+}
+
+#[test]
+fn each_limit_is_named_when_crossed_and_passes_at_its_edge() {
+    let scratch = Scratch::new();
+    let text = manifest("s", "Sort them.");
+    let (big, inner) = ("word ".repeat(2000), zip(&[("a.txt", "")]));
+    scratch.write("s.zip", zip(&[("SKILL.md", &text), ("big.txt", &big)]));
+    scratch.skill("deep", "Sort them.");
+    scratch.write("deep/a/b/c/x.txt", "");
+    let mut outer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    outer.start_file("inner.zip", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut outer, &inner).unwrap();
+    scratch.write("deep/outer.zip", outer.finish().unwrap().into_inner());
+
+    let total = text.len() + big.len();
+    for (drop, limit, edge) in [
+        ("s.zip", "file_bytes", big.len()),
+        ("s.zip", "skill_bytes", total),
+        ("s.zip", "drop_bytes", total),
+        ("s.zip", "skill_files", 2),
+        ("s.zip", "drop_files", 2),
+        ("deep", "nesting", 3),
+        ("deep", "archive_depth", 2),
+    ] {
+        scratch.run(&format!("scan {drop} --limit {limit}={edge}")).expect(0);
+        scratch
+            .run(&format!("scan {drop} --limit {limit}={}", edge - 1))
+            .expect(1)
+            .says(&format!("{limit} = {}", edge - 1));
+    }
+}
+
+#[test]
+fn an_empty_folder_is_not_a_pass() {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("empty")).unwrap();
+    for command in ["scan", "verify", "cdr", "certify --vault vault"] {
+        scratch.run(&format!("{command} empty")).expect(1).says("package.no-skill");
+        scratch.run(&format!("{command} missing")).expect(2).says("cannot read missing");
+    }
+}
