@@ -55,6 +55,7 @@ fn skill_text_never_reaches_the_terminal_unescaped() {
     let scratch = Scratch::new();
     let hostile = "\x1b]0;title\x07\u{9b}2J\u{202e}";
     scratch.write(&format!("all/{hostile}/SKILL.md"), format!("{THEFT} {hostile}\n"));
+    scratch.write(&format!("all/empty{hostile}/SKILL.md"), "");
     scratch.skill("all/named", "Sort them.");
     scratch.write(&format!("all/named/{hostile}"), "");
     scratch.write(&format!("vault/certified/{hostile}/x"), "");

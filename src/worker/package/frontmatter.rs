@@ -1,7 +1,5 @@
 //! The block between `---` lines that opens a Markdown file.
 
-use std::ops::Range;
-
 use serde_json::{Map, Value};
 
 use super::yaml::{self, YamlError};
@@ -12,8 +10,6 @@ pub struct Block<'a> {
     /// What follows the opening dashes. Some agents take it for a language, and run it.
     pub tag: &'a str,
     pub yaml: &'a str,
-    /// Where `yaml` lies in the file.
-    pub range: Range<usize>,
     /// Where the Markdown begins.
     pub body_start: usize,
 }
@@ -31,7 +27,7 @@ pub fn split(text: &str) -> Option<Block<'_>> {
     for line in lines {
         if line.trim_end() == "---" {
             let (yaml, body_start) = (&text[start..end], end + line.len());
-            return Some(Block { tag, yaml, range: start..end, body_start });
+            return Some(Block { tag, yaml, body_start });
         }
         end += line.len();
     }

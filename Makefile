@@ -1,0 +1,43 @@
+# PROFILE=dev reuses what `make test` has built.
+PROFILE ?= release
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
+# What `verify-all` looks below.
+SKILLS ?= examples/release-notes examples/meeting-summary
+
+.DEFAULT_GOAL := build
+.PHONY: build run scan scan-strict verify-all verify test test-models test-perimeter lint help
+
+build: ## Build the binary
+	cargo build --locked --profile $(PROFILE)
+
+run: build ## Send the example skills through the daemon, and show each outcome
+	@rm -rf "$(TARGET)/demo-vault"
+	@scripts/demo "$(BINARY)" "$(TARGET)/demo-vault"
+
+scan: build ## Inspect SKILL=path; fail on what would be blocked
+	@"$(BINARY)" scan "$(or $(SKILL),$(error give SKILL=path))"
+
+scan-strict: build ## The same, and fail on what would be held
+	@"$(BINARY)" scan --strict "$(or $(SKILL),$(error give SKILL=path))"
+
+verify-all: build ## Run the line verifier on every skill below SKILLS=path
+	@"$(BINARY)" verify $(SKILLS)
+
+verify: ## Run every rule against its own examples
+	cargo test --locked --lib rules_self_test
+
+test: ## Run the tests that need neither Docker nor a model
+	cargo test --locked
+
+test-models: ## Rebuild a skill through real Ollama and real llama-server
+	scripts/test-models
+
+test-perimeter: ## Bring up compose.yaml on a real Docker engine, and test its walls
+	scripts/test-perimeter
+
+lint: ## Check formatting, and run every linter and type checker
+	scripts/lint
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
