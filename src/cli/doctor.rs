@@ -148,6 +148,7 @@ fn answers(settings: Option<model::Settings>) -> Result<String> {
         system: "Answer in one word.".into(),
         user: "Ready?".into(),
         max_tokens: 8,
+        one_line: true,
     })?;
     Ok(format!("{} answers", client.model()))
 }

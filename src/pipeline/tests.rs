@@ -152,7 +152,8 @@ fn a_worker_that_floods_is_cut_off() {
 
 #[test]
 fn a_worker_that_lies_about_an_inspection_is_not_believed() {
-    let prompt = Prompt { system: String::new(), user: String::new(), max_tokens: 1 };
+    let prompt =
+        Prompt { system: String::new(), user: String::new(), max_tokens: 1, one_line: true };
     let climbing = Snapshot {
         name: "a".into(),
         is_folder: true,
