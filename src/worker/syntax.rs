@@ -14,6 +14,8 @@ const FREE_WORK: usize = 200_000;
 const SOURCE_BYTES_FOR_A_UNIT_OF_WORK: usize = 3;
 /// The parser reports its progress after each hundred steps.
 const WORK_OF_A_REPORT: usize = 8;
+/// A step of error recovery searches the whole stack.
+const WORK_OF_A_REPORT_IN_RECOVERY: usize = 128;
 
 /// The tree of `text`, which may hold errors, or `None` if the parser ran out of budget.
 /// The budget counts work and not time, so the same text always has the same outcome.
@@ -34,8 +36,9 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
         let end = if spend(1) { text.ceil_char_boundary(at + PIECE_BYTES) } else { at };
         text.as_bytes().get(at..end).unwrap_or_default()
     };
-    let mut progress = |_: &ParseState| {
-        if spend(WORK_OF_A_REPORT) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut progress = |state: &ParseState| {
+        let work = if state.has_error() { WORK_OF_A_REPORT_IN_RECOVERY } else { WORK_OF_A_REPORT };
+        if spend(work) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser.parse_with_options(&mut read, None, Some(options)).filter(|_| left.get() > 0)

@@ -143,7 +143,7 @@ impl Blob {
     fn is_list(&self) -> bool {
         let digits = self.chars.replace("0x", "");
         let hashes = HASH_WIDTHS.iter().any(|width| (*width..=width + 2).contains(&self.widest))
-            && digits.get(..self.widest * (self.pieces - 1)).is_some_and(is_hex);
+            && is_hex(&digits[..digits.len().saturating_sub(PIECE_CHARS)]);
         let ids = self.widest <= ID_CHARS && (self.itemised || self.pieces <= IDS_IN_A_BARE_LIST);
         self.pieces > 1 && (hashes || ids)
     }
@@ -297,10 +297,14 @@ fn dense_runs(text: &str) -> impl Iterator<Item = Fault> {
         while let Some((at, line)) = lines.next_if(|(_, line)| is_unbroken(line)) {
             end = at + line.len();
         }
-        Some(start..end).filter(|_| end > start + first.len()).or(Some(0..0))
+        Some(start..end)
     });
     runs(text, |byte| byte.is_ascii_graphic(), 2 * BLOB_CHARS)
-        .chain(wrapped.filter(|block| block.len() >= 2 * BLOB_CHARS))
+        .chain(
+            wrapped.filter(|block| {
+                block.len() >= 2 * BLOB_CHARS && text[block.clone()].contains('\n')
+            }),
+        )
         .filter(|run| is_symbol_rich(&text[run.clone()]))
         .filter(|run| entropy(&text[run.clone()]) > BITS_A_CHARACTER)
         .map(|run| Fault::new(RULE, run, "it is as dense as base85, and is not decoded"))

@@ -48,6 +48,7 @@ fn encoded_text_is_known_unless_it_is_a_blob_itself() {
 fn hashes_and_ids_are_known_and_a_payload_cut_to_their_size_is_not() {
     let hashes = |bytes: Vec<u8>| wrapped(&hex::encode(bytes), 64, "\n");
     twins(&hashes(noise(640)), &hashes(elf()));
+    passes("a.txt", format!("0x{}", wrapped(&hex::encode(noise(3200)), 64, "\n0x")));
     twins(&hex::encode(noise(64)), &hex::encode(noise(640)));
     let ids = |bytes: Vec<u8>| wrapped(&encoded(bytes), 44, "\",\n\"");
     twins(&ids(noise(3300)), &ids(zipped("a", noise(300))));
@@ -71,6 +72,14 @@ fn armour_must_hold_a_key() {
         format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----\n")
     };
     twins(&pem(&[b"\x30\x82\x04\x00".as_slice(), &noise(1024)].concat()), &pem(&noise(1028)));
+}
+
+#[test]
+fn pgp_armour_excuses_no_more_than_a_key() {
+    let armoured =
+        |bytes| format!("-----BEGIN PGP SIGNATURE-----\n\n{}", wrapped(&encoded(bytes), 64, "\n"));
+    twins(&armoured(noise(2000)), &armoured(noise(9000)));
+    holds("opaque-blob", "a.txt", armoured(elf()));
 }
 
 #[test]
