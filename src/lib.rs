@@ -12,6 +12,7 @@ mod pipeline;
 mod policy;
 mod sandbox;
 mod skill;
+mod sources;
 mod vault;
 mod worker;
 

@@ -6,17 +6,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::fetch::{self, RegistryArgs};
 use super::inputs;
 use super::output::{JsonList, Tally, say, text};
 use super::settings::{RebuildArgs, Settings};
-use crate::pipeline::Cleared;
+use crate::pipeline::{Arrival, Cleared, Pipeline};
 use crate::skill::{Escaped, Limits, Severity};
 use crate::vault::{self, durable};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A skill folder, a SKILL.md, an archive, or a collection
-    path: PathBuf,
+    #[arg(required_unless_present = "download", conflicts_with = "download")]
+    path: Option<PathBuf>,
+    /// Take the skill from a registry instead, named as for `fetch`
+    #[arg(long, value_name = "NAME")]
+    download: Option<String>,
     /// Write each rebuilt skill to DIR/NAME. Without this, only list what would be removed
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -28,14 +33,20 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     rebuild: RebuildArgs,
+    #[command(flatten)]
+    registries: RegistryArgs,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    inputs::require(std::slice::from_ref(&args.path))?;
+    inputs::require(args.path.as_slice())?;
     let pipeline = settings.rebuilding_pipeline(&args.rebuild)?;
     let (mut json, mut tally, mut names) =
         (JsonList::new("skills"), Tally::default(), HashSet::new());
-    pipeline.inspect(inputs::read(&args.path, &pipeline), false, |mut skill| {
+    let Some(drop) = arrival(args, settings, &pipeline)? else {
+        args.json.then(|| json.finish(false)).transpose()?;
+        return Ok(false);
+    };
+    pipeline.inspect(drop, false, |mut skill| {
         skill.claim_name(&mut names);
         let outcome = skill.rebuild()?;
         let written = match (&outcome, &args.out) {
@@ -56,6 +67,18 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         tally.say_if_several()?
     }
     Ok(tally.all_succeeded())
+}
+
+/// `None` if the download failed.
+fn arrival(args: &Args, settings: &Settings, pipeline: &Pipeline) -> Result<Option<Arrival>> {
+    let Some(source) = &args.download else {
+        return Ok(args.path.as_ref().map(|path| inputs::read(path, pipeline)));
+    };
+    let found = fetch::download(source, &args.registries, settings, pipeline)?;
+    Ok(found.map(|(listing, folder)| Arrival {
+        source: listing.to_string().into(),
+        snapshot: Ok(folder),
+    }))
 }
 
 fn write(skill: &Cleared, out: &Path, force: bool, limits: &Limits) -> Result<PathBuf> {

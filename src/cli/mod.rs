@@ -6,6 +6,7 @@ mod certify;
 mod doctor;
 mod guard;
 mod health;
+mod fetch;
 mod inputs;
 mod output;
 mod quarantine;
@@ -48,6 +49,8 @@ enum Command {
     Certify(certify::Args),
     /// Certify whatever is dropped in the vault's inbound folder, until stopped
     Watch(watch::Args),
+    /// Download a skill from ClawHub or GitHub into the vault's inbound folder
+    Fetch(fetch::Args),
     /// Look at held and blocked skills
     #[command(subcommand)]
     Quarantine(quarantine::Command),
@@ -84,6 +87,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Cdr(args) => cdr::run(&args, &settings),
         Command::Certify(args) => certify::run(&args, &settings),
         Command::Watch(args) => watch::run(&args, &settings),
+        Command::Fetch(args) => fetch::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),
         Command::Guard(args) => guard::run(&args, &settings),

@@ -80,6 +80,13 @@ pub struct ConfigFile {
     pub jobs: Option<std::num::NonZeroU16>,
     pub settle_ms: Option<u32>,
     pub rescan_seconds: Option<std::num::NonZeroU32>,
+    pub clawhub_url: Option<String>,
+    pub clawhub_token: Option<String>,
+    pub github_url: Option<String>,
+    pub github_token: Option<String>,
+    pub allow_hosts: Vec<String>,
+    pub allow_private: bool,
+    pub fetch_timeout: Option<std::num::NonZeroU32>,
     limits: Limits,
 }
 

@@ -33,6 +33,11 @@ impl Pipeline {
         progress: &mut Progress,
         mut tell: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
+        // The members of a collection share its origin.
+        let origin = match &drop.snapshot {
+            Ok(snapshot) => vault::origin_of(vault.layout(), snapshot.digest())?,
+            Err(_) => Ok(Origin::Local),
+        };
         let mut names = HashSet::new();
         let mut position = 0;
         // A collection has files outside its skills, and those must not be lost either.
@@ -42,7 +47,10 @@ impl Pipeline {
             skill.claim_name(&mut names);
             let before = progress.0.get(&position).copied();
             if before.is_none_or(|verdict| verdict == Verdict::Deferred) {
-                let report = self.settle(&skill, vault)?;
+                let report = match &origin {
+                    Ok(origin) => self.settle(&skill, origin, vault)?,
+                    Err(damage) => stop(&skill, skill.report_with(vec![damage.clone()]), vault)?,
+                };
                 if report.verdict == Verdict::Deferred && before.is_none() {
                     vault.record(&report)?;
                 }
@@ -53,12 +61,12 @@ impl Pipeline {
         })
     }
 
-    fn settle(&self, skill: &Inspected, vault: &Vault) -> Result<Report> {
+    fn settle(&self, skill: &Inspected, origin: &Origin, vault: &Vault) -> Result<Report> {
         let stopped = match skill.rebuild()? {
             Err(report) if report.verdict == Verdict::Deferred => return Ok(report),
             Err(report) => report,
             Ok(cleared) => {
-                let (signed, report) = cleared.sign(Origin::Local, vault.key())?;
+                let (signed, report) = cleared.sign(origin.clone(), vault.key())?;
                 skill.original().map(|original| vault.keep_original(original)).transpose()?;
                 let check = |folder: &Path| self.check_published(folder, skill, &signed, vault);
                 let faults = vault.publish(&signed, &report, check)?;
@@ -68,8 +76,7 @@ impl Pipeline {
                 skill.report_with(faults)
             }
         };
-        vault.quarantine(&stopped, skill.original())?;
-        Ok(stopped)
+        stop(skill, stopped, vault)
     }
 
     /// Reads the skill back as the agent will find it, verifies it, and scans it once more.
@@ -96,4 +103,9 @@ impl Pipeline {
         let inspection = Reply::of(self, Task::Inspect { own: false }, &published)?;
         Ok(skill.faults_of_rebuild(&inspection, signed.tree()))
     }
+}
+
+fn stop(skill: &Inspected, report: Report, vault: &Vault) -> Result<Report> {
+    vault.quarantine(&report, skill.original())?;
+    Ok(report)
 }

@@ -11,11 +11,12 @@ use anyhow::{Context, Result};
 pub use self::audit::{Audited, audit};
 pub use self::certify::Progress;
 pub use self::discover::discover;
+use self::reply::Reply;
 pub use self::stages::{Cleared, Inspected};
 use crate::model;
 use crate::policy::Policy;
 use crate::sandbox::{Job, Launcher, Task};
-use crate::skill::{Escaped, Finding, Limits, Snapshot};
+use crate::skill::{Entry, Escaped, Finding, Limits, Node, Selection, SkillName, Snapshot};
 
 pub struct Pipeline {
     launcher: Launcher,
@@ -50,6 +51,25 @@ impl Pipeline {
         visit: impl FnMut(Inspected) -> Result<()>,
     ) -> Result<()> {
         self.open_each(drop, own, |_| Ok(()), visit)
+    }
+
+    /// Has a worker take the `wanted` files out of a download, as a folder called after `name`.
+    pub fn unpack(
+        &self,
+        name: &str,
+        archive: Vec<u8>,
+        wanted: &Selection,
+    ) -> Result<Result<Snapshot, Finding>> {
+        let name = Escaped::new(SkillName::slug(name).as_ref().map_or("skill", SkillName::as_str));
+        let node = Node::File { bytes: archive, executable: false };
+        let entries = vec![Entry { path: name.as_str().into(), node }];
+        let download = Snapshot { name, is_folder: false, entries };
+        let mut reply =
+            Reply::unpacking(self, wanted, &download).context("cannot start a worker")?;
+        let silent = || Finding::new("worker.failed").because("it unpacked nothing");
+        let folder = reply.members.pop().ok_or_else(|| reply.findings.pop().unwrap_or_else(silent));
+        // The name becomes a file name, so it is not the worker's to choose.
+        Ok(folder.map(|folder| Snapshot { entries: folder.entries, is_folder: true, ..download }))
     }
 
     fn open_each(

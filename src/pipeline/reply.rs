@@ -8,7 +8,7 @@ use crate::model::Unavailable;
 use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
-    Prompt, Removal, Rewording, SafePath, SkillName, Snapshot, Tree,
+    Prompt, Removal, Rewording, SafePath, Selection, SkillName, Snapshot, Tree,
 };
 
 /// Model calls between two lines of progress.
@@ -65,9 +65,27 @@ fn lied(how: impl ToString) -> Stop {
 
 impl Reply {
     pub fn of(pipeline: &Pipeline, task: Task, skill: &Snapshot) -> io::Result<Self> {
-        let worker = pipeline.launcher.start(&Job { task, limits: *pipeline.limits() })?;
+        Self::after(pipeline, task, None, skill)
+    }
+
+    pub fn unpacking(
+        pipeline: &Pipeline,
+        wanted: &Selection,
+        download: &Snapshot,
+    ) -> io::Result<Self> {
+        Self::after(pipeline, Task::Unpack, Some(wanted), download)
+    }
+
+    fn after(
+        pipeline: &Pipeline,
+        task: Task,
+        wanted: Option<&Selection>,
+        skill: &Snapshot,
+    ) -> io::Result<Self> {
+        let mut worker = pipeline.launcher.start(&Job { task, limits: *pipeline.limits() })?;
         let mut reply = Self::default();
-        if let Err(stop) = reply.converse(pipeline, task, skill, worker) {
+        let told = wanted.map_or(Ok(()), |wanted| worker.send(wanted)).map_err(Stop::from);
+        if let Err(stop) = told.and_then(|()| reply.converse(pipeline, task, skill, worker)) {
             // Part of a collection is not a collection.
             reply.members.clear();
             match stop {
@@ -91,7 +109,7 @@ impl Reply {
             let collection = !self.members.is_empty();
             match (event, task) {
                 (Event::Finding(finding), _) if !collection => self.finding(finding)?,
-                (Event::Member(member), Task::Inspect { .. })
+                (Event::Member(member), Task::Inspect { .. } | Task::Unpack)
                     if !opened && self.findings.is_empty() =>
                 {
                     self.member(member)?;

@@ -25,6 +25,8 @@ pub enum Task {
     Rebuild {
         reword: bool,
     },
+    /// The snapshot is a download, and a `Selection` comes before it. The reply is one `Member`.
+    Unpack,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

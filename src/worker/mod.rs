@@ -1,6 +1,7 @@
 //! All that touches skill content. It runs only in a worker process, which handles one skill
 //! and exits.
 
+mod download;
 mod inspect;
 mod invisible;
 mod package;
@@ -18,7 +19,7 @@ use self::package::{Contents, Package};
 use self::reporter::Reporter;
 use self::suppressions::Suppressions;
 use crate::sandbox::{self, Event, Job, Task, read_frame, write_frame};
-use crate::skill::{Answer, Escaped, Finding, Prompt, Snapshot, TRUST_FILE};
+use crate::skill::{Answer, Escaped, Finding, Limits, Prompt, Snapshot, TRUST_FILE};
 
 pub fn main(confined: bool) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -47,18 +48,40 @@ fn serve(confined: bool) -> io::Result<()> {
     }
     send(Event::Ready);
 
-    let drop: Snapshot = receive()?;
-    let mut send = send;
+    let (limits, mut send) = (&job.limits, send);
     let mut reporter = Reporter::new(&mut send);
-    if let Err(refusal) = work(&job, drop, &mut reporter) {
+    let outcome = match job.task {
+        Task::Inspect { own } => with_skill(receive()?, limits, |package| {
+            if own {
+                reporter.honour(Suppressions::read(&package)?);
+            }
+            inspect::inspect(&package, limits, &mut reporter);
+            Ok(())
+        }),
+        Task::Rebuild { reword } => with_skill(receive()?, limits, |package| {
+            let mut ask = ask;
+            rebuild::rebuild(package, limits, reword.then_some(&mut ask), &mut reporter)
+        }),
+        Task::Unpack => {
+            let wanted = receive()?;
+            let folder = download::open(receive()?, &wanted, limits);
+            folder.map(|folder| reporter.event(Event::Member(folder)))
+        }
+    };
+    if let Err(refusal) = outcome {
         reporter.refuse(refusal);
     }
     Ok(())
 }
 
-fn work(job: &Job, drop: Snapshot, reporter: &mut Reporter) -> Result<(), Finding> {
-    let package = match package::split(drop, &job.limits)? {
-        Contents::Skill(folder) => Package::open(folder, &job.limits)?,
+/// Hands the drop to `work` if it is one skill. A collection's members go back instead.
+fn with_skill(
+    drop: Snapshot,
+    limits: &Limits,
+    work: impl FnOnce(Package) -> Result<(), Finding>,
+) -> Result<(), Finding> {
+    let package = match package::split(drop, limits)? {
+        Contents::Skill(folder) => Package::open(folder, limits)?,
         Contents::Collection(members) => {
             members.into_iter().for_each(|member| send(Event::Member(member)));
             return Ok(());
@@ -66,20 +89,7 @@ fn work(job: &Job, drop: Snapshot, reporter: &mut Reporter) -> Result<(), Findin
     };
     let (name, content_digest) = (package.name.clone(), package.content_digest);
     send(Event::Opened { name, content_digest, pin: pin(&package) });
-
-    match job.task {
-        Task::Inspect { own } => {
-            if own {
-                reporter.honour(Suppressions::read(&package)?);
-            }
-            inspect::inspect(&package, &job.limits, reporter);
-            Ok(())
-        }
-        Task::Rebuild { reword } => {
-            let mut ask = ask;
-            rebuild::rebuild(package, &job.limits, reword.then_some(&mut ask), reporter)
-        }
-    }
+    work(package)
 }
 
 /// The digest that a `.trust` file claims. It is reported and waives nothing.

@@ -13,11 +13,12 @@ pub mod yaml;
 
 use std::collections::HashSet;
 
+pub use archive::unpack;
+pub use budget::Budget;
 pub use document::{Content, Document, Role, extension, file_name};
 pub use format::{Binary, Format, Language, identify};
-pub use split::{Contents, split};
+pub use split::{Contents, is_manifest, split};
 
-use self::budget::Budget;
 use crate::skill::{Digest, Finding, Limits, MANIFEST_FILE, SkillName, Snapshot, TRUST_FILE, Tree};
 
 /// One skill, with every file and every member of every archive in it.

@@ -1,0 +1,176 @@
+//! Registry connectors. They find and download an archive; only a worker opens it.
+//!
+//! A new registry is one file that implements `Connector`, and its entry in `CONNECTORS`.
+
+mod clawhub;
+mod client;
+mod github;
+mod guard;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::header::HeaderValue;
+use url::Url;
+
+use self::client::Client;
+use self::guard::Guard;
+use crate::http;
+use crate::skill::{Listing, Plain, Selection};
+
+/// The first to recognise a source serves it.
+const CONNECTORS: &[&dyn Connector] = &[&clawhub::ClawHub, &github::GitHub];
+
+trait Connector {
+    fn registry(&self) -> &'static Registry;
+
+    /// `None` if `source` is not written in one of this registry's forms.
+    fn fetch(&self, source: &str, sources: &Sources) -> Option<Result<Download>>;
+}
+
+pub struct Registry {
+    /// As in the settings `VAULT_SKILLS_<NAME>_URL` and `VAULT_SKILLS_<NAME>_TOKEN`.
+    pub name: &'static str,
+    default_url: &'static str,
+    /// Where the default server sends downloads.
+    download_hosts: &'static [&'static str],
+    /// How a source is written, for the user who wrote something else.
+    forms: &'static str,
+    /// What a status means here, and what to do about it.
+    explain: fn(u16) -> Option<&'static str>,
+}
+
+/// What the operator set for one registry.
+pub struct Account {
+    pub url: Option<String>,
+    pub token: Option<String>,
+}
+
+pub struct Settings {
+    pub allow_hosts: Vec<String>,
+    pub allow_private: bool,
+    /// For one request, with its redirects and its body.
+    pub timeout: Duration,
+}
+
+pub struct Download {
+    pub listing: Listing,
+    /// What to call the skill if it declares no name.
+    pub name: String,
+    pub archive: Vec<u8>,
+    pub selection: Selection,
+}
+
+/// The registry, the network or a guard said no. Any other error is wrong usage.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    message: String,
+    status: Option<u16>,
+}
+
+impl Failure {
+    fn because(message: impl ToString) -> Self {
+        Self { message: message.to_string(), status: None }
+    }
+}
+
+/// A registry as it is configured.
+struct Server {
+    registry: &'static Registry,
+    base: Url,
+    token: Option<HeaderValue>,
+}
+
+impl Server {
+    fn new(registry: &'static Registry, account: Account) -> Result<Self> {
+        let name = registry.name;
+        // Not quoted: a mistyped URL may hold a password.
+        let base = Url::parse(account.url.as_deref().unwrap_or(registry.default_url))
+            .with_context(|| format!("the {name} URL is not valid"))?;
+        ensure!(base.scheme() == "https", "the {name} URL must begin with https://");
+        ensure!(
+            base.username().is_empty() && base.password().is_none() && base.query().is_none(),
+            "the {name} URL takes no credentials or query; set VAULT_SKILLS_{}_TOKEN",
+            name.to_uppercase()
+        );
+        let token = account.token.map(|token| http::bearer(token.trim())).transpose();
+        let token = token.with_context(|| format!("the {name} token cannot go in a header"))?;
+        Ok(Self { registry, base, token })
+    }
+
+    fn hosts(&self) -> impl Iterator<Item = &str> {
+        let is_default = self.base.as_str().trim_end_matches('/') == self.registry.default_url;
+        let downloads = if is_default { self.registry.download_hosts } else { &[] };
+        downloads.iter().copied().chain(self.base.host_str())
+    }
+
+    /// Each of `parts` is escaped, so none can change the route.
+    fn url<'a>(&self, parts: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(parts);
+        }
+        url
+    }
+
+    fn listing(&self) -> Result<Listing> {
+        Ok(Listing::at(Plain::try_from(self.base.authority().to_owned())?))
+    }
+}
+
+pub struct Sources {
+    servers: Vec<Server>,
+    client: Client,
+}
+
+impl Sources {
+    pub fn new(
+        settings: &Settings,
+        account: impl Fn(&Registry) -> Result<Account>,
+    ) -> Result<Self> {
+        let registries = CONNECTORS.iter().map(|connector| connector.registry());
+        let servers = registries.map(|registry| Server::new(registry, account(registry)?));
+        let servers = servers.collect::<Result<Vec<_>>>()?;
+        let extra = settings.allow_hosts.iter().map(String::as_str);
+        let hosts = servers.iter().flat_map(Server::hosts).chain(extra);
+        let client = Client::new(Guard::new(hosts, settings.allow_private)?, settings.timeout)?;
+        Ok(Self { servers, client })
+    }
+
+    pub fn fetch(&self, source: &str) -> Result<Download> {
+        if let Some(outcome) = CONNECTORS.iter().find_map(|it| it.fetch(source, self)) {
+            return outcome;
+        }
+        let forms = self.servers.iter().map(|server| server.registry);
+        let forms: Vec<_> = forms.map(|it| format!("for {}, {}", it.name, it.forms)).collect();
+        bail!("that is not a source; write, {}", forms.join("; "))
+    }
+
+    fn server(&self, registry: &Registry) -> Result<&Server> {
+        let found = self.servers.iter().find(|server| server.registry.name == registry.name);
+        found.with_context(|| format!("{} is not among the connectors", registry.name))
+    }
+}
+
+/// An owner, slug, repository or version: one harmless part of a URL's path.
+fn word(text: &str) -> Option<Plain> {
+    let fits = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-+".contains(&byte));
+    Plain::try_from(text.to_owned()).ok().filter(|_| fits && !matches!(text, "." | ".."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_download_host_is_allowed_only_with_its_own_registry() {
+        let hosts = |url: Option<&str>| {
+            let account = Account { url: url.map(String::from), token: None };
+            let server = Server::new(github::GitHub.registry(), account).unwrap();
+            server.hosts().collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(hosts(None), "codeload.github.com api.github.com");
+        assert_eq!(hosts(Some("https://git.example/api/v3")), "git.example");
+    }
+}

@@ -1,0 +1,135 @@
+//! `fetch` and `cdr --download` against a stand-in registry. No test uses the default hosts.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../common/registry.rs"]
+mod registry;
+
+mod clawhub;
+mod github;
+mod guards;
+mod origins;
+
+use std::io::{Cursor, Write};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use zip::write::SimpleFileOptions;
+
+use self::common::{Run, Scratch, manifest, zip};
+use self::registry::{Registry, Reply};
+
+const DETAIL: &str = "/api/v1/skills/tasks";
+const DOWNLOAD: &str = "/api/v1/download";
+const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+
+/// A scratch folder, and one server that stands in for both registries.
+struct World {
+    scratch: Scratch,
+    registry: Registry,
+}
+
+impl World {
+    /// ClawHub has `@ann/tasks`, at version 1.2.0.
+    fn new() -> Self {
+        let world = Self { scratch: Scratch::new(), registry: Registry::start() };
+        world.scratch.write("ca.pem", &world.registry.certificate);
+        world.detail(json!({}));
+        world.list("1.2.0", &[("SKILL.md", &tasks())]);
+        world.registry.serve(DOWNLOAD, [hosted()]);
+        world
+    }
+
+    fn detail(&self, changes: Value) {
+        let mut detail = json!({
+            "skill": {"slug": "tasks"},
+            "owner": {"handle": "ann"},
+            "latestVersion": {"version": "1.2.0"},
+            "moderation": null,
+        });
+        detail.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        self.registry.serve(DETAIL, [Reply::ok(detail.to_string())]);
+    }
+
+    fn list(&self, version: &str, files: &[(&str, &str)]) {
+        let listed = |(path, text): &(&str, &str)| json!({"path": path, "size": text.len(), "sha256": hex::encode(Sha256::digest(text))});
+        let list = json!({"version": {"files": files.iter().map(listed).collect::<Vec<_>>()}});
+        self.registry.serve(&format!("{DETAIL}/versions/{version}"), [Reply::ok(list.to_string())]);
+    }
+
+    /// GitHub has `ann/kit`, with `reference` at `COMMIT`. `a -> b` is a link, and `*.sh` runs.
+    fn repository(&self, reference: &str, files: &[(&str, &str)]) {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::default();
+        zip.add_directory("ann-kit-0123456", options).unwrap();
+        for (path, text) in files {
+            let name = format!("ann-kit-0123456/{path}");
+            if let Some((link, target)) = name.split_once(" -> ") {
+                zip.add_symlink(link, target, options).unwrap();
+            } else {
+                let mode = if path.ends_with(".sh") { 0o755 } else { 0o644 };
+                zip.start_file(name, options.unix_permissions(mode)).unwrap();
+                zip.write_all(text.as_bytes()).unwrap();
+            }
+        }
+        self.registry.serve(&format!("/repos/ann/kit/commits/{reference}"), [Reply::ok(COMMIT)]);
+        self.registry.serve(&format!("/repos/ann/kit/zipball/{COMMIT}"), [Reply::redirect("/zip")]);
+        self.registry.serve("/zip", [Reply::ok(zip.finish().unwrap().into_inner())]);
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = self.scratch.command(arguments);
+        command
+            .env("VAULT_SKILLS_CLAWHUB_URL", self.registry.url("localhost"))
+            .env("VAULT_SKILLS_GITHUB_URL", self.registry.url("localhost"))
+            .env("VAULT_SKILLS_ALLOW_PRIVATE", "1")
+            .env("SSL_CERT_FILE", "ca.pem");
+        command
+    }
+
+    fn fetch(&self, source: &str) -> Run {
+        self.fetch_with(source, &[])
+    }
+
+    fn fetch_with(&self, source: &str, variables: &[(&str, &str)]) -> Run {
+        let mut command = self.command(&format!("fetch {source} --vault vault"));
+        let before = self.scratch.list("vault/inbound");
+        let run = Run::of(command.envs(variables.iter().copied()));
+        if run.code != 0 {
+            assert_eq!(self.scratch.list("vault/inbound"), before, "a failure left something");
+        }
+        run
+    }
+
+    fn only(&self, folder: &str) -> String {
+        let names = self.scratch.list(folder);
+        assert_eq!(names.len(), 1, "{names:?}");
+        format!("{folder}/{}", names[0])
+    }
+
+    fn certify(&self) {
+        self.scratch
+            .run(&format!("certify {} --vault vault", self.only("vault/inbound")))
+            .expect(0);
+    }
+
+    /// The origin in a certificate, less the two fields that every fetched one has.
+    fn origin(&self, name: &str) -> Value {
+        let mut origin = self.scratch.certificate(name)["origin"].take();
+        let fields = origin.as_object_mut().unwrap();
+        assert_eq!(fields.remove("kind").unwrap(), "fetched");
+        assert_eq!(fields.remove("registry").unwrap(), format!("localhost:{}", self.registry.port));
+        origin
+    }
+}
+
+fn tasks() -> String {
+    manifest("tasks", "Sort the tasks.")
+}
+
+fn hosted() -> Reply {
+    Reply::ok(zip(&[("SKILL.md", &tasks()), ("_meta.json", r#"{"ownerId": "bob"}"#)]))
+}
