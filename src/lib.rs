@@ -3,6 +3,8 @@
 //! The command line and the stored formats are the stable interface. The library exposes only
 //! the program's entry point.
 
+#![warn(clippy::unwrap_used)]
+
 mod attest;
 mod cli;
 mod daemon;

@@ -133,6 +133,14 @@ fn the_rescan_finds_a_drop_that_no_event_announced() {
 }
 
 #[test]
+fn a_folder_with_no_skill_is_refused_in_the_end() {
+    let scratch = Scratch::new();
+    scratch.write("vault/inbound/stray/notes.txt", "No manifest.");
+    Daemon::start(&scratch, "--settle-ms 50").until_inbound_is(&[]);
+    assert_eq!(scratch.ledger(), ["blocked stray"]);
+}
+
+#[test]
 fn a_link_as_the_drop_is_refused_and_its_target_untouched() {
     let scratch = Scratch::new();
     scratch.skill("elsewhere", "Sort them.");

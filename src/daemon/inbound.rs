@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
-use crate::skill::{Digest, Escaped, Limits};
+use crate::skill::{Digest, Escaped, Limits, MANIFEST_FILE, Snapshot};
 use crate::vault::{self, durable};
 
 /// What browsers and copy tools call a file that they are still writing.
@@ -39,7 +39,11 @@ pub struct Inbound {
 
 /// Differs whenever a name, size, mode or time in the drop does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprint(u64);
+pub struct Fingerprint {
+    hash: u64,
+    /// It has a `SKILL.md` or an archive somewhere in it, or is not a folder.
+    pub may_hold_a_skill: bool,
+}
 
 impl Inbound {
     /// Completes or undoes the removals that a crash interrupted.
@@ -96,18 +100,22 @@ impl Inbound {
     pub fn fingerprint(&self, name: &OsStr) -> Option<Fingerprint> {
         let root = self.path.join(name);
         root.symlink_metadata().ok()?;
-        let mut hasher = DefaultHasher::new();
+        let (mut hasher, mut may_hold_a_skill) = (DefaultHasher::new(), false);
         let walk = WalkDir::new(root)
             .follow_root_links(false)
             .max_depth(self.limits.nesting.saturating_add(2));
         // One entry past the limit is enough: that drop will be refused whatever else it holds.
         for entry in walk.into_iter().take(self.limits.drop_files.saturating_add(2)).flatten() {
+            let name = entry.file_name().to_string_lossy();
+            may_hold_a_skill |= (entry.depth() == 0 && !entry.file_type().is_dir())
+                || name.eq_ignore_ascii_case(MANIFEST_FILE)
+                || Snapshot::is_archive_name(&name);
             let state = entry.metadata().ok();
             let state =
                 state.map(|it| (it.ino(), it.size(), it.mode(), it.ctime(), it.ctime_nsec()));
             (entry.path(), state).hash(&mut hasher);
         }
-        Some(Fingerprint(hasher.finish()))
+        Some(Fingerprint { hash: hasher.finish(), may_hold_a_skill })
     }
 
     /// Removes the drop if it still has the bytes `handled`, and says whether it did.

@@ -12,6 +12,9 @@ use crate::policy::{Report, Verdict};
 use crate::skill::{Escaped, Snapshot};
 use crate::vault::{self, Vault};
 
+/// A folder with no skill in it is more likely half filled than complete, so it gets longer.
+const LOOKS_AT_A_FOLDER_WITH_NO_SKILL: u32 = 5;
+
 pub struct Firewall {
     pub pipeline: Pipeline,
     pub vault: Vault,
@@ -29,6 +32,8 @@ pub struct Ticket {
 #[derive(Default)]
 pub struct Memory {
     seen: Option<Fingerprint>,
+    /// How many times in a row it was found so.
+    looks: u32,
     progress: Progress,
     /// Its outcome is recorded, and it stays because it cannot be copied or removed.
     left: bool,
@@ -57,16 +62,23 @@ impl Firewall {
         let Some(fingerprint) = self.inbound.fingerprint(&name) else { return Outcome::Gone };
         if memory.seen != Some(fingerprint) {
             memory = Memory { seen: Some(fingerprint), ..Memory::default() };
-            if !atomic {
-                return Outcome::Changing(memory);
-            }
+        }
+        memory.looks = memory.looks.saturating_add(1);
+        let looks_needed = match (atomic, fingerprint.may_hold_a_skill) {
+            (true, _) => 1,
+            (false, true) => 2,
+            (false, false) => LOOKS_AT_A_FOLDER_WITH_NO_SKILL,
+        };
+        if memory.looks < looks_needed && memory.failures == 0 && !memory.left {
+            return Outcome::Changing(memory);
         }
         if memory.left || self.inbound.is_downloading(&name) {
             return Outcome::Left(memory);
         }
 
         let snapshot = vault::snapshot(&self.inbound.path().join(&name), self.pipeline.limits());
-        if self.inbound.fingerprint(&name) != Some(fingerprint) {
+        let changed = || self.inbound.fingerprint(&name) != Some(fingerprint);
+        if changed() {
             return Outcome::Changing(memory);
         }
         let source = Escaped::path(Path::new(&name));
@@ -81,6 +93,9 @@ impl Firewall {
             return Outcome::Retry(memory);
         }
 
+        if changed() {
+            return Outcome::Changing(memory);
+        }
         match digest.map(|digest| self.inbound.remove_if_unchanged(&name, digest)) {
             Some(Ok(true)) => return Outcome::Gone,
             Some(Ok(false)) => return Outcome::Changing(Memory::default()),

@@ -14,7 +14,7 @@ const MAX_CHARS: usize = 1000;
 /// Deserialising escapes again, so a lying worker or an edited report cannot get round it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
-pub struct Escaped(String);
+pub struct Escaped(Box<str>);
 
 impl Escaped {
     pub fn new(untrusted: &str) -> Self {
@@ -28,7 +28,7 @@ impl Escaped {
             text.pop();
             text.push('…');
         }
-        Self(text)
+        Self(text.into())
     }
 
     pub fn path(path: &Path) -> Self {
