@@ -14,7 +14,7 @@ static REGISTRY: Registry = Registry {
     name: "ClawHub",
     default_url: "https://clawhub.ai",
     download_hosts: &[],
-    forms: "@owner/slug or slug, with @version to pin it",
+    forms: "[@owner/]slug[@version]",
     explain: |status| match status {
         403 => Some("the skill is blocked as malicious, or hidden; do not install it another way"),
         404 => Some("there is no such skill or version; check the spelling"),

@@ -143,8 +143,8 @@ impl Sources {
             return outcome;
         }
         let forms = self.servers.iter().map(|server| server.registry);
-        let forms: Vec<_> = forms.map(|it| format!("for {}, {}", it.name, it.forms)).collect();
-        bail!("that is not a source; write, {}", forms.join("; "))
+        let forms: Vec<_> = forms.map(|it| format!("{} for {}", it.forms, it.name)).collect();
+        bail!("that is not a source. Write {}", forms.join("; or "))
     }
 
     fn server(&self, registry: &Registry) -> Result<&Server> {

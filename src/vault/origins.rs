@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Layout, create_folder, durable, pack, snapshot};
-use crate::skill::{Digest, Finding, Limits, Listing, Node, Origin, Snapshot};
+use crate::skill::{Digest, Entry, Finding, Limits, Listing, Node, Origin, Snapshot};
 
 const VERSION: u32 = 1;
 const MAX_RECORD_BYTES: usize = 4096;
@@ -53,19 +53,20 @@ impl Doorstep {
             entry.path.splice(..0, format!("{}/", folder.name).into_bytes());
         }
 
-        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(&inbound);
-        let staging = staging.with_context(cannot)?;
-        let (packed, target) = (staging.path().join(&name), inbound.join(&name));
-        pack::pack(&folder, &packed)
+        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(&inbound);
+        let packed = staging.with_context(cannot)?.into_temp_path();
+        let bytes = pack::pack(&folder, &packed)
             .and_then(|()| fs::set_permissions(&packed, Permissions::from_mode(READABLE)))
+            .and_then(|()| fs::read(&packed))
             .with_context(cannot)?;
-        drop(folder);
-        let as_found = snapshot(&packed, &Limits { drop_bytes: usize::MAX, ..Limits::default() });
-        let digest = as_found.map_err(|fault| anyhow!(fault.detail)).with_context(cannot)?.digest();
-        self.record(digest, listing)?;
-        fs::rename(&packed, &target)
-            .and_then(|()| durable::sync_folder(&inbound))
-            .with_context(cannot)?;
+        let node = Node::File { bytes, executable: false };
+        let entries = vec![Entry { path: name.as_str().into(), node }];
+        let as_found = Snapshot { name: name.as_str().into(), is_folder: false, entries };
+        self.record(as_found.digest(), listing)?;
+
+        let target = inbound.join(name);
+        packed.persist(&target).with_context(cannot)?;
+        durable::sync_folder(&inbound).with_context(cannot)?;
         Ok(target)
     }
 
@@ -109,13 +110,15 @@ fn record_file(layout: &Layout, drop: Digest) -> PathBuf {
 
 fn sweep(inbound: &Path) {
     let is_abandoned = |entry: &fs::DirEntry| -> io::Result<bool> {
-        let ours = entry.file_name().as_encoded_bytes().starts_with(STAGING_PREFIX.as_bytes());
+        let name = entry.file_name();
+        let ours = name.as_encoded_bytes().starts_with(STAGING_PREFIX.as_bytes())
+            || durable::is_staging(&name);
         Ok(ours && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
     };
     for entry in fs::read_dir(inbound).into_iter().flatten().flatten() {
         if is_abandoned(&entry).unwrap_or(false) {
             // Another user's leftover may be beyond us, and is no reason not to fetch.
-            let _ = durable::remove(&entry.path());
+            let _ = fs::remove_file(entry.path());
         }
     }
 }

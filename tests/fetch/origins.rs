@@ -90,13 +90,17 @@ fn no_drop_appears_if_its_record_cannot_be_written() {
 fn only_what_a_killed_fetcher_left_long_ago_is_swept() {
     let world = World::new();
     let long_ago = SystemTime::now() - Duration::from_secs(2 * 60 * 60);
-    for (name, old) in [(".fetching-a", true), (".fetching-b", false), (".other", true)] {
-        world.scratch.write(&format!("vault/inbound/{name}/part"), "");
+    for (name, old) in
+        [(".fetching-a", true), (".staging-a", true), (".fetching-b", false), (".other", true)]
+    {
+        world.scratch.write(&format!("vault/inbound/{name}"), "");
         if old {
-            let folder = fs::File::open(world.scratch.path(format!("vault/inbound/{name}")));
-            folder.unwrap().set_modified(long_ago).unwrap();
+            let file = fs::File::open(world.scratch.path(format!("vault/inbound/{name}")));
+            file.unwrap().set_modified(long_ago).unwrap();
         }
     }
     world.fetch("tasks").expect(0);
-    assert_eq!(world.scratch.list("vault/inbound")[..2], [".fetching-b", ".other"]);
+    let mut left = world.scratch.list("vault/inbound");
+    left.retain(|name| name.starts_with('.'));
+    assert_eq!(left, [".fetching-b", ".other"]);
 }
