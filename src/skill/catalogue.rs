@@ -120,12 +120,6 @@ pub struct Examples {
     pub passes: Vec<String>,
 }
 
-impl Rule {
-    pub fn category(&self) -> &str {
-        self.id.split('.').next().unwrap_or_default()
-    }
-}
-
 pub struct Catalogue {
     rules: Vec<Rule>,
     by_id: HashMap<String, usize>,

@@ -16,6 +16,10 @@ fn rules_of(stage: Stage) -> impl Iterator<Item = &'static Rule> {
     Catalogue::builtin().rules().iter().filter(move |rule| rule.stage == stage)
 }
 
+fn category_of(rule: &Rule) -> &str {
+    rule.id.split('.').next().unwrap()
+}
+
 /// `(rule, path, text, whether it must match)`.
 fn examples() -> Vec<(&'static Rule, &'static str, &'static str, bool)> {
     let mut all = Vec::new();
@@ -41,7 +45,7 @@ fn there_are_enough_rules_in_every_category() {
     {
         assert!(rules_of(stage).filter(|rule| !rule.patterns.is_empty()).count() >= least);
         for category in categories.split(' ') {
-            assert!(rules_of(stage).any(|rule| rule.category() == category), "{category}");
+            assert!(rules_of(stage).any(|rule| category_of(rule) == category), "{category}");
         }
     }
 }
@@ -104,7 +108,7 @@ fn the_prefilter_changes_no_finding() {
 #[test]
 fn every_rule_that_code_raises_exists() {
     let catalogue = Catalogue::builtin();
-    let categories: HashSet<&str> = catalogue.rules().iter().map(Rule::category).collect();
+    let categories: HashSet<&str> = catalogue.rules().iter().map(category_of).collect();
     // An id is either given straight to a finding, or has the category of one and is not a file name.
     let literal = Regex::new(r#"(Finding::new\(\s*)?"(([a-z0-9-]+)\.([a-z0-9-]+))""#).unwrap();
     let extensions = ["json", "yaml", "toml", "md", "txt", "py", "js", "sh", "rs", "zip", "lock"];
