@@ -10,6 +10,7 @@ mod markdown_carriers;
 mod mention;
 #[cfg(test)]
 mod mention_tests;
+mod need;
 mod pattern;
 mod prefilter;
 #[cfg(test)]

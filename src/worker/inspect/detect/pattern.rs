@@ -1,21 +1,22 @@
 //! A pattern of a rule, which is compiled only once some line might match it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
-use regex_syntax::ParserBuilder;
 
-use super::prefilter::{Index, Need};
+use super::need::{Need, with_terms};
+use super::prefilter::Index;
 use crate::skill::Catalogue;
 
 /// Each search may read to the end of its line, so their number needs a bound.
 const MAX_HITS_ON_A_LINE: usize = 50;
 
-static TERMS: LazyLock<BTreeMap<&str, Pattern>> = LazyLock::new(|| {
-    let terms = Catalogue::builtin().terms().iter();
-    terms.map(|(name, choices)| (name.as_str(), Pattern::new(&choices.join("|")))).collect()
+/// What each term needs, in order, and what each embedded pattern does.
+static NEEDS: LazyLock<(Vec<Need>, HashMap<&str, Need>)> = LazyLock::new(|| {
+    let derived = include_bytes!(concat!(env!("OUT_DIR"), "/needs.bin"));
+    postcard::from_bytes(derived).expect("the build script wrote the same types")
 });
 
 pub struct Hit {
@@ -40,7 +41,7 @@ impl Pattern {
     /// Hits may overlap, so that one which is excused cannot swallow one which is not.
     pub fn hits(&self, index: &Index) -> Vec<Hit> {
         let mut hits = Vec::new();
-        for (start, line) in index.candidates(self.need()) {
+        for (start, line) in index.candidates(self.need(), &NEEDS.0) {
             let mut from = 0;
             for count in 1..=MAX_HITS_ON_A_LINE {
                 let found =
@@ -64,34 +65,24 @@ impl Pattern {
     }
 
     pub fn expanded(&self) -> String {
-        self.with_terms(|_, name| {
-            let term = TERMS.get(name).expect("the self-test expands the same embedded patterns");
-            format!("(?:{})", term.expanded())
-        })
+        expand(&self.source)
     }
 
     fn need(&self) -> &Need {
-        self.need.get_or_init(|| {
-            // An empty group stands in for each term, so that a term is parsed only once.
-            let source = self.with_terms(|place, name| format!("(?<{name}.{place}>)"));
-            let term = |group: &str| Some(TERMS.get(group.split('.').next()?)?.need());
-            let parsed = ParserBuilder::new().unicode(false).utf8(false).build().parse(&source);
-            parsed.map_or(Need::NOTHING, |hir| Need::of(&hir, &term))
+        NEEDS.1.get(self.source.as_str()).unwrap_or_else(|| {
+            let terms: Vec<&str> =
+                Catalogue::builtin().terms().keys().map(String::as_str).collect();
+            self.need.get_or_init(|| Need::of(&self.source, &terms))
         })
     }
+}
 
-    fn with_terms(&self, spell: impl Fn(usize, &str) -> String) -> String {
-        let mut spelt = String::new();
-        let mut rest = self.source.as_str();
-        while let Some((before, term)) = rest.split_once("{{")
-            && let Some((name, after)) = term.split_once("}}")
-        {
-            spelt.push_str(before);
-            spelt.push_str(&spell(spelt.len(), name));
-            rest = after;
-        }
-        spelt + rest
-    }
+fn expand(pattern: &str) -> String {
+    with_terms(pattern, |_, name| {
+        let term = Catalogue::builtin().terms().get(name);
+        let choices = term.expect("the self-test expands the same embedded patterns");
+        format!("(?:{})", expand(&choices.join("|")))
+    })
 }
 
 #[cfg(test)]

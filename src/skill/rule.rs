@@ -1,0 +1,112 @@
+//! The form of a rule in `patterns/`. The build script reads the files with these same types.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The alternatives that each `{{name}}` stands for in a pattern.
+pub type Terms = BTreeMap<String, Vec<String>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Medium,
+    High,
+    Critical,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+/// The part of the pipeline that raises a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Intake,
+    Pattern,
+    Injection,
+    Verifier,
+    /// Parts of a skill that an agent or a toolchain acts on without being asked.
+    Carrier,
+    Rebuild,
+    Pipeline,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// `category.name`.
+    pub id: String,
+    pub stage: Stage,
+    pub severity: Severity,
+    /// A MITRE ATT&CK technique.
+    pub technique: String,
+    pub title: String,
+    pub advice: String,
+    /// The finding means that part of the skill went unchecked.
+    #[serde(default)]
+    pub unfinished: bool,
+    /// Quoted as something to spot or refuse, the text is only a note.
+    #[serde(default)]
+    pub quotable: bool,
+    /// The match is a credential, which no excerpt may show.
+    #[serde(default)]
+    pub secret: bool,
+    #[serde(default)]
+    pub reads: Reads,
+    /// Any one is enough. Empty for a check that is written in code.
+    #[serde(default)]
+    pub patterns: Vec<String>,
+    pub also: Option<Also>,
+    /// Excuses a match. It is tried on the match and what follows it on its line.
+    pub unless: Option<String>,
+    pub examples: Option<Examples>,
+}
+
+/// The form of a file that a rule's patterns are written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reads {
+    /// Any file, one logical line at a time.
+    #[default]
+    Lines,
+    /// The same, but only in files that can be run.
+    Scripts,
+    /// Any file, one sentence at a time.
+    Sentences,
+}
+
+/// A second sign that a rule needs, such as the sink for a source.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Also {
+    pub within: Within,
+    pub pattern: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Within {
+    Nearby,
+    File,
+    /// The same file, or any script of the skill.
+    Skill,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Examples {
+    /// The path that each example is given, where it matters.
+    pub file: Option<String>,
+    pub matches: Vec<String>,
+    pub passes: Vec<String>,
+}
