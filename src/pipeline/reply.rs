@@ -8,7 +8,7 @@ use crate::model::Unavailable;
 use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
-    Prompt, Removal, Rewording, SafePath, Selection, SkillName, Snapshot, Tree,
+    Prompt, Removal, Rewording, SafePath, Selection, Signals, SkillName, Snapshot, Tree,
 };
 
 /// Model calls between two lines of progress.
@@ -31,6 +31,7 @@ pub struct Reply {
     pub findings: Vec<Finding>,
     pub capabilities: BTreeSet<Capability>,
     pub lines: Vec<FileLines>,
+    pub signals: Option<Signals>,
     pub tree: Tree,
     pub not_rebuilt: BTreeSet<SafePath>,
     pub removals: Vec<Removal>,
@@ -121,6 +122,11 @@ impl Reply {
                     self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));
                 }
                 (Event::Lines(lines), Task::Inspect { .. }) if opened => self.lines.push(lines),
+                (Event::Signals(signals), Task::Inspect { .. })
+                    if opened && self.signals.is_none() =>
+                {
+                    self.signals = Some(signals.bounded());
+                }
                 (Event::File { path, file, rebuilt }, Task::Rebuild { .. }) if opened => {
                     self.file(path, file, rebuilt, pipeline.limits())?;
                 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::skill::{
     Capability, Digest, Escaped, File, FileLines, Finding, Limits, Prompt, Removal, Rewording,
-    SafePath, SkillName, Snapshot,
+    SafePath, Signals, SkillName, Snapshot,
 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub enum Event {
     Finding(Finding),
     Capability(Capability),
     Lines(FileLines),
+    /// Sent once, at the end of an inspection.
+    Signals(Signals),
     /// `rebuilt` is false for a file that was checked and passed on as it was.
     File {
         path: SafePath,

@@ -14,6 +14,7 @@ mod prompt;
 mod removal;
 mod rule;
 mod selection;
+mod signals;
 mod snapshot;
 mod tree;
 
@@ -31,5 +32,6 @@ pub use prompt::{Answer, Prompt, Rewording};
 pub use removal::{Carrier, Removal};
 pub use rule::{Reads, Rule, Severity, Stage, Within};
 pub use selection::Selection;
+pub use signals::Signals;
 pub use snapshot::{Entry, Node, Snapshot};
 pub use tree::{CERTIFICATE_FILE, File, MANIFEST_FILE, TRUST_FILE, Tree};

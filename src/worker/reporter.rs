@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::suppressions::Suppressions;
 use crate::sandbox::Event;
-use crate::skill::{Capability, Carrier, Escaped, Finding, Removal};
+use crate::skill::{Capability, Carrier, Escaped, Finding, Removal, Signals};
 
 /// More of the same tells an operator nothing, and would let a skill flood its report.
 const MAX_FINDINGS_OF_A_RULE_IN_A_FILE: usize = 10;
@@ -16,12 +16,19 @@ pub struct Reporter<'a> {
     /// Mentions are counted apart, so that they cannot crowd out the real thing.
     counts: HashMap<(String, Escaped, bool), usize>,
     capabilities: BTreeSet<Capability>,
+    signals: Signals,
     suppressions: Option<Suppressions>,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(send: &'a mut dyn FnMut(Event)) -> Self {
-        Self { send, counts: HashMap::new(), capabilities: BTreeSet::new(), suppressions: None }
+        Self {
+            send,
+            counts: HashMap::new(),
+            capabilities: BTreeSet::new(),
+            signals: Signals::default(),
+            suppressions: None,
+        }
     }
 
     /// Runs a stage and keeps its events instead of sending them.
@@ -62,6 +69,16 @@ impl<'a> Reporter<'a> {
         if self.capabilities.insert(capability.clone()) {
             (self.send)(Event::Capability(capability));
         }
+    }
+
+    /// The counts so far, for a stage to add to.
+    pub fn signals(&mut self) -> &mut Signals {
+        &mut self.signals
+    }
+
+    pub fn send_signals(&mut self) {
+        let signals = *self.signals();
+        (self.send)(Event::Signals(signals));
     }
 
     pub fn removal(&mut self, file: &str, carrier: Carrier, removed: &str) {

@@ -13,4 +13,5 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     detect::detect(package, reporter);
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     verifier::verify(package, limits, reporter);
+    reporter.send_signals();
 }
