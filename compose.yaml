@@ -1,0 +1,175 @@
+# The perimeter. docs/stack.md is its manual, and .env.example lists its settings.
+name: vault-skills
+
+x-hardened: &hardened
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  pids_limit: 256
+  logging: {driver: json-file, options: {max-size: 10m, max-file: "3"}}
+
+# Older engines pass an internal network's DNS queries to the outside, which is a way out.
+x-inside: &inside
+  <<: *hardened
+  dns: [127.0.0.1]
+
+x-vault-skills: &vault-skills
+  <<: *inside
+  image: ${COMPOSE_PROJECT_NAME}-vault-skills
+  mem_limit: 512m
+  memswap_limit: 512m
+
+x-proxy: &proxy
+  <<: *hardened
+  build: {context: containers/proxy, args: [SQUID_IMAGE]}
+  mem_limit: 128m
+  tmpfs: ["/tmp:size=1m"]
+  restart: unless-stopped
+
+x-if-ollama-is-used: &if-ollama-is-used
+  extends:
+    file: containers/model/switch.yaml
+    service: ${VAULT_SKILLS_LEVEL:-model}${VAULT_SKILLS_ENDPOINT:+-elsewhere}
+
+x-ollama: &ollama
+  <<: [*inside, *if-ollama-is-used]
+  build: {context: containers/model, args: [OLLAMA_IMAGE]}
+  pids_limit: 1024
+  tmpfs: ["/tmp:size=64m"]
+
+# Without an address on the bridge, the host itself is out of reach too.
+x-internal: &internal
+  internal: true
+  driver_opts: {com.docker.network.bridge.inhibit_ipv4: "true"}
+
+services:
+  vault-skills:
+    <<: *vault-skills
+    build: {context: ., dockerfile: containers/Dockerfile, target: vault-skills, args: [BUILDER_IMAGE]}
+    restart: unless-stopped
+    environment:
+      VAULT_SKILLS_LEVEL: ${VAULT_SKILLS_LEVEL:-model}
+      VAULT_SKILLS_MODEL: &model ${VAULT_SKILLS_MODEL:-qwen2.5-coder:1.5b}
+      VAULT_SKILLS_ENDPOINT: ${VAULT_SKILLS_ENDPOINT:-http://model:11434}
+      VAULT_SKILLS_API_FORMAT:
+      VAULT_SKILLS_API_KEY:
+      VAULT_SKILLS_MODEL_TIMEOUT:
+      VAULT_SKILLS_JOBS:
+      VAULT_SKILLS_LOG:
+      VAULT_SKILLS_KEY_FILE: ${SIGNING_KEY_FILE:+/run/secrets/signing-key}
+      VAULT_SKILLS_PUBLIC_KEY_FILE: /vault/public/public.pem
+      HTTP_PROXY: http://vault-proxy:3128
+      HTTPS_PROXY: http://vault-proxy:3128
+      NO_PROXY: model
+    secrets: [signing-key]
+    volumes:
+      - inbound:/vault/inbound
+      - origins:/vault/origins:ro
+      - certified:/vault/certified
+      - quarantine:/vault/quarantine
+      - state:/vault/state
+      - public-key:/vault/public
+    networks: [vault, model]
+
+  vault-proxy:
+    <<: *proxy
+    environment:
+      OPERATOR_URL: ${VAULT_SKILLS_ENDPOINT:-}
+      OPERATOR_HOSTS: ${DAEMON_HOSTS:-}
+    extra_hosts: ["host.docker.internal:host-gateway"]
+    networks: [vault, egress]
+
+  model:
+    <<: *ollama
+    restart: unless-stopped
+    depends_on:
+      model-pull: {condition: service_completed_successfully}
+    environment: {OLLAMA_NOPRUNE: "1"}
+    healthcheck: {test: [CMD, ollama, list], interval: 30s, timeout: 10s, start_period: 30s}
+    volumes: ["models:/models:ro"]
+    networks: [model]
+
+  model-pull:
+    <<: *ollama
+    depends_on:
+      pull-proxy: {condition: service_healthy}
+    entrypoint: [pull-model]
+    command: [*model]
+    environment: {HTTPS_PROXY: "http://pull-proxy:3128"}
+    volumes: ["models:/models"]
+    networks: [pull]
+
+  pull-proxy:
+    <<: [*proxy, *if-ollama-is-used]
+    environment:
+      PUBLIC_HOSTS: ${MODEL_REGISTRY_HOSTS:-registry.ollama.ai,.r2.cloudflarestorage.com}
+    networks: [pull, egress]
+
+  fetcher:
+    <<: *vault-skills
+    profiles: [on-demand]
+    pull_policy: never
+    depends_on:
+      fetch-proxy: {condition: service_healthy}
+    entrypoint: [vault-skills, fetch]
+    healthcheck: {disable: true}
+    environment:
+      VAULT_SKILLS_CLAWHUB_URL:
+      VAULT_SKILLS_CLAWHUB_TOKEN:
+      VAULT_SKILLS_GITHUB_TOKEN:
+      VAULT_SKILLS_ALLOW_HOSTS:
+      VAULT_SKILLS_ALLOW_PRIVATE:
+      VAULT_SKILLS_LOG:
+      HTTPS_PROXY: http://fetch-proxy:3128
+    volumes:
+      - inbound:/vault/inbound
+      - origins:/vault/origins
+    networks: [fetch]
+
+  fetch-proxy:
+    <<: *proxy
+    environment:
+      PUBLIC_HOSTS: ${REGISTRY_HOSTS:-clawhub.ai,api.github.com,github.com,codeload.github.com}
+      OPERATOR_HOSTS: ${VAULT_SKILLS_ALLOW_HOSTS:-}
+      OPERATOR_URL: ${VAULT_SKILLS_CLAWHUB_URL:-}
+    networks: [fetch, egress]
+
+  vault-agent:
+    build: {context: ., dockerfile: containers/Dockerfile, target: agent, args: [BUILDER_IMAGE, AGENT_IMAGE]}
+    init: true
+    cap_drop: [NET_RAW]
+    security_opt: ["no-new-privileges:true"]
+    depends_on:
+      vault-skills: {condition: service_healthy}
+    entrypoint: >-
+      /usr/local/bin/vault-skills guard --key /run/vault-skills/public.pem
+      ${AGENT_KIND:+--agent} ${AGENT_KIND:-} "${AGENT_SKILLS_DIR:-/skills}" --
+    command: ${AGENT_COMMAND:-sleep infinity}
+    # Without nocopy, the engine fills an empty volume with what the image has at that path.
+    volumes:
+      - certified:${AGENT_SKILLS_DIR:-/skills}:ro,nocopy
+      - public-key:/run/vault-skills:ro,nocopy
+    networks: [agent]
+
+networks:
+  vault: *internal
+  model: *internal
+  pull: *internal
+  fetch: *internal
+  # The proxies have no business with each other.
+  egress:
+    driver_opts: {com.docker.network.bridge.enable_icc: "false"}
+  agent:
+
+volumes:
+  inbound:
+  origins:
+  certified:
+  quarantine:
+  state:
+  public-key:
+  models:
+
+secrets:
+  signing-key:
+    file: ${SIGNING_KEY_FILE:-/dev/null}
