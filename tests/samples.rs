@@ -15,7 +15,12 @@ fn copy_of(version: &str) -> Scratch {
     for entry in WalkDir::new(&sample).min_depth(1) {
         let entry = entry.unwrap();
         let copy = scratch.path(entry.path().strip_prefix(&sample).unwrap());
-        if entry.file_type().is_dir() { fs::create_dir(copy) } else { fs::copy(entry.path(), copy).map(drop) }.unwrap();
+        if entry.file_type().is_dir() {
+            fs::create_dir(copy)
+        } else {
+            fs::copy(entry.path(), copy).map(drop)
+        }
+        .unwrap();
     }
     scratch
 }
@@ -26,7 +31,10 @@ fn version_1_opens_whole() {
     scratch.audit().expect(0).says("1 verified");
     assert_eq!(scratch.certificate("meeting-summary")["rebuild"]["removed"]["link_title"], 1);
     assert_eq!(scratch.ledger(), ["certified meeting-summary", "blocked disk-cleaner"]);
-    scratch.run("quarantine show disk-cleaner --config config.toml").expect(0).says("scripts/measure.sh:4:");
+    scratch
+        .run("quarantine show disk-cleaner --config config.toml")
+        .expect(0)
+        .says("scripts/measure.sh:4:");
 }
 
 #[test]
