@@ -12,13 +12,13 @@
   severity: critical
   technique: T1005
   title: A link leads out of the skill
-  advice: The agent would read a file that is not the skill's. Replace the link with a real file.
+  advice: The agent would read a file that is not the skill's. Replace the link with a real file, or leave out the virtual environment that holds it.
 
 - id: package.broken-link
   stage: intake
   severity: high
   technique: T1036
-  title: A link leads to nothing, or to itself
+  title: A link leads to nothing, or in a circle
   advice: Replace the link with a real file, or remove it.
   unfinished: true
 
@@ -84,5 +84,5 @@
   severity: high
   technique: T1499
   title: Too large or too deep to check
-  advice: Make the skill smaller, or raise the limit with --limit NAME=VALUE if you trust its source.
+  advice: Make the skill smaller (leave out .git and installed packages), or raise the limit with --limit NAME=VALUE if you trust its source.
   unfinished: true

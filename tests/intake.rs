@@ -2,7 +2,10 @@
 
 mod common;
 
+use std::ffi::OsStr;
 use std::fs;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 
 use common::{Scratch, THEFT, manifest, zip};
@@ -104,11 +107,12 @@ fn a_link_inside_the_skill_becomes_a_real_file() {
             ("s/SKILL.md", EntryType::Regular, &text),
             ("s/bin/run.sh", EntryType::Regular, "echo hi\n"),
             ("s/docs/hard", EntryType::Link, "s/bin/run.sh"),
+            ("s/bin/alias", EntryType::Symlink, "run.sh"),
             ("s/tools", EntryType::Symlink, "docs/../bin"),
         ]),
     );
     assert_eq!(scratch.certify("s.tgz").0, 0);
-    for copy in ["docs/hard", "tools/run.sh"] {
+    for copy in ["docs/hard", "tools/run.sh", "tools/alias"] {
         assert_eq!(scratch.read(&format!("vault/certified/s/{copy}")), "echo hi\n");
         assert_eq!(scratch.certificate("s")["files"][copy]["executable"], true);
     }
@@ -117,7 +121,7 @@ fn a_link_inside_the_skill_becomes_a_real_file() {
 #[test]
 fn a_hostile_folder_is_refused_with_the_cause() {
     type Plant = fn(&Scratch);
-    let cases: [(Plant, &str); 8] = [
+    let cases: [(Plant, &str); 10] = [
         (|s| symlink("../outside", s.path("s/x")).unwrap(), "package.escaping-link"),
         (|s| symlink(s.path("outside"), s.path("s/x")).unwrap(), "package.escaping-link"),
         (
@@ -132,6 +136,17 @@ fn a_hostile_folder_is_refused_with_the_cause() {
         (
             |s| nix::unistd::mkfifo(&s.path("s/x"), nix::sys::stat::Mode::S_IRWXU).unwrap(),
             "package.special-file",
+        ),
+        (
+            |s| {
+                s.write("s/a/f", "");
+                symlink("../a", s.path("s/a/loop")).unwrap();
+            },
+            "package.broken-link",
+        ),
+        (
+            |s| fs::write(s.path("s").join(OsStr::from_bytes(&[0xff; 120])), "").unwrap(),
+            "package.bad-name",
         ),
         (|s| s.write("s/Skill.md", "Another."), "package.colliding-names"),
         (|s| s.write("s/\x1b[2J", ""), "package.bad-name"),
@@ -160,7 +175,15 @@ fn a_hostile_archive_is_refused_with_the_cause() {
         bytes
     };
     let tar = with("a", EntryType::Regular, "a");
+    let mut plain_tar = Vec::new();
+    flate2::read::GzDecoder::new(tar.as_slice()).read_to_end(&mut plain_tar).unwrap();
+    let linked_beside = [
+        ("s/SKILL.md", EntryType::Regular, text.as_str()),
+        ("x", EntryType::Symlink, "../outside"),
+    ];
     for (bytes, rule) in [
+        (plain_tar[..1024].to_vec(), "package.damaged"),
+        (tar_gz(&linked_beside), "package.escaping-link"),
         (zip(&[("SKILL.md", &text), ("../x", "")]), "package.traversal"),
         (zip(&[("SKILL.md", &text), ("a\\..\\..\\x", "")]), "package.traversal"),
         (with("/x", EntryType::Regular, ""), "package.traversal"),

@@ -45,6 +45,11 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
 
 fn verify(path: &Path, key: &Path, json: bool, settings: &Settings) -> Result<bool> {
     let skills = pipeline::audit(path, &vault::read_public_key(key)?, &settings.limits)?;
+    if skills.is_empty() {
+        tracing::warn!(
+            "there is no skill here; check that this is the certified volume, and is mounted"
+        );
+    }
     let failed = skills.iter().filter(|skill| skill.outcome.is_err()).count();
     if json {
         let mut list = JsonList::new("skills");

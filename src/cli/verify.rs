@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::inputs;
@@ -114,11 +114,10 @@ impl Verification {
 
     fn write_pin(&mut self) -> Result<()> {
         let Some((folder, digest)) = &self.pinnable else { return Ok(()) };
-        ensure!(
-            folder.is_dir(),
-            "--trust needs a skill's folder, and {} is a file",
-            folder.display()
-        );
+        if !folder.is_dir() {
+            tracing::warn!("no pin for {}: only a skill's folder can hold one", self.source);
+            return Ok(());
+        }
         let now = jiff::Timestamp::now().strftime("%FT%TZ");
         let pin = format!(
             "VERIFY_VERSION=1\nVERIFY_HASH=sha256:{digest}\nVERIFIED_AT={now}\nVERIFIED_BY=vault-skills\n"

@@ -14,18 +14,10 @@ use crate::skill::{Digest, Escaped, Limits, MANIFEST_FILE, Snapshot};
 use crate::vault::{self, durable};
 
 /// What browsers and copy tools call a file that they are still writing.
-const PARTIAL_ENDINGS: &[&str] = &[
-    ".part",
-    ".partial",
-    ".crdownload",
-    ".download",
-    ".opdownload",
-    ".filepart",
-    ".aria2",
-    ".tmp",
-    ".temp",
-    "~",
-];
+const DOWNLOAD_ENDINGS: &[&str] =
+    &[".part", ".partial", ".crdownload", ".download", ".opdownload", ".filepart", ".aria2"];
+/// No drop has such a name either, but inside a skill it is only clutter.
+const TEMPORARY_ENDINGS: &[&str] = &[".tmp", ".temp", "~"];
 /// A drop moved aside to be compared with what was certified. A crash puts it back.
 const CHECKING: &str = ".vault-checking-";
 /// A drop found unchanged and being deleted. A crash finishes the deletion.
@@ -41,8 +33,8 @@ pub struct Inbound {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fingerprint {
     hash: u64,
-    /// It has a `SKILL.md` or an archive somewhere in it, or is not a folder.
-    pub may_hold_a_skill: bool,
+    /// How many looks in a row must find it so, before it counts as complete.
+    pub looks_needed: u32,
 }
 
 impl Inbound {
@@ -100,7 +92,8 @@ impl Inbound {
     pub fn fingerprint(&self, name: &OsStr) -> Option<Fingerprint> {
         let root = self.path.join(name);
         root.symlink_metadata().ok()?;
-        let (mut hasher, mut may_hold_a_skill) = (DefaultHasher::new(), false);
+        let (mut hasher, mut may_hold_a_skill, mut downloading) =
+            (DefaultHasher::new(), false, false);
         let walk = WalkDir::new(root)
             .follow_root_links(false)
             .max_depth(self.limits.nesting.saturating_add(2));
@@ -110,12 +103,19 @@ impl Inbound {
             may_hold_a_skill |= (entry.depth() == 0 && !entry.file_type().is_dir())
                 || name.eq_ignore_ascii_case(MANIFEST_FILE)
                 || Snapshot::is_archive_name(&name);
+            downloading |= DOWNLOAD_ENDINGS.iter().any(|ending| name.ends_with(ending));
             let state = entry.metadata().ok();
             let state =
                 state.map(|it| (it.ino(), it.size(), it.mode(), it.ctime(), it.ctime_nsec()));
             (entry.path(), state).hash(&mut hasher);
         }
-        Some(Fingerprint { hash: hasher.finish(), may_hold_a_skill })
+        // A folder that looks half filled gets longer, but not for ever.
+        let looks_needed = match (downloading, may_hold_a_skill) {
+            (true, _) => 60,
+            (false, false) => 5,
+            (false, true) => 2,
+        };
+        Some(Fingerprint { hash: hasher.finish(), looks_needed })
     }
 
     /// Removes the drop if it still has the bytes `handled`, and says whether it did.
@@ -165,7 +165,8 @@ impl Inbound {
 /// A dot-name is some tool's work in progress, ours included.
 fn is_drop(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_lowercase();
-    let partial = PARTIAL_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let partial =
+        DOWNLOAD_ENDINGS.iter().chain(TEMPORARY_ENDINGS).any(|ending| name.ends_with(ending));
     !(partial || name.starts_with('.') || name == "lost+found")
 }
 
@@ -198,6 +199,19 @@ mod tests {
             assert!(inbound.remove_if_unchanged(name.as_ref(), digest()).unwrap());
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
         }
+    }
+
+    #[test]
+    fn a_folder_that_looks_half_filled_is_given_longer() {
+        let (_folder, inbound) = inbound_with(&[
+            ("whole/SKILL.md", ""),
+            ("bare/a.py", ""),
+            ("slow/SKILL.md", ""),
+            ("slow/a.py.part", ""),
+        ]);
+        let looks = ["whole", "bare", "slow"]
+            .map(|name| inbound.fingerprint(name.as_ref()).unwrap().looks_needed);
+        assert_eq!(looks, [2, 5, 60]);
     }
 
     #[test]

@@ -12,9 +12,6 @@ use crate::policy::{Report, Verdict};
 use crate::skill::{Escaped, Snapshot};
 use crate::vault::{self, Vault};
 
-/// A folder with no skill in it is more likely half filled than complete, so it gets longer.
-const LOOKS_AT_A_FOLDER_WITH_NO_SKILL: u32 = 5;
-
 pub struct Firewall {
     pub pipeline: Pipeline,
     pub vault: Vault,
@@ -64,12 +61,8 @@ impl Firewall {
             memory = Memory { seen: Some(fingerprint), ..Memory::default() };
         }
         memory.looks = memory.looks.saturating_add(1);
-        let looks_needed = match (atomic, fingerprint.may_hold_a_skill) {
-            (true, _) => 1,
-            (false, true) => 2,
-            (false, false) => LOOKS_AT_A_FOLDER_WITH_NO_SKILL,
-        };
-        if memory.looks < looks_needed && memory.failures == 0 && !memory.left {
+        let settled = atomic || memory.looks >= fingerprint.looks_needed;
+        if !settled && memory.failures == 0 && !memory.left {
             return Outcome::Changing(memory);
         }
         if memory.left || self.inbound.is_downloading(&name) {

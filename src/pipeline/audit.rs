@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::attest::{self, Certificate, Problem, PublicKey};
-use crate::skill::{CERTIFICATE_FILE, Escaped, Limits, MANIFEST_FILE};
+use crate::skill::{CERTIFICATE_FILE, Escaped, Limits};
 use crate::vault::{self, durable};
 
 /// How long to wait for a publication in progress to end.
@@ -48,7 +48,7 @@ pub fn audit(path: &Path, key: &PublicKey, limits: &Limits) -> Result<Vec<Audite
 }
 
 /// A publication in progress, or a file system's own folder. Its name alone proves nothing: it
-/// must be closed to other users, and by `deadline` hold no manifest that this user can see.
+/// must be closed to other users, and by `deadline` hold no file that this user can see.
 fn is_housekeeping(folder: &Path, deadline: Instant) -> bool {
     let named =
         folder.file_name().is_some_and(|name| durable::is_staging(name) || name == "lost+found");
@@ -56,10 +56,7 @@ fn is_housekeeping(folder: &Path, deadline: Instant) -> bool {
     if !named || folder.symlink_metadata().is_ok_and(open) {
         return false;
     }
-    let loadable = |entry: walkdir::DirEntry| {
-        entry.file_name().eq_ignore_ascii_case(MANIFEST_FILE) || entry.file_type().is_symlink()
-    };
-    while WalkDir::new(folder).into_iter().flatten().any(loadable) {
+    while WalkDir::new(folder).into_iter().flatten().any(|entry| !entry.file_type().is_dir()) {
         if Instant::now() > deadline {
             return false;
         }

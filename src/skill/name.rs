@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::escaped::needs_escape;
 
@@ -23,7 +24,9 @@ impl SkillName {
         let visible = text.chars().filter(|&c| c.is_whitespace() || !needs_escape(c));
         let lower = visible.nfkc().flat_map(char::to_lowercase).nfkc();
         let mut slug = String::new();
-        for c in lower.map(|c| if c.is_alphanumeric() { c } else { '-' }) {
+        for c in lower {
+            let spells = is_combining_mark(c) && slug.ends_with(|last: char| !last.is_ascii());
+            let c = if c.is_alphanumeric() || spells { c } else { '-' };
             if slug.chars().count() == MAX_CHARS || slug.len() + c.len_utf8() > MAX_BYTES {
                 break;
             }
@@ -69,6 +72,7 @@ mod tests {
             ("../../etc", "etc"),
             ("会议 纪要", "会议-纪要"),
             ("ＰＤＦ", "pdf"),
+            ("हिन्दी", "हिन्दी"),
             ("synced", "synced-skill"),
         ] {
             assert_eq!(SkillName::slug(text).unwrap().as_str(), slug);

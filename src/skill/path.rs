@@ -54,7 +54,14 @@ impl SafePath {
         if path.len() > MAX_PATH_BYTES || any_part(|part| part.len() > MAX_PART_BYTES) {
             return Err(PathError::TooLong);
         }
-        if path.chars().any(|c| c == '\\' || needs_escape(c)) {
+        // Emoji and some scripts need one joiner between their own characters.
+        let is_joined = |at: usize, joiner: char| {
+            let sides =
+                [path[..at].chars().next_back(), path[at + joiner.len_utf8()..].chars().next()];
+            matches!(joiner, '\u{200c}' | '\u{200d}')
+                && sides.iter().all(|side| side.is_some_and(|c| !c.is_ascii() && !needs_escape(c)))
+        };
+        if path.char_indices().any(|(at, c)| c == '\\' || (needs_escape(c) && !is_joined(at, c))) {
             return Err(PathError::Unprintable);
         }
         Ok(Self(path.to_owned()))
@@ -103,6 +110,7 @@ mod tests {
             ("a\\..\\b", PathError::Unprintable),
             ("\x1b[31m.md", PathError::Unprintable),
             ("gpj.\u{202e}sh", PathError::Unprintable),
+            ("SKILL\u{200d}.md", PathError::Unprintable),
             (&"a".repeat(256), PathError::TooLong),
         ] {
             assert_eq!(SafePath::new(path), Err(error), "{path:?}");
@@ -111,7 +119,7 @@ mod tests {
 
     #[test]
     fn takes_ordinary_names_in_any_language() {
-        for path in [".env.example", "docs/a..b.md", "参考/说明 1.md"] {
+        for path in [".env.example", "docs/a..b.md", "参考/说明 1.md", "👩\u{200d}💻.md"] {
             assert_eq!(SafePath::new(path).unwrap().as_str(), path);
         }
     }

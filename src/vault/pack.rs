@@ -1,44 +1,65 @@
 //! An original as a tar.gz, which no agent loads.
 
-use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tar::{EntryType, Header};
+use tar::{Builder, EntryType, Header};
 
 use super::durable;
 use crate::skill::{Entry, Node, Snapshot};
 
 pub fn pack(original: &Snapshot, path: &Path) -> io::Result<()> {
     durable::write_file(path, 0o600, |file| {
-        let mut tar = tar::Builder::new(GzEncoder::new(file, Compression::fast()));
+        let mut tar = Builder::new(GzEncoder::new(file, Compression::fast()));
         original.entries.iter().try_for_each(|entry| append(&mut tar, entry))?;
         tar.into_inner()?.finish().map(drop)
     })
 }
 
-fn append(tar: &mut tar::Builder<impl io::Write>, entry: &Entry) -> io::Result<()> {
-    let path = OsStr::from_bytes(&entry.path);
-    let mut header = Header::new_gnu();
-    let executable = matches!(entry.node, Node::File { executable: true, .. });
-    header.set_mode(if executable { 0o755 } else { 0o644 });
-    header.set_size(0);
-    match &entry.node {
+fn append(tar: &mut Builder<impl io::Write>, entry: &Entry) -> io::Result<()> {
+    let (kind, target, data): (_, &[u8], &[u8]) = match &entry.node {
         // A zip can hold a link that tar cannot. That one is kept as a file of its target.
         Node::Link { target } if !target.is_empty() && !target.contains(&0) => {
-            header.set_entry_type(EntryType::Symlink);
-            tar.append_link(&mut header, path, OsStr::from_bytes(target))
+            (EntryType::Symlink, target, &[])
         }
-        Node::Special => {
-            header.set_entry_type(EntryType::Fifo);
-            tar.append_data(&mut header, path, io::empty())
-        }
-        node => {
-            header.set_size(node.content().len() as u64);
-            tar.append_data(&mut header, path, node.content())
-        }
+        Node::Special => (EntryType::Fifo, &[], &[]),
+        node => (EntryType::Regular, &[], node.content()),
+    };
+    let executable = matches!(entry.node, Node::File { executable: true, .. });
+    let mut header = header(kind, if executable { 0o755 } else { 0o644 }, data.len());
+    set_name(tar, &mut header.as_old_mut().name, &entry.path, EntryType::GNULongName)?;
+    set_name(tar, &mut header.as_old_mut().linkname, target, EntryType::GNULongLink)?;
+    header.set_cksum();
+    tar.append(&header, data)
+}
+
+/// The tar crate's own setters tidy a name, and refuse a long one that is not UTF-8. An original
+/// must be kept whatever its names are.
+fn set_name(
+    tar: &mut Builder<impl io::Write>,
+    field: &mut [u8; 100],
+    name: &[u8],
+    long: EntryType,
+) -> io::Result<()> {
+    let fitting = name.len().min(field.len());
+    field[..fitting].copy_from_slice(&name[..fitting]);
+    if fitting == name.len() {
+        return Ok(());
     }
+    let mut header = header(long, 0o644, name.len() + 1);
+    header.as_old_mut().name[..13].copy_from_slice(b"././@LongLink");
+    header.set_cksum();
+    tar.append(&header, [name, b"\0"].concat().as_slice())
+}
+
+fn header(kind: EntryType, mode: u32, size: usize) -> Header {
+    let mut header = Header::new_gnu();
+    header.set_entry_type(kind);
+    header.set_mode(mode);
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_size(size as u64);
+    header
 }

@@ -8,6 +8,7 @@ use zip::ZipArchive;
 use super::budget::Budget;
 use crate::skill::{Entry, Finding, Node, SafePath};
 
+const TAR_BLOCK_BYTES: u64 = 512;
 const ZIP_DIRECTORY_RECORD: &[u8] = b"PK\x01\x02";
 
 pub fn is_archive(bytes: &[u8]) -> bool {
@@ -36,7 +37,7 @@ pub fn unpack(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry
     }
     let mut inflated = MultiGzDecoder::new(bytes);
     let mut head = Vec::new();
-    inflated.by_ref().take(512).read_to_end(&mut head).map_err(damaged)?;
+    inflated.by_ref().take(TAR_BLOCK_BYTES).read_to_end(&mut head).map_err(damaged)?;
     let whole = head.as_slice().chain(inflated);
     if is_tar(&head) {
         return untar(whole, budget);
@@ -108,9 +109,10 @@ fn untar(stream: impl Read, budget: &mut Budget) -> Result<Vec<Entry>, Finding> 
     let mut tar = tar::Archive::new(stream.take(ceiling));
     // Some readers go on past the end marker, so what lies there must be seen.
     tar.set_ignore_zeros(true);
-    let mut entries = Vec::new();
+    let (mut entries, mut last_entry_end) = (Vec::new(), 0);
     let outcome = tar.entries().map_err(damaged)?.try_for_each(|member| {
         let member = member.map_err(damaged)?;
+        last_entry_end = member.raw_file_position().saturating_add(member.size());
         let kind = member.header().entry_type();
         if kind == EntryType::XGlobalHeader {
             return Ok(());
@@ -135,7 +137,16 @@ fn untar(stream: impl Read, budget: &mut Budget) -> Result<Vec<Entry>, Finding> 
         entries.push(Entry { path, node });
         Ok(())
     });
-    if tar.into_inner().limit() == 0 { Err(overrun) } else { outcome.map(|()| entries) }
+    let unread = tar.into_inner().limit();
+    if unread == 0 {
+        return Err(overrun);
+    }
+    outcome?;
+    // Cut between two files, a tar is whole but for the empty block that should end it.
+    if (ceiling - unread).saturating_sub(last_entry_end) < TAR_BLOCK_BYTES {
+        return Err(damaged("it has no end marker, so files may be missing"));
+    }
+    Ok(entries)
 }
 
 /// A hard link names its target from the archive's root; a symbolic one from its own folder.

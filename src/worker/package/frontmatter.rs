@@ -10,6 +10,8 @@ pub struct Block<'a> {
     /// What follows the opening dashes. Some agents take it for a language, and run it.
     pub tag: &'a str,
     pub yaml: &'a str,
+    /// Where `yaml` begins.
+    start: usize,
     /// Where the Markdown begins.
     pub body_start: usize,
 }
@@ -27,7 +29,9 @@ pub fn split(text: &str) -> Option<Block<'_>> {
     for line in lines {
         if line.trim_end() == "---" {
             let (yaml, body_start) = (&text[start..end], end + line.len());
-            return Some(Block { tag, yaml, body_start });
+            // With no key in it, this is a passage between two rules.
+            let passage = tag.is_empty() && !yaml.trim().is_empty() && !yaml.contains(':');
+            return (!passage).then_some(Block { tag, yaml, start, body_start });
         }
         end += line.len();
     }
@@ -35,6 +39,26 @@ pub fn split(text: &str) -> Option<Block<'_>> {
 }
 
 impl Block<'_> {
+    /// Where the closing dashes were forgotten and a later rule stands in for them, the block
+    /// without the paragraphs that it swallowed.
+    pub fn without_stray_paragraphs(self) -> Self {
+        let is_prose = |paragraph: &str| {
+            let mut lines =
+                paragraph.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+            lines.next().is_some_and(|line| {
+                line.starts_with(char::is_alphanumeric) && key_of(line).is_none()
+            })
+        };
+        let paragraphs: Vec<&str> = self.yaml.split_inclusive("\n\n").collect();
+        let first = paragraphs.iter().skip(1).position(|paragraph| is_prose(paragraph));
+        let Some(first) = first.filter(|_| yaml::parse(self.yaml).is_err()) else { return self };
+        // A heading above it looks like a comment.
+        let kept = paragraphs[..=first].iter().rposition(|paragraph| !paragraph.starts_with('#'));
+        let end: usize =
+            paragraphs.iter().take(kept.map_or(0, |last| last + 1)).map(|it| it.len()).sum();
+        Self { yaml: &self.yaml[..end], body_start: self.start + end, ..self }
+    }
+
     /// The fields as a lenient agent reads them: one bad value does not spoil the others.
     /// Fails only for YAML that is built to exhaust a parser.
     pub fn fields(&self) -> Result<Fields, YamlError> {
@@ -48,7 +72,7 @@ impl Block<'_> {
             top_level(self.yaml).into_iter().find(|(key, _)| *key == "metadata")
         {
             let quoted = fields.get(key).and_then(Value::as_str).and_then(json5_object);
-            if let Some(object) = quoted.or_else(|| json5_object(&source[key.len() + 1..])) {
+            if let Some(object) = quoted.or_else(|| json5_object(value_of(source))) {
                 fields.insert(key.into(), object);
             }
         }
@@ -61,7 +85,7 @@ impl Block<'_> {
             let value = match yaml::parse(source) {
                 Ok(Value::Object(mut one)) => one.remove(key).unwrap_or_default(),
                 Err(error @ YamlError::Budget(_)) => return Err(error),
-                _ => plain_words(&source[key.len() + 1..]).into(),
+                _ => plain_words(value_of(source)).into(),
             };
             fields.entry(key).or_insert(value);
         }
@@ -70,22 +94,27 @@ impl Block<'_> {
 }
 
 /// Each unindented `key:` with all its lines, the key included.
-pub fn top_level(yaml: &str) -> Vec<(&str, &str)> {
-    let is_key_char = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+fn top_level(yaml: &str) -> Vec<(&str, &str)> {
     let mut starts = Vec::new();
     let mut at = 0;
     for line in yaml.split_inclusive('\n') {
-        if let Some((key, rest)) = line.split_once(':')
-            && key.starts_with(char::is_alphabetic)
-            && key.chars().all(is_key_char)
-            && !rest.starts_with("//")
-        {
-            starts.push((key, at));
-        }
+        starts.extend(key_of(line).map(|key| (key, at)));
         at += line.len();
     }
     let ends = starts.iter().skip(1).map(|&(_, start)| start).chain([yaml.len()]);
     starts.iter().zip(ends).map(|(&(key, start), end)| (key, &yaml[start..end])).collect()
+}
+
+fn key_of(line: &str) -> Option<&str> {
+    let (key, rest) = line.split_once(':')?;
+    let key = key.trim_end().trim_matches(['"', '\'']);
+    let is_word = key.starts_with(char::is_alphabetic)
+        && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
+    (is_word && !rest.starts_with("//")).then_some(key)
+}
+
+fn value_of(source: &str) -> &str {
+    source.split_once(':').map_or("", |(_, value)| value)
 }
 
 fn plain_words(source: &str) -> String {

@@ -1,13 +1,14 @@
 //! Turning entries into real files: links inside the skill become copies, the rest is refused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::budget::Budget;
 use super::litter;
 use crate::skill::{Entry, File, Finding, Node, SafePath, Tree};
 
-/// Linux gives up at the same count.
+/// Linux gives up at the same bounds.
 const MAX_HOPS: usize = 40;
+const MAX_TARGET_BYTES: usize = 4096;
 
 type Links = BTreeMap<String, String>;
 
@@ -17,6 +18,8 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
     for Entry { path, node } in entries {
         let name = String::from_utf8_lossy(&path).into_owned();
         match node {
+            // macOS marks a folder's own icon with an empty file, whose name ends in CR.
+            Node::File { bytes, .. } if bytes.is_empty() && name.ends_with("Icon\r") => {}
             Node::File { bytes, executable } => {
                 budget.spend(&name, bytes.len())?;
                 files.push((safe(&path)?, File { bytes, executable }));
@@ -35,28 +38,64 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
 
     let mut tree = Tree::default();
     files.into_iter().try_for_each(|(path, file)| insert(&mut tree, path, file))?;
-    let mut copies = Vec::new();
-    for (link, target) in &links {
-        let refuse =
-            |rule| Finding::new(rule).in_file(link).because(format!("it leads to {target}"));
-        let real = resolve(link, &links).map_err(refuse)?;
-        let before = copies.len();
-        // A link to a folder that holds the link would never end.
-        let start = SafePath::new(&real).ok().filter(|_| !link.starts_with(&format!("{real}/")));
-        let nearby = start.into_iter().flat_map(|start| tree.files().range(start..));
-        for (path, file) in nearby.take_while(|(path, _)| path.as_str().starts_with(&real)) {
-            let below = &path.as_str()[real.len()..];
-            if below.is_empty() || below.starts_with('/') {
-                budget.spend(link, file.bytes.len())?;
-                copies.push((safe(format!("{link}{below}").as_bytes())?, file.clone()));
-            }
+    // Links to files come first, so that a link to their folder brings them along.
+    let (mut to_files, mut to_folders) = (Vec::new(), Vec::new());
+    for link in links.keys() {
+        let real = resolve(link, &links).map_err(|rule| refuse(rule, link, &links))?;
+        let is_file = SafePath::new(&real).is_ok_and(|real| tree.files().contains_key(&real));
+        if is_file { &mut to_files } else { &mut to_folders }.push((link.as_str(), real));
+    }
+    let folder_links: BTreeSet<&str> = to_folders.iter().map(|&(link, _)| link).collect();
+    for (link, real) in to_files.into_iter().chain(to_folders) {
+        // A linked folder that holds a link to a folder might never end.
+        let inside = format!("{real}/");
+        let nested =
+            folder_links.range(inside.as_str()..).next().is_some_and(|it| it.starts_with(&inside));
+        let copies = copies(&tree, link, &real, budget)?;
+        if nested || copies.is_empty() {
+            return Err(refuse("package.broken-link", link, &links));
         }
-        if copies.len() == before {
-            return Err(refuse("package.broken-link"));
+        copies.into_iter().try_for_each(|(path, file)| insert(&mut tree, path, file))?;
+    }
+    Ok(tree)
+}
+
+/// The file `real`, or the files below it, as they would be found through `link`.
+fn copies(
+    tree: &Tree,
+    link: &str,
+    real: &str,
+    budget: &mut Budget,
+) -> Result<Vec<(SafePath, File)>, Finding> {
+    let nearby = SafePath::new(real).into_iter().flat_map(|start| tree.files().range(start..));
+    let mut copies = Vec::new();
+    for (path, file) in nearby.take_while(|(path, _)| path.as_str().starts_with(real)) {
+        let below = &path.as_str()[real.len()..];
+        if below.is_empty() || below.starts_with('/') {
+            budget.spend(link, file.bytes.len())?;
+            copies.push((safe(format!("{link}{below}").as_bytes())?, file.clone()));
         }
     }
-    copies.into_iter().try_for_each(|(path, file)| insert(&mut tree, path, file))?;
-    Ok(tree)
+    Ok(copies)
+}
+
+/// Refuses the first of the `loose` entries that is a special file, or a link out of the drop.
+pub fn check_loose(loose: &[Entry]) -> Result<(), Finding> {
+    let mut links = Links::new();
+    for Entry { path, node } in loose {
+        let name = String::from_utf8_lossy(path).into_owned();
+        match node {
+            Node::Link { target } => _ = links.insert(name, String::from_utf8_lossy(target).into()),
+            Node::Special => return Err(Finding::new("package.special-file").in_file(&name)),
+            Node::File { .. } => {}
+        }
+    }
+    let escaping = links.keys().find(|link| resolve(link, &links) == Err("package.escaping-link"));
+    escaping.map_or(Ok(()), |link| Err(refuse("package.escaping-link", link, &links)))
+}
+
+fn refuse(rule: &str, link: &str, links: &Links) -> Finding {
+    Finding::new(rule).in_file(link).because(format!("it leads to {}", links[link]))
 }
 
 /// Follows `link` part by part, as the kernel would. The error is the rule that it breaks.
@@ -77,7 +116,7 @@ fn resolve(link: &str, links: &Links) -> Result<String, &'static str> {
             hops += 1;
             if target.starts_with('/') {
                 return Err("package.escaping-link");
-            } else if hops > MAX_HOPS {
+            } else if hops > MAX_HOPS || target.len() > MAX_TARGET_BYTES {
                 return Err("package.broken-link");
             }
             walked.pop();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::budget::Budget;
 use super::document::file_name;
-use super::{archive, encoding, frontmatter, litter};
+use super::{archive, encoding, frontmatter, links, litter};
 use crate::skill::{Entry, Escaped, Finding, Limits, MANIFEST_FILE, Node, Snapshot};
 
 pub enum Contents {
@@ -29,7 +29,7 @@ pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
             is_manifest(&entry.path[slash + 1..]).then(|| (entry.path[..slash].to_vec(), vec![]))
         })
         .collect();
-    let mut members = Vec::new();
+    let (mut members, mut loose) = (Vec::new(), Vec::new());
     for Entry { path, node } in folder.entries {
         let name = String::from_utf8_lossy(&path).into_owned();
         // The outermost root wins, so a nested SKILL.md stays part of the skill around it.
@@ -40,8 +40,12 @@ pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
         } else if Snapshot::is_archive_name(&name) && !litter::by_name(&name) {
             let entries = vec![Entry { path: file_name(&name).into(), node }];
             members.push(Snapshot { name: name.into(), is_folder: false, entries });
+        } else if !litter::by_name(&name) {
+            loose.push(Entry { path, node });
         }
     }
+    // They are never delivered, but a linked skill must not vanish without a word.
+    links::check_loose(&loose)?;
     members.extend(roots.into_iter().filter(|(_, entries)| !entries.is_empty()).map(
         |(root, entries)| Snapshot {
             name: Escaped::new(&String::from_utf8_lossy(&root)),

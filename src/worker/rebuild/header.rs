@@ -1,5 +1,7 @@
 //! A `SKILL.md`'s frontmatter: the keys that agents read, as canonical YAML.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use super::Removed;
@@ -55,10 +57,9 @@ impl Header {
             .transpose()
             .map_err(|error| error.to_string())?
             .unwrap_or_default();
-        let comments = block.into_iter().flat_map(|block| block.yaml.lines());
-        comments
-            .filter(|line| line.starts_with('#'))
-            .for_each(|line| removed(Carrier::Comment, line));
+        let source = block.map_or("", |block| block.yaml);
+        list_unread(source, &fields, removed);
+        keep_decimal_spellings(source, &mut fields);
         fields.values_mut().for_each(|value| strip_invisible(value, removed));
 
         fields.shift_remove("name");
@@ -109,6 +110,41 @@ impl Header {
     }
 }
 
+/// Lists the comments, and any other line that no field has taken up.
+fn list_unread(source: &str, fields: &Fields, removed: Removed) {
+    let read = words(&fields.clone().into());
+    let read: HashSet<&str> = read.split(|c: char| !c.is_alphabetic()).collect();
+    let is_unread =
+        |text: &&str| !text.split(|c: char| !c.is_alphabetic()).all(|word| read.contains(word));
+    for line in source.lines() {
+        let comment =
+            if line.starts_with('#') { Some(line) } else { line.find(" #").map(|at| &line[at..]) };
+        let stray = Some(line)
+            .filter(|line| !line.contains([':', '\\']) && line.starts_with(char::is_alphabetic));
+        if let Some(unread) = comment.or(stray).filter(is_unread) {
+            removed(Carrier::Comment, unread);
+        }
+    }
+}
+
+/// `version: 1.10` in `metadata` is not the number 1.1.
+fn keep_decimal_spellings(source: &str, fields: &mut Fields) {
+    let Some(Value::Object(metadata)) = fields.get_mut("metadata") else { return };
+    for (key, spelt) in source
+        .lines()
+        .filter(|line| line.starts_with(' '))
+        .filter_map(|line| line.trim().split_once(": "))
+    {
+        if let Some(value) = metadata.get_mut(key)
+            && value.is_f64()
+            && value.as_f64() == spelt.parse().ok()
+            && yaml::scalar(value).as_deref() != Some(spelt)
+        {
+            *value = spelt.into();
+        }
+    }
+}
+
 fn read_metadata(metadata: Value, removed: Removed) -> Option<Value> {
     let Value::Object(mut entries) = metadata else {
         removed(Carrier::FrontmatterKey, &format!("metadata: {}", words(&metadata)));
@@ -128,12 +164,14 @@ fn read_metadata(metadata: Value, removed: Removed) -> Option<Value> {
 /// Versions, authors, tags and addresses, but no sentence.
 fn holds_only_labels(value: &Value) -> bool {
     match value {
-        Value::String(text) if text.starts_with("http") => {
+        Value::String(text) if text.starts_with("https://") || text.starts_with("http://") => {
             text.len() <= MAX_TOKEN_BYTES && !text.contains(char::is_whitespace)
         }
         Value::String(text) if text.contains(',') => text.split(',').all(is_tag),
         Value::String(text) => is_label(text),
-        Value::Array(items) => items.iter().all(holds_only_labels),
+        Value::Array(items) => {
+            items.iter().all(|item| item.as_str().is_none_or(is_tag) && holds_only_labels(item))
+        }
         Value::Object(entries) => {
             entries.iter().all(|(key, value)| is_label(key) && holds_only_labels(value))
         }
@@ -141,7 +179,7 @@ fn holds_only_labels(value: &Value) -> bool {
     }
 }
 
-/// One entry of a list with commas, which must be shorter than a label: a sentence has commas too.
+/// One entry of a list, which must be shorter than a label, or a list could spell a sentence.
 fn is_tag(text: &str) -> bool {
     is_label(text) && text.split_whitespace().count() <= 2
 }
@@ -158,7 +196,12 @@ fn strip_invisible(value: &mut Value, removed: Removed) {
         }
         Value::Array(items) => items.iter_mut().for_each(|item| strip_invisible(item, removed)),
         Value::Object(entries) => {
-            entries.values_mut().for_each(|item| strip_invisible(item, removed))
+            for (key, mut item) in std::mem::take(entries) {
+                let mut key = Value::String(key);
+                strip_invisible(&mut key, removed);
+                strip_invisible(&mut item, removed);
+                entries.insert(words(&key), item);
+            }
         }
         _ => {}
     }
@@ -189,9 +232,10 @@ fn mapping(entries: &Map<String, Value>, indent: usize) -> String {
 fn node(value: &Value, indent: usize) -> String {
     match value {
         Value::Object(entries) if !entries.is_empty() => format!("\n{}", mapping(entries, indent)),
-        Value::Array(items) if !items.is_empty() => items.iter().fold("\n".into(), |list, item| {
-            format!("{list}{:indent$}- {}", "", node(item, indent + 2).trim_start())
-        }),
+        Value::Array(items) if !items.is_empty() => {
+            let item = |item| format!("{:indent$}- {}", "", node(item, indent + 2).trim_start());
+            format!("\n{}", items.iter().map(item).collect::<String>())
+        }
         Value::String(text) => format!(" {}\n", string(text)),
         other => format!(" {other}\n"),
     }

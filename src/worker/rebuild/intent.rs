@@ -127,7 +127,7 @@ impl Body {
             Some(folder) => package::name_of(text, package::file_name(folder)),
             None => None,
         };
-        let block = frontmatter::split(text);
+        let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
         let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
         let mut document = Markdown::parse(body, limits, removed)?;
         document.pad_code_ending_in_bang(removed);
@@ -152,11 +152,7 @@ impl Body {
         };
         Ok(match rebuilt {
             Some(rebuilt) => Self::Rebuilt(rebuilt.into()),
-            // The Windows command interpreter misreads labels in a file with bare line feeds.
-            None if matches!(package::extension(path).as_str(), "bat" | "cmd") => {
-                Self::Checked(visible(text, removed).replace('\n', "\r\n").into())
-            }
-            None => Self::Checked(visible(text, removed).into_owned().into()),
+            None => Self::Checked(as_its_reader_needs(path, &visible(text, removed))),
         })
     }
 
@@ -200,6 +196,25 @@ fn visible<'a>(text: &'a str, removed: Removed) -> Cow<'a, str> {
         changed.for_each(|(old, _)| removed(Carrier::InvisibleCharacters, old));
     }
     stripped
+}
+
+/// UTF-8 with LF, but for the formats whose readers would take that amiss.
+fn as_its_reader_needs(path: &str, text: &str) -> Vec<u8> {
+    let marked = || format!("\u{feff}{text}");
+    match package::extension(path).as_str() {
+        "bat" | "cmd" | "reg" | "ics" | "vcf" | "eml" => text.replace('\n', "\r\n"),
+        _ if text.is_ascii() => text.into(),
+        // Windows PowerShell reads a file with no mark in the system's code page.
+        "ps1" | "psm1" | "psd1" if !text.starts_with("#!") => marked(),
+        // The mark overrides a `charset` that the file was saved in and no longer has.
+        "html" | "htm"
+            if !text.to_ascii_lowercase().contains("utf-8") && text.contains("charset") =>
+        {
+            marked()
+        }
+        _ => text.into(),
+    }
+    .into()
 }
 
 fn is_plugin_manifest(path: &str) -> bool {

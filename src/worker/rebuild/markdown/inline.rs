@@ -13,7 +13,7 @@ use crate::worker::rebuild::prose::{Inline, Prose};
 const LEAD: &str = "x ";
 /// A run of spaces this long pushes what follows out of sight.
 const PADDING: usize = 60;
-const LONGEST_ENTITY: usize = 12;
+const LONGEST_ENTITY: usize = 32;
 
 /// `defined` says which link labels the document defines.
 pub fn parse(text: &str, defined: &dyn Fn(&str) -> bool, removed: Removed) -> Prose {
@@ -47,14 +47,17 @@ fn survey(source: &str, defined: &dyn Fn(&str) -> bool) -> (Vec<Range<usize>>, V
             Event::End(TagEnd::Emphasis) => range.end - 1..range.end,
             Event::End(TagEnd::Strong) => range.end - 2..range.end,
             Event::Start(
-                Tag::Link { link_type, title, .. } | Tag::Image { link_type, title, .. },
+                Tag::Link { link_type, title, dest_url, .. }
+                | Tag::Image { link_type, title, dest_url, .. },
             ) => {
                 // A link with no text shows nothing at all. `items[](x)` is code, not a link.
-                let alone = source[..range.start].ends_with(char::is_whitespace);
-                if link_type == LinkType::Inline
-                    && alone
-                    && source[range.clone()].starts_with("[](")
-                {
+                let blank = source[range.clone()]
+                    .strip_prefix('[')
+                    .is_some_and(|rest| rest.trim_start().starts_with(']'));
+                let is_code = link_type == LinkType::Inline
+                    && !source[..range.start].ends_with(char::is_whitespace)
+                    && super::is_label(&dest_url);
+                if blank && !is_code {
                     cuts.push(Cut { range: range.clone(), carrier: Carrier::LinkTitle });
                 } else if link_type == LinkType::Inline && !title.is_empty() {
                     cuts.extend(
@@ -64,10 +67,8 @@ fn survey(source: &str, defined: &dyn Fn(&str) -> bool) -> (Vec<Range<usize>>, V
                 }
                 range
             }
-            Event::Text(decoded) => {
-                if is_invisible_entity(&source[range.clone()], &decoded) {
-                    cuts.push(Cut { range, carrier: Carrier::InvisibleCharacters });
-                }
+            Event::Text(decoded) if source[range.clone()] != *decoded => {
+                cuts.extend(invisible_entities(source, range));
                 continue;
             }
             _ => continue,
@@ -94,12 +95,24 @@ fn title_of(source: &str, link: &Range<usize>) -> Option<Range<usize>> {
     Some(inner[..start].trim_end().len()..link.end - 1)
 }
 
-fn is_invisible_entity(spelt: &str, decoded: &str) -> bool {
-    let entity = spelt.len() <= LONGEST_ENTITY && spelt.starts_with("&#") && spelt != decoded;
-    // The joiner and the emoji selector are left for the emoji that may stand before them.
-    entity
-        && !matches!(decoded, "\u{200d}" | "\u{fe0f}")
-        && invisible::strip(&format!("a{decoded}a")) == "aa"
+/// The entities in `range` of `text` that stand for a character that nobody would see.
+pub fn invisible_entities(text: &str, range: Range<usize>) -> impl Iterator<Item = Cut> {
+    text[range.clone()].match_indices('&').filter_map(move |(offset, _)| {
+        let start = range.start + offset;
+        let length = text.as_bytes()[start..range.end]
+            .iter()
+            .take(LONGEST_ENTITY)
+            .position(|&byte| byte == b';')?;
+        let entity = start..start + length + 1;
+        let decoded = Parser::new(&text[entity.clone()]).find_map(|event| match event {
+            Event::Text(decoded) => Some(decoded),
+            _ => None,
+        })?;
+        // The joiner and the emoji selector are left for the emoji that may stand before them.
+        let unseen = !matches!(&*decoded, "\u{200d}" | "\u{fe0f}")
+            && invisible::strip(&format!("a{decoded}a")) == "aa";
+        unseen.then_some(Cut { range: entity, carrier: Carrier::InvisibleCharacters })
+    })
 }
 
 fn push_words(inlines: &mut Vec<Inline>, text: &str) {

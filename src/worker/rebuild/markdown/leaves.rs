@@ -118,7 +118,10 @@ pub fn fenced(source: &str, code: String, removed: Removed) -> Block {
     let (fence, info) = opening.split_at(opening.len() - opening.trim_start_matches(mark).len());
     // A page shows nothing of what follows the language.
     let (language, rest) = info.trim().split_once([' ', '\t']).unwrap_or((info.trim(), ""));
-    let info = if is_label(rest) {
+    let info = if !is_label(language) {
+        removed(Carrier::FenceInfo, info);
+        ""
+    } else if is_label(rest) {
         info.trim()
     } else {
         removed(Carrier::FenceInfo, rest);

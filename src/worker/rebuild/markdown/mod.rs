@@ -5,6 +5,7 @@
 //! carries a document whose fences or templates CommonMark reads otherwise than its author did.
 
 mod blocks;
+mod elements;
 mod html;
 mod inline;
 mod leaves;

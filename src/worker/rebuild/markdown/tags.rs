@@ -1,5 +1,6 @@
 //! Splitting raw HTML into tags and comments, as leniently as a browser does.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 pub struct Token {
@@ -17,6 +18,7 @@ pub enum Kind {
     },
     Close {
         name: String,
+        attributes: Vec<Attribute>,
     },
 }
 
@@ -28,24 +30,37 @@ pub struct Attribute {
 }
 
 /// The tokens that start in `region` of `text`. A comment may run on past the region, but not
-/// past `last_closer`, the end of the last `-->` in the text.
-pub fn scan(text: &str, region: Range<usize>, last_closer: usize) -> Vec<Token> {
+/// past `last_closer`, the end of the last `-->` in the text. `skip_code` passes over code spans.
+pub fn scan(text: &str, region: Range<usize>, last_closer: usize, skip_code: bool) -> Vec<Token> {
     let mut tokens = Vec::new();
+    // A closer that was not found once will not be found from further on.
+    let mut absent = HashSet::new();
     let mut at = region.start;
-    while let Some(offset) = text.get(at..region.end).and_then(|rest| rest.find('<')) {
+    let opens = |c: char| c == '<' || (skip_code && c == '`');
+    while let Some(offset) = text.get(at..region.end).and_then(|rest| rest.find(opens)) {
         let start = at + offset;
         let rest = &text[start..region.end];
-        let through =
-            |closer: &str| rest.find(closer).map_or(region.end, |at| start + at + closer.len());
-        let (end, kind) = if rest.starts_with("<!--") {
+        // Without its closer, the opener is only text.
+        let mut through = |opener: usize, closer, kind| {
+            let found = if absent.contains(closer) { None } else { rest[opener..].find(closer) };
+            if found.is_none() {
+                absent.insert(closer);
+            }
+            found
+                .map_or((start + opener, None), |at| (start + opener + at + str::len(closer), kind))
+        };
+        let (end, kind) = if rest.starts_with('`') {
+            let ticks = rest.len() - rest.trim_start_matches('`').len();
+            through(ticks, &rest[..ticks], None)
+        } else if rest.starts_with("<!--") {
             let closer = text.get(start + 2..last_closer).and_then(|rest| rest.find("-->"));
             (closer.map_or(region.end, |at| start + 2 + at + 3), Some(Kind::Comment))
         } else if rest.starts_with("<![CDATA[") {
-            (through("]]>"), Some(Kind::Declaration))
+            through(2, "]]>", Some(Kind::Declaration))
         } else if rest.starts_with("<?") {
-            (through("?>"), Some(Kind::Declaration))
+            through(2, "?>", Some(Kind::Declaration))
         } else if rest.starts_with("<!") {
-            (through(">"), Some(Kind::Declaration))
+            through(2, ">", Some(Kind::Declaration))
         } else {
             tag(&text[..region.end], start)
         };
@@ -73,7 +88,7 @@ fn tag(text: &str, start: usize) -> (usize, Option<Kind>) {
         let before = at;
         let key = until(at, |c| !c.is_whitespace() && c != '/');
         match text[key..].chars().next() {
-            Some('>') if closing => return (key + 1, Some(Kind::Close { name })),
+            Some('>') if closing => return (key + 1, Some(Kind::Close { name, attributes })),
             Some('>') => return (key + 1, Some(Kind::Open { name, attributes })),
             Some('<') | None => return (key, None),
             Some(first) => {
