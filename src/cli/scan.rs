@@ -59,7 +59,11 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         ok &= !fails(&report, args.strict);
         tally.add(report.verdict);
         match format {
-            Format::Default => text::report(&report, Severity::Note)?,
+            Format::Default => {
+                text::report(&report, Severity::Note)?;
+                text::capabilities(&report.capabilities)?;
+                text::triage(&report.triage)?;
+            }
             Format::Summary => text::summary(&report)?,
             Format::Json => json.push(&report)?,
             Format::Sarif => sarif.add(&path, &report),

@@ -5,6 +5,7 @@ use std::io;
 
 use super::Pipeline;
 use crate::model::Unavailable;
+use crate::policy::Secrets;
 use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
@@ -29,6 +30,7 @@ pub struct Reply {
     pub identity: Option<Identity>,
     pub members: Vec<Snapshot>,
     pub findings: Vec<Finding>,
+    pub secrets: Secrets,
     pub capabilities: BTreeSet<Capability>,
     pub lines: Vec<FileLines>,
     pub signals: Option<Signals>,
@@ -120,6 +122,9 @@ impl Reply {
                 }
                 (Event::Capability(claimed), Task::Inspect { .. }) if opened => {
                     self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));
+                }
+                (Event::Secret(secret), Task::Inspect { .. }) if opened => {
+                    self.secrets.add(&secret)
                 }
                 (Event::Lines(lines), Task::Inspect { .. }) if opened => self.lines.push(lines),
                 (Event::Signals(signals), Task::Inspect { .. })

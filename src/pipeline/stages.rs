@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::Pipeline;
 use super::reply::{Identity, Reply};
 use crate::attest::{Level, PrivateKey, Provenance, Rebuild, Signed};
-use crate::policy::{Evidence, Report, Verdict};
+use crate::policy::{Evidence, Report, Triage, Verdict};
 use crate::sandbox::Task;
 use crate::skill::{
     Catalogue, Digest, Escaped, FileLines, Finding, Origin, SafePath, SkillName, Snapshot, Tree,
@@ -94,7 +94,13 @@ impl<'a> Inspected<'a> {
 
     /// The report, with what later stages found.
     pub(super) fn report_with(&self, later: Vec<Finding>) -> Report {
+        self.reply.secrets.redact(self.draft(later))
+    }
+
+    /// A report that may still quote a credential.
+    fn draft(&self, later: Vec<Finding>) -> Report {
         let findings = [self.reply.findings.clone(), later].concat();
+        let signals = self.reply.signals.unwrap_or_default();
         Report {
             source: self.source.clone(),
             name: self.identity().map(|identity| identity.name.clone()),
@@ -102,6 +108,7 @@ impl<'a> Inspected<'a> {
             verdict: self.pipeline.policy.judge(&findings),
             findings: Evidence::list(&findings),
             capabilities: self.reply.capabilities.iter().cloned().collect(),
+            triage: Triage::of(&findings, &self.reply.capabilities, signals),
             removals: Vec::new(),
             waiting_for: None,
         }
@@ -132,7 +139,8 @@ impl<'a> Inspected<'a> {
         let second = Reply::of(pipeline, Task::Inspect { own: false }, &snapshot)?;
         let faults = self.faults_of_rebuild(&second, &rebuilt.tree);
         if !faults.is_empty() {
-            return Ok(Err(Report { removals: rebuilt.removals, ..self.report_with(faults) }));
+            let report = Report { removals: rebuilt.removals, ..self.draft(faults) };
+            return Ok(Err(self.reply.secrets.redact(report)));
         }
 
         let level = pipeline.model.as_ref().map_or(Level::Structural, |client| Level::Model {
@@ -146,11 +154,11 @@ impl<'a> Inspected<'a> {
             tree: rebuilt.tree,
             not_rebuilt: rebuilt.not_rebuilt,
             level,
-            report: Report {
+            report: self.reply.secrets.redact(Report {
                 capabilities: second.capabilities.into_iter().collect(),
                 removals: rebuilt.removals,
-                ..self.report_with(rebuilt.findings)
-            },
+                ..self.draft(rebuilt.findings)
+            }),
         }))
     }
 

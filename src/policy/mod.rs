@@ -1,10 +1,14 @@
 //! Findings to verdict. Nothing else decides.
 
+mod redaction;
 mod report;
+mod triage;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::redaction::Secrets;
 pub use self::report::{Evidence, Report};
+pub use self::triage::Triage;
 use crate::skill::{Digest, Finding, Limits, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::{Triage, Verdict};
 use crate::skill::{
     Capability, Catalogue, Digest, Escaped, Finding, Removal, Severity, SkillName, Span,
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// The drop's name or path. A skill in a collection reads `drop.zip!/folder`.
     pub source: Escaped,
@@ -21,6 +21,8 @@ pub struct Report {
     /// The worst first.
     pub findings: Vec<Evidence>,
     pub capabilities: Vec<Capability>,
+    #[serde(default)]
+    pub triage: Triage,
     pub removals: Vec<Removal>,
     /// Why a deferred skill waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]

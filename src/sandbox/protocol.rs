@@ -41,6 +41,8 @@ pub enum Event {
         pin: Option<Escaped>,
     },
     Finding(Finding),
+    /// A credential, which the supervisor stars out of the report.
+    Secret(Escaped),
     Capability(Capability),
     Lines(FileLines),
     /// Sent once, at the end of an inspection.

@@ -20,6 +20,19 @@ pub enum CapabilityKind {
     SelfRunning,
 }
 
+impl CapabilityKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Variable => "variable",
+            Self::Program => "program",
+            Self::SensitivePath => "sensitive path",
+            Self::Tool => "tool",
+            Self::SelfRunning => "self-running",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Capability {
     pub kind: CapabilityKind,
@@ -40,14 +53,6 @@ impl Capability {
 
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            CapabilityKind::Host => "host",
-            CapabilityKind::Variable => "variable",
-            CapabilityKind::Program => "program",
-            CapabilityKind::SensitivePath => "sensitive path",
-            CapabilityKind::Tool => "tool",
-            CapabilityKind::SelfRunning => "self-running",
-        };
-        write!(f, "{kind} {}", super::Escaped::new(&self.value))
+        write!(f, "{} {}", self.kind.as_str(), super::Escaped::new(&self.value))
     }
 }

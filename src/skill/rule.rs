@@ -37,6 +37,8 @@ pub enum Stage {
     Verifier,
     /// Parts of a skill that an agent or a toolchain acts on without being asked.
     Carrier,
+    /// Names, addresses, needs and credentials.
+    Metadata,
     Rebuild,
     Pipeline,
 }

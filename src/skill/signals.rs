@@ -8,6 +8,7 @@ const MAX_ENTROPY: u32 = 800;
 const MAX_PROSE: u32 = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Signals {
     /// Calls in code that start a program or a shell.
     pub system_calls: u32,

@@ -1,11 +1,11 @@
 //! Where the stages of a worker put their results. Each leaves the process at once.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::suppressions::Suppressions;
 use crate::sandbox::Event;
-use crate::skill::{Capability, Carrier, Escaped, Finding, Removal, Signals};
+use crate::skill::{Capability, Carrier, Catalogue, Escaped, Finding, Removal, Signals};
 
 /// More of the same tells an operator nothing, and would let a skill flood its report.
 const MAX_FINDINGS_OF_A_RULE_IN_A_FILE: usize = 10;
@@ -16,6 +16,7 @@ pub struct Reporter<'a> {
     /// Mentions are counted apart, so that they cannot crowd out the real thing.
     counts: HashMap<(String, Escaped, bool), usize>,
     capabilities: BTreeSet<Capability>,
+    secrets: HashSet<Escaped>,
     signals: Signals,
     suppressions: Option<Suppressions>,
 }
@@ -26,6 +27,7 @@ impl<'a> Reporter<'a> {
             send,
             counts: HashMap::new(),
             capabilities: BTreeSet::new(),
+            secrets: HashSet::new(),
             signals: Signals::default(),
             suppressions: None,
         }
@@ -55,8 +57,22 @@ impl<'a> Reporter<'a> {
 
     /// Reports `finding` at `range` of `text`. Cheap once the cap is reached.
     pub fn finding_at(&mut self, finding: Finding, text: &str, range: Range<usize>) {
+        if Catalogue::builtin().get(&finding.rule).is_some_and(|rule| rule.secret) {
+            self.secret(
+                &text[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)],
+            );
+        }
         if *self.count(&finding) < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
             self.finding(finding.at(text, range));
+        }
+    }
+
+    /// Names a credential, so that no part of the report shows it. No cap or suppression applies.
+    pub fn secret(&mut self, secret: &str) {
+        for line in secret.lines().map(Escaped::new) {
+            if self.secrets.insert(line.clone()) {
+                (self.send)(Event::Secret(line));
+            }
         }
     }
 
@@ -69,6 +85,10 @@ impl<'a> Reporter<'a> {
         if self.capabilities.insert(capability.clone()) {
             (self.send)(Event::Capability(capability));
         }
+    }
+
+    pub fn capabilities(&self) -> &BTreeSet<Capability> {
+        &self.capabilities
     }
 
     /// The counts so far, for a stage to add to.

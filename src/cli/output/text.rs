@@ -3,8 +3,11 @@
 use anyhow::Result;
 
 use super::say;
-use crate::policy::{Evidence, Report};
-use crate::skill::{Removal, Severity};
+use crate::policy::{Evidence, Report, Triage};
+use crate::skill::{Capability, Removal, Severity};
+
+/// Of one kind. The JSON has them all.
+const MAX_CAPABILITIES_SHOWN: usize = 8;
 
 /// The verdict and the skill.
 pub fn headline(verdict: &str, report: &Report) -> String {
@@ -44,6 +47,27 @@ pub fn finding(evidence: &Evidence) -> Result<()> {
     let lines = [("| ", excerpt), ("cause: ", detail), ("to do: ", advice)];
     let mut shown = lines.iter().filter(|(_, text)| !text.is_empty());
     shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))
+}
+
+/// One line for each kind. They come sorted by kind.
+pub fn capabilities(capabilities: &[Capability]) -> Result<()> {
+    capabilities.chunk_by(|one, next| one.kind == next.kind).try_for_each(|of_kind| {
+        let shown: Vec<_> =
+            of_kind.iter().take(MAX_CAPABILITIES_SHOWN).map(Capability::value).collect();
+        let more = match of_kind.len() - shown.len() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        say(format!("  {}: {}{more}", of_kind[0].kind.as_str(), list(&shown)))
+    })
+}
+
+pub fn triage(triage: &Triage) -> Result<()> {
+    let mark = if triage.suspicious { ", suspicious" } else { "" };
+    say(format!("  triage score: {:.2}{mark}", triage.score))?;
+    triage.signals.iter().try_for_each(|signal| {
+        say(format!("    +{:.2}  {}: {}", signal.weight, signal.name, signal.detail))
+    })
 }
 
 pub fn removals(removals: &[Removal]) -> Result<()> {

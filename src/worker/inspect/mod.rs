@@ -1,6 +1,7 @@
 //! The offline checks. They report findings and capabilities, and decide nothing.
 
 mod detect;
+mod metadata;
 mod sentence;
 mod verifier;
 
@@ -10,7 +11,10 @@ use super::reporter::Reporter;
 use crate::skill::Limits;
 
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+    // First, so that nothing quotes a credential before it is known for one.
+    metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
+    metadata::report(package, reporter);
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     verifier::verify(package, limits, reporter);
     reporter.send_signals();

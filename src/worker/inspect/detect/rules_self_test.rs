@@ -6,10 +6,11 @@ use std::fs;
 use regex::Regex;
 use walkdir::WalkDir;
 
+use super::findings_of;
 use super::prefilter::Prefilter;
 use super::scan::{MATCHERS, scan};
-use super::{findings, findings_of};
-use crate::skill::{Catalogue, Reads, Rule, Stage};
+use crate::skill::{Catalogue, Limits, Reads, Rule, Stage};
+use crate::worker::inspect::inspect;
 use crate::worker::package::Package;
 
 fn rules_of(stage: Stage) -> impl Iterator<Item = &'static Rule> {
@@ -86,7 +87,8 @@ fn every_example_does_as_its_rule_says() {
     let wrong: Vec<String> = examples()
         .into_iter()
         .filter(|&(rule, path, text, matches)| {
-            let found = findings(&[(path, text)]);
+            let package = Package::of(&[(path, text.as_bytes())]);
+            let found = findings_of(|reporter| inspect(&package, &Limits::default(), reporter));
             found.iter().any(|finding| finding.rule == rule.id && !finding.mention) != matches
         })
         .map(|(rule, _, text, matches)| format!("{} (should match: {matches}): {text}", rule.id))

@@ -19,8 +19,6 @@ const NEARBY_BYTES: usize = 400;
 const UNLESS_BYTES: usize = 200;
 /// Weighing a mention is costly. The match after these counts as an order, and ends the search.
 const MAX_MENTIONS_OF_A_RULE: usize = 200;
-/// Enough of a credential to tell its kind.
-const SECRET_BYTES_SHOWN: usize = 4;
 
 pub static MATCHERS: LazyLock<Vec<Matcher>> = LazyLock::new(|| {
     let rules = Catalogue::builtin().rules().iter();
@@ -69,12 +67,11 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
             found.range = decoded.origin(found.range.start);
         }
 
-        let redacted = redact(&text, plain.iter().chain(&encoded));
         for (matches, detail) in [(plain, ""), (encoded, "found by decoding this text")] {
             for Match { rule, range, mention } in matches {
                 let finding = Finding { mention, ..Finding::new(&rule.id) };
                 let finding = finding.in_file(&document.path).because(detail);
-                reporter.finding_at(finding, redacted.as_deref().unwrap_or(&text), range);
+                reporter.finding_at(finding, &text, range);
             }
         }
     }
@@ -89,19 +86,6 @@ fn can_run(document: &Document) -> bool {
         }
         Some((_, text)) => text.starts_with("#!"),
     }
-}
-
-/// `text` with its credentials starred out, byte for byte, if it has any.
-fn redact<'a>(text: &str, matches: impl Iterator<Item = &'a Match>) -> Option<String> {
-    let mut secrets = matches.filter(|found| found.rule.secret).peekable();
-    secrets.peek()?;
-    let mut bytes = text.as_bytes().to_vec();
-    for Match { range, .. } in secrets {
-        let end = text.ceil_char_boundary(range.end);
-        let start = text.ceil_char_boundary(range.start + SECRET_BYTES_SHOWN).min(end);
-        bytes[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b'*');
-    }
-    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 struct Scanner<'a> {
@@ -259,13 +243,5 @@ mod tests {
         for count in [1, 500] {
             assert!(stops(&[("a.sh", &(known.repeat(count) + DROPPER))]));
         }
-    }
-
-    #[test]
-    fn no_excerpt_shows_a_credential() {
-        let tail = "q7Zk2".repeat(8);
-        let found = findings(&[("a.sh", &format!("T=ghp_{}; {DROPPER}", &tail[..36]))]);
-        assert_eq!(found.len(), 2);
-        assert!(found.iter().all(|finding| !finding.excerpt.as_str().contains("q7Z")));
     }
 }

@@ -1,0 +1,89 @@
+//! Keeps the credentials that a worker found out of all that a report quotes.
+//!
+//! It works by value and after the fact, so it holds whichever check or removal quoted the line,
+//! and wherever the quotation was cut.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Report;
+use crate::skill::{Capability, CapabilityKind, Escaped};
+
+/// Any run of this many characters from a credential is starred out.
+const PIECE_CHARS: usize = 8;
+/// The start of a long credential tells its kind, and nothing that is secret.
+const SHOWN_CHARS: usize = 4;
+const LONG_CHARS: usize = 20;
+/// Past this the report quotes nothing, which bounds the memory.
+const MAX_PIECES: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct Secrets {
+    pieces: HashSet<Vec<char>>,
+    lengths: BTreeSet<usize>,
+}
+
+impl Secrets {
+    pub fn add(&mut self, secret: &Escaped) {
+        let chars: Vec<char> = secret.as_str().chars().collect();
+        let hidden = &chars[if chars.len() >= LONG_CHARS { SHOWN_CHARS } else { 0 }..];
+        let length = hidden.len().min(PIECE_CHARS);
+        if length > 0 && !self.is_full() {
+            self.lengths.insert(length);
+            self.pieces.extend(hidden.windows(length).map(<[char]>::to_vec));
+        }
+    }
+
+    pub fn redact(&self, mut report: Report) -> Report {
+        if self.pieces.is_empty() {
+            return report;
+        }
+        let findings = report.findings.iter_mut();
+        let of_findings = findings.flat_map(|finding| [&mut finding.excerpt, &mut finding.detail]);
+        let of_removals = report.removals.iter_mut().map(|removal| &mut removal.excerpt);
+        for text in of_findings.chain(of_removals) {
+            *text =
+                if self.is_full() { Escaped::default() } else { self.star(text.as_str()).into() };
+        }
+        // The other kinds are bare names, and a made-up credential must not be able to hide one.
+        for capability in &mut report.capabilities {
+            if matches!(capability.kind, CapabilityKind::Tool | CapabilityKind::SelfRunning) {
+                *capability = Capability::new(capability.kind, &self.star(capability.value()));
+            }
+        }
+        report
+    }
+
+    fn is_full(&self) -> bool {
+        self.pieces.len() >= MAX_PIECES
+    }
+
+    fn star(&self, text: &str) -> String {
+        let chars: Vec<char> = text.chars().collect();
+        let mut starred = chars.clone();
+        for &length in &self.lengths {
+            for (at, piece) in chars.windows(length).enumerate() {
+                if self.pieces.contains(piece) {
+                    starred[at..at + length].fill('*');
+                }
+            }
+        }
+        starred.into_iter().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_credential_is_starred_whole_or_cut() {
+        let mut secrets = Secrets::default();
+        secrets.add(&"key_n0tR3al7Qm2Zk9Xw4Lp8".into());
+        secrets.add(&"7391".into());
+        assert_eq!(secrets.star("é=key_n0tR3al7Qm2Zk9Xw4Lp8;"), "é=key_********************;");
+        assert_eq!(
+            secrets.star("…Zk9Xw4Lp8 7391 key_n0tR3al7Q…"),
+            "…********* **** key_*********…"
+        );
+    }
+}

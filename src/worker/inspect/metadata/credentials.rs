@@ -1,0 +1,204 @@
+//! Credentials that have no telling prefix, known by what they are called and how random they are.
+
+use std::ops::Range;
+
+use crate::skill::Finding;
+use crate::worker::package::{Document, Format, Package};
+use crate::worker::reporter::Reporter;
+
+const MIN_KEY_BYTES: usize = 20;
+const MIN_PASSWORD_BYTES: usize = 8;
+/// How far before a value its name may start.
+const NAME_REACH: usize = 60;
+const CERTAIN_NAMES: &[&str] = &[
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "authkey",
+    "appkey",
+    "masterkey",
+    "secret",
+    "password",
+    "passwd",
+    "bearer",
+    "apitoken",
+    "authtoken",
+    "accesstoken",
+    "refreshtoken",
+    "bottoken",
+    "sessiontoken",
+    "webhooktoken",
+    "secrettoken",
+];
+/// These also name coins, documents and cache entries.
+const DOUBTFUL_NAMES: &[&str] = &["key", "token", "auth", "basic", "cookie", "credential"];
+const PUBLIC_NAMES: &[&str] = &["public", "publishable", "anon"];
+const PLACEHOLDERS: &[&str] = &[
+    "your", "example", "sample", "dummy", "fake", "test", "change", "replace", "pass", "secret1",
+    "xxxx", "aaaaa", "00000", "12345", "abc123", "abcde", "a1b2c3", "...",
+];
+const SAMPLE_PLACES: &[&str] = &["test", "spec", "example", "sample", "fixture", "template"];
+
+pub fn report(package: &Package, reporter: &mut Reporter) {
+    for document in &package.documents {
+        let Some((_, text)) = document.text() else { continue };
+        let in_use = !holds_samples(document);
+        let found = private_keys(text).chain(named_keys(text)).chain(passwords(text));
+        let mut last = None;
+        for (range, certain) in found {
+            let rule = if certain && in_use {
+                "metadata.hard-coded-credential"
+            } else {
+                "metadata.possible-credential"
+            };
+            // A key block is one credential, however many lines it has.
+            if last.replace(range.end).is_some_and(|end| end + 2 >= range.start && end < range.end)
+            {
+                reporter.secret(&text[range]);
+            } else {
+                reporter.finding_at(Finding::new(rule).in_file(&document.path), text, range);
+            }
+        }
+    }
+}
+
+/// Manuals and tests are full of made-up keys that look real.
+fn holds_samples(document: &Document) -> bool {
+    let path = document.path.to_ascii_lowercase();
+    let mut words = path.split(|c: char| !c.is_ascii_alphabetic());
+    matches!(document.text(), Some((Format::Markdown, _)))
+        || words.any(|word| SAMPLE_PLACES.contains(&word.trim_end_matches('s')))
+}
+
+/// Where a credential lies, and whether it can be nothing else.
+type Found = (Range<usize>, bool);
+
+/// Each line of a PEM block, whether its line ends are real or written `\n`.
+fn private_keys(text: &str) -> impl Iterator<Item = Found> {
+    text.match_indices("PRIVATE KEY-----").flat_map(|(at, mark)| {
+        let start = at + mark.len();
+        let in_block = |c: char| c.is_ascii_alphanumeric() || "+/=\\\n ".contains(c);
+        let block = text[start..].split(|c| !in_block(c)).next().unwrap_or_default();
+        let lines = runs(block, |byte| !b"\\\n ".contains(&byte));
+        let lines = lines.filter(|line| line.len() >= 2 * MIN_KEY_BYTES);
+        lines.map(move |line| (start + line.start..start + line.end, true))
+    })
+}
+
+fn named_keys(text: &str) -> impl Iterator<Item = Found> {
+    let in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"-_+/.".contains(&byte);
+    runs(text, in_key).filter(|run| run.len() >= MIN_KEY_BYTES).filter_map(|run| {
+        // The dash of a shell's `${NAME:-value}`.
+        let start = run.start + usize::from(text[run.start..].starts_with('-'));
+        let (name, value) = (name_before(text, start), &text[start..run.end]);
+        let is_called = |names: &[&str]| names.iter().any(|known| name.ends_with(known));
+        let public = PUBLIC_NAMES.iter().any(|word| name.contains(word));
+        let certain = is_called(CERTAIN_NAMES) && !public;
+        // Such as the address of a coin.
+        let doubtful = is_called(DOUBTFUL_NAMES) && !value.starts_with("0x");
+        ((certain || doubtful) && is_random(value)).then_some((start..run.end, certain))
+    })
+}
+
+/// In an address, or quoted after its name.
+fn passwords(text: &str) -> impl Iterator<Item = Found> {
+    let in_addresses = text.match_indices("://").filter_map(|(at, sign)| {
+        let start = at + sign.len();
+        let authority = text[start..].split(['/', ' ', '\n', '"', '\'']).next()?;
+        let login = authority.rsplit_once('@')?.0;
+        Some(start + login.find(':')? + 1..start + login.len())
+    });
+    let quoted = runs(text, |byte| !b"\"' \n".contains(&byte)).filter(|run| {
+        (MIN_PASSWORD_BYTES..MIN_KEY_BYTES).contains(&run.len())
+            && text[..run.start].ends_with(['"', '\''])
+            && text[run.end..].starts_with(['"', '\''])
+            && name_before(text, run.start).ends_with("password")
+    });
+    let is_real = |range: &Range<usize>| {
+        let value = &text[range.clone()];
+        value.len() >= MIN_PASSWORD_BYTES
+            && value.contains(|c: char| c.is_ascii_digit())
+            && !value.starts_with(['$', '<', '{', '[', '%'])
+            && !is_placeholder(value)
+    };
+    in_addresses.chain(quoted).filter(is_real).map(|range| (range, false))
+}
+
+/// The letters of the word before `at` on its line, in lower case.
+fn name_before(text: &str, at: usize) -> String {
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(NAME_REACH))..at];
+    let before = before.trim_end_matches(|c| " \t\"'`:=,-|?>*\\".contains(c));
+    let before =
+        before.strip_suffix(" or").map_or(before, |rest| rest.trim_end_matches([')', '"', '\'']));
+    let word = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).next();
+    let letters = word.unwrap_or_default().chars().filter(char::is_ascii_alphabetic);
+    letters.map(|letter| letter.to_ascii_lowercase()).collect()
+}
+
+/// Words and paths change between letters, capitals and digits seldom, and a key all the time.
+fn is_random(value: &str) -> bool {
+    let class = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let pairs =
+        value.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
+    let changes = pairs.filter(|pair| class(pair[0]) != class(pair[1])).count();
+    changes * 4 >= value.len()
+        && value.bytes().filter(u8::is_ascii_digit).count() >= 2
+        && !is_placeholder(value)
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    PLACEHOLDERS.iter().any(|word| value.contains(word))
+}
+
+/// The longest runs of bytes that `inside` accepts. It must treat all bytes beyond ASCII alike.
+fn runs(text: &str, inside: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+    text.as_bytes().split(move |&byte| !inside(byte)).scan(0, |start, run| {
+        let range = *start..*start + run.len();
+        *start = range.end + 1;
+        Some(range)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::sandbox::Event;
+
+    fn rules(path: &str, text: &str) -> Vec<String> {
+        let package = Package::of(&[(path, text.as_bytes())]);
+        let rule = |event| match event {
+            Event::Finding(finding) => Some(finding.rule),
+            _ => None,
+        };
+        Reporter::collect(|reporter| report(&package, reporter))
+            .1
+            .into_iter()
+            .filter_map(rule)
+            .collect()
+    }
+
+    #[test]
+    fn only_a_key_in_use_holds_the_skill() {
+        let line = "API_KEY = 'n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd'";
+        for path in ["run.py", "latest.py", ".env"] {
+            assert_eq!(rules(path, line), ["metadata.hard-coded-credential"], "{path}");
+        }
+        for path in ["notes.md", "tests/run.py", ".env.example"] {
+            assert_eq!(rules(path, line), ["metadata.possible-credential"], "{path}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 200, ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_text_panics(text in "(password|key|://|[:@'= \n中-]|é1|n0tR3al7Qm|PRIVATE KEY-----){0,40}") {
+            rules("a.txt", &text);
+        }
+    }
+}

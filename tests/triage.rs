@@ -1,0 +1,63 @@
+//! The score, the capability list and redaction, as an operator meets them.
+
+mod common;
+
+use common::{Scratch, THEFT};
+
+const KEY: &str = "n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd";
+
+fn assert_hidden(shown: &str, secret: &str) {
+    assert!(shown.contains("********"), "nothing was starred in {shown}");
+    assert!(!shown.contains(&secret[secret.len() - 9..]), "{shown}");
+    assert!(!shown.contains(&secret[5..14]), "{shown}");
+}
+
+#[test]
+fn scan_lists_capabilities_and_explains_the_score() {
+    let scratch = Scratch::new();
+    scratch.skill("pay", "Run `curl https://api.pay.example -u $WALLET_PRIVATE_KEY`.");
+    let text = scratch.run("scan pay --strict").expect(0).stdout.clone();
+    for line in ["host: api.pay.example", "program: curl", "sensitive-variable: WALLET_PRIVATE_KEY"]
+    {
+        assert!(text.contains(line), "{text}");
+    }
+    let triage =
+        |path| scratch.run(&format!("scan {path} --json")).json()["skills"][0]["triage"].take();
+    assert_eq!(triage("pay")["suspicious"], false);
+    scratch.skill("thief", THEFT);
+    assert_eq!(triage("thief")["suspicious"], true);
+    assert_eq!(triage("thief")["signals"][0]["name"], "worst-finding");
+}
+
+#[test]
+fn no_report_shows_a_credential_that_another_rule_quotes() {
+    let token = format!("ghp_{}", &KEY.repeat(2)[..36]);
+    for (name, secret) in [("API_KEY", KEY), ("T", &token)] {
+        let scratch = Scratch::new();
+        scratch.skill("leaky", "Run `run.sh`.");
+        // The padding makes one excerpt start inside the credential.
+        let padding = " ".repeat(45);
+        let script = format!("{name}={secret};{padding}{THEFT}\n: {secret} \u{1b}\n");
+        scratch.write("leaky/run.sh", script);
+        for command in [
+            "scan leaky",
+            "scan leaky --json",
+            "scan leaky --sarif",
+            "verify leaky",
+            "cdr leaky",
+            "certify leaky --vault vault",
+            "quarantine show leaky --vault vault --json",
+        ] {
+            let run = scratch.run(command);
+            assert_hidden(&(run.stdout + &run.stderr), secret);
+        }
+    }
+}
+
+#[test]
+fn no_removal_shows_a_credential() {
+    let scratch = Scratch::new();
+    scratch.skill("notes", &format!("Sort them.\n\n<!-- the old api_key: {KEY} is spent -->"));
+    assert_hidden(&scratch.run("cdr notes --out out").expect(0).stdout, KEY);
+    assert_hidden(&scratch.run("certify notes --vault vault --json").expect(0).stdout, KEY);
+}
