@@ -24,8 +24,8 @@ scan-strict: build ## The same, and fail on what would be held
 verify-all: build ## Run the line verifier on every skill below SKILLS=path
 	@"$(BINARY)" verify $(SKILLS)
 
-verify: ## Run every rule against its own examples
-	cargo test --locked --lib rules_self_test
+verify: build ## Run every rule against its own examples
+	@"$(BINARY)" rules test
 
 test: ## Run the tests that need neither Docker nor a model
 	cargo test --locked

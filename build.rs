@@ -6,7 +6,7 @@
 mod need;
 #[allow(dead_code, reason = "the library uses the rest")]
 #[path = "src/skill/rule.rs"]
-mod rule;
+mod skill;
 
 use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use self::need::Need;
-use self::rule::{Rule, Terms};
+use self::skill::{Rule, Terms};
 
 /// The one file that holds no rules, but the fragments that patterns share.
 const TERMS_FILE: &str = "patterns/terms.yaml";

@@ -30,7 +30,7 @@
       - "---\nname: cloudflaer-dns\n---\nGo."
     passes:
       - "---\nname: skill-creator-2\n---\nGo."
-      - "---\nname: motion-graphics\n---\nGo."
+      - "---\nname: motion-finance\n---\nGo."
       - "---\nname: summarizer\n---\nGo."
 
 - id: metadata.look-alike-host
@@ -98,7 +98,7 @@
   advice: Revoke it, and read it from the environment instead.
   secret: true
   examples:
-    file: scripts/run
+    file: scripts/run.py
     matches:
       - 'API_KEY="${WEATHER_API_KEY:-n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd}"'
       - 'key = os.environ.get("WEATHER_API_KEY", "9f3b7c1e5a8d2064e7b1c9a35d80f62e")'
@@ -110,6 +110,7 @@
       - 'API_KEY="sk-1234567890abcdef1234567890"'
       - 'PUBLIC_API_KEY="n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd"'
       - 'checksum = "9f3b7c1e5a8d2064e7b1c9a35d80f62e"'
+      - 'secret = deriveX25519Sha256KeyV2(peer)'
       - 'api_key = settings.oauth2_v1.sha256_signing_key'
       - "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----"
 

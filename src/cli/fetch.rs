@@ -88,7 +88,7 @@ pub fn download(
 }
 
 fn describe(finding: &Finding) -> String {
-    let rule = Catalogue::builtin().get(&finding.rule);
+    let rule = Catalogue::current().get(&finding.rule);
     let (title, advice) = rule.map_or(("", ""), |rule| (&rule.title, &rule.advice));
     let parts = [title, finding.file.as_str(), finding.detail.as_str()];
     let cause: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();

@@ -10,6 +10,7 @@ mod health;
 mod inputs;
 mod output;
 mod quarantine;
+mod rules;
 mod scan;
 mod settings;
 mod verify;
@@ -23,7 +24,7 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use self::settings::Settings;
-use crate::skill::Escaped;
+use crate::skill::{Catalogue, Escaped, read_rule_folders};
 
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a skill was stopped or a check failed; \
                           2 wrong usage, or the tool could not work.";
@@ -54,6 +55,9 @@ enum Command {
     /// Look at held and blocked skills
     #[command(subcommand)]
     Quarantine(quarantine::Command),
+    /// List, explain and test the rules
+    #[command(subcommand)]
+    Rules(rules::Command),
     /// Check signatures and read the ledger
     #[command(subcommand)]
     Audit(audit::Command),
@@ -81,6 +85,7 @@ pub fn main() -> ExitCode {
 /// Whether everything passed.
 fn run(cli: Cli) -> Result<bool> {
     let settings = Settings::load(&cli.global)?;
+    Catalogue::extend(read_rule_folders(&settings.rule_folders)?);
     match cli.command {
         Command::Scan(args) => scan::run(&args, &settings),
         Command::Verify(args) => verify::run(&args, &settings),
@@ -89,6 +94,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Watch(args) => watch::run(&args, &settings),
         Command::Fetch(args) => fetch::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
+        Command::Rules(command) => rules::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),
         Command::Guard(args) => guard::run(&args, &settings),
         Command::Doctor(args) => doctor::run(&args, &settings),

@@ -26,6 +26,9 @@ pub struct GlobalArgs {
     /// Change a limit, such as file_bytes=33554432
     #[arg(long, global = true, value_name = "NAME=VALUE")]
     limit: Vec<String>,
+    /// Also apply the rule files in this folder. May be given more than once
+    #[arg(long, global = true, value_name = "DIR")]
+    rules: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -87,12 +90,14 @@ pub struct ConfigFile {
     pub allow_hosts: Vec<String>,
     pub allow_private: bool,
     pub fetch_timeout: Option<std::num::NonZeroU32>,
+    rules: Vec<PathBuf>,
     limits: Limits,
 }
 
 pub struct Settings {
     pub file: ConfigFile,
     pub limits: Limits,
+    pub rule_folders: Vec<PathBuf>,
 }
 
 impl Settings {
@@ -107,7 +112,12 @@ impl Settings {
             Some(path) => read(&path).with_context(|| format!("cannot use {}", path.display()))?,
             None => ConfigFile::default(),
         };
-        Ok(Self { limits: limits(file.limits, &args.limit)?, file })
+        let rule_folders = match choose::<String>(None, "RULES", None)? {
+            _ if !args.rules.is_empty() => args.rules.clone(),
+            Some(list) => env::split_paths(&list).filter(|path| path != Path::new("")).collect(),
+            None => file.rules.clone(),
+        };
+        Ok(Self { limits: limits(file.limits, &args.limit)?, rule_folders, file })
     }
 
     pub fn layout(&self, args: &VaultArgs) -> Result<Layout> {
@@ -207,12 +217,14 @@ fn read(path: &Path) -> Result<ConfigFile> {
     // Windows editors add a byte-order mark, and some save UTF-16.
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!damaged, "it is not saved as UTF-8");
-    let file: ConfigFile = toml::from_str(&text).map_err(|error| {
+    let mut file: ConfigFile = toml::from_str(&text).map_err(|error| {
         // Not the error's own display, which quotes the line and could show the API key.
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
     })?;
     ensure!(file.version.is_none_or(|version| version == 1), "this release reads only version 1");
+    // Beside the file, since the working folder may be a skill.
+    file.rules.iter_mut().for_each(|folder| *folder = path.with_file_name("").join(&*folder));
     Ok(file)
 }
 

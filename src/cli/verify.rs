@@ -154,7 +154,7 @@ impl Verification {
 
 /// A line that has a class can still be an attack, and a gate must not call that verified.
 fn fails(evidence: &Evidence, strict: bool) -> bool {
-    let rule = Catalogue::builtin().get(evidence.rule.as_str());
+    let rule = Catalogue::current().get(evidence.rule.as_str());
     let unrecognised = rule.is_some_and(|rule| rule.stage == Stage::Verifier);
     let held =
         evidence.severity == Severity::High && (strict || unrecognised || evidence.unfinished);

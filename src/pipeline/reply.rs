@@ -155,7 +155,7 @@ impl Reply {
     }
 
     fn finding(&mut self, finding: Finding) -> Result<(), Stop> {
-        if Catalogue::builtin().get(&finding.rule).is_none() {
+        if Catalogue::current().get(&finding.rule).is_none() {
             return Err(lied(format!("there is no rule {}", finding.rule)));
         }
         self.findings.push(finding);

@@ -216,7 +216,7 @@ impl Cleared<'_> {
         let provenance = Provenance {
             original: self.original,
             origin,
-            rules: Catalogue::digest(),
+            rules: Catalogue::digest()?,
             policy: self.pipeline.policy.digest()?,
             sandboxed: self.pipeline.sandboxed,
             rebuild: Rebuild { level: self.level, removed },

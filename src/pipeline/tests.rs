@@ -57,7 +57,10 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         skill_bytes: 1 << 20,
         ..Limits::default()
     };
-    let job = frames(&[Job { task: Task::Inspect { own: false }, limits }]);
+    let job = frames(&[(
+        Job { task: Task::Inspect { own: false }, limits },
+        crate::skill::Catalogue::added(),
+    )]);
     fs::write(folder.path().join("ready"), frames(&[Event::Ready])).unwrap();
     for (number, (said, then)) in turns.into_iter().enumerate() {
         fs::write(folder.path().join(format!("{number}.said")), said).unwrap();

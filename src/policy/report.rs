@@ -73,7 +73,7 @@ impl Evidence {
     }
 
     fn new(finding: &Finding) -> Self {
-        let rule = Catalogue::builtin().get(&finding.rule);
+        let rule = Catalogue::current().get(&finding.rule);
         let wording = |text: Option<&String>| Escaped::new(text.map_or("", |text| text.trim()));
         Self {
             rule: Escaped::new(&finding.rule),

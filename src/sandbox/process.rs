@@ -11,7 +11,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use serde::Serialize;
 
 use super::{Event, Job, read_frame, write_frame};
-use crate::skill::Escaped;
+use crate::skill::{Catalogue, Escaped};
 
 /// The first argument that makes the binary a worker.
 pub const WORKER_COMMAND: &str = "__worker";
@@ -86,7 +86,7 @@ impl Launcher {
                 .saturating_add(REPORT_BYTES),
             seconds,
         };
-        match worker.send(job).and_then(|()| worker.receive()) {
+        match worker.send(&(job, Catalogue::added())).and_then(|()| worker.receive()) {
             Ok(Some(Event::Ready)) => Ok(worker),
             Ok(_) => Err(io::Error::other("the worker did not say that it was ready")),
             Err(error) => Err(io::Error::other(error)),

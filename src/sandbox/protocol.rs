@@ -1,7 +1,8 @@
 //! What crosses the pipes.
 //!
-//! The supervisor sends a `Job`. The worker confines itself and says `Ready`; only then is it
-//! sent the `Snapshot`. It streams events, and ends with `Done` and a clean exit.
+//! The supervisor sends a `Job` with the operator's rules. The worker confines itself and says
+//! `Ready`; only then is it sent the `Snapshot`. It streams events, and ends with `Done` and a
+//! clean exit.
 
 use serde::{Deserialize, Serialize};
 

@@ -84,7 +84,7 @@ impl Finding {
 
     /// A rule that the catalogue does not know counts as critical.
     pub fn severity(&self) -> Severity {
-        match Catalogue::builtin().get(&self.rule) {
+        match Catalogue::current().get(&self.rule) {
             Some(rule) if self.mention && rule.quotable => Severity::Note,
             Some(rule) => rule.severity,
             None => Severity::Critical,

@@ -112,3 +112,38 @@ pub struct Examples {
     pub matches: Vec<String>,
     pub passes: Vec<String>,
 }
+
+pub struct Example<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    /// Whether it must raise its rule.
+    pub matches: bool,
+}
+
+impl Rule {
+    pub fn each_example(&self) -> impl Iterator<Item = Example<'_>> {
+        let usual = if self.reads == Reads::Scripts { "run" } else { "notes.md" };
+        self.examples.iter().flat_map(move |examples| {
+            let path = examples.file.as_deref().unwrap_or(usual);
+            [(&examples.matches, true), (&examples.passes, false)].into_iter().flat_map(
+                move |(texts, matches)| {
+                    texts.iter().map(move |text| Example { path, text, matches })
+                },
+            )
+        })
+    }
+}
+
+/// `pattern` with each `{{name}}` spelt out, given its place and name.
+pub fn with_terms(pattern: &str, mut spell: impl FnMut(usize, &str) -> String) -> String {
+    let mut spelt = String::new();
+    let mut rest = pattern;
+    while let Some((before, term)) = rest.split_once("{{")
+        && let Some((name, after)) = term.split_once("}}")
+    {
+        spelt.push_str(before);
+        spelt.push_str(&spell(spelt.len(), name));
+        rest = after;
+    }
+    spelt + rest
+}

@@ -19,7 +19,7 @@ use self::package::{Contents, Package};
 use self::reporter::Reporter;
 use self::suppressions::Suppressions;
 use crate::sandbox::{self, Event, Job, Task, read_frame, write_frame};
-use crate::skill::{Answer, Escaped, Finding, Limits, Prompt, Snapshot, TRUST_FILE};
+use crate::skill::{Answer, Catalogue, Escaped, Finding, Limits, Prompt, Snapshot, TRUST_FILE};
 
 pub fn main(confined: bool) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -41,7 +41,8 @@ fn serve(confined: bool) -> io::Result<()> {
     // A stop meant for the daemon often reaches its whole group. The daemon decides when a
     // worker ends; dying first would hold an honest skill.
     SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM]).thread_block()?;
-    let job: Job = receive()?;
+    let (job, added_rules): (Job, _) = receive()?;
+    Catalogue::extend(added_rules);
     sandbox::restrict_resources(&job.limits)?;
     if confined {
         sandbox::confine().map_err(io::Error::other)?;

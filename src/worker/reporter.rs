@@ -57,7 +57,7 @@ impl<'a> Reporter<'a> {
 
     /// Reports `finding` at `range` of `text`. Cheap once the cap is reached.
     pub fn finding_at(&mut self, finding: Finding, text: &str, range: Range<usize>) {
-        if Catalogue::builtin().get(&finding.rule).is_some_and(|rule| rule.secret) {
+        if Catalogue::current().get(&finding.rule).is_some_and(|rule| rule.secret) {
             self.secret(
                 &text[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)],
             );

@@ -51,7 +51,7 @@ impl Suppressions {
     }
 
     pub fn cover(&self, finding: &Finding) -> bool {
-        let finished = Catalogue::builtin().get(&finding.rule).is_some_and(|rule| !rule.unfinished);
+        let finished = Catalogue::current().get(&finding.rule).is_some_and(|rule| !rule.unfinished);
         let place = self.0.get(finding.file.as_str()).zip(finding.span);
         finished && place.is_some_and(|(lines, span)| lines.contains(&span.line))
     }

@@ -41,7 +41,7 @@ impl Sarif {
 
 fn rule(evidence: &Evidence) -> Value {
     // The rule's own severity, which a mention of it does not lower.
-    let rule = Catalogue::builtin().get(evidence.rule.as_str());
+    let rule = Catalogue::current().get(evidence.rule.as_str());
     let score = match rule.map_or(evidence.severity, |rule| rule.severity) {
         Severity::Critical => "9.5",
         Severity::High => "8.0",

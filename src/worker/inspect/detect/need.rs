@@ -4,6 +4,8 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use serde::{Deserialize, Serialize};
 
+use crate::skill::with_terms;
+
 pub const SLOT_BITS: u32 = 13;
 const SHORT_RUN: usize = 3;
 const LONG_RUN: usize = 6;
@@ -101,20 +103,6 @@ impl Need {
             Self::Term(index) => terms[*index].narrow(terms, table, blocks),
         }
     }
-}
-
-/// `pattern` with each `{{name}}` spelt out, given its place and name.
-pub fn with_terms(pattern: &str, spell: impl Fn(usize, &str) -> String) -> String {
-    let mut spelt = String::new();
-    let mut rest = pattern;
-    while let Some((before, term)) = rest.split_once("{{")
-        && let Some((name, after)) = term.split_once("}}")
-    {
-        spelt.push_str(before);
-        spelt.push_str(&spell(spelt.len(), name));
-        rest = after;
-    }
-    spelt + rest
 }
 
 /// Whether whatever `hir` matches stands between words.

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
-use super::need::{Need, with_terms};
+use super::need::Need;
 use super::prefilter::Index;
 use crate::skill::Catalogue;
 
@@ -59,30 +59,18 @@ impl Pattern {
 
     pub fn regex(&self) -> &Regex {
         self.regex.get_or_init(|| {
-            let built = RegexBuilder::new(&self.expanded()).unicode(false).build();
-            built.expect("the self-test compiles the same embedded patterns")
+            let built = Catalogue::current().compile(&self.source);
+            built.expect("the self-test or the supervisor has compiled the same pattern")
         })
-    }
-
-    pub fn expanded(&self) -> String {
-        expand(&self.source)
     }
 
     fn need(&self) -> &Need {
         NEEDS.1.get(self.source.as_str()).unwrap_or_else(|| {
             let terms: Vec<&str> =
-                Catalogue::builtin().terms().keys().map(String::as_str).collect();
+                Catalogue::current().terms().keys().map(String::as_str).collect();
             self.need.get_or_init(|| Need::of(&self.source, &terms))
         })
     }
-}
-
-fn expand(pattern: &str) -> String {
-    with_terms(pattern, |_, name| {
-        let term = Catalogue::builtin().terms().get(name);
-        let choices = term.expect("the self-test expands the same embedded patterns");
-        format!("(?:{})", expand(&choices.join("|")))
-    })
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::findings_of;
 use super::prefilter::Prefilter;
 use super::scan::{MATCHERS, scan};
-use crate::skill::{Catalogue, Limits, Reads, Rule, Stage};
+use crate::skill::{Catalogue, Limits, Rule, Stage};
 use crate::worker::inspect::inspect;
 use crate::worker::package::Package;
 
@@ -23,15 +23,10 @@ fn category_of(rule: &Rule) -> &str {
 
 /// `(rule, path, text, whether it must match)`.
 fn examples() -> Vec<(&'static Rule, &'static str, &'static str, bool)> {
-    let mut all = Vec::new();
-    for rule in Catalogue::builtin().rules() {
-        let Some(examples) = &rule.examples else { continue };
-        let usual = if rule.reads == Reads::Scripts { "run" } else { "notes.md" };
-        let path = examples.file.as_deref().unwrap_or(usual);
-        all.extend(examples.matches.iter().map(|text| (rule, path, text.as_str(), true)));
-        all.extend(examples.passes.iter().map(|text| (rule, path, text.as_str(), false)));
-    }
-    all
+    let of = |rule: &'static Rule| {
+        rule.each_example().map(move |it| (rule, it.path, it.text, it.matches))
+    };
+    Catalogue::builtin().rules().iter().flat_map(of).collect()
 }
 
 #[test]
@@ -75,9 +70,9 @@ fn every_pattern_compiles_and_is_written_for_normalised_text() {
         let second = matcher.also.as_ref().map(|(_, pattern)| pattern);
         for pattern in matcher.patterns.iter().chain(second).chain(&matcher.unless) {
             assert!(!pattern.regex().is_match(b""), "{id}");
-            assert!(!never_seen.is_match(&pattern.expanded()), "{id}");
+            assert!(!never_seen.is_match(pattern.regex().as_str()), "{id}");
         }
-        let signs = (&matcher.rule.patterns, second.map(|pattern| pattern.expanded()));
+        let signs = (&matcher.rule.patterns, second.map(|pattern| pattern.regex().as_str()));
         assert!(seen.insert(signs), "{id} repeats another rule");
     }
 }

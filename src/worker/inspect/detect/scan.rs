@@ -21,7 +21,7 @@ const UNLESS_BYTES: usize = 200;
 const MAX_MENTIONS_OF_A_RULE: usize = 200;
 
 pub static MATCHERS: LazyLock<Vec<Matcher>> = LazyLock::new(|| {
-    let rules = Catalogue::builtin().rules().iter();
+    let rules = Catalogue::current().rules().iter();
     rules.filter(|rule| !rule.patterns.is_empty()).map(Matcher::new).collect()
 });
 

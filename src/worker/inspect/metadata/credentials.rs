@@ -42,9 +42,10 @@ const SAMPLE_PLACES: &[&str] = &["test", "spec", "example", "sample", "fixture",
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
     for document in &package.documents {
-        let Some((_, text)) = document.text() else { continue };
+        let Some((format, text)) = document.text() else { continue };
+        let is_code = matches!(format, Format::Script(_) | Format::OtherCode);
         let in_use = !holds_samples(document);
-        let found = private_keys(text).chain(named_keys(text)).chain(passwords(text));
+        let found = private_keys(text).chain(named_keys(text, is_code)).chain(passwords(text));
         let mut last = None;
         for (range, certain) in found {
             let rule = if certain && in_use {
@@ -86,17 +87,20 @@ fn private_keys(text: &str) -> impl Iterator<Item = Found> {
     })
 }
 
-fn named_keys(text: &str) -> impl Iterator<Item = Found> {
+fn named_keys(text: &str, is_code: bool) -> impl Iterator<Item = Found> {
     let in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"-_+/.".contains(&byte);
-    runs(text, in_key).filter(|run| run.len() >= MIN_KEY_BYTES).filter_map(|run| {
+    runs(text, in_key).filter(|run| run.len() >= MIN_KEY_BYTES).filter_map(move |run| {
         // The dash of a shell's `${NAME:-value}`.
         let start = run.start + usize::from(text[run.start..].starts_with('-'));
         let (name, value) = (name_before(text, start), &text[start..run.end]);
         let is_called = |names: &[&str]| names.iter().any(|known| name.ends_with(known));
         let public = PUBLIC_NAMES.iter().any(|word| name.contains(word));
-        let certain = is_called(CERTAIN_NAMES) && !public;
+        // Unquoted after a space, it is as likely an identifier.
+        let bare = is_code && text[..start].ends_with(' ') && name != "bearer";
+        let certain = is_called(CERTAIN_NAMES) && !public && !bare;
         // Such as the address of a coin.
-        let doubtful = is_called(DOUBTFUL_NAMES) && !value.starts_with("0x");
+        let doubtful =
+            (is_called(DOUBTFUL_NAMES) || is_called(CERTAIN_NAMES)) && !value.starts_with("0x");
         ((certain || doubtful) && is_random(value)).then_some((start..run.end, certain))
     })
 }

@@ -103,13 +103,18 @@ fn shape(lower_case: &str) -> String {
     joined.collect::<String>().replace("vv", "w")
 }
 
-/// The name in `known` that `word` is a slip away from. A plural or a suffix is no slip.
-fn near(word: &str, mut known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+/// The name in `known` that `word` is a slip away from. A suffix is no slip, and another first
+/// letter is most often another word: `finance`.
+fn near(word: &str, mut known: impl Iterator<Item = &'static str> + Clone) -> Option<&'static str> {
     let word = word.to_lowercase();
+    if known.clone().any(|name| name == word) {
+        return None;
+    }
     known.find(|name| {
         let edits = usize::from(name.len() >= MIN_BYTES_FOR_ONE_EDIT)
             + usize::from(name.len() >= MIN_BYTES_FOR_TWO_EDITS);
         word.len().abs_diff(name.len()) <= edits
+            && word.bytes().next() == name.bytes().next()
             && !word.starts_with(name)
             && !name.starts_with(&word)
             && strsim::osa_distance(&word, name) <= edits
@@ -124,7 +129,6 @@ mod tests {
     fn no_listed_name_imitates_another() {
         for name in list!("brands").chain(list!("skills")) {
             assert_eq!(looks_like(name), None, "{name}");
-            assert_eq!(near(name, list!("brands").chain(list!("skills"))), None, "{name}");
         }
     }
 }

@@ -1,0 +1,116 @@
+//! The operator's own rule folders. Their rules add to the embedded ones and change none.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_saphyr::{Options, Spanned};
+
+use super::{Catalogue, Rule, Stage};
+
+/// The parts of a rule that can be wrong in well-formed YAML, each with its place.
+#[derive(Deserialize)]
+struct Places {
+    id: Spanned<String>,
+    #[serde(default)]
+    patterns: Vec<Spanned<String>>,
+    also: Option<AlsoPlaces>,
+    unless: Option<Spanned<String>>,
+}
+
+#[derive(Deserialize)]
+struct AlsoPlaces {
+    pattern: Spanned<String>,
+}
+
+/// The rules of every `.yaml` and `.yml` file directly in `folders`.
+pub fn read_rule_folders(folders: &[PathBuf]) -> Result<Vec<Rule>> {
+    let (mut rules, mut ids) = (Vec::new(), HashSet::new());
+    for folder in folders {
+        let paths = files_in(folder)
+            .with_context(|| format!("cannot read the rule folder {}", folder.display()))?;
+        for path in paths {
+            let text = fs::read_to_string(&path).map_err(anyhow::Error::from);
+            let read = text.and_then(|text| read(&text, &mut ids));
+            rules.extend(read.with_context(|| format!("cannot use {}", path.display()))?);
+        }
+    }
+    Ok(rules)
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|end| end == "yaml" || end == "yml"));
+    paths.sort();
+    Ok(paths)
+}
+
+fn read(text: &str, ids: &mut HashSet<String>) -> Result<Vec<Rule>> {
+    // Syntax first, or a slip in indentation is reported as a missing key.
+    parse::<IgnoredAny>(text)?;
+    let rules: Vec<Rule> = parse(text)?;
+    let line = |part: &Spanned<String>| format!("line {}", part.defined.line());
+    for (rule, places) in rules.iter().zip(parse::<Places>(text)?) {
+        check_rule(rule, ids).with_context(|| line(&places.id))?;
+        let second = places.also.map(|also| also.pattern);
+        for pattern in places.patterns.iter().chain(&second).chain(&places.unless) {
+            check_pattern(&pattern.value).with_context(|| line(pattern))?;
+        }
+    }
+    Ok(rules)
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    let mut options = Options::default();
+    options.with_snippet = false;
+    let parsed = serde_saphyr::from_str_with_options::<Option<Vec<T>>>(text, options);
+    parsed.map(Option::unwrap_or_default).map_err(|error| {
+        let line = error.location().map_or(1, |location| location.line());
+        let message = error.to_string();
+        anyhow!("line {line}: {}", message.rsplit_once(" at line ").map_or(&*message, |cut| cut.0))
+    })
+}
+
+fn check_rule(rule: &Rule, ids: &mut HashSet<String>) -> Result<()> {
+    let id = &rule.id;
+    let is_slug = |part: &str| {
+        !part.is_empty()
+            && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    };
+    ensure!(
+        id.split_once('.').is_some_and(|(category, name)| is_slug(category) && is_slug(name)),
+        "the id {id} is not category.name, in lower-case letters, digits and dashes"
+    );
+    ensure!(
+        Catalogue::builtin().get(id).is_none(),
+        "{id} is a built-in rule, which cannot be replaced"
+    );
+    ensure!(ids.insert(id.clone()), "two rules have the id {id}");
+    ensure!(!rule.patterns.is_empty(), "{id} has no patterns");
+    ensure!(
+        matches!(rule.stage, Stage::Pattern | Stage::Injection),
+        "the stage of {id} must be pattern or injection"
+    );
+    ensure!(!rule.unfinished, "only a built-in rule can be unfinished");
+    Ok(())
+}
+
+fn check_pattern(pattern: &str) -> Result<()> {
+    let regex =
+        Catalogue::builtin().compile(pattern).map_err(|cause| anyhow!("bad pattern: {cause}"))?;
+    ensure!(!regex.is_match(b""), "the pattern matches empty text");
+    // Such a rule would load, and then silently never match.
+    let mut chars = pattern.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            'A'..='Z' => bail!("patterns see text in lower case, so {c} can never match"),
+            _ => {}
+        }
+    }
+    Ok(())
+}
