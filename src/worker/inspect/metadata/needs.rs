@@ -9,18 +9,22 @@ use crate::worker::reporter::Reporter;
 const MAX_OF_A_KIND: usize = 10;
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
-    let sensitive = |name: &str| list!("sensitive-variables").any(|part| name.contains(part));
-    let dangerous = |name: &str| list!("dangerous-programs").any(|program| name == program);
-    let checks: [(_, &dyn Fn(&str) -> bool, _); 2] = [
-        (CapabilityKind::Variable, &sensitive, "metadata.sensitive-variable"),
-        (CapabilityKind::Program, &dangerous, "metadata.dangerous-program"),
-    ];
-    for (kind, is_notable, rule) in checks {
+    for (kind, rule) in [
+        (CapabilityKind::Variable, "metadata.sensitive-variable"),
+        (CapabilityKind::Program, "metadata.dangerous-program"),
+    ] {
         let of_kind = reporter.capabilities().iter().filter(|capability| capability.kind == kind);
-        let notable = of_kind.map(Capability::value).filter(|name| is_notable(name));
+        let notable = of_kind.map(Capability::value).filter(|name| is_notable(kind, name));
         for name in notable.take(MAX_OF_A_KIND).map(str::to_owned).collect::<Vec<_>>() {
             reporter.finding(at_first_use(Finding::new(rule).because(&name), &name, package));
         }
+    }
+}
+
+fn is_notable(kind: CapabilityKind, name: &str) -> bool {
+    match kind {
+        CapabilityKind::Variable => list!("sensitive-variables").any(|part| name.contains(part)),
+        _ => list!("dangerous-programs").any(|program| name == program),
     }
 }
 
