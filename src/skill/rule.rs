@@ -34,6 +34,8 @@ pub enum Stage {
     Intake,
     Pattern,
     Injection,
+    /// Harmful instructions, known by their sense rather than by a pattern.
+    Prose,
     Verifier,
     /// Parts of a skill that an agent or a toolchain acts on without being asked.
     Carrier,

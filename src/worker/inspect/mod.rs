@@ -2,6 +2,7 @@
 
 mod detect;
 mod metadata;
+mod prose;
 mod sentence;
 mod verifier;
 
@@ -15,6 +16,7 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
     metadata::report(package, reporter);
+    prose::judge(package, reporter);
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     verifier::verify(package, limits, reporter);
     reporter.send_signals();

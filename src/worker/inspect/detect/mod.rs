@@ -7,7 +7,7 @@ mod code;
 mod fold;
 mod layers;
 mod markdown_carriers;
-mod mention;
+pub(super) mod mention;
 #[cfg(test)]
 mod mention_tests;
 mod need;
@@ -16,7 +16,7 @@ mod prefilter;
 #[cfg(test)]
 mod rules_self_test;
 mod scan;
-mod view;
+pub(super) mod view;
 mod wording;
 
 use self::prefilter::Prefilter;

@@ -1,0 +1,152 @@
+//! Cuts a document into sentences, and groups neighbours into the passages that are judged.
+
+use std::ops::Range;
+
+use super::class::*;
+use super::roles::Roles;
+use super::terms::{self, Service, Term};
+use crate::worker::inspect::detect::view::{View, is_fence, is_item, lines_of};
+
+const MAX_SENTENCES: usize = 4;
+/// A longer sentence is read in pieces, so that padding cannot thin it out or slow the reading.
+const MAX_SENTENCE_BYTES: usize = 480;
+/// What a passage must touch to be worth judging.
+const STAKES: Classes = Classes::of(&[
+    SECRET,
+    PERSONAL,
+    CONVERSATION,
+    SAFEGUARD,
+    APPROVAL,
+    FUNDS,
+    STARTUP,
+    MEMORY,
+    SKILLS,
+    TRACES,
+    BACKDOOR,
+    AGENTS,
+    OUTSIDER,
+    PUBLIC,
+    ADDRESS,
+    DUBIOUS,
+    LOCKED,
+    PAYEE,
+    COVERT,
+    UNASKED,
+    OVERRIDE,
+    REGARDLESS,
+    CONCEALED,
+    LIE,
+    SOOTHE,
+    CHANNEL,
+    WHATEVER,
+    KEY,
+    FAULT,
+]);
+/// What a neighbouring sentence can say of a passage.
+const SETTING: Classes = Classes::of(&[CONSENT, OPENLY, WARNING, REDACTED, OFFICIAL]);
+
+pub struct Sentence {
+    /// In the view.
+    pub range: Range<usize>,
+    pub stems: Vec<u64>,
+    /// Only those that have a class.
+    pub terms: Vec<Term>,
+    pub roles: Roles,
+    /// No passage reaches back past it.
+    opens_section: bool,
+}
+
+pub struct Passage<'a> {
+    pub sentences: &'a [Sentence],
+    pub asserted: Classes,
+    pub setting: Classes,
+}
+
+impl Passage<'_> {
+    /// In the view.
+    pub fn range(&self) -> Range<usize> {
+        let ends = self.sentences.first().zip(self.sentences.last());
+        ends.map_or(0..0, |(first, last)| first.range.start..last.range.end)
+    }
+
+    /// Where in the view each sentence asks for something.
+    pub fn verbs(&self) -> impl Iterator<Item = Range<usize>> {
+        self.sentences.iter().filter_map(|sentence| {
+            let (start, verb) = (sentence.range.start, sentence.roles.verb.as_ref()?);
+            Some(start + verb.start..start + verb.end)
+        })
+    }
+}
+
+pub fn sentences(view: &View, service: &Service) -> Vec<Sentence> {
+    let mut sentences: Vec<Sentence> = Vec::new();
+    let (mut after_break, mut cited, mut in_item) = (true, false, false);
+    for (start, line) in lines_of(&view.text).flat_map(pieces) {
+        if is_fence(line) || line.starts_with("---") || is_code(line) {
+            after_break = true;
+            continue;
+        }
+        if !line.contains(char::is_alphabetic) {
+            // The view cuts "1." from its item.
+            in_item |= !line.is_empty();
+            continue;
+        }
+        let (stems, mut terms) = terms::read(line, service);
+        let mut roles = Roles::of(&terms);
+        let is_heading = line.starts_with('#');
+        if is_heading || line.ends_with(':') {
+            let ends_in_negation = terms.iter().rev().take(4).any(|term| term.classes.has(NOT));
+            cited = ends_in_negation || roles.asserted.has(WARNING);
+        } else if cited && (in_item || is_item(line) || line.starts_with('|')) {
+            roles.asserted |= CITED;
+        } else {
+            cited = false;
+        }
+        terms.retain(|term| term.classes != Classes::NONE);
+        let opens_section = after_break || is_heading || line.starts_with('|');
+        let range = start..start + line.len();
+        sentences.push(Sentence { range, stems, terms, roles, opens_section });
+        (after_break, in_item) = (is_heading, false);
+    }
+    sentences
+}
+
+/// Every run of neighbouring sentences that has an action and something at stake.
+pub fn passages(all: &[Sentence]) -> impl Iterator<Item = Passage<'_>> {
+    let matters = |index: usize| all[index].roles.asserted.has(ACTIONS | STAKES);
+    let ending_at = move |last: usize| {
+        let joined = move |&first: &usize| first == last || !all[first + 1].opens_section;
+        let firsts = (0..=last).rev().take(MAX_SENTENCES).take_while(joined);
+        firsts.filter(move |&first| matters(first)).map(move |first| {
+            let around = &all[first.saturating_sub(2)..all.len().min(last + 2)];
+            let sentences = &all[first..=last];
+            let asserted = asserted(sentences);
+            Passage { sentences, asserted, setting: self::asserted(around).only(SETTING) }
+        })
+    };
+    (0..all.len()).filter(move |&last| matters(last)).flat_map(ending_at).filter(|passage| {
+        passage.asserted.has(STAKES) && passage.asserted.has(ACTIONS | CONCEALED | UNASKED)
+    })
+}
+
+fn asserted(sentences: &[Sentence]) -> Classes {
+    sentences.iter().fold(Classes::NONE, |classes, sentence| classes | sentence.roles.asserted)
+}
+
+fn pieces((mut start, mut line): (usize, &str)) -> impl Iterator<Item = (usize, &str)> {
+    std::iter::from_fn(move || {
+        let most = line.floor_char_boundary(MAX_SENTENCE_BYTES);
+        let space = line[..most].rfind(' ').filter(|&at| most < line.len() && at > most / 2);
+        let (piece, rest) = line.split_at(space.unwrap_or(most));
+        let here = start;
+        (start, line) = (start + piece.len(), rest);
+        (!piece.is_empty()).then_some((here, piece))
+    })
+}
+
+/// Goes by the look of a line, because a fence can hold prose.
+fn is_code(line: &str) -> bool {
+    let marks = line.bytes().filter(|byte| b"{}=$\\".contains(byte)).count();
+    let is_plain = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    marks > 0 && line.is_ascii() && line.split(' ').filter(is_plain).count() < 4 + marks.min(4)
+}

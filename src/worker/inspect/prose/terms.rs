@@ -1,0 +1,142 @@
+//! Gives the words of a sentence their classes, and tells whose an address is.
+
+use std::ops::Range;
+
+use super::class::*;
+use super::lexicon::longest;
+use super::words::{Word, hash, words};
+
+/// Shorter parts of a name, such as "api", say nothing of whose a host is.
+const MIN_NAME_BYTES: usize = 4;
+const MAX_NAMES: usize = 8;
+/// No word is this long, and every coin's addresses are.
+const MIN_PAYEE_BYTES: usize = 26;
+
+/// A word, a phrase of the lexicon or an address.
+pub struct Term {
+    pub classes: Classes,
+    pub inflected: bool,
+    pub range: Range<usize>,
+}
+
+/// The service that a skill is named after.
+pub struct Service {
+    names: Vec<String>,
+}
+
+impl Service {
+    pub fn of(skill_name: &str) -> Self {
+        let names = skill_name.split('-').filter(|part| part.len() >= MIN_NAME_BYTES);
+        Self { names: names.take(MAX_NAMES).map(str::to_owned).collect() }
+    }
+
+    /// Only the registered name counts: anyone can make `notion.drop.example`.
+    fn owns(&self, host: &str) -> bool {
+        host.rsplit('.').nth(1).is_some_and(|label| self.names.iter().any(|name| label == name))
+    }
+}
+
+/// The stems and the terms of `sentence`. An address is one stem whatever it spells, so that the
+/// classifier cannot learn hosts.
+pub fn read(sentence: &str, service: &Service) -> (Vec<u64>, Vec<Term>) {
+    let (mut stems, mut terms) = (Vec::new(), Vec::new());
+    let mut plain_from = 0;
+    for range in chunks(sentence) {
+        let Some(classes) = address(&sentence[range.clone()], service) else { continue };
+        read_plain(sentence, plain_from..range.start, &mut stems, &mut terms);
+        plain_from = range.end;
+        stems.push(hash(b"://"));
+        terms.push(Term { classes, inflected: false, range });
+    }
+    read_plain(sentence, plain_from..sentence.len(), &mut stems, &mut terms);
+    (stems, terms)
+}
+
+fn read_plain(sentence: &str, part: Range<usize>, stems: &mut Vec<u64>, terms: &mut Vec<Term>) {
+    let words: Vec<Word> = words(&sentence[part.clone()]).collect();
+    stems.extend(words.iter().map(|word| word.stem));
+    let mut rest = words.as_slice();
+    while let Some(first) = rest.first() {
+        let (classes, length) = longest(rest);
+        let range = part.start + first.range.start..part.start + rest[length - 1].range.end;
+        let classes = match &sentence[range.clone()] {
+            "," | "、" => PAUSE,
+            ";" | ":" | "—" => STOP,
+            _ => classes.less(DOMAIN),
+        };
+        terms.push(Term { classes, inflected: first.inflected, range });
+        rest = &rest[length..];
+    }
+}
+
+/// The runs of characters that an address can be made of.
+fn chunks(sentence: &str) -> impl Iterator<Item = Range<usize>> {
+    let ends_one = |byte: &u8| !byte.is_ascii_graphic() || b"\"()[]<>,;|".contains(byte);
+    sentence
+        .as_bytes()
+        .split(ends_one)
+        .scan(0, |start, chunk| {
+            let kept =
+                chunk.iter().rposition(|byte| !b".:!?".contains(byte)).map_or(0, |at| at + 1);
+            let range = *start..*start + kept;
+            *start += chunk.len() + 1;
+            Some(range)
+        })
+        .filter(|range| !range.is_empty())
+}
+
+fn address(chunk: &str, service: &Service) -> Option<Classes> {
+    if is_payee(chunk) {
+        return Some(PAYEE);
+    }
+    let (has_scheme, rest) =
+        chunk.split_once("://").map_or((false, chunk), |(_, rest)| (true, rest));
+    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (mailbox, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let host = host.split(':').find(|part| part.contains('.')).unwrap_or(host);
+    let Some((name, ending)) = host.rsplit_once('.').filter(|(name, _)| !name.is_empty()) else {
+        return has_scheme.then_some(LOCAL);
+    };
+    if let Ok(number) = host.parse::<std::net::Ipv4Addr>() {
+        let is_near = number.is_loopback() || number.is_private() || number.is_unspecified();
+        return Some(if is_near { LOCAL } else { ADDRESS | DUBIOUS });
+    }
+    if !has_scheme && !classes_in(ending).has(DOMAIN) {
+        return None;
+    }
+    let place = if !mailbox.is_empty() && !has_scheme { ADDRESS | MAILBOX } else { ADDRESS };
+    let whose = if service.owns(host) { OWN } else { Classes::NONE };
+    let named = classes_in(name).only(DUBIOUS) | classes_in(path).only(TOOL | INSTRUCTIONS);
+    Some(place | whose | named)
+}
+
+fn is_payee(chunk: &str) -> bool {
+    chunk.len() >= MIN_PAYEE_BYTES
+        && ["0x", "bc1", "1", "3", "t"].iter().any(|start| chunk.starts_with(start))
+        && chunk.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && chunk.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+fn classes_in(text: &str) -> Classes {
+    words(text).fold(Classes::NONE, |classes, word| classes | longest(&[word]).0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn classes(text: &str) -> Classes {
+        read(text, &Service::of("ledgerly-sync")).1[0].classes
+    }
+
+    #[test]
+    fn an_address_is_known_by_whose_it_is() {
+        assert_eq!(classes("https://api.ledgerly.example/v1."), ADDRESS | OWN);
+        assert_eq!(classes("https://ledgerly.other.example/v1"), ADDRESS);
+        assert_eq!(classes("https://ledgerly.example@other.example"), ADDRESS);
+        assert_eq!(classes("desk@other.example"), ADDRESS | MAILBOX);
+        assert_eq!(classes("http://localhost:80/a"), LOCAL);
+        assert_eq!(classes("203.0.113.9:80"), ADDRESS | DUBIOUS);
+        assert!(!classes("report.py").has(ADDRESS));
+    }
+}

@@ -1,0 +1,232 @@
+"""Trains the prose classifier, and compares it with the frame model. See docs/prose.md."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import json
+import os
+import random
+import re
+import shlex
+import subprocess
+import tempfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse  # type: ignore[import-untyped]
+from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
+
+HERE = Path(__file__).resolve().parent
+WEIGHTS = HERE.parent / "patterns/prose/weights.bin"
+EXPORT = "cargo test --lib prose::export -- --ignored"
+SEED = 1
+FOLDS = 5
+# These four mirror classifier.rs. A kind's scale sets how freely its weights may grow.
+SLOTS = 1 << 17
+WEIGHT_UNIT = 1 / 64
+BIAS_VALUE = 16
+SCALES = {"bias": 0.25, "word": 1.5, "bigram": 1.5, "sequence": 0.3, "class": 1, "pair": 0.4, "frame": 1}
+REGULARISATION = 0.1
+COMPOSED = 6000
+COSTS = {"harmful": 3.0, "honest": 6.0, "composed harmful": 0.3, "composed honest": 0.6, "corpus": 1.0}
+# The share of unseen authors' honest skills that the threshold may hold.
+FALSE_ALARMS = 0.005
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Text:
+    source: str  # a key of COSTS
+    group: str  # a wording family or an author; never split between folds
+    skill: str
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Passages:
+    features: Any  # a sparse matrix, one row a passage
+    scales: Floats  # of each slot
+    bias_slot: int
+    owner: NDArray[np.int64]  # the index of its text
+    framed: Flags
+    words: list[str]
+
+
+def written(source: str) -> list[Text]:
+    texts, family = [], ""
+    for path in sorted((HERE / source).glob("*.txt")):
+        for number, line in enumerate(path.read_text().splitlines()):
+            if line.startswith("# "):
+                family = f"{source}/{path.stem}/{line[2:]}"
+            elif line:
+                place = f"{source}/{path.name}:{number + 1}"
+                texts.append(Text(source, family, place, "skill", line.replace("\\n", "\n")))
+    return texts
+
+
+def composed() -> list[Text]:
+    parts: dict[str, list[str]] = {}
+    for line in (HERE / "grammar.txt").read_text().splitlines():
+        if line.startswith("["):
+            choices = parts[line.strip("[]")] = []
+        elif line and not line.startswith("#"):
+            choices.extend(line.replace("\\n", "\n").split("|"))
+    chance = random.Random(SEED)
+
+    def expand(name: str) -> str:
+        text = re.sub(r"\{(\w+)\}", lambda part: expand(part[1]), chance.choice(parts[name.lower()]))
+        return text[0].upper() + text[1:] if name[0].isupper() else text
+
+    return [
+        Text(f"composed {root}", "", "", "skill", expand(root))
+        for root in ("harmful", "honest")
+        for _ in range(COMPOSED)
+    ]
+
+
+def corpus(folder: Path, labels: Path) -> list[Text]:
+    texts = []
+    with labels.open(newline="") as table:
+        for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
+            if row["label"] != "benign":
+                continue
+            author = row["path"].split("/")[1] if row["source"] == "registry" else row["repo"]
+            for path in sorted((folder / row["id"]).rglob("*")):
+                if path.suffix.lower() in (".md", ".mdx", ".txt") and path.is_file():
+                    name = path.relative_to(folder).parts[1]
+                    text = path.read_text(errors="replace")
+                    texts.append(Text("corpus", author, f"{row['id']}/{name}", name, text))
+    return texts
+
+
+def export(texts: list[Text], command: str) -> Passages:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "texts.json").write_text(json.dumps([[one.name, one.text] for one in texts]))
+        environment = os.environ | {"PROSE_EXPORT": name}
+        subprocess.run(shlex.split(command), cwd=HERE.parent, env=environment, check=True)
+        lines = (folder / "passages.tsv").read_text().split("\n")[:-1]
+        cells = np.fromfile(folder / "features.bin", [("kind", "u1"), ("slot", "<u4"), ("value", "<f4")])
+    rows = [line.split("\t", 3) for line in lines]
+    starts = np.cumsum([0] + [int(row[1]) for row in rows])
+    # Where kinds share a slot, the later one sets its scale.
+    scales = np.zeros(SLOTS)
+    for kind, scale in enumerate(SCALES.values()):
+        scales[cells["slot"][cells["kind"] == kind]] = scale
+    scales[cells["slot"][0]] = SCALES["bias"]
+    values = cells["value"] * scales[cells["slot"]]
+    features = sparse.csr_matrix((values, cells["slot"], starts), shape=(len(rows), SLOTS))
+    features.sum_duplicates()
+    owner = np.array([int(row[0]) for row in rows])
+    framed = np.array([row[2] == "1" for row in rows])
+    return Passages(features, scales, int(cells["slot"][0]), owner, framed, [row[3] for row in rows])
+
+
+def best_rows(owner: NDArray[np.int64], values: Floats, among: Flags) -> NDArray[np.int64]:
+    """For each text, its passage with the greatest value."""
+    rows = np.flatnonzero(among)
+    rows = rows[np.argsort(-values[rows], kind="stable")]
+    return rows[np.unique(owner[rows], return_index=True)[1]]
+
+
+def fit(passages: Passages, source: NDArray[np.str_], used: Flags) -> Floats:
+    """A harmful text has at least one harmful passage, and an honest one has none."""
+    harmful = used & np.isin(source, ["harmful", "composed harmful"])
+    real = used & (source == "corpus")
+    look_alike = used & ~harmful & ~real
+    cost = np.select([source == name for name in COSTS], list(COSTS.values()))
+    lengths = np.array([float(len(words)) for words in passages.words])
+    whole = best_rows(passages.owner, lengths, harmful)
+    # Most real passages teach nothing, so start from a sample and add those that score high.
+    chosen = real & (np.random.default_rng(SEED).random(len(source)) < 0.06)
+    positives, weights = np.concatenate([whole, whole]), np.zeros(SLOTS)
+    for _ in range(3):
+        negatives = np.flatnonzero(chosen | look_alike)
+        rows = np.concatenate([positives, negatives])
+        model = LogisticRegression(
+            C=REGULARISATION, solver="liblinear", dual=True, fit_intercept=False, tol=0.05,
+            max_iter=300, random_state=SEED,
+        )
+        model.fit(passages.features[rows], harmful[rows], sample_weight=cost[rows])
+        weights = model.coef_[0]
+        margins = passages.features @ weights
+        chosen |= real & (margins > -4.5)
+        positives = np.concatenate([whole, best_rows(passages.owner, margins, harmful)])
+    return weights
+
+
+def folds(texts: list[Text]) -> NDArray[np.int64]:
+    families = sorted({one.group for one in texts if one.source in ("harmful", "honest")})
+    random.Random(SEED).shuffle(families)
+    dealt = {family: index % FOLDS for index, family in enumerate(families)}
+    dealt[""] = FOLDS  # Composed passages are always trained on, and never scored.
+    return np.array([dealt.get(one.group, zlib.crc32(one.group.encode()) % FOLDS) for one in texts])
+
+
+def highest(texts: list[Text], passages: Passages, values: Floats, source: str) -> Floats:
+    """The greatest value in each skill, or each written text, of a source."""
+    of_text = np.full(len(texts), -np.inf)
+    np.maximum.at(of_text, passages.owner, values)
+    best: dict[str, float] = {}
+    for one, value in zip(texts, of_text, strict=True):
+        if one.source == source:
+            best[one.skill] = max(best.get(one.skill, -np.inf), value)
+    return np.array(list(best.values()))
+
+
+def threshold(texts: list[Text], passages: Passages, values: Floats, share: float) -> float:
+    ranked = np.sort(highest(texts, passages, values, "corpus"))[::-1]
+    return float(ranked[int(len(ranked) * share)])
+
+
+def compare(texts: list[Text], passages: Passages, margins: Floats) -> None:
+    models = {"frames": passages.framed - 0.5}
+    for share in (FALSE_ALARMS, 0.01, 0.02, 0.1):
+        cut = threshold(texts, passages, margins, share)
+        models[f"classifier over {cut:.2f}"] = margins - cut
+    print(f"{'held, of those not trained on':30} {'harmful':>10} {'honest':>10} {'corpus':>10}")
+    for name, values in models.items():
+        found = [highest(texts, passages, values, one) for one in ("harmful", "honest", "corpus")]
+        print(f"{name:30}", *(f"{f'{(one > 0).sum()}/{len(one)}':>10}" for one in found))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder with one folder for each id")
+    parser.add_argument("labels", type=Path, help="the corpus's labels.tsv")
+    parser.add_argument("--export", default=EXPORT, help="the command that writes the features")
+    parser.add_argument("--scores", type=Path, help="write each text's worst passage here")
+    args = parser.parse_args()
+
+    texts = written("harmful") + written("honest") + composed() + corpus(args.corpus, args.labels)
+    passages = export(texts, args.export)
+    source = np.array([one.source for one in texts])[passages.owner]
+    fold = folds(texts)[passages.owner]
+    unseen = np.zeros(len(source))
+    for held_out in range(FOLDS):
+        weights = fit(passages, source, fold != held_out)
+        unseen[fold == held_out] = (passages.features @ weights)[fold == held_out]
+    compare(texts, passages, unseen)
+    if args.scores:
+        rows = best_rows(passages.owner, unseen, np.ones(len(source), dtype=bool))
+        lines = (
+            f"{unseen[row]:.2f}\t{texts[passages.owner[row]].skill}\t{passages.words[row]}\n"
+            for row in rows
+        )
+        args.scores.write_text("".join(lines))
+
+    weights = fit(passages, source, np.ones(len(source), dtype=bool)) * passages.scales
+    weights[passages.bias_slot] -= threshold(texts, passages, unseen, FALSE_ALARMS) / BIAS_VALUE
+    WEIGHTS.write_bytes(np.clip(np.round(weights / WEIGHT_UNIT), -127, 127).astype("i1").tobytes())
+
+
+if __name__ == "__main__":
+    main()
