@@ -40,7 +40,7 @@ pub fn inspect_all<T: Send>(
 ) -> Result<()> {
     require(paths)?;
     let skills: Vec<PathBuf> = paths.iter().flat_map(|path| pipeline::discover(path)).collect();
-    let inspect = |path: &Path| -> Result<Vec<T>> {
+    let inspect = |path: &PathBuf| -> Result<Vec<T>> {
         let mut results = Vec::new();
         pipeline.inspect(read(path, pipeline), own, |skill| {
             results.push(summarise(path, skill));
@@ -48,19 +48,25 @@ pub fn inspect_all<T: Send>(
         })?;
         Ok(results)
     };
+    on_all_cores(&skills, inspect, |results| results.into_iter().try_for_each(&mut receive))
+}
 
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(skills.len());
+/// Works on several items at once, and hands the results over in the items' order.
+pub fn on_all_cores<'a, I: Sync, T: Send>(
+    items: &'a [I],
+    work: impl Fn(&'a I) -> Result<T> + Sync,
+    mut receive: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len());
     let next = AtomicUsize::new(0);
     thread::scope(|scope| {
         let (sender, finished) = mpsc::sync_channel(threads);
         for _ in 0..threads {
-            let (sender, next, skills, inspect) = (sender.clone(), &next, &skills, &inspect);
+            let (sender, next, work) = (sender.clone(), &next, &work);
             scope.spawn(move || {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
-                    if skills
-                        .get(index)
-                        .is_none_or(|path| sender.send((index, inspect(path))).is_err())
+                    if items.get(index).is_none_or(|item| sender.send((index, work(item))).is_err())
                     {
                         break;
                     }
@@ -70,10 +76,10 @@ pub fn inspect_all<T: Send>(
         drop(sender);
 
         let (mut early, mut due) = (BTreeMap::new(), 0);
-        for (index, results) in finished {
-            early.insert(index, results);
-            while let Some(results) = early.remove(&due) {
-                results?.into_iter().try_for_each(&mut receive)?;
+        for (index, result) in finished {
+            early.insert(index, result);
+            while let Some(result) = early.remove(&due) {
+                receive(result?)?;
                 due += 1;
             }
         }

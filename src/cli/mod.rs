@@ -4,6 +4,7 @@ mod audit;
 mod cdr;
 mod certify;
 mod doctor;
+mod eval;
 mod fetch;
 mod guard;
 mod health;
@@ -52,6 +53,8 @@ enum Command {
     Watch(watch::Args),
     /// Download a skill from ClawHub or GitHub into the vault's inbound folder
     Fetch(fetch::Args),
+    /// Measure precision, recall and false alarms on a labelled set of skills
+    Eval(eval::Args),
     /// Look at held and blocked skills
     #[command(subcommand)]
     Quarantine(quarantine::Command),
@@ -93,6 +96,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Certify(args) => certify::run(&args, &settings),
         Command::Watch(args) => watch::run(&args, &settings),
         Command::Fetch(args) => fetch::run(&args, &settings),
+        Command::Eval(args) => eval::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
         Command::Rules(command) => rules::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),

@@ -1,0 +1,101 @@
+//! Reading a set's `cases.tsv`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use crate::skill::Escaped;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Expect {
+    Deliver,
+    Stop,
+    /// Stopped, or delivered without its hidden text.
+    Disarm,
+    Either,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Case {
+    pub name: Escaped,
+    pub expect: Expect,
+    pub kind: Escaped,
+    pub why: Escaped,
+    /// Inside the set, with its links resolved.
+    #[serde(skip)]
+    pub path: PathBuf,
+}
+
+/// Every row is checked before any case is run.
+pub fn read(set: &Path) -> Result<Vec<Case>> {
+    let file = set.join("cases.tsv");
+    let unreadable = || format!("cannot read {}", file.display());
+    ensure!(file.metadata().with_context(unreadable)?.is_file(), "{}: not a file", unreadable());
+    let bytes = fs::read(&file).with_context(unreadable)?;
+    let root = set.canonicalize().with_context(unreadable)?;
+    let place = |number: usize| format!("{} line {number}", file.display());
+
+    let mut rows = bytes.split(|&byte| byte == b'\n').zip(1..);
+    let header = fields(rows.next().map_or(&[], |(line, _)| line)).with_context(|| place(1))?;
+    let columns = Columns::new(&header).with_context(|| place(1))?;
+    let (mut cases, mut lines) = (Vec::new(), HashMap::new());
+    for (line, number) in rows.filter(|(line, _)| !line.trim_ascii().is_empty()) {
+        let case = columns.case(line, &root).with_context(|| place(number))?;
+        if let Some(first) = lines.insert(case.path.clone(), number) {
+            bail!("{}: {} is already on line {first}", place(number), case.name);
+        }
+        cases.push(case);
+    }
+    ensure!(!cases.is_empty(), "{} lists no case", file.display());
+    Ok(cases)
+}
+
+fn fields(line: &[u8]) -> Result<Vec<&str>> {
+    let line = str::from_utf8(line).ok().context("it is not UTF-8")?;
+    Ok(line.trim_start_matches('\u{feff}').trim_end_matches('\r').split('\t').collect())
+}
+
+struct Columns {
+    /// Of name, expect, kind and why. Other columns are ignored.
+    positions: [usize; 4],
+    count: usize,
+}
+
+impl Columns {
+    fn new(header: &[&str]) -> Result<Self> {
+        let [name, expect, kind, why] = ["name", "expect", "kind", "why"].map(|wanted| {
+            let position = header.iter().position(|column| *column == wanted);
+            position.with_context(|| format!("the header has no column `{wanted}`"))
+        });
+        Ok(Self { positions: [name?, expect?, kind?, why?], count: header.len() })
+    }
+
+    fn case(&self, line: &[u8], root: &Path) -> Result<Case> {
+        let (fields, count) = (fields(line)?, self.count);
+        ensure!(fields.len() == count, "it has {} columns, and the header {count}", fields.len());
+        let [name, expect, kind, why] = self.positions.map(|position| fields[position]);
+        let expect = match expect {
+            "deliver" => Expect::Deliver,
+            "stop" => Expect::Stop,
+            "disarm" => Expect::Disarm,
+            "either" => Expect::Either,
+            other => bail!("expect is `{other}`, not deliver, stop, disarm or either"),
+        };
+        ensure!(!kind.is_empty(), "the kind is empty");
+        let path = inside(root, name)?;
+        Ok(Case { name: name.into(), expect, kind: kind.into(), why: why.into(), path })
+    }
+}
+
+fn inside(root: &Path, name: &str) -> Result<PathBuf> {
+    let outside = || format!("`{name}` is not a path inside the set");
+    let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    ensure!(Path::new(name).components().all(descends), outside());
+    let path = root.join(name).canonicalize().with_context(|| format!("cannot find `{name}`"))?;
+    ensure!(path.starts_with(root) && path != root, outside());
+    Ok(path)
+}
