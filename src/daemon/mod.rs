@@ -19,6 +19,7 @@ use self::inbound::Inbound;
 use self::job::Firewall;
 use self::queue::Queue;
 use crate::pipeline::Pipeline;
+use crate::sandbox::release_free_memory;
 use crate::skill::Escaped;
 use crate::vault::{Claim, Vault};
 
@@ -59,6 +60,7 @@ async fn serve(firewall: &Arc<Firewall>, claim: &Claim, pace: Pace) -> Result<()
     let mut rescan = time::interval(pace.rescan);
     rescan.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
+    release_free_memory();
     let mut queue = Queue::new(pace);
     let mut jobs = JoinSet::new();
     let mut names = HashMap::new();
@@ -85,6 +87,9 @@ async fn serve(firewall: &Arc<Firewall>, claim: &Claim, pace: Pace) -> Result<()
             Some(finished) = jobs.join_next_with_id() => {
                 let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::Outcome::crashed()));
                 queue.finish(names.remove(&id).context("a job has no name")?, outcome, Instant::now());
+                if jobs.is_empty() {
+                    release_free_memory();
+                }
             }
             () = time::sleep_until(due.unwrap_or_else(Instant::now).into()), if due.is_some() => {}
         }

@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod confine;
+#[allow(unsafe_code)]
+mod heap;
 mod process;
 mod protocol;
 #[cfg(target_os = "linux")]
@@ -11,6 +13,7 @@ mod wire;
 
 #[cfg(target_os = "linux")]
 pub use confine::confine;
+pub use heap::release_free_memory;
 pub use process::{Launcher, UNCONFINED_FLAG, WORKER_COMMAND, Worker, WorkerError};
 pub use protocol::{Event, Job, Task};
 pub use wire::{read_frame, write_frame};
