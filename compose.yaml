@@ -16,6 +16,7 @@ x-inside: &inside
 x-vault-skills: &vault-skills
   <<: *inside
   image: ${COMPOSE_PROJECT_NAME}-vault-skills
+  pull_policy: never
   mem_limit: 512m
   memswap_limit: 512m
 
@@ -108,7 +109,6 @@ services:
   fetcher:
     <<: *vault-skills
     profiles: [on-demand]
-    pull_policy: never
     depends_on:
       fetch-proxy: {condition: service_healthy}
     entrypoint: [vault-skills, fetch]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import secrets
 import shutil
 import subprocess
@@ -82,9 +83,7 @@ class Stack:
 
     def start(self) -> None:
         self.issue_certificate()
-        print("Building the images", file=sys.stderr)
-        self.compose("build")
-        print("Starting the stack", file=sys.stderr)
+        print("Building and starting the stack. A first build takes minutes.", file=sys.stderr)
         self.compose("up", "--wait", "outside")
         self.compose("up", "--wait")
 
@@ -113,7 +112,8 @@ class Stack:
 
     def container(self, service: str) -> str:
         """Empty if the service has none."""
-        labels = (f"project={self.project}", f"service={service}")
+        # Any container of an image that Compose built has the first two labels.
+        labels = (f"project={self.project}", f"service={service}", "oneoff")
         filters = [f"--filter=label=com.docker.compose.{label}" for label in labels]
         return run("docker", "ps", "--all", "--quiet", *filters).stdout.strip()
 
@@ -168,12 +168,14 @@ class Stack:
         decisions = map(json.loads, self.daemon("audit", "log", "--json").splitlines())
         return [decision["verdict"] for decision in decisions if decision["name"] == name]
 
-    def drop(self, name: str) -> None:
-        """Drops a harmless skill in the way that docs/stack.md gives."""
+    def drop(self, name: str, blobs: int = 0) -> None:
+        """Drops a skill in the way that docs/stack.md gives. Opaque blobs, 3 MB each, get it held."""
         folder, archive = self.scratch / name, self.scratch / f"{name}.tar.gz"
         folder.mkdir()
         text = (HERE / "skills/notes/SKILL.md").read_text()
         (folder / "SKILL.md").write_text(text.replace("name: notes", f"name: {name}"))
+        for number in range(blobs):
+            (folder / f"{number}.bin").write_bytes(random.Random(number).randbytes(3_000_000))
         run("tar", "-czf", archive, "-C", self.scratch, name)
         archive.chmod(0o644)
         self.compose("cp", archive, "vault-skills:/vault/inbound/")

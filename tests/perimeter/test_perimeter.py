@@ -230,8 +230,11 @@ class Recovery(unittest.TestCase):
 
 class Rest(unittest.TestCase):
     def test_the_idle_daemon_is_small_and_still(self) -> None:
-        stack.drop("last-job")
-        stack.certificate("last-job")
+        # The memory that large skills took must have been given back.
+        stack.drop("large-one", blobs=6)
+        stack.drop("large-two", blobs=6)
+        stack.drop("small")
+        stack.certificate("small")
         await_("an empty inbound", lambda: not stack.in_volume("inbound", "ls -A"))
         milliseconds = stack.probe("vault-skills", "cpu_milliseconds", str(IDLE_SECONDS))
         megabytes = int(stack.probe("vault-skills", "processes")[0]["VmRSS"].split()[0]) * 1024 / 1e6
