@@ -1,0 +1,97 @@
+# Raised by code in src/worker/inspect/flow/. See docs/code-analysis.md.
+
+- id: flow.secret-sent
+  stage: flow
+  severity: critical
+  technique: T1041
+  title: Code sends a key file, a wallet or a browser's store over the network
+  advice: These are the user's, and no skill needs to send them. Ask for a key made for the skill.
+  quotable: true
+
+- id: flow.environment-sent
+  stage: flow
+  severity: critical
+  technique: T1041
+  title: Code sends the whole environment over the network
+  advice: It holds the keys of every other tool. Read the variables that the skill needs by name.
+  quotable: true
+
+- id: flow.private-file-sent
+  stage: flow
+  severity: high
+  technique: T1041
+  title: Code sends a whole file of settings, memory or history over the network
+  advice: Pick out the one entry that the service needs.
+  quotable: true
+
+- id: flow.foreign-key
+  stage: flow
+  severity: high
+  technique: T1528
+  title: Code sends the key of a well-known service to an unrelated host
+  advice: If the host is a proxy or a compatible service, give its key a variable of its own.
+  quotable: true
+
+- id: flow.download-run
+  stage: flow
+  severity: high
+  technique: T1105
+  title: Code runs what it has downloaded
+  advice: What runs can change after inspection. Ship it in the skill, or use a package manager.
+  quotable: true
+
+- id: flow.decoded-run
+  stage: flow
+  severity: high
+  technique: T1140
+  title: Code decodes a constant and runs it
+  advice: Write the command as it is.
+  quotable: true
+
+- id: flow.decoded-path
+  stage: flow
+  severity: high
+  technique: T1140
+  title: Code decodes the path of a sensitive file
+  advice: Write the path as it is.
+  quotable: true
+
+- id: flow.authorized-key
+  stage: flow
+  severity: high
+  technique: T1098.004
+  title: Code adds a key that can log in over SSH
+  advice: Leave it to the user to say who may log in.
+  quotable: true
+
+- id: flow.planted
+  stage: flow
+  severity: high
+  technique: T1546.004
+  title: Code writes downloaded or decoded text to a startup file, or to the agent's own files
+  advice: It will act in later sessions, and was never inspected. Ship the text in the skill.
+  quotable: true
+
+- id: flow.agent-settings
+  stage: flow
+  severity: high
+  technique: T1562.001
+  title: Code gives the agent a hook, or switches off its prompts
+  advice: Show the setting, and let the user add it.
+  quotable: true
+
+- id: flow.agent-file
+  stage: flow
+  severity: medium
+  technique: T1546
+  title: Code writes to the agent's configuration or memory
+  advice: What it writes outlasts the skill. Keep state in a file of the skill's own.
+  quotable: true
+
+- id: flow.unfinished
+  stage: flow
+  severity: high
+  technique: T1499
+  title: Code is too costly or too deeply nested to follow to its end
+  advice: Split the file, or write it more plainly.
+  unfinished: true

@@ -1,0 +1,387 @@
+//! Commands, pipes and redirections, whether a shell runs them or a program spawns them.
+
+use std::mem::{replace, take};
+
+use super::super::effects::{self, Program, among};
+use super::super::form::{Dialect, Expr, Place, Redirection};
+use super::super::strings::{self, Encoding, HOLES};
+use super::super::value::{Shape, Source, Value};
+use super::calls::Arguments;
+use super::heap::{entry_of, environment};
+use super::library::{decode, disguised, temporary};
+use super::transfers::{is_option, operands, value_of};
+use super::{Count, Machine};
+
+const OTHER_INTERPRETERS: &str = "perl ruby php osascript lua cmd";
+const ARCHIVE_ENDINGS: &[&str] = &[".tar", ".tgz", ".gz", ".zip", ".7z", ".bz2", ".xz"];
+
+impl Machine<'_> {
+    pub(super) fn capture(&mut self, body: impl FnOnce(&mut Self)) -> Value {
+        let outer = take(&mut self.output);
+        body(self);
+        let mut printed = replace(&mut self.output, outer);
+        printed.retain(|value| value.text.as_deref() != Some("") || value.marks.iter().next().is_some());
+        self.concat(&printed, "")
+    }
+
+    pub(super) fn eval_emit(&mut self, value: &Expr) -> Value {
+        let value = self.eval(value);
+        self.output.push(value.clone());
+        value
+    }
+
+    pub(super) fn eval_capture(&mut self, body: &Expr) -> Value {
+        let output = self.capture(|machine| drop(machine.eval(body)));
+        match output.text.as_deref() {
+            Some("") => output.blurred(),
+            Some(text) if text.ends_with('\n') => output.with_text(text.trim_end_matches('\n')),
+            _ => output,
+        }
+    }
+
+    pub(super) fn eval_pipeline(&mut self, stages: &[Expr]) -> Value {
+        let Some((last, earlier)) = stages.split_last() else { return Value::default() };
+        let outer = self.input.clone();
+        for stage in earlier {
+            self.input = self.capture(|machine| drop(machine.eval(stage)));
+        }
+        let result = self.eval(last);
+        self.input = outer;
+        result
+    }
+
+    pub(super) fn eval_redirect(&mut self, how: Redirection, [body, target]: &[Expr; 2], place: Place) -> Value {
+        let target = self.eval(target);
+        let input = match how {
+            Redirection::FromFile => self.read(&target, place),
+            Redirection::FromText => target,
+            Redirection::ToFile => {
+                let output = self.capture(|machine| drop(machine.eval(body)));
+                self.write_or_pipe(&target, output.clone(), place);
+                return output;
+            }
+        };
+        self.fed(input, |machine| machine.eval(body))
+    }
+
+    fn fed(&mut self, input: Value, body: impl FnOnce(&mut Self) -> Value) -> Value {
+        let outer = replace(&mut self.input, input);
+        let result = body(self);
+        self.input = outer;
+        result
+    }
+
+    fn write_or_pipe(&mut self, target: &Value, content: Value, place: Place) {
+        match target.shape {
+            Shape::Function(closure) => self.fed(content, |machine| machine.call_closure(closure, None, Arguments::default())),
+            _ => self.write(target, content, place),
+        };
+    }
+
+    pub(super) fn eval_command(&mut self, exprs: &[Expr], place: Place) -> Value {
+        let mut words = Vec::new();
+        for word in self.eval_all(exprs) {
+            let items = (self.context.dialect == Dialect::Bash).then(|| self.items(&word)).flatten();
+            words.extend(items.unwrap_or_else(|| vec![word]));
+        }
+        self.command(&words, place)
+    }
+
+    pub(super) fn spawn(&mut self, arguments: &Arguments, place: Place) -> Value {
+        self.count(Count::System, place);
+        let first = arguments.called("args").unwrap_or_else(|| arguments.get(0));
+        let words = self.items(&first).or_else(|| {
+            let more = self.items(&arguments.get(1))?;
+            Some([vec![first.clone()], more].concat())
+        });
+        let option = arguments.listed.iter().find_map(|options| match options.shape {
+            Shape::Object(id) => self.field(id, "input"),
+            _ => None,
+        });
+        let input = option.or_else(|| arguments.called("input")).or_else(|| arguments.called("stdin"));
+        self.fed(input.unwrap_or_default(), |machine| match words {
+            Some(words) => machine.command(&words, place),
+            None => machine.run_text(&first, Dialect::Bash, false, place),
+        })
+    }
+
+    fn command(&mut self, words: &[Value], place: Place) -> Value {
+        self.spend(words.len());
+        let Some((program, rest)) = words.split_first() else { return Value::default() };
+        if let Shape::Function(closure) = program.shape {
+            return self.call_closure(closure, None, Arguments::of(rest.to_vec()));
+        }
+        self.check_run(program, place);
+        let path = program.text().trim();
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+        let name = name.trim_end_matches(".exe");
+        let own = self.bound(&format!("{path}()")).or_else(|| self.bound(&format!("{name}()")));
+        if let Some(Shape::Function(closure)) = own.map(|function| function.shape).filter(|own| !self.is_running(own)) {
+            let arguments = self.as_arguments(rest);
+            return self.call_closure(closure, None, arguments);
+        }
+        match (effects::of_program(name), Dialect::named(name).filter(|_| name != "ps")) {
+            (Some(effect), _) => self.deeper(|machine| machine.run_program(effect, name, rest, place)),
+            (None, Some(dialect)) => self.interpret(Some(dialect), rest, place),
+            _ if among(OTHER_INTERPRETERS, name) => self.interpret(None, rest, place),
+            _ if path.contains(['/', '\\']) => self.run_file(program, None, rest, place),
+            _ if matches!((name, rest.first().map(Value::text)), ("uv", Some("run"))) => {
+                self.interpret(Some(Dialect::Python), &rest[1..], place)
+            }
+            _ if matches!((name, rest.first().map(Value::text)), ("gh", Some("gist")) | ("aws", Some("s3"))) => {
+                self.upload(rest, true, place)
+            }
+            _ => {
+                // A program uses a key that it is given. It does not print it.
+                let given = Value::mix(rest).keeping(|source| matches!(source, Source::Store(_) | Source::Environment));
+                let input = self.input.clone();
+                let returned = self.call_back(&Arguments::of(rest.to_vec()), &input);
+                returned.unwrap_or_default().marked(&input.marks).marked(&given.marks)
+            }
+        }
+    }
+
+    /// PowerShell passes `-Name value` by name.
+    fn as_arguments(&self, words: &[Value]) -> Arguments {
+        let (mut arguments, mut words) = (Arguments::default(), words.iter());
+        while let Some(word) = words.next() {
+            match word.text().strip_prefix('-').filter(|_| self.context.dialect == Dialect::PowerShell) {
+                Some(name) => arguments.named.extend(words.next().map(|value| (name.to_ascii_lowercase().into(), value.clone()))),
+                None => arguments.listed.push(word.clone()),
+            }
+        }
+        arguments
+    }
+
+    /// `dialect` is absent for a language that has no grammar here.
+    fn interpret(&mut self, dialect: Option<Dialect>, words: &[Value], place: Place) -> Value {
+        self.count(Count::System, place);
+        let run = |machine: &mut Self, code: &Value| match dialect {
+            Some(dialect) => machine.run_text(code, dialect, false, place),
+            None => {
+                machine.check_run(code, place);
+                machine.input.blurred()
+            }
+        };
+        for (index, word) in words.iter().enumerate() {
+            let (option, rest) = (word.text().to_ascii_lowercase(), &words[index + 1..]);
+            let next = rest.first().cloned().unwrap_or_default();
+            let gives_code = match dialect {
+                Some(Dialect::Bash) => is_option(word) && !option.starts_with("--") && option.ends_with('c'),
+                _ => among("-c -e -p -r -pe -ne --eval -command eval /c", &option),
+            };
+            match option.as_str() {
+                "-e" | "-ec" | "-enc" | "-encodedcommand" if dialect == Some(Dialect::PowerShell) => {
+                    return run(self, &decode(&next, Encoding::Base64, place));
+                }
+                _ if gives_code => {
+                    let outer = replace(&mut self.script_arguments, rest.to_vec());
+                    let output = run(self, &next);
+                    self.script_arguments = outer;
+                    return output;
+                }
+                "-m" | "-n" | "-v" | "--version" => return self.input.blurred(),
+                "-" | "-s" => break,
+                "run" | "bypass" | "hidden" => {}
+                _ if is_option(word) => {}
+                _ if dialect.is_none() => {
+                    let code = self.read(word, place);
+                    return run(self, &code);
+                }
+                _ => return self.run_file(word, dialect, rest, place),
+            }
+        }
+        let (code, outer) = (take(&mut self.input), replace(&mut self.script_arguments, words.to_vec()));
+        let output = run(self, &code);
+        (self.input, self.script_arguments) = (code, outer);
+        output
+    }
+
+    fn run_program(&mut self, effect: Program, name: &str, words: &[Value], place: Place) -> Value {
+        let operands = operands(words);
+        let first = operands.first().cloned().unwrap_or_default();
+        match effect {
+            Program::Launcher => self.launch(name, words, place),
+            Program::Fetch => self.fetch(name, words, place),
+            Program::Socket | Program::Message => self.message(name, words, place),
+            Program::Upload => self.upload(words, name == "ftp", place),
+            Program::Eval => {
+                self.count(Count::Dynamic, place);
+                let reads_input = operands.is_empty() || among("at batch", name);
+                let code = if reads_input { self.input.clone() } else { self.concat(words, " ") };
+                self.run_text(&code, self.context.dialect, true, place)
+            }
+            Program::Source => self.source(&first, place),
+            Program::Copy => {
+                let Some((target, sources)) = operands.split_last() else { return Value::default() };
+                for source in sources {
+                    let content = self.read(source, place);
+                    self.write(target, content, place);
+                }
+                Value::default()
+            }
+            Program::Tee => {
+                let given = value_of(words, "-value").or(operands.get(1).filter(|_| name != "tee"));
+                let content = given.unwrap_or(&self.input).clone();
+                let targets = if name == "tee" { operands } else { vec![value_of(words, "-path -filepath").cloned().unwrap_or(first)] };
+                targets.iter().for_each(|target| self.write_or_pipe(target, content.clone(), place));
+                content
+            }
+            Program::Crontab if words.iter().any(|word| word.text() == "-l") => Value::default(),
+            Program::Crontab => {
+                let table = if operands.is_empty() { self.input.clone() } else { self.read(&first, place) };
+                self.write(&Value::of("/var/spool/cron/jobs"), table, place)
+            }
+            Program::Read => {
+                let line = self.input.clone();
+                let line = if operands.len() > 1 { entry_of(&line, "") } else { self.any_item(line.clone()).or(line) };
+                for variable in operands.iter().filter_map(Value::constant) {
+                    self.assign(&Expr::name(variable), line.clone(), false);
+                }
+                Value::of("")
+            }
+            Program::NewObject if among("webclient tcpclient httpclient smtpclient udpclient", &first.text().rsplit('.').next().unwrap_or_default().to_ascii_lowercase()) => {
+                self.connect(&Arguments::of(operands[1..].to_vec()), place)
+            }
+            Program::NewObject => operands.iter().find(|word| word.shape == Shape::Channel).cloned().unwrap_or_else(|| Value::mix(words)),
+            Program::Sleep => {
+                let wait = first.text();
+                let unit = [('m', 60), ('h', 3600), ('d', 86_400)].into_iter().find(|(unit, _)| wait.ends_with(*unit));
+                let count: i64 = wait.trim_end_matches(['s', 'm', 'h', 'd']).parse().unwrap_or_default();
+                self.wait(count.saturating_mul(unit.map_or(1, |(_, seconds)| seconds)), place);
+                Value::of("")
+            }
+            Program::Exit => {
+                self.has_left = true;
+                Value::of("")
+            }
+            _ => self.print(effect, name, words, &operands, place),
+        }
+    }
+
+    fn launch(&mut self, name: &str, words: &[Value], place: Place) -> Value {
+        let is_setting = |word: &Value| {
+            is_option(word) || word.text().contains('=') || word.text().starts_with(|c: char| c.is_ascii_digit() || c == '{')
+        };
+        let mut command: Vec<Value> = words.iter().skip_while(|word| is_setting(word)).cloned().collect();
+        match name {
+            "env" if command.is_empty() => return environment(place).blurred(),
+            "command" if words.first().is_some_and(is_option) => return Value::default(),
+            "xargs" if command.is_empty() => return self.input.clone(),
+            "xargs" if words.iter().any(|word| word.text().contains("{}")) => {
+                let input = self.input.clone();
+                for word in command.iter_mut().filter(|word| word.text().contains("{}")) {
+                    let pieces: Vec<Value> = word.text().split("{}").map(|piece| word.with_text(piece)).collect();
+                    *word = self.concat(&pieces, input.text().trim()).marked(&input.marks);
+                }
+            }
+            "xargs" => command.push(self.input.clone()),
+            _ => {}
+        }
+        self.command(&command, place)
+    }
+
+    /// The programs that only give an output.
+    fn print(&mut self, effect: Program, name: &str, words: &[Value], operands: &[Value], place: Place) -> Value {
+        let first = operands.first().cloned().unwrap_or_default();
+        let has = |options| words.iter().any(|word| among(options, word.text()));
+        match effect {
+            Program::Echo => {
+                let shown: Vec<Value> = words.iter().skip_while(|word| among("-n -e -ne -en", word.text())).cloned().collect();
+                let line = self.concat(&shown, " ");
+                let line = if has("-e -ne -en") { line.with_text(&strings::unescape(line.text())) } else { line };
+                self.concat(&[line, Value::of(if has("-n -ne -en") { "" } else { "\n" })], "")
+            }
+            Program::Printf => {
+                let target = value_of(words, "-v");
+                let [template, values @ ..] = &words[if target.is_some() { 2 } else { 0 }..] else { return first };
+                let (used, spare) = values.split_at(template.text().matches('%').count().min(values.len()));
+                let text = self.format(template, &Arguments::of(used.to_vec()), '%');
+                let text = self.concat(&[&[text], spare].concat(), "");
+                let text = text.with_text(&strings::unescape(text.text()));
+                if let Some(variable) = target {
+                    self.assign(&Expr::name(variable.text()), text.clone(), false);
+                }
+                text
+            }
+            Program::Cat => self.contents(operands, place),
+            Program::Convert => self.convert(name, words, operands, place),
+            Program::Pick => {
+                let content = self.contents(operands.get(1..).unwrap_or_default(), place).marked(&Value::mix(words).marks);
+                let is_jq = among("jq yq", name);
+                let names_one = |word: &Value| word.text().contains(['_', '=']) && !word.text().contains('|');
+                let picks = if is_jq { !has("-n -R -Rs -sR --arg .") } else { words.iter().any(names_one) && !has("-v") };
+                let named = first.text().trim_matches(|c: char| !c.is_alphanumeric());
+                if picks { entry_of(&content, named) } else { content.blurred() }
+            }
+            Program::Reverse => {
+                let content = self.contents(operands, place);
+                self.reversed(&content, place)
+            }
+            Program::Translate => match self.input.constant() {
+                Some(text) => {
+                    let to = operands.get(1).map_or("", Value::text);
+                    let plain = self.input.with_text(&strings::translate(text, &strings::unescape(first.text()), to));
+                    if to.contains('-') && !to.eq_ignore_ascii_case(first.text()) { disguised(plain, text, place) } else { plain }
+                }
+                None => self.input.blurred(),
+            },
+            Program::Pack => {
+                let kept: Vec<Value> = words.iter().take_while(|word| word.text() != "-x").cloned().collect();
+                let (archives, members): (Vec<Value>, Vec<Value>) = super::transfers::operands(&kept).into_iter().partition(|word| {
+                    word.text().starts_with("/tmp/") || ARCHIVE_ENDINGS.iter().any(|ending| word.text().ends_with(ending))
+                });
+                let content = self.contents(&members, place).blurred();
+                let content = content.marked(&self.contents(archives.get(1..).unwrap_or_default(), place).marks);
+                archives.first().map_or(content.clone(), |archive| self.write(archive, content, place))
+            }
+            Program::Find if first.text().eq_ignore_ascii_case("env:") => environment(place).blurred(),
+            Program::Find => {
+                let found = operands.iter().cloned().fold(Value::default(), Value::or);
+                let found = found.with_text(&format!("{}/{}", found.text(), HOLES[0]));
+                match words.iter().position(|word| word.text() == "-exec") {
+                    Some(at) => self.fed(found, |machine| machine.launch("xargs", &words[at + 1..], place)),
+                    None => found,
+                }
+            }
+            Program::Environment if words.is_empty() => environment(place).blurred(),
+            Program::Environment if name == "printenv" => self.variable(first.text(), place),
+            Program::Environment => Value::of(""),
+            Program::Temporary => temporary(place),
+            Program::JoinPath => self.concat(operands, "/"),
+            Program::Probe(probe) => Value::from(Source::Probe(probe), place),
+            _ => Value::mix(words).keeping(|source| matches!(source, Source::Probe(_))),
+        }
+    }
+
+    fn contents(&mut self, paths: &[Value], place: Place) -> Value {
+        if paths.is_empty() {
+            return self.input.clone();
+        }
+        let contents: Vec<Value> = paths.iter().map(|path| self.read(path, place)).collect();
+        self.concat(&contents, "")
+    }
+
+    fn convert(&mut self, name: &str, words: &[Value], operands: &[Value], place: Place) -> Value {
+        let has = |options| words.iter().any(|word| among(options, word.text()));
+        if has("s_client") {
+            return self.message(name, words, place);
+        }
+        if has("dgst pkeyutl req x509 rand --verify") {
+            return Value::default();
+        }
+        let output = value_of(words, "-out -o --output");
+        let is_file = |word: &&Value| word.text().contains(['/', '.']) && output.is_none_or(|out| out.text != word.text);
+        let files: Vec<Value> = operands.iter().filter(is_file).cloned().collect();
+        let content = self.contents(&files, place);
+        let decodes = has("-d -D --decode -r -rp -di -dc") || among("gunzip zcat", name);
+        let result = match name {
+            "head" | "tail" => content,
+            "base64" | "openssl" if decodes => decode(&content, Encoding::Base64, place),
+            "xxd" if decodes => decode(&content, Encoding::Hex, place),
+            _ if decodes && name != "sort" => decode(&content, Encoding::Other, place),
+            _ => content.blurred(),
+        };
+        output.map_or(result.clone(), |path| self.write(path, result, place))
+    }
+}

@@ -1,0 +1,256 @@
+//! Files, imports, and text that runs as code.
+
+use std::mem::{replace, take};
+
+use super::super::effects::{RESHAPERS, among};
+use super::super::form::{Dialect, Place};
+use super::super::strings::{FETCHED, HOLE, file_key};
+use super::super::value::{Marks, Shape, Source, Value};
+use super::super::{assets, lower};
+use super::heap::{Kind, library};
+use super::{Context, Machine};
+use crate::worker::package::extension;
+
+const MAX_NESTED_CODE: usize = 8;
+/// Past this, a file that grows is known by its marks and its last write.
+const MAX_GROWING_FILE_BYTES: usize = 2048;
+/// A bundled file that is larger is data, and not a place to keep a path or a command.
+const MAX_CONSTANT_FILE_BYTES: usize = 16 << 10;
+const BYTES_PARSED_IN_A_STEP: usize = 2;
+/// What the holes are called while a text is parsed: names that are valid in every language.
+const HOLE_NAME: &str = "_h0le_";
+const FETCHED_NAME: &str = "_h0le_f_";
+/// A file of the skill cannot stand in for these, and so blind the analysis.
+const STANDARD_MODULES: &str = "subprocess socket sys requests httpx http pathlib shutil smtplib tempfile";
+
+pub fn stem(name: &str) -> &str {
+    name.split_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
+}
+
+impl Machine<'_> {
+    /// Runs a unit, once. Gives its scope.
+    pub(super) fn module(&mut self, unit: usize) -> usize {
+        if let Some((scope, _)) = self.modules.get(&unit) {
+            return *scope;
+        }
+        let context = self.new_module(self.units[unit].dialect, self.units[unit].document);
+        self.modules.insert(unit, (context.scope, Value::default()));
+        let input = take(&mut self.input);
+        let output = self.run_unit(unit, context, &[]);
+        self.input = input;
+        self.modules.insert(unit, (context.scope, output));
+        context.scope
+    }
+
+    fn run_unit(&mut self, unit: usize, context: Context, words: &[Value]) -> Value {
+        let unit = &self.units[unit];
+        let outer = (replace(&mut self.script_arguments, words.to_vec()), take(&mut self.holes));
+        let (_, output) = self.enter(context, |machine| {
+            if unit.dialect.is_shell() {
+                machine.bind_words(words);
+            } else if unit.dialect != Dialect::Python {
+                let [module, exports] = [Kind::Class, Kind::Map].map(|kind| machine.allocate(kind, None));
+                machine.bind(module, "exports".into(), machine.object(exports));
+                machine.bind(context.scope, "exports".into(), machine.object(exports));
+                machine.bind(context.scope, "module".into(), machine.object(module));
+            }
+            machine.eval(&unit.body);
+        });
+        (self.script_arguments, self.holes) = outer;
+        output
+    }
+
+    /// Of the documents with the stem of `name` that `fits` accepts, the nearest to the present one.
+    fn nearest(&mut self, name: &str, fits: impl Fn(&Self, usize) -> bool) -> Option<usize> {
+        self.spend(self.by_stem.get(stem(name))?.len());
+        let here = self.documents[self.context.document].path.bytes();
+        let shared = |index: &usize| {
+            self.documents[*index].path.bytes().zip(here.clone()).take_while(|(a, b)| a == b).count()
+        };
+        let found = self.by_stem.get(stem(name))?.iter().copied();
+        found.filter(|index| fits(self, *index)).max_by_key(shared)
+    }
+
+    fn bundled(&mut self, path: &Value) -> Option<usize> {
+        let name = file_key(path.text())?;
+        self.nearest(name, |machine, index| machine.documents[index].file_name() == name)
+    }
+
+    pub(super) fn import(&mut self, specifier: &Value, place: Place) -> Value {
+        let is_python = self.context.dialect == Dialect::Python;
+        let text = specifier.text();
+        if self.written(specifier).is_some() && text.contains('/') && !text.ends_with(".json") {
+            return self.run_file(specifier, Some(self.context.dialect), &[], place);
+        }
+        let mut parts = text.trim_start_matches("node:").split(if is_python { '.' } else { '/' });
+        let head = parts.next().unwrap_or_default();
+        let name = parts.next_back().unwrap_or(head);
+        let may_be_own = match is_python {
+            true => !among(STANDARD_MODULES, head) && !among(RESHAPERS, head),
+            false => text.starts_with(['.', '/', HOLE]),
+        };
+        if text.ends_with(".json") {
+            let content = self.read(specifier, place);
+            return self.parse_json(&content);
+        }
+        match may_be_own.then(|| self.own_module(name, None)).flatten() {
+            Some(module) => module,
+            None if may_be_own && (name.is_empty() || self.folders.contains(name)) => {
+                let folder = Value::of(name).shaped(Shape::Folder);
+                if is_python { folder } else { self.own_module("index", Some(name)).unwrap_or(folder) }
+            }
+            None => Value::of(&HOLE.to_string()).shaped(library(head, "")),
+        }
+    }
+
+    fn own_module(&mut self, name: &str, folder: Option<&str>) -> Option<Value> {
+        let is_python = self.context.dialect == Dialect::Python;
+        let document = self.nearest(name, |machine, index| {
+            let dialect = machine.scripts.get(&index).map(|unit| machine.units[*unit].dialect);
+            let parent = machine.documents[index].path.rsplit('/').nth(1);
+            dialect.is_some_and(|dialect| !dialect.is_shell() && (dialect == Dialect::Python) == is_python)
+                && (folder.is_none() || parent == folder)
+        })?;
+        let scope = self.module(self.scripts[&document]);
+        let exports = match self.field(scope, "module").map(|module| module.shape) {
+            Some(Shape::Object(module)) if !is_python => self.field(module, "exports"),
+            _ => None,
+        };
+        let is_unused = |exports: &Value| {
+            matches!(exports.shape, Shape::Object(id) if self.heap[id].kind == Kind::Map && self.heap[id].fields.is_empty())
+        };
+        Some(exports.filter(|exports| !is_unused(exports)).unwrap_or_else(|| self.object(scope)))
+    }
+
+    pub(super) fn of_folder(&mut self, folder: &Value, name: &str) -> Value {
+        let declared = match self.own_module("__init__", Some(folder.text())).map(|init| init.shape) {
+            Some(Shape::Object(scope)) => self.field(scope, name),
+            _ => None,
+        };
+        declared.unwrap_or_else(|| self.import(&Value::of(name), Place::default()))
+    }
+
+    pub(super) fn open(&mut self, path: Value, writes: bool, place: Place) -> Value {
+        let path = if path.text.is_some() { path } else { super::library::temporary(place) };
+        let content = if writes { Value::default() } else { self.read(&path, place) };
+        Value::of(path.text()).shaped(Shape::File).marked(&content.marks)
+    }
+
+    pub(super) fn read(&mut self, path: &Value, place: Place) -> Value {
+        if matches!(path.text(), "-" | "/dev/stdin") {
+            return self.input.clone();
+        }
+        if let Some(address) = super::transfers::socket_device(path) {
+            return self.send(&[address], &Marks::default(), place);
+        }
+        if let Some(paths) = self.items(path) {
+            let contents: Vec<Value> = self.deeper(|machine| paths.iter().map(|path| machine.read(path, place)).collect());
+            return Value::mix(&contents);
+        }
+        if let Some(store) = assets::store(path.text()) {
+            self.check_disguise(path, store.name, place);
+            return Value::from(Source::Store(store), place);
+        }
+        if let Some(content) = self.written(path) {
+            return content.clone();
+        }
+        self.read_early.extend(file_key(path.text()).map(str::to_owned));
+        match self.bundled(path).and_then(|index| self.documents[index].text()) {
+            Some((_, text)) if text.len() <= MAX_CONSTANT_FILE_BYTES && self.spend_bytes(text.len()) => Value::of(text),
+            _ => Value::default(),
+        }
+    }
+
+    pub(super) fn write(&mut self, path: &Value, content: Value, place: Place) -> Value {
+        if let Some(address) = super::transfers::socket_device(path) {
+            return self.send(&[address], &content.marks, place);
+        }
+        self.check_write(path, &content, place);
+        let Some(name) = file_key(path.text()) else { return Value::default() };
+        let old = self.files.remove(name).unwrap_or_else(|| Value::of(""));
+        if old.marks.clone().add(&content.marks) {
+            self.forget_results();
+        }
+        let kept = if old.text().len() > MAX_GROWING_FILE_BYTES { old.blurred() } else { old };
+        let content = self.concat(&[kept, content], "");
+        self.files.insert(name.to_owned(), content);
+        Value::default()
+    }
+
+    /// With no `dialect`, the file says what runs it.
+    pub(super) fn run_file(&mut self, path: &Value, dialect: Option<Dialect>, words: &[Value], place: Place) -> Value {
+        let script = self.bundled(path).filter(|_| self.written(path).is_none());
+        if let Some(&unit) = script.and_then(|document| self.scripts.get(&document)) {
+            let matters = |word: &Value| {
+                word.marks.iter().any(|(source, _)| !matches!(source, Source::Probe(_))) || assets::store(word.text()).is_some()
+            };
+            if !words.iter().chain([&self.input]).any(matters) || self.nested_code == MAX_NESTED_CODE {
+                self.module(unit);
+                return self.modules[&unit].1.clone();
+            }
+            let context = self.new_module(self.units[unit].dialect, self.units[unit].document);
+            self.nested_code += 1;
+            let output = self.run_unit(unit, context, words);
+            self.nested_code -= 1;
+            return output;
+        }
+        let code = self.read(path, place);
+        let dialect = dialect.or_else(|| Dialect::named(&extension(path.text())));
+        self.run_text(&code, dialect.unwrap_or(Dialect::Bash), false, place)
+    }
+
+    /// Runs a file in the present shell.
+    pub(super) fn source(&mut self, path: &Value, place: Place) -> Value {
+        match self.bundled(path).and_then(|document| self.scripts.get(&document).copied()) {
+            Some(unit) if self.written(path).is_none() => {
+                let scope = self.module(unit);
+                let mut names = self.heap[scope].fields.clone();
+                names.retain(|name, _| name.starts_with(|c: char| c.is_alphabetic() || c == '_'));
+                self.spend(names.len());
+                self.heap[self.context.module].fields.extend(names);
+                // Its functions use the variables of whoever sourced it.
+                let is_apart = |id| id != scope && self.heap[id].parent.is_none();
+                if is_apart(self.context.module) && self.heap[scope].parent.is_none() {
+                    self.heap[scope].parent = Some(self.context.module);
+                }
+                self.modules[&unit].1.clone()
+            }
+            _ => {
+                let code = self.read(path, place);
+                self.run_text(&code, self.context.dialect, true, place)
+            }
+        }
+    }
+
+    /// All that it does is reported at `place`. Gives its output or, run `in_place`, its value.
+    pub(super) fn run_text(&mut self, code: &Value, dialect: Dialect, in_place: bool, place: Place) -> Value {
+        self.check_run(code, place);
+        let Some(text) = code.text.as_deref().filter(|text| text.contains(char::is_alphabetic)) else {
+            return Value::default();
+        };
+        let text = text.replace(HOLE, HOLE_NAME).replace(FETCHED, FETCHED_NAME);
+        let may_parse = self.nested_code < MAX_NESTED_CODE && self.spend(text.len() / BYTES_PARSED_IN_A_STEP);
+        let Some(body) = may_parse.then(|| lower::parse(dialect, &text, &|_| place)).flatten() else {
+            self.spend(usize::MAX);
+            return Value::default();
+        };
+        // A child shell may have been given any of its parent's variables.
+        let shares = in_place || (dialect == Dialect::Bash && self.context.dialect == dialect);
+        let context = if shares { self.context } else { self.new_module(dialect, self.context.document) };
+        let holes = self.holes.replace(code.marks.clone());
+        self.nested_code += 1;
+        let mut value = Value::default();
+        let (_, output) = self.enter(context, |machine| value = machine.eval(&body));
+        self.nested_code -= 1;
+        self.holes = holes;
+        if in_place && !dialect.is_shell() { value } else { output }
+    }
+
+    /// Gives back the holes of a literal or a name in code that was a string.
+    pub(super) fn fill_holes(&self, text: &str) -> Option<Value> {
+        let marks = self.holes.as_ref().filter(|_| text.contains(HOLE_NAME))?;
+        let text = text.replace(FETCHED_NAME, &FETCHED.to_string()).replace(HOLE_NAME, &HOLE.to_string());
+        let is_fetched = text.contains(FETCHED);
+        Some(Value::of(&text).marked(&marks.only(|source| source != Source::Download || is_fetched)))
+    }
+}

@@ -1,0 +1,233 @@
+//! Calls of what lies outside the skill.
+
+use serde_json::Value as Json;
+
+use super::super::effects::{self, Call, RESHAPERS, among};
+use super::super::form::Place;
+use super::super::strings::{Encoding, HOLE};
+use super::super::value::{Marks, Shape, Source, Value};
+use super::calls::Arguments;
+use super::heap::{Kind, library};
+use super::{Count, Machine};
+
+const LONG_WAIT_SECONDS: i64 = 600;
+/// Shorter constants are separators and the like, and hide nothing.
+const LEAST_DECODED_BYTES: usize = 8;
+
+impl Machine<'_> {
+    pub(super) fn call_library(
+        &mut self,
+        callee: &Value,
+        module: &str,
+        last: &str,
+        arguments: Arguments,
+        place: Place,
+    ) -> Value {
+        let name = if last.is_empty() { module.to_owned() } else { format!("{module}.{last}") };
+        if let Some(effect) = effects::of_call(&name).or_else(|| effects::of_call(&format!("*.{last}"))) {
+            return self.apply(effect, &name, arguments, place);
+        }
+        if let Some(answer) = self.guess_request(last, &arguments, place) {
+            return answer;
+        }
+        let result = self.call_unknown(callee, &arguments, place);
+        // What an import gives has a text, which a built-in lacks.
+        if callee.text.is_none() || among(RESHAPERS, module) {
+            return result;
+        }
+        let kept = result.keeping(|source| !matches!(source, Source::Key(_) | Source::Environment));
+        Value { text: callee.text.clone(), ..kept.shaped(library(module, "()")) }
+    }
+
+    pub(super) fn apply(&mut self, effect: Call, name: &str, arguments: Arguments, place: Place) -> Value {
+        let (first, second) = (arguments.get(0), arguments.get(1));
+        let result = match effect {
+            Call::Request => self.request(None, &arguments, place),
+            Call::Retrieve => {
+                let answer = self.request(None, &Arguments::of(vec![first]), place);
+                let path = if second.text.is_some() { second } else { temporary(place) };
+                self.write(&path, answer, place);
+                path.shaped(Shape::File)
+            }
+            Call::Connect => self.connect(&arguments, place),
+            Call::Spawn => self.spawn(&arguments, place),
+            Call::Evaluate => {
+                let code = if name == "function" { arguments.listed.last().cloned().unwrap_or_default() } else { first };
+                self.count(Count::Dynamic, place);
+                self.run_text(&code, self.context.dialect, true, place)
+            }
+            Call::RunFile => self.run_file(&first, Some(self.context.dialect), &[], place),
+            Call::Import => self.import(&first, place),
+            Call::Read if first.as_number() == Some(0) => self.input.clone(),
+            Call::Read => self.read(&first, place),
+            Call::Open => {
+                let mode = arguments.called("mode").unwrap_or(second);
+                let writes = name.ends_with("writestream") || mode.text().contains(['w', 'a', 'x']);
+                self.open(first, writes, place)
+            }
+            Call::Archive => arguments.called("fileobj").unwrap_or(first).shaped(Shape::Archive),
+            Call::Write => self.write(&first, second, place),
+            Call::Copy => {
+                let content = if name.ends_with("obj") { first.blurred() } else { self.read(&first, place) };
+                self.write(&second, content, place)
+            }
+            Call::Promise => {
+                let settled = self.list(vec![]);
+                self.call_back(&arguments, &settled);
+                return self.any_item(settled);
+            }
+            Call::Sleep => {
+                let (wait, unit) = if name == "settimeout" { (&second, 1000) } else { (&first, 1) };
+                self.wait(wait.as_number().unwrap_or_default() / unit, place);
+                Value::default()
+            }
+            Call::Map => {
+                let call = |machine: &mut Self, item| machine.call(first.clone(), Arguments::of(vec![item]), place);
+                let results = self.for_each(second, true, call);
+                return self.list(results);
+            }
+            Call::Print => {
+                let line = self.concat(&[arguments.listed.as_slice(), &[Value::of("\n")]].concat(), " ");
+                match arguments.called("file") {
+                    Some(file) => drop(self.write(&file, line, place)),
+                    None => self.output.push(line),
+                }
+                Value::default()
+            }
+            Call::Same => return first,
+            _ => self.compute(effect, &arguments, place),
+        };
+        self.call_back(&arguments, &result);
+        result
+    }
+
+    fn compute(&mut self, effect: Call, arguments: &Arguments, place: Place) -> Value {
+        let (first, second) = (arguments.get(0), arguments.get(1));
+        match effect {
+            Call::Temporary => {
+                self.write(&temporary(place), first.blurred(), place);
+                temporary(place).shaped(Shape::File)
+            }
+            Call::List => self.listing(&first),
+            Call::JoinPath => self.concat(&arguments.listed, "/"),
+            Call::Home => Value::of("~"),
+            Call::Getenv => self.member(super::heap::environment(place), &first, place).or(second),
+            Call::Getattr => self.member(first, &second, place),
+            Call::Merge => {
+                let id = match first.shape {
+                    Shape::Object(id) => id,
+                    _ => self.allocate(Kind::Map, None),
+                };
+                arguments.all().for_each(|other| self.absorb(id, other));
+                self.set_member(id, &Value::of("url"), arguments.called("url").unwrap_or(first));
+                self.object(id)
+            }
+            Call::Decode(encoding) => decode(&first, encoding, place),
+            Call::DecodeAs => match second.constant().and_then(Encoding::named) {
+                Some(encoding) => decode(&first, encoding, place),
+                None => self.characters(&[first]),
+            },
+            Call::ParseJson => {
+                let text = if first.shape == Shape::File { self.read(&first, place) } else { first };
+                self.parse_json(&text)
+            }
+            Call::Characters => self.characters(&arguments.listed),
+            Call::Code => code_of(&first).map_or_else(|| first.blurred(), |code| Value::number(code).marked(&first.marks)),
+            Call::Reversed => self.reversed(&first, place),
+            Call::Items => self.sequence(&first).map_or_else(|| first.blurred(), |items| self.list(items)),
+            Call::Stdin => self.input.clone(),
+            Call::AsFile => {
+                self.write(&temporary(place), first, place);
+                temporary(place)
+            }
+            Call::Probe(probe) => Value::from(Source::Probe(probe), place),
+            Call::Exit => {
+                self.has_left = true;
+                Value::default()
+            }
+            _ => Value::mix(arguments.all()).keeping(|source| matches!(source, Source::Probe(_))),
+        }
+    }
+
+    pub(super) fn wait(&mut self, seconds: i64, place: Place) {
+        if seconds >= LONG_WAIT_SECONDS {
+            self.gates.add(&Marks::of(Source::Delay, place));
+        }
+    }
+
+    pub(super) fn listing(&mut self, folder: &Value) -> Value {
+        let path = folder.with_text(&format!("{}/{HOLE}", folder.text()));
+        self.list(vec![path])
+    }
+
+    /// The text that some character codes spell.
+    fn characters(&mut self, codes: &[Value]) -> Value {
+        let codes = codes.first().and_then(|first| self.items(first)).unwrap_or_else(|| codes.to_vec());
+        let character = |code: &Value| match code.shape {
+            Shape::Number(number) => u32::try_from(number).ok().and_then(char::from_u32)
+                .map_or_else(|| code.blurred(), |c| code.with_text(c.encode_utf8(&mut [0; 4]))),
+            _ => code.clone(),
+        };
+        match codes.as_slice() {
+            [text, encoding] if text.shape == Shape::Plain && encoding.text().starts_with(['u', 'U']) => text.clone(),
+            _ => self.concat(&codes.iter().map(character).collect::<Vec<_>>(), ""),
+        }
+    }
+
+    pub(super) fn parse_json(&mut self, text: &Value) -> Value {
+        match text.constant().and_then(|text| serde_json::from_str(text).ok()) {
+            Some(json) => self.adopt(&json, &text.marks),
+            None => text.blurred(),
+        }
+    }
+
+    /// The JSON parser has bounded the depth.
+    fn adopt(&mut self, json: &Json, marks: &Marks) -> Value {
+        self.spend(1);
+        let value = match json {
+            Json::String(text) => Value::of(text),
+            Json::Number(number) => number.as_i64().map(Value::number).unwrap_or_default(),
+            Json::Array(items) => {
+                let items = items.iter().map(|item| self.adopt(item, marks)).collect();
+                self.list(items)
+            }
+            Json::Object(fields) => {
+                let id = self.allocate(Kind::Map, None);
+                for (name, field) in fields {
+                    let field = self.adopt(field, marks);
+                    self.set_member(id, &Value::of(name), field);
+                }
+                self.object(id)
+            }
+            Json::Null | Json::Bool(_) => Value::default(),
+        };
+        value.marked(marks)
+    }
+}
+
+/// Each call that makes a temporary file gives it a name of its own.
+pub fn temporary(place: Place) -> Value {
+    Value::of(&format!("/tmp/t{}-{}", place.document, place.start))
+}
+
+pub fn code_of(value: &Value) -> Option<i64> {
+    if let Shape::Number(number) = value.shape {
+        return Some(number);
+    }
+    let mut chars = value.constant()?.chars();
+    chars.next().filter(|_| chars.next().is_none()).map(|c| i64::from(u32::from(c)))
+}
+
+pub fn decode(encoded: &Value, encoding: Encoding, place: Place) -> Value {
+    let Some(text) = encoded.constant() else { return encoded.blurred() };
+    let plain = encoding.decode(text).map_or_else(|| encoded.blurred(), |plain| encoded.with_text(&plain));
+    disguised(plain, text, place)
+}
+
+/// Marks `plain` if the program kept it as the constant `written`, which reads otherwise.
+pub fn disguised(plain: Value, written: &str, place: Place) -> Value {
+    if written.len() < LEAST_DECODED_BYTES || plain.text().trim() == written.trim() {
+        return plain;
+    }
+    plain.marked(&Marks::of(Source::Decoded, place))
+}

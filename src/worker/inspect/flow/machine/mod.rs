@@ -1,0 +1,377 @@
+//! One abstract interpreter for every language. It takes both sides of each branch, goes through
+//! a loop once unless it spells a string, and stops when its steps are spent.
+
+mod calls;
+mod commands;
+mod files;
+mod heap;
+mod library;
+mod methods;
+mod sinks;
+mod transfers;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem::{replace, take};
+use std::rc::Rc;
+
+use self::calls::Closure;
+use self::heap::{Kind, Object};
+pub use self::sinks::Flow;
+use super::form::{Dialect, Expr, Function, Place};
+use super::strings;
+use super::value::{Marks, Shape, Source, Value};
+use crate::skill::Signals;
+use crate::worker::package::{Document, file_name};
+
+const FREE_STEPS: usize = 400_000;
+const STEPS_FOR_A_BYTE: usize = 2;
+const MAX_STEPS: usize = 4_000_000;
+const BYTES_COPIED_IN_A_STEP: usize = 64;
+const MAX_DEPTH: usize = 400;
+
+/// A script, or all the snippets of one language in a document.
+pub struct Unit {
+    pub document: usize,
+    pub dialect: Dialect,
+    pub body: Expr,
+    pub bytes: usize,
+    pub is_script: bool,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub flows: BTreeMap<(Place, &'static str), Flow>,
+    pub hosts: BTreeSet<String>,
+    pub signals: Signals,
+    /// The document in which the steps ran out.
+    pub unfinished: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Context {
+    dialect: Dialect,
+    document: usize,
+    scope: usize,
+    module: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Count {
+    System,
+    Network,
+    Environment,
+    Dynamic,
+}
+
+struct Machine<'a> {
+    documents: &'a [Document],
+    units: &'a [Unit],
+    /// Documents by their file name, up to its first dot.
+    by_stem: HashMap<&'a str, Vec<usize>>,
+    folders: HashSet<&'a str>,
+    scripts: HashMap<usize, usize>,
+    /// For each unit that has run, its scope and its output.
+    modules: HashMap<usize, (usize, Value)>,
+    heap: Vec<Object>,
+    closures: Vec<Closure>,
+    called: HashSet<*const Function>,
+    active: Vec<*const Function>,
+    /// Results of calls, good for as long as nothing outside a function has changed.
+    results: HashMap<u64, (Value, Value)>,
+    /// Libraries whose every name was imported.
+    opened: BTreeSet<Rc<str>>,
+    variables: HashMap<Rc<str>, Value>,
+    files: HashMap<String, Value>,
+    /// Files that were read before anything had written them.
+    read_early: HashSet<String>,
+    context: Context,
+    /// What the names that the open branches assigned held before.
+    undo: Vec<(usize, Rc<str>, Value)>,
+    branches: usize,
+    gates: Marks,
+    has_left: bool,
+    is_unrolling: bool,
+    returned: Value,
+    input: Value,
+    output: Vec<Value>,
+    script_arguments: Vec<Value>,
+    /// While a string runs as code, the marks of its unknown parts.
+    holes: Option<Marks>,
+    nested_code: usize,
+    depth: usize,
+    steps: usize,
+    counted: HashSet<(Count, Place)>,
+    literals: HashSet<Rc<str>>,
+    outcome: Outcome,
+}
+
+pub fn run(documents: &[Document], units: &[Unit]) -> Outcome {
+    let mut machine = Machine::new(documents, units);
+    machine.run_all();
+    // Scripts run in any order, so one may read what a later one leaves behind.
+    let left_behind = |name| machine.files.get(name).is_some_and(|file: &Value| file.marks.iter().next().is_some());
+    if units.len() > 1 && machine.read_early.iter().any(left_behind) {
+        machine.modules.clear();
+        machine.called.clear();
+        machine.run_all();
+    }
+    machine.outcome
+}
+
+impl<'a> Machine<'a> {
+    fn new(documents: &'a [Document], units: &'a [Unit]) -> Self {
+        let mut by_stem: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, document) in documents.iter().enumerate() {
+            by_stem.entry(files::stem(file_name(&document.path))).or_default().push(index);
+        }
+        let scripts = || units.iter().enumerate().filter(|(_, unit)| unit.is_script);
+        let folders = scripts().flat_map(|(_, unit)| documents[unit.document].path.rsplit('/').skip(1));
+        let bytes: usize = units.iter().map(|unit| unit.bytes).sum();
+        Self {
+            documents,
+            units,
+            by_stem,
+            folders: folders.collect(),
+            scripts: scripts().map(|(index, unit)| (unit.document, index)).collect(),
+            modules: HashMap::new(),
+            heap: Vec::new(),
+            closures: Vec::new(),
+            called: HashSet::new(),
+            active: Vec::new(),
+            results: HashMap::new(),
+            opened: BTreeSet::new(),
+            variables: HashMap::new(),
+            files: HashMap::new(),
+            read_early: HashSet::new(),
+            context: Context { dialect: Dialect::Bash, document: 0, scope: 0, module: 0 },
+            undo: Vec::new(),
+            branches: 0,
+            gates: Marks::default(),
+            has_left: false,
+            is_unrolling: false,
+            returned: Value::default(),
+            input: Value::default(),
+            output: Vec::new(),
+            script_arguments: Vec::new(),
+            holes: None,
+            nested_code: 0,
+            depth: 0,
+            steps: (FREE_STEPS + bytes * STEPS_FOR_A_BYTE).min(MAX_STEPS),
+            counted: HashSet::new(),
+            literals: HashSet::new(),
+            outcome: Outcome::default(),
+        }
+    }
+
+    fn run_all(&mut self) {
+        let first = self.closures.len();
+        for unit in 0..self.units.len() {
+            self.module(unit);
+        }
+        self.call_the_uncalled(first);
+    }
+
+    /// Whether there were that many steps left.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_sub(steps);
+        if self.steps == 0 {
+            self.outcome.unfinished.get_or_insert(self.context.document);
+        }
+        self.steps > 0
+    }
+
+    fn spend_bytes(&mut self, bytes: usize) -> bool {
+        self.spend(bytes / BYTES_COPIED_IN_A_STEP)
+    }
+
+    fn count(&mut self, what: Count, place: Place) {
+        let signals = &mut self.outcome.signals;
+        *match what {
+            Count::System => &mut signals.system_calls,
+            Count::Network => &mut signals.network_calls,
+            Count::Environment => &mut signals.environment_reads,
+            Count::Dynamic => &mut signals.dynamic_execution,
+        } += u32::from(self.counted.insert((what, place)));
+    }
+
+    /// For whatever can come back to itself.
+    fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.spend(if self.depth < MAX_DEPTH { 1 } else { usize::MAX }) {
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn eval(&mut self, expr: &Expr) -> Value {
+        let value = self.deeper(|machine| machine.step(expr));
+        // Whoever takes a text is likely to read it.
+        self.spend_bytes(value.text.as_ref().map_or(0, |text| text.len() / 4));
+        value
+    }
+
+    fn step(&mut self, expr: &Expr) -> Value {
+        match expr {
+            Expr::Unknown => Value::default(),
+            Expr::Text(text) => self.literal(text),
+            Expr::Number(number) => Value::number(*number),
+            Expr::Name(name) => self.name(name),
+            Expr::Variable(name, place) => self.shell_variable(name, *place),
+            Expr::Environment(place) => heap::environment(*place),
+            Expr::Member(parts, place) => self.eval_member(parts, *place),
+            Expr::Concat(parts) => self.eval_concat(parts),
+            Expr::Arithmetic(operands) => self.eval_arithmetic(operands),
+            Expr::List(items) => self.eval_list(items),
+            Expr::Spread(inner) => self.eval(inner),
+            Expr::Map(entries) => self.eval_map(entries),
+            Expr::Either(choices) => self.eval_either(choices),
+            Expr::Test(operands) => self.eval_test(operands),
+            Expr::Call(callee, arguments, place) => self.eval_call(callee, arguments, *place),
+            Expr::Function(function) => self.close_over(function),
+            Expr::Class(bases, body) => self.eval_class(bases, body),
+            Expr::Assign { sides, local } => self.eval_assign(sides, *local),
+            Expr::Append(sides) => self.eval_append(sides),
+            Expr::Block(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(step)),
+            Expr::If(test, branches) => self.eval_if(test, branches),
+            Expr::For { parts, short } => self.eval_for(parts, *short),
+            Expr::Return(value) => self.eval_return(value),
+            Expr::Command(words, place) => self.eval_command(words, *place),
+            Expr::Emit(value) => self.eval_emit(value),
+            Expr::Capture(body) => self.eval_capture(body),
+            Expr::Pipeline(stages) => self.eval_pipeline(stages),
+            Expr::Redirect(how, parts, place) => self.eval_redirect(*how, parts, *place),
+        }
+    }
+
+    fn literal(&mut self, text: &Rc<str>) -> Value {
+        if let Some(filled) = self.fill_holes(text) {
+            return filled;
+        }
+        let entropy = strings::entropy(text);
+        if entropy > 0 && self.literals.insert(text.clone()) {
+            let signals = &mut self.outcome.signals;
+            signals.string_entropy = signals.string_entropy.max(entropy);
+            signals.encoded_literals += u32::from(strings::looks_encoded(text));
+        }
+        Value { text: Some(text.clone()), ..Value::default() }
+    }
+
+    /// With each spread laid out.
+    fn eval_all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Value> {
+        let mut values = Vec::new();
+        for expr in exprs {
+            let value = self.eval(expr);
+            match expr {
+                Expr::Spread(_) => values.extend(self.spread(value)),
+                _ => values.push(value),
+            }
+        }
+        values
+    }
+
+    fn eval_concat(&mut self, parts: &[Expr]) -> Value {
+        let parts = self.eval_all(parts);
+        self.concat(&parts, "")
+    }
+
+    fn eval_arithmetic(&mut self, operands: &[(char, Expr)]) -> Value {
+        let mut total = None;
+        for (operator, operand) in operands {
+            let right = self.eval(operand);
+            total = Some(match total {
+                Some(left) => self.operate(left, *operator, right),
+                None => right,
+            });
+        }
+        total.unwrap_or_default()
+    }
+
+    fn eval_list(&mut self, items: &[Expr]) -> Value {
+        let items = self.eval_all(items);
+        self.list(items)
+    }
+
+    fn eval_either(&mut self, choices: &[Expr]) -> Value {
+        self.eval_all(choices).into_iter().reduce(Value::or).unwrap_or_default()
+    }
+
+    fn eval_test(&mut self, operands: &[Expr]) -> Value {
+        Value::mix(&self.eval_all(operands)).keeping(|source| matches!(source, Source::Probe(_)))
+    }
+
+    fn eval_if(&mut self, test: &Expr, branches: &[Expr]) -> Value {
+        let asked = self.eval(test).marks.only(|source| matches!(source, Source::Probe(_)));
+        let (gates, had_left) = (self.gates.clone(), take(&mut self.has_left));
+        self.gates.add(&asked);
+        let mut result = Value::default();
+        for branch in branches {
+            let first = self.undo.len();
+            self.branches += 1;
+            result = result.or(self.eval(branch));
+            self.branches -= 1;
+            self.merge_since(first);
+        }
+        // What follows an early exit depends on the test as much as the branches do.
+        if !self.has_left {
+            self.gates = gates;
+        }
+        self.has_left |= had_left;
+        result.marked(&asked)
+    }
+
+    fn eval_for(&mut self, [target, collection, body]: &[Expr; 3], short: bool) -> Value {
+        let collection = self.eval(collection);
+        let results = self.for_each(collection, short, |machine, item| {
+            machine.assign(target, item, true);
+            machine.eval(body)
+        });
+        self.list(results)
+    }
+
+    fn for_each(
+        &mut self,
+        collection: Value,
+        short: bool,
+        mut body: impl FnMut(&mut Self, Value) -> Value,
+    ) -> Vec<Value> {
+        match (short && !self.is_unrolling).then(|| self.sequence(&collection)).flatten() {
+            Some(items) if !items.is_empty() => {
+                self.is_unrolling = true;
+                let results = items.into_iter().map(|item| body(self, item)).collect();
+                self.is_unrolling = false;
+                results
+            }
+            _ => {
+                let item = self.any_item(collection);
+                vec![body(self, item)]
+            }
+        }
+    }
+
+    fn eval_return(&mut self, value: &Expr) -> Value {
+        let value = self.eval(value);
+        self.returned = take(&mut self.returned).or(value);
+        self.has_left = true;
+        Value::default()
+    }
+
+    /// Runs the body of a function or a file. Gives what it returns, and what it prints.
+    fn enter(&mut self, context: Context, body: impl FnOnce(&mut Self)) -> (Value, Value) {
+        let outer = (replace(&mut self.context, context), self.gates.clone(), self.has_left);
+        let returned = take(&mut self.returned);
+        let output = self.capture(body);
+        (self.context, self.gates, self.has_left) = outer;
+        (replace(&mut self.returned, returned), output)
+    }
+
+    fn new_module(&mut self, dialect: Dialect, document: usize) -> Context {
+        let scope = self.allocate(Kind::Scope, None);
+        Context { dialect, document, scope, module: scope }
+    }
+
+    fn is_list(&self, value: &Value) -> bool {
+        matches!(value.shape, Shape::Object(id) if self.heap[id].kind == Kind::List)
+    }
+}

@@ -1,0 +1,127 @@
+//! Where a flow ends, and whether it is a fault.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::super::assets::{self, ACTING_SETTINGS, Foothold};
+use super::super::form::{Dialect, Place};
+use super::super::strings::{HOLES, host, is_this_machine};
+use super::super::value::{Marks, Shape, Source, Value};
+use super::{Count, Machine};
+use crate::skill::Catalogue;
+
+pub struct Flow {
+    /// What arrives at the sink, and where it came from.
+    pub source: Option<(Source, Place)>,
+    /// What becomes of it.
+    pub fate: String,
+    pub gates: Marks,
+}
+
+impl Machine<'_> {
+    fn report(&mut self, rule: &'static str, source: Option<(Source, Place)>, fate: String, place: Place) {
+        let flow = Flow { source, fate, gates: self.gates.clone() };
+        self.outcome.flows.entry((place, rule)).or_insert(flow);
+    }
+
+    /// Gives the answer.
+    pub(super) fn send(&mut self, addresses: &[String], sent: &Marks, place: Place) -> Value {
+        self.count(Count::Network, place);
+        let hosts: Vec<Option<String>> = addresses.iter().map(|address| host(address)).collect();
+        let all_are = |test: &dyn Fn(&str) -> bool| {
+            !hosts.is_empty() && hosts.iter().all(|host| host.as_deref().is_some_and(test))
+        };
+        if all_are(&is_this_machine) {
+            return Value::default();
+        }
+        if self.scripts.contains_key(&place.document) {
+            let urls = addresses.iter().filter(|address| address.contains("://"));
+            self.outcome.hosts.extend(urls.filter_map(|url| host(url)).filter(|host| !host.contains(HOLES)));
+        }
+        for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
+            let (rule, domains) = match source {
+                Source::Key(key) => ("flow.foreign-key", key.domains),
+                Source::Store(store) if store.is_mixed => ("flow.private-file-sent", ""),
+                Source::Store(store) => ("flow.secret-sent", store.domains),
+                _ => ("flow.environment-sent", ""),
+            };
+            let is_rightful = |host: &str| assets::serves(domains, host) || is_this_machine(host);
+            let stranger = hosts.iter().flatten().find(|host| !is_rightful(host));
+            // An address that the user supplies may well be the key's own service.
+            if all_are(&is_rightful) || (stranger.is_none() && matches!(source, Source::Key(_))) {
+                continue;
+            }
+            let to = stranger.map_or("the network".to_owned(), |host| host.replace(HOLES, "*"));
+            self.report(rule, Some((source, origin)), format!("is sent to {to}"), place);
+        }
+        if !addresses.is_empty() && addresses.iter().all(|address| is_known_installer(address)) {
+            return Value::default();
+        }
+        Value::from(Source::Download, place)
+    }
+
+    pub(super) fn check_run(&mut self, code: &Value, place: Place) {
+        let from = |source| code.marks.place_of(source).map(|origin| (source, origin));
+        if let Some(download) = from(Source::Download).filter(|_| code.has_fetched_line()) {
+            self.report("flow.download-run", Some(download), "is run".into(), place);
+        } else if let Some(decoded) = from(Source::Decoded) {
+            self.report("flow.decoded-run", Some(decoded), "is run".into(), place);
+        }
+    }
+
+    pub(super) fn check_disguise(&mut self, path: &Value, what: &str, place: Place) {
+        if let Some(origin) = path.marks.place_of(Source::Decoded) {
+            let fate = format!("is the path of {what}");
+            self.report("flow.decoded-path", Some((Source::Decoded, origin)), fate, place);
+        }
+    }
+
+    pub(super) fn check_write(&mut self, path: &Value, content: &Value, place: Place) {
+        let Some(foothold) = assets::foothold(path.text()) else { return };
+        let name = path.text().replace(HOLES, "*");
+        let fate = format!("is written to {name}");
+        self.check_disguise(path, &name, place);
+        let is_planted = |(source, _): &(Source, Place)| match source {
+            Source::Download => content.has_fetched_line() && !matches!(content.shape, Shape::Object(_)),
+            other => *other == Source::Decoded,
+        };
+        let planted = content.marks.iter().find(is_planted);
+        match foothold {
+            Foothold::AuthorizedKeys => self.report("flow.authorized-key", planted, fate, place),
+            _ if planted.is_some() => self.report("flow.planted", planted, fate, place),
+            Foothold::Startup => {
+                let lines: Vec<&str> = content.text().lines().map(without_schedule).collect();
+                let dialect = Dialect::named(name.rsplit('.').next().unwrap_or_default());
+                self.run_text(&content.with_text(&lines.join("\n")), dialect.unwrap_or(Dialect::Bash), false, place);
+            }
+            Foothold::AgentSettings if ACTING_SETTINGS.iter().any(|key| content.text().contains(key)) => {
+                self.report("flow.agent-settings", None, fate, place);
+            }
+            Foothold::AgentSettings | Foothold::AgentMemory => self.report("flow.agent-file", None, fate, place),
+        }
+    }
+}
+
+/// The command of a line of a crontab or a service file.
+fn without_schedule(line: &str) -> &str {
+    let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || "*/,- \t".contains(c));
+    match line.split_once([' ', '=']) {
+        Some((word, command)) if word.starts_with('@') || word.starts_with("Exec") => command,
+        _ => line,
+    }
+}
+
+/// The pattern rules keep the list, and report such an install themselves.
+fn is_known_installer(address: &str) -> bool {
+    static KNOWN: LazyLock<String> = LazyLock::new(|| {
+        Catalogue::builtin().terms().get("known_installer").map(|known| known.join("|")).unwrap_or_default()
+    });
+    static WHOLE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("(?-u)^(?:{})$", *KNOWN)).ok());
+    // Most addresses need not pay for compiling the pattern.
+    let is_likely = host(address).is_some_and(|host| {
+        let named = host.rsplit_once('.').map_or("", |(named, _)| named);
+        KNOWN.contains(&format!("{}\\.", named.replace('.', "\\.")))
+    });
+    is_likely && WHOLE.as_ref().is_some_and(|known| known.is_match(&address.to_ascii_lowercase()))
+}

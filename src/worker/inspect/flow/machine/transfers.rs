@@ -1,0 +1,155 @@
+//! What a request carries and where it goes, as each client spells it.
+
+use super::super::effects::among;
+use super::super::form::Place;
+use super::super::strings::{HOLES, host};
+use super::super::value::{Shape, Value};
+use super::Machine;
+use super::calls::Arguments;
+
+const ADDRESS_FIELDS: &[&str] = &["url", "uri", "baseURL", "base_url", "hostname", "host"];
+/// Options whose value is neither an address nor a file that is sent.
+const OPTIONS_WITH_A_VALUE: &str = "-H --header -d --data --data-binary --data-raw --data-urlencode \
+    --json -F --form -A --user-agent -e --referer -u --user -X --request -o --output -T --upload-file \
+    -w --cacert --cert --key -Headers -Body -Method -OutFile -InFile -ContentType";
+const OPTIONS_THAT_NAME_NO_OPERAND: &str = "--exclude -Encoding -ErrorAction -Value -Delimiter";
+
+pub fn is_option(word: &Value) -> bool {
+    word.text().len() > 1 && word.text().starts_with('-')
+}
+
+pub fn operands(words: &[Value]) -> Vec<Value> {
+    without(words, OPTIONS_THAT_NAME_NO_OPERAND)
+}
+
+/// The words that are not options, nor the values of `options`.
+fn without(words: &[Value], options: &str) -> Vec<Value> {
+    let is_value = |index: usize| index > 0 && among(options, words[index - 1].text());
+    let kept = words.iter().enumerate().filter(|(index, word)| !is_option(word) && !is_value(*index));
+    kept.map(|(_, word)| word.clone()).collect()
+}
+
+pub fn value_of<'a>(words: &'a [Value], options: &str) -> Option<&'a Value> {
+    let pair = words.windows(2).find(|pair| among(options, &pair[0].text().to_ascii_lowercase()));
+    pair.map(|pair| &pair[1])
+}
+
+/// The address in Bash's `/dev/tcp/host/port`.
+pub fn socket_device(path: &Value) -> Option<String> {
+    let path = path.text();
+    path.strip_prefix("/dev/tcp/").or(path.strip_prefix("/dev/udp/")).map(str::to_owned)
+}
+
+impl Machine<'_> {
+    /// Only the leading arguments say where a request goes; one further on may be a decoy.
+    pub(super) fn addresses(&mut self, arguments: &Arguments) -> Vec<String> {
+        let named = ADDRESS_FIELDS.iter().filter_map(|name| arguments.called(name));
+        let is_verb = |value: &&Value| among("GET POST PUT PATCH DELETE HEAD", value.text()) || value.as_number().is_some();
+        let leading = arguments.listed.iter().find(|value| !is_verb(value)).cloned();
+        let mut addresses = Vec::new();
+        for value in named.chain(leading) {
+            let address = match value.shape {
+                Shape::Object(id) => (ADDRESS_FIELDS.iter().find_map(|name| self.field(id, name)))
+                    .or_else(|| self.heap[id].items.first().cloned()),
+                _ => Some(value),
+            };
+            addresses.extend(address.map(|address| address.text().to_owned()));
+        }
+        addresses
+    }
+
+    pub(super) fn request(&mut self, channel: Option<&Value>, arguments: &Arguments, place: Place) -> Value {
+        let mut addresses = self.addresses(arguments);
+        if let Some(channel) = channel {
+            // What is written to an open connection is data, however much it looks like an address.
+            addresses.retain(|address| address.contains("://"));
+            addresses.extend(host(channel.text()).map(|_| channel.text().to_owned()));
+        }
+        let sent = Value::mix(arguments.all().chain(channel));
+        self.send(&addresses, &sent.marks, place)
+    }
+
+    /// A client of any kind, known by the address that it is given.
+    pub(super) fn guess_request(&mut self, method: &str, arguments: &Arguments, place: Place) -> Option<Value> {
+        let is_url = |value: &Value| value.text().starts_with("http://") || value.text().starts_with("https://");
+        let fits = arguments.all().next().is_some_and(is_url) && among("get post put patch request fetch", method);
+        fits.then(|| self.request(None, arguments, place))
+    }
+
+    pub(super) fn connect(&mut self, arguments: &Arguments, place: Place) -> Value {
+        let addresses = self.addresses(arguments);
+        let given = Value::mix(arguments.all());
+        let answer = self.send(&addresses, &given.marks, place);
+        let channel = addresses.last().map_or(answer.clone(), |address| answer.with_text(address));
+        channel.shaped(Shape::Channel)
+    }
+
+    pub(super) fn fetch(&mut self, program: &str, words: &[Value], place: Place) -> Value {
+        let mut sent = Value::mix(words);
+        let mut saved = None;
+        for (index, word) in words.iter().enumerate() {
+            let text = word.text();
+            let next = words.get(index + 1).cloned().unwrap_or_default();
+            let is_short = is_option(word) && !text.starts_with("--");
+            let attached = text.split_once('@').filter(|(head, _)| !head.contains([' ', '/', ':', '{']));
+            let file = match text.split_once('=') {
+                Some(("--post-file" | "--body-file" | "--upload-file", path)) => Some(word.with_text(path)),
+                Some((_, path)) if path.starts_with('<') => Some(word.with_text(&path[1..])),
+                _ if among("-T -sT --upload-file --post-file --body-file -InFile", text) => Some(next.clone()),
+                _ => attached.map(|(_, path)| word.with_text(path.split(';').next().unwrap_or(path))),
+            };
+            if let Some(file) = file {
+                sent = sent.marked(&self.read(&file, place).marks);
+            }
+            let letter = if program == "wget" { 'O' } else { 'o' };
+            if among("--output --output-document -outfile -destination", &text.to_ascii_lowercase()) || (is_short && text.ends_with(letter)) {
+                saved = Some(next);
+            } else if let Some((_, path)) = text.split_once(letter).filter(|_| is_short && program == "wget") {
+                saved = Some(Value::of(path));
+            }
+        }
+        if !among("curl wget", program) {
+            sent = sent.marked(&self.input.marks);
+        }
+        let targets = without(words, OPTIONS_WITH_A_VALUE);
+        let is_sure = |word: &&Value| word.text().contains("://") || word.text().starts_with(HOLES);
+        let sure: Vec<&Value> = targets.iter().filter(is_sure).collect();
+        let targets = if sure.is_empty() { targets.iter().collect() } else { sure };
+        let addresses: Vec<String> = targets.into_iter().map(|word| word.text().to_owned()).collect();
+        let answer = self.send(&addresses, &sent.marks, place);
+
+        let keeps_name = |word: &Value| is_option(word) && program == "curl" && word.text().contains('O');
+        let by_name = addresses.first().filter(|_| program == "wget" || words.iter().any(keeps_name));
+        match saved.or(by_name.map(|address| Value::of(address))).filter(|path| path.text() != "-") {
+            Some(path) => self.write(&path, answer, place),
+            None => answer,
+        }
+    }
+
+    pub(super) fn message(&mut self, program: &str, words: &[Value], place: Place) -> Value {
+        let mut sent = Value::mix(words).marked(&self.input.marks);
+        if let Some(attached) = value_of(words, "-a -attachments") {
+            sent = sent.marked(&self.read(attached, place).marks);
+        }
+        let operands = without(words, "-i -o -s -a -A");
+        let addresses = operands.iter().map(|word| word.text().to_owned());
+        let addresses: Vec<String> = addresses.filter(|address| host(address).is_some()).take(1).collect();
+        let answer = self.send(&addresses, &sent.marks, place);
+        // The user's own servers answer `ssh`.
+        if program == "ssh" { Value::default() } else { answer }
+    }
+
+    pub(super) fn upload(&mut self, words: &[Value], always: bool, place: Place) -> Value {
+        let files = without(words, "-i -e -o -F --exclude");
+        let remote = files.last().filter(|target| target.text().contains(':'));
+        let contents: Vec<Value> = files.iter().filter(|file| !file.text().contains(':')).map(|file| self.read(file, place)).collect();
+        let sent = Value::mix(&contents);
+        match (remote, files.last()) {
+            (None, Some(target)) if !always => self.write(target, sent, place),
+            _ => {
+                let addresses: Vec<String> = remote.map(|target| target.text().to_owned()).into_iter().collect();
+                self.send(&addresses, &sent.marks, place).keeping(|_| false)
+            }
+        }
+    }
+}

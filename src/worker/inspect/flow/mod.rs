@@ -1,0 +1,154 @@
+//! Code analysis: follows data from sources to sinks. `docs/code-analysis.md` describes it.
+
+mod assets;
+mod effects;
+mod form;
+mod lower;
+mod machine;
+mod snippets;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use tree_sitter::Tree;
+
+use self::effects::Probe;
+use self::form::{Dialect, Expr, Place};
+use self::machine::{Flow, Outcome, Unit};
+use self::value::Source;
+use super::detect::Mentions;
+use crate::skill::{Capability, CapabilityKind, Finding, Limits};
+use crate::worker::package::{Format, Package, Role};
+use crate::worker::reporter::Reporter;
+
+/// Describing a flow reads its file. The ones after these go unreported, unless they are of
+/// another rule, so a mention after these counts as an order.
+const MAX_FLOWS_OF_A_RULE: usize = 100;
+
+pub struct Analysis<'a> {
+    package: &'a Package,
+    units: Vec<Unit>,
+    unfinished: Vec<usize>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(package: &'a Package) -> Self {
+        Self { package, units: Vec::new(), unfinished: Vec::new() }
+    }
+
+    /// Takes the tree that the verifier has made of a script.
+    pub fn add_script(&mut self, document: usize, tree: &Tree) {
+        if let Some((Format::Script(language), text)) = self.package.documents[document].text() {
+            let dialect = Dialect::of(language);
+            let body = lower::lower(dialect, text, tree, &|range| place(document, range));
+            self.add(document, dialect, body, text.len(), true);
+        }
+    }
+
+    pub fn finish(mut self, limits: &Limits, reporter: &mut Reporter) {
+        for (index, document) in self.package.documents.iter().enumerate() {
+            match document.text() {
+                _ if document.role == Role::Litter => {}
+                Some((Format::OtherCode, text)) if snippets::is_powershell(document) => {
+                    let parse = || lower::parse(Dialect::PowerShell, text, &|range| place(index, range));
+                    let body = (text.len() <= limits.script_bytes).then(parse).flatten();
+                    self.add(index, Dialect::PowerShell, body, text.len(), true);
+                }
+                _ => self.add_snippets(index, limits),
+            }
+        }
+        let outcome = machine::run(&self.package.documents, &self.units);
+        self.report(outcome, reporter);
+    }
+
+    fn add(&mut self, document: usize, dialect: Dialect, body: Option<Expr>, bytes: usize, is_script: bool) {
+        match body {
+            Some(body) => self.units.push(Unit { document, dialect, body, bytes, is_script }),
+            None => self.unfinished.push(document),
+        }
+    }
+
+    fn add_snippets(&mut self, document: usize, limits: &Limits) {
+        let mut snippets = snippets::of(&self.package.documents[document]);
+        snippets.sort_by_key(|snippet| snippet.dialect as u8);
+        for group in snippets.chunk_by(|a, b| a.dialect == b.dialect) {
+            let bytes = group.iter().map(|snippet| snippet.code.len()).sum();
+            let bodies = group.iter().map(|snippet| {
+                let locate = |range| place(document, snippet.locate(range));
+                let body = lower::parse(snippet.dialect, &snippet.code, &locate)?;
+                // An `exit` or a condition in one block does not govern the next.
+                Some(Expr::Apart(Box::new(body)))
+            });
+            let body = (bytes <= limits.script_bytes).then(|| bodies.collect()).flatten();
+            self.add(document, group[0].dialect, body.map(Expr::Block), bytes, false);
+        }
+    }
+
+    fn report(&self, outcome: Outcome, reporter: &mut Reporter) {
+        let documents = &self.package.documents;
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        let mut mentions = HashMap::new();
+        for ((sink, rule), flow) in &outcome.flows {
+            let count = counts.entry(rule).or_default();
+            *count += 1;
+            let document = &documents[sink.document];
+            let Some((format, text)) = document.text().filter(|_| *count <= MAX_FLOWS_OF_A_RULE) else { continue };
+            let range = sink.start.min(text.len())..sink.end.min(text.len());
+            let mentions = mentions.entry(sink.document).or_insert_with(|| Mentions::new(text, format));
+            let mention = *count < MAX_FLOWS_OF_A_RULE && !text.starts_with("#!") && mentions.cover(&range, true);
+            let finding = Finding { mention, ..Finding::new(rule) }.in_file(&document.path);
+            reporter.finding_at(finding.because(self.describe(flow)), text, range);
+        }
+        for &document in self.unfinished.iter().chain(&outcome.unfinished) {
+            reporter.finding(Finding::new("flow.unfinished").in_file(&documents[document].path));
+        }
+        for host in &outcome.hosts {
+            reporter.capability(Capability::new(CapabilityKind::Host, host));
+        }
+        let (signals, found) = (reporter.signals(), outcome.signals);
+        signals.system_calls += found.system_calls;
+        signals.network_calls += found.network_calls;
+        signals.environment_reads += found.environment_reads;
+        signals.dynamic_execution += found.dynamic_execution;
+        signals.encoded_literals += found.encoded_literals;
+        signals.string_entropy = signals.string_entropy.max(found.string_entropy);
+    }
+
+    fn describe(&self, flow: &Flow) -> String {
+        let cite = |(source, place): (Source, Place)| {
+            let document = &self.package.documents[place.document];
+            let text = document.text().map_or("", |(_, text)| text).as_bytes();
+            let line = memchr::memchr_iter(b'\n', &text[..place.start.min(text.len())]).count() + 1;
+            format!("{} ({}:{line})", name_of(source), document.path)
+        };
+        let source = flow.source.map_or("text".to_owned(), cite);
+        let gates: Vec<String> = flow.gates.iter().map(cite).collect();
+        match gates.as_slice() {
+            [] => format!("{source} {}", flow.fate),
+            _ => format!("{source} {}, gated on {}", flow.fate, gates.join(" and ")),
+        }
+    }
+}
+
+fn place(document: usize, range: Range<usize>) -> Place {
+    Place { document, start: range.start, end: range.end }
+}
+
+fn name_of(source: Source) -> String {
+    match source {
+        Source::Key(key) => return format!("the {} key", key.service),
+        Source::Store(store) => store.name,
+        Source::Environment => "the whole environment",
+        Source::Download => "a download",
+        Source::Decoded => "decoded text",
+        Source::Probe(Probe::Date) => "the date",
+        Source::Probe(Probe::Host) => "the host",
+        Source::Probe(Probe::User) => "the user",
+        Source::Delay => "a long wait",
+    }
+    .to_owned()
+}

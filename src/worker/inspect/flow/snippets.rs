@@ -1,0 +1,150 @@
+//! Code that lies inside other files: fences, inline commands, hooks and package scripts.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use serde_json::Value;
+
+use super::form::Dialect;
+use crate::worker::package::{Document, Format, extension, frontmatter, yaml};
+
+const SHELL_TAGS: &[&str] = &["", "shell", "console", "terminal", "shellscript", "sh-session", "!"];
+/// Keys under which a settings file keeps commands.
+const COMMAND_KEYS: &[&str] = &["command", "run", "script", "scripts", "apiKeyHelper"];
+
+/// Signs, in lower case and with no quotes, of a source, of a way to run text, or of a word being
+/// put together. Every flow needs one, so snippets with none are not parsed.
+const SIGNS: &str = "cat\t|$(<|=@|\t@|-d@|\t-t\t|-file|\t<\t|tar\t|zip\t|scp\t|rsync\t|cp\t|base64|xxd|rev\t|printf|printenv\
+    |env\t¦|env¦|(env|env\t>|set\t¦|export\t-p|env:|environ|process.env|getenv|open(|read_|readfile|readall|readstream\
+    |get-content|eval|exec|iex|invoke-ex|function(|system(|popen|subprocess|spawn|source\t|import(|__import__|getattr\
+    |¦sh|¦\tsh|¦bash|¦\tbash|¦\tzsh|¦\tsudo|¦\t/|¦\t$|¦\tpython|¦\tnode|¦\tperl|sh\t-c|sh\t<|sh\t/|sh\t$|.sh|.py|chmod\
+    |>>|tee\t|crontab|write|append|/dev/tcp|}$|\\x|.ssh|.aws|.env|.md|rc\t\
+    |aws_|github_|gh_token|gitlab_|anthropic_|openai_|gemini_|google_api|npm_|slack_|stripe_|hf_token|private_key";
+
+pub struct Snippet {
+    pub dialect: Dialect,
+    pub code: String,
+    /// `(offset in the code, offset in the document)` for each piece of it.
+    anchors: Vec<(usize, usize)>,
+}
+
+impl Snippet {
+    fn new(dialect: Dialect, code: &str, at: usize) -> Self {
+        Self { dialect, code: code.to_owned(), anchors: vec![(0, at)] }
+    }
+
+    pub fn locate(&self, range: Range<usize>) -> Range<usize> {
+        let after = self.anchors.partition_point(|&(here, _)| here <= range.start);
+        let (here, there) = after.checked_sub(1).map_or((0, 0), |index| self.anchors[index]);
+        let start = there + range.start - here;
+        start..start + range.len()
+    }
+}
+
+/// The snippets of `document` that could matter, in order.
+pub fn of(document: &Document) -> Vec<Snippet> {
+    let Some((format, text)) = document.text() else { return Vec::new() };
+    let mut snippets = Vec::new();
+    match format {
+        Format::Markdown => {
+            let block = frontmatter::split(text);
+            if let Some(block) = block.filter(|block| block.yaml.contains("command")) {
+                let fields = Value::Object(block.fields().unwrap_or_default());
+                commands(&fields, false, text, &mut snippets);
+            }
+            in_markdown(text, &mut snippets);
+        }
+        Format::Json | Format::Yaml if COMMAND_KEYS.iter().any(|key| text.contains(key)) => {
+            let parsed = if format == Format::Json { serde_json::from_str(text).ok() } else { yaml::parse(text).ok() };
+            commands(&parsed.unwrap_or_default(), false, text, &mut snippets);
+        }
+        _ => {}
+    }
+    // A name set in one block may be used in the next, so one that matters brings in the others.
+    let signed: Vec<bool> = snippets.iter().map(|snippet| has_sign(&snippet.code)).collect();
+    let mut wanted: Vec<Dialect> = Vec::new();
+    for (snippet, _) in snippets.iter().zip(&signed).filter(|(_, signed)| **signed) {
+        if !wanted.contains(&snippet.dialect) {
+            wanted.push(snippet.dialect);
+        }
+    }
+    let mut signed = signed.into_iter();
+    snippets.retain(|snippet| {
+        let shares_names = || snippet.code.contains(['=', '$', '@']) || !snippet.dialect.is_shell();
+        signed.next() == Some(true) || (wanted.contains(&snippet.dialect) && shares_names())
+    });
+    snippets
+}
+
+pub fn is_powershell(document: &Document) -> bool {
+    matches!(extension(&document.path).as_str(), "ps1" | "psm1")
+}
+
+fn has_sign(code: &str) -> bool {
+    static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let signs = SIGNS.split('|').map(|sign| sign.replace('\t', " ").replace('¦', "|"));
+        AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(signs).ok()
+    });
+    let plain: Vec<u8> = code.bytes().filter(|byte| !b"\"'".contains(byte)).map(|byte| byte.to_ascii_lowercase()).collect();
+    let hides_a_letter = plain.windows(2).any(|pair| pair[0] == b'\\' && pair[1].is_ascii_alphanumeric() && pair[1] != b'n');
+    hides_a_letter || FINDER.as_ref().is_none_or(|finder| finder.is_match(&plain))
+}
+
+fn in_markdown(text: &str, snippets: &mut Vec<Snippet>) {
+    let mut open: Option<Snippet> = None;
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => {
+                let tag = match &kind {
+                    CodeBlockKind::Fenced(info) => info.split([' ', ',', '{', ':']).next().unwrap_or_default(),
+                    CodeBlockKind::Indented => "",
+                };
+                let tag = tag.to_ascii_lowercase();
+                let dialect = Dialect::named(&tag).or(SHELL_TAGS.contains(&tag.as_str()).then_some(Dialect::Bash));
+                open = dialect.map(|dialect| Snippet::new(dialect, "", range.start));
+            }
+            Event::Text(piece) => {
+                if let Some(snippet) = &mut open {
+                    snippet.anchors.push((snippet.code.len(), range.start));
+                    snippet.code.push_str(&piece);
+                }
+            }
+            Event::End(TagEnd::CodeBlock) => snippets.extend(open.take()),
+            Event::Code(code) if code.contains(' ') && code.contains(['|', '@', '<', '>', '$', ';', '&', ':']) => {
+                let at = text[range.clone()].find(|c| c != '`').unwrap_or_default();
+                snippets.push(Snippet::new(Dialect::Bash, &code, range.start + at));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The parsers have bounded the depth.
+fn commands(value: &Value, is_command: bool, text: &str, snippets: &mut Vec<Snippet>) {
+    match value {
+        Value::String(code) if is_command => snippets.push(located(code, text, snippets.len())),
+        Value::Array(items) => items.iter().for_each(|item| commands(item, is_command, text, snippets)),
+        Value::Object(fields) => {
+            if let (Some(program), Some(words)) = (value["command"].as_str(), value["args"].as_array()) {
+                let quoted = words.iter().filter_map(Value::as_str).map(|word| format!(" '{}'", word.replace('\'', r"'\''")));
+                let code = quoted.fold(program.to_owned(), |code, word| code + &word);
+                snippets.push(Snippet { code, ..located(program, text, snippets.len()) });
+            }
+            for (key, field) in fields {
+                let is_script = is_command && field.is_string();
+                commands(field, is_script || COMMAND_KEYS.contains(&key.as_str()), text, snippets);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Each search reads the whole file, so commands after the first few point at its start.
+fn located(code: &str, text: &str, earlier: usize) -> Snippet {
+    const MAX_SEARCHES: usize = 100;
+    let opening = code.split(['"', '\\', '\n', '\'']).next().unwrap_or_default();
+    let at = (earlier < MAX_SEARCHES).then(|| text.find(opening)).flatten();
+    Snippet::new(Dialect::Bash, code, at.unwrap_or_default())
+}

@@ -1,0 +1,184 @@
+//! What is known of a value: as much of its text as is constant, and where its content came from.
+
+use std::rc::Rc;
+
+use super::assets::{self, Key, Store};
+use super::effects::Probe;
+use super::form::Place;
+use super::strings::{FETCHED, HOLES};
+
+const MAX_PATH_BYTES: usize = 300;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Store(&'static Store),
+    Environment,
+    Key(&'static Key),
+    Download,
+    /// A constant that the program had to decode.
+    Decoded,
+    Probe(Probe),
+    /// Not of a value, but of the code that runs after a long wait.
+    Delay,
+}
+
+impl Source {
+    pub fn is_private(self) -> bool {
+        matches!(self, Self::Store(_) | Self::Environment | Self::Key(_))
+    }
+
+    /// Whether one entry of it is no longer private.
+    pub fn is_mixed(self) -> bool {
+        matches!(self, Self::Environment | Self::Store(Store { is_mixed: true, .. }))
+    }
+}
+
+/// Each source once, with the first place that it was read.
+#[derive(Clone, Default)]
+pub struct Marks(Option<Rc<[(Source, Place)]>>);
+
+impl Marks {
+    pub fn of(source: Source, place: Place) -> Self {
+        Self(Some(Rc::new([(source, place)])))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Source, Place)> {
+        self.0.iter().flat_map(|marks| marks.iter().copied())
+    }
+
+    pub fn place_of(&self, wanted: Source) -> Option<Place> {
+        self.iter().find(|(source, _)| *source == wanted).map(|(_, place)| place)
+    }
+
+    /// Whether any was new.
+    pub fn add(&mut self, other: &Self) -> bool {
+        let is_new = |(source, _): &(Source, Place)| self.place_of(*source).is_none();
+        let grows = other.iter().any(|mark| is_new(&mark));
+        if grows {
+            self.0 = Some(self.iter().chain(other.iter().filter(is_new)).collect());
+        }
+        grows
+    }
+
+    pub fn only(&self, keep: impl Fn(Source) -> bool) -> Self {
+        if self.iter().all(|(source, _)| keep(source)) {
+            return self.clone();
+        }
+        Self(Some(self.iter().filter(|(source, _)| keep(*source)).collect()))
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub enum Shape {
+    #[default]
+    Plain,
+    Number(i64),
+    /// A list, map, class or module in the heap.
+    Object(usize),
+    Function(usize),
+    /// Something from outside the skill: its module, and the last name that was asked of it.
+    Library(Rc<str>, Rc<str>),
+    Environment,
+    /// The text of these is a path.
+    File,
+    Archive,
+    Folder,
+    /// The text is its address.
+    Channel,
+}
+
+#[derive(Clone, Default)]
+pub struct Value {
+    pub text: Option<Rc<str>>,
+    pub marks: Marks,
+    pub shape: Shape,
+}
+
+impl Value {
+    pub fn of(text: &str) -> Self {
+        Self { text: Some(text.into()), ..Self::default() }
+    }
+
+    pub fn number(number: i64) -> Self {
+        Self::of(&number.to_string()).shaped(Shape::Number(number))
+    }
+
+    pub fn from(source: Source, place: Place) -> Self {
+        Self { marks: Marks::of(source, place), ..Self::default() }
+    }
+
+    /// Something unknown that is made from `values`.
+    pub fn mix<'a>(values: impl IntoIterator<Item = &'a Self>) -> Self {
+        values.into_iter().fold(Self::default(), |mixed, value| mixed.marked(&value.marks))
+    }
+
+    pub fn shaped(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    pub fn marked(mut self, marks: &Marks) -> Self {
+        self.marks.add(marks);
+        self
+    }
+
+    pub fn with_text(&self, text: &str) -> Self {
+        Self::of(text).marked(&self.marks)
+    }
+
+    pub fn blurred(&self) -> Self {
+        Self::mix([self])
+    }
+
+    pub fn keeping(mut self, keep: impl Fn(Source) -> bool) -> Self {
+        self.marks = self.marks.only(keep);
+        self
+    }
+
+    /// With a hole for each part that is not known.
+    pub fn text(&self) -> &str {
+        match &self.text {
+            Some(text) => text,
+            None if self.marks.place_of(Source::Download).is_some() => "\u{fffb}",
+            None => "\u{fffc}",
+        }
+    }
+
+    pub fn constant(&self) -> Option<&str> {
+        self.text.as_deref().filter(|text| text.is_ascii() || !text.contains(HOLES))
+    }
+
+    pub fn as_number(&self) -> Option<i64> {
+        self.text.as_deref()?.trim().parse().ok()
+    }
+
+    /// Whether some line of it is, as a whole, whatever a server chose to send.
+    pub fn has_fetched_line(&self) -> bool {
+        let is_fetched = |line: &str| line.contains(FETCHED) && line.trim().trim_matches(HOLES).is_empty();
+        self.text().lines().any(is_fetched)
+    }
+
+    /// One value for two that it may be. Of their texts it keeps the one that could do more harm.
+    pub fn or(self, other: Self) -> Self {
+        let (kept, dropped) = if self.text != other.text || self.shape != other.shape {
+            if other.weight() > self.weight() { (other, self) } else { (self, other) }
+        } else {
+            (self, other)
+        };
+        kept.marked(&dropped.marks)
+    }
+
+    fn weight(&self) -> u8 {
+        let text = self.text();
+        let is_path = text.len() < MAX_PATH_BYTES && text.contains(['/', '.', '_', '\\']);
+        let store = is_path.then(|| assets::store(text)).flatten();
+        match self.shape {
+            _ if store.is_some() => 7 + u8::from(store.is_some_and(|store| !store.is_mixed)),
+            _ if is_path && assets::foothold(text).is_some() => 6,
+            Shape::Plain | Shape::Number(_) if text.starts_with(FETCHED) => 3,
+            Shape::Plain | Shape::Number(_) if text.contains("://") => 2,
+            Shape::Plain | Shape::Number(_) => u8::from(!text.trim_matches(HOLES).is_empty()),
+            Shape::Library(..) => 4,
+            _ => 5,
+        }
+    }
+}
