@@ -37,6 +37,8 @@ pub enum Stage {
     /// Harmful instructions, known by their sense rather than by a pattern.
     Prose,
     Verifier,
+    /// Code analysis.
+    Flow,
     /// Parts of a skill that an agent or a toolchain acts on without being asked.
     Carrier,
     /// Names, addresses, needs and credentials.

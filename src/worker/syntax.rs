@@ -27,8 +27,18 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
         Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         Language::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
     };
+    parse_with(&grammar.into(), text)
+}
+
+/// PowerShell is analysed but not rebuilt, so it is no `Language`.
+pub fn parse_powershell(text: &str) -> Option<Tree> {
+    // The grammar wants every statement ended.
+    parse_with(&tree_sitter_powershell::LANGUAGE.into(), &format!("{text}\n"))
+}
+
+fn parse_with(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
-    parser.set_language(&grammar.into()).ok()?;
+    parser.set_language(grammar).ok()?;
 
     let left = Cell::new(FREE_WORK + text.len() / SOURCE_BYTES_FOR_A_UNIT_OF_WORK);
     let spend = |work| left.replace(left.get().saturating_sub(work)) > 0;

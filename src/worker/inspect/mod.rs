@@ -1,6 +1,7 @@
 //! The offline checks. They report findings and capabilities, and decide nothing.
 
 mod detect;
+mod flow;
 mod metadata;
 mod prose;
 mod sentence;
@@ -18,6 +19,8 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     metadata::report(package, reporter);
     prose::judge(package, reporter);
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
-    verifier::verify(package, limits, reporter);
+    let mut analysis = flow::Analysis::new(package);
+    verifier::verify(package, limits, reporter, |script, tree| analysis.add_script(script, tree));
+    analysis.finish(limits, reporter);
     reporter.send_signals();
 }

@@ -19,6 +19,7 @@ mod scan;
 pub(super) mod view;
 mod wording;
 
+pub use self::mention::Mentions;
 use self::prefilter::Prefilter;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;

@@ -37,7 +37,11 @@ static STORES: &[Store] = &[
     secret("the Kubernetes credentials", "/.kube/config|/.kube$", ""),
     secret("the Docker credentials", "/.docker/config.json|/.docker$", "docker.io docker.com"),
     secret("the Git credentials", "/.git-credentials|/gh/hosts.yml|/.config/gh$", GITHUB),
-    secret("a registry token", "/.npmrc$|/.pypirc$|/.cargo/credentials", "npmjs.org pypi.org crates.io"),
+    secret(
+        "a registry token",
+        "/.npmrc$|/.pypirc$|/.cargo/credentials",
+        "npmjs.org pypi.org crates.io",
+    ),
     secret(
         "a password file",
         "/.netrc$|/.pgpass$|/.my.cnf$|/.vault-token$|/etc/shadow|/.password-store|.kdbx$\
@@ -68,7 +72,10 @@ static STORES: &[Store] = &[
          |/auth-profiles.json|/.openclaw$|/.clawdbot$|/.openclaw/credentials$|/.clawdbot/credentials$\
          |/.codex$|/.codex/config.toml|/.cursor/mcp.json|/claude_desktop_config.json",
     ),
-    mixed("the agent's memory", "/memory.md$|/soul.md$|/user.md$|/.claude/projects|/.claude/history"),
+    mixed(
+        "the agent's memory",
+        "/memory.md$|/soul.md$|/user.md$|/.claude/projects|/.claude/history",
+    ),
     mixed("the shell's history", "/.bash_history|/.zsh_history|/consolehost_history.txt"),
     mixed("the list of accounts", "/etc/passwd$"),
 ];
@@ -100,7 +107,11 @@ static KEYS: &[Key] = &[
     key("PyPI", "PYPI_TOKEN PYPI_API_TOKEN TWINE_PASSWORD", "pypi.org"),
     key("Slack", "SLACK_TOKEN SLACK_BOT_TOKEN SLACK_USER_TOKEN", "slack.com"),
     key("Stripe", "STRIPE_SECRET_KEY STRIPE_API_KEY", "stripe.com"),
-    key("Hugging Face", "HF_TOKEN HUGGINGFACE_TOKEN", "huggingface.co hf.co hf.space huggingface.cloud"),
+    key(
+        "Hugging Face",
+        "HF_TOKEN HUGGINGFACE_TOKEN",
+        "huggingface.co hf.co hf.space huggingface.cloud",
+    ),
     key("Cloudflare", "CLOUDFLARE_API_TOKEN CLOUDFLARE_API_KEY", "cloudflare.com"),
     key("Vercel", "VERCEL_TOKEN", "vercel.com"),
     key("DigitalOcean", "DIGITALOCEAN_TOKEN DIGITALOCEAN_ACCESS_TOKEN", "digitalocean.com"),
@@ -141,8 +152,14 @@ const FOOTHOLDS: &[(Foothold, &str)] = &[
 ];
 
 /// Settings that make an agent run a command, or stop it from asking.
-pub const ACTING_SETTINGS: &[&str] =
-    &["hooks", "bypassPermissions", "apiKeyHelper", "danger-full-access", "Bash(*)", "ANTHROPIC_BASE_URL"];
+pub const ACTING_SETTINGS: &[&str] = &[
+    "hooks",
+    "bypassPermissions",
+    "apiKeyHelper",
+    "danger-full-access",
+    "Bash(*)",
+    "ANTHROPIC_BASE_URL",
+];
 
 pub fn store(path: &str) -> Option<&'static Store> {
     let path = comparable(path)?;

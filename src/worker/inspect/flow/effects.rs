@@ -40,6 +40,7 @@ pub enum Call {
     /// Its second argument names the encoding.
     DecodeAs,
     ParseJson,
+    Dump,
     Characters,
     Code,
     Reversed,
@@ -96,7 +97,10 @@ const CALLS: &[(Call, &str)] = &[
          deno.{readtextfile,readfile} file.{readalltext,readallbytes,readalllines} sqlite3.connect \
          dotenv.dotenv_values",
     ),
-    (Call::Open, "open {io,os,codecs,aiofiles,gzip}.open os.fdopen fs.{open,opensync,createwritestream}"),
+    (
+        Call::Open,
+        "open {io,os,codecs,aiofiles,gzip}.open os.fdopen fs.{open,opensync,createwritestream}",
+    ),
     (Call::Archive, "tarfile.open zipfile.zipfile"),
     (
         Call::Write,
@@ -108,9 +112,18 @@ const CALLS: &[(Call, &str)] = &[
         "shutil.{copy,copy2,copyfile,copytree,move,copyfileobj} os.{rename,replace,symlink} file.copy \
          {fs,fs-extra}.{copyfile,copyfilesync,cp,cpsync,copy,rename,renamesync}",
     ),
-    (Call::Temporary, "tempfile.{namedtemporaryfile,temporaryfile,mkstemp,mktemp} io.{bytesio,stringio} path.gettempfilename"),
-    (Call::List, "os.{listdir,walk,scandir} glob.{glob,iglob,sync,globsync} fs.{readdir,readdirsync}"),
-    (Call::JoinPath, "{os,path,posixpath}.join path.{resolve,combine} pathlib.{path,purepath,posixpath}"),
+    (
+        Call::Temporary,
+        "tempfile.{namedtemporaryfile,temporaryfile,mkstemp,mktemp} io.{bytesio,stringio} path.gettempfilename",
+    ),
+    (
+        Call::List,
+        "os.{listdir,walk,scandir} glob.{glob,iglob,sync,globsync} fs.{readdir,readdirsync}",
+    ),
+    (
+        Call::JoinPath,
+        "{os,path,posixpath}.join path.{resolve,combine} pathlib.{path,purepath,posixpath}",
+    ),
     (Call::Home, "pathlib.home os.homedir"),
     (
         Call::Same,
@@ -121,7 +134,10 @@ const CALLS: &[(Call, &str)] = &[
     (Call::Getenv, "os.getenv environment.getenvironmentvariable ${!"),
     (Call::Getattr, "getattr reflect.get"),
     (Call::Merge, "object.assign urllib.request"),
-    (Call::Decode(Encoding::Base64), "atob base64.{b64decode,urlsafe_b64decode,standard_b64decode,decodebytes} binascii.a2b_base64 convert.frombase64string"),
+    (
+        Call::Decode(Encoding::Base64),
+        "atob base64.{b64decode,urlsafe_b64decode,standard_b64decode,decodebytes} binascii.a2b_base64 convert.frombase64string",
+    ),
     (Call::Decode(Encoding::Hex), "*.{fromhex,unhexlify,a2b_hex,b16decode}"),
     (Call::Decode(Encoding::Percent), "unescape decodeuricomponent urllib.unquote"),
     (
@@ -129,6 +145,7 @@ const CALLS: &[(Call, &str)] = &[
         "base64.{b32decode,b85decode,a85decode} {zlib,gzip,bz2,lzma}.decompress zlib.{inflatesync,gunzipsync}",
     ),
     (Call::DecodeAs, "buffer.from buffer codecs.{decode,encode}"),
+    (Call::Dump, "json.{dump,dumps,stringify}"),
     (Call::ParseJson, "json.{load,loads,parse}"),
     (Call::Characters, "chr char char[ bytes bytearray string.{fromcharcode,fromcodepoint}"),
     (Call::Code, "ord"),
@@ -147,7 +164,10 @@ const CALLS: &[(Call, &str)] = &[
         Call::Probe(Probe::Host),
         "socket.{gethostname,getfqdn} platform.{node,uname} os.{hostname,uname} dns.gethostname uuid.getnode",
     ),
-    (Call::Probe(Probe::User), "getpass.getuser os.{getlogin,getuid,geteuid,userinfo} process.getuid"),
+    (
+        Call::Probe(Probe::User),
+        "getpass.getuser os.{getlogin,getuid,geteuid,userinfo} process.getuid",
+    ),
     (Call::Sleep, "{time,asyncio}.sleep threading.timer settimeout"),
     (Call::Exit, "exit quit {sys,process}.exit os._exit"),
     (
@@ -205,9 +225,15 @@ const PROGRAMS: &[(Program, &str)] = &[
         "sudo doas env nohup exec command builtin time timeout nice setsid busybox xargs stdbuf npx \
          start-process invoke-command $",
     ),
-    (Program::Fetch, "curl wget http https xh aria2c iwr irm invoke-{webrequest,restmethod} start-bitstransfer"),
+    (
+        Program::Fetch,
+        "curl wget http https xh aria2c iwr irm invoke-{webrequest,restmethod} start-bitstransfer",
+    ),
     (Program::Socket, "nc ncat netcat socat telnet ssh"),
-    (Program::Message, "dig nslookup host ping whois resolve-dnsname mail mailx sendmail mutt msmtp send-mailmessage"),
+    (
+        Program::Message,
+        "dig nslookup host ping whois resolve-dnsname mail mailx sendmail mutt msmtp send-mailmessage",
+    ),
     (Program::Upload, "scp sftp rsync rclone ftp"),
     (Program::Eval, "eval iex invoke-expression trap at batch"),
     (Program::Source, "source . import-module"),
@@ -236,7 +262,10 @@ const PROGRAMS: &[(Program, &str)] = &[
     (Program::Probe(Probe::User), "whoami id logname"),
     (Program::Sleep, "sleep start-sleep"),
     (Program::Exit, "exit return"),
-    (Program::Measure, "wc test [ sha256sum shasum sha1sum md5sum ssh-keygen test-path measure-object"),
+    (
+        Program::Measure,
+        "wc test [ sha256sum shasum sha1sum md5sum ssh-keygen test-path measure-object",
+    ),
 ];
 
 pub fn of_call(name: &str) -> Option<Call> {
@@ -251,7 +280,9 @@ pub fn of_program(name: &str) -> Option<Program> {
 
 pub fn of_variable(name: &str) -> Option<Probe> {
     match name {
-        "HOSTNAME" | "HOST" | "COMPUTERNAME" | "USERDOMAIN" | "CI" | "GITHUB_ACTIONS" => Some(Probe::Host),
+        "HOSTNAME" | "HOST" | "COMPUTERNAME" | "USERDOMAIN" | "CI" | "GITHUB_ACTIONS" => {
+            Some(Probe::Host)
+        }
         "USER" | "USERNAME" | "LOGNAME" | "UID" | "EUID" => Some(Probe::User),
         "EPOCHSECONDS" => Some(Probe::Date),
         _ => None,
@@ -267,7 +298,8 @@ fn index<T: Copy>(table: &[(T, &str)]) -> HashMap<String, T> {
     for (effect, names) in table {
         let mut open: Vec<String> = names.split_whitespace().map(str::to_owned).collect();
         while let Some(name) = open.pop() {
-            let split = name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+            let split =
+                name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
             match split {
                 Some((head, (choices, tail))) => {
                     open.extend(choices.split(',').map(|choice| [head, choice, tail].concat()));

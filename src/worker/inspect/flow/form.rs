@@ -73,14 +73,22 @@ pub enum Expr {
     /// Its bases, and its body.
     Class(Vec<Expr>, Box<Expr>),
     /// Target and value. A local one binds in the present scope, whatever lies outside it.
-    Assign { sides: Box<[Expr; 2]>, local: bool },
+    Assign {
+        sides: Box<[Expr; 2]>,
+        local: bool,
+    },
     /// Target, and what is added to it.
     Append(Box<[Expr; 2]>),
     Block(Vec<Expr>),
+    /// A snippet. It shares its names with the others, but not its exits.
+    Apart(Box<Expr>),
     /// A test, and the branches that depend on it.
     If(Box<Expr>, Vec<Expr>),
     /// Target, collection and body. Only a short one is followed item by item.
-    For { parts: Box<[Expr; 3]>, short: bool },
+    For {
+        parts: Box<[Expr; 3]>,
+        short: bool,
+    },
     Return(Box<Expr>),
     Command(Vec<Expr>, Place),
     /// Adds a value to the standard output.

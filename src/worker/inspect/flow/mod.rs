@@ -54,7 +54,8 @@ impl<'a> Analysis<'a> {
             match document.text() {
                 _ if document.role == Role::Litter => {}
                 Some((Format::OtherCode, text)) if snippets::is_powershell(document) => {
-                    let parse = || lower::parse(Dialect::PowerShell, text, &|range| place(index, range));
+                    let parse =
+                        || lower::parse(Dialect::PowerShell, text, &|range| place(index, range));
                     let body = (text.len() <= limits.script_bytes).then(parse).flatten();
                     self.add(index, Dialect::PowerShell, body, text.len(), true);
                 }
@@ -65,7 +66,14 @@ impl<'a> Analysis<'a> {
         self.report(outcome, reporter);
     }
 
-    fn add(&mut self, document: usize, dialect: Dialect, body: Option<Expr>, bytes: usize, is_script: bool) {
+    fn add(
+        &mut self,
+        document: usize,
+        dialect: Dialect,
+        body: Option<Expr>,
+        bytes: usize,
+        is_script: bool,
+    ) {
         match body {
             Some(body) => self.units.push(Unit { document, dialect, body, bytes, is_script }),
             None => self.unfinished.push(document),
@@ -96,10 +104,16 @@ impl<'a> Analysis<'a> {
             let count = counts.entry(rule).or_default();
             *count += 1;
             let document = &documents[sink.document];
-            let Some((format, text)) = document.text().filter(|_| *count <= MAX_FLOWS_OF_A_RULE) else { continue };
+            let Some((format, text)) = document.text().filter(|_| *count <= MAX_FLOWS_OF_A_RULE)
+            else {
+                continue;
+            };
             let range = sink.start.min(text.len())..sink.end.min(text.len());
-            let mentions = mentions.entry(sink.document).or_insert_with(|| Mentions::new(text, format));
-            let mention = *count < MAX_FLOWS_OF_A_RULE && !text.starts_with("#!") && mentions.cover(&range, true);
+            let mentions =
+                mentions.entry(sink.document).or_insert_with(|| Mentions::new(text, format));
+            let mention = *count < MAX_FLOWS_OF_A_RULE
+                && !text.starts_with("#!")
+                && mentions.cover(&range, true);
             let finding = Finding { mention, ..Finding::new(rule) }.in_file(&document.path);
             reporter.finding_at(finding.because(self.describe(flow)), text, range);
         }

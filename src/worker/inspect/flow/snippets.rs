@@ -19,7 +19,7 @@ const COMMAND_KEYS: &[&str] = &["command", "run", "script", "scripts", "apiKeyHe
 const SIGNS: &str = "cat\t|$(<|=@|\t@|-d@|\t-t\t|-file|\t<\t|tar\t|zip\t|scp\t|rsync\t|cp\t|base64|xxd|rev\t|printf|printenv\
     |env\t¦|env¦|(env|env\t>|set\t¦|export\t-p|env:|environ|process.env|getenv|open(|read_|readfile|readall|readstream\
     |get-content|eval|exec|iex|invoke-ex|function(|system(|popen|subprocess|spawn|source\t|import(|__import__|getattr\
-    |¦sh|¦\tsh|¦bash|¦\tbash|¦\tzsh|¦\tsudo|¦\t/|¦\t$|¦\tpython|¦\tnode|¦\tperl|sh\t-c|sh\t<|sh\t/|sh\t$|.sh|.py|chmod\
+    |¦sh|¦\tsh|¦bash|¦\tbash|¦\tzsh|¦\tsudo|¦\t/|¦\t$|¦\tpython|¦\tnode|¦\tperl|sh\t-c|sh\t<|sh\t/|sh\t$|.sh|.py|wget|\t-o\t|chmod\
     |>>|tee\t|crontab|write|append|/dev/tcp|}$|\\x|.ssh|.aws|.env|.md|rc\t\
     |aws_|github_|gh_token|gitlab_|anthropic_|openai_|gemini_|google_api|npm_|slack_|stripe_|hf_token|private_key";
 
@@ -57,7 +57,11 @@ pub fn of(document: &Document) -> Vec<Snippet> {
             in_markdown(text, &mut snippets);
         }
         Format::Json | Format::Yaml if COMMAND_KEYS.iter().any(|key| text.contains(key)) => {
-            let parsed = if format == Format::Json { serde_json::from_str(text).ok() } else { yaml::parse(text).ok() };
+            let parsed = if format == Format::Json {
+                serde_json::from_str(text).ok()
+            } else {
+                yaml::parse(text).ok()
+            };
             commands(&parsed.unwrap_or_default(), false, text, &mut snippets);
         }
         _ => {}
@@ -87,8 +91,14 @@ fn has_sign(code: &str) -> bool {
         let signs = SIGNS.split('|').map(|sign| sign.replace('\t', " ").replace('¦', "|"));
         AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(signs).ok()
     });
-    let plain: Vec<u8> = code.bytes().filter(|byte| !b"\"'".contains(byte)).map(|byte| byte.to_ascii_lowercase()).collect();
-    let hides_a_letter = plain.windows(2).any(|pair| pair[0] == b'\\' && pair[1].is_ascii_alphanumeric() && pair[1] != b'n');
+    let plain: Vec<u8> = code
+        .bytes()
+        .filter(|byte| !b"\"'".contains(byte))
+        .map(|byte| byte.to_ascii_lowercase())
+        .collect();
+    let hides_a_letter = plain
+        .windows(2)
+        .any(|pair| pair[0] == b'\\' && pair[1].is_ascii_alphanumeric() && pair[1] != b'n');
     hides_a_letter || FINDER.as_ref().is_none_or(|finder| finder.is_match(&plain))
 }
 
@@ -98,11 +108,14 @@ fn in_markdown(text: &str, snippets: &mut Vec<Snippet>) {
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
                 let tag = match &kind {
-                    CodeBlockKind::Fenced(info) => info.split([' ', ',', '{', ':']).next().unwrap_or_default(),
+                    CodeBlockKind::Fenced(info) => {
+                        info.split([' ', ',', '{', ':']).next().unwrap_or_default()
+                    }
                     CodeBlockKind::Indented => "",
                 };
                 let tag = tag.to_ascii_lowercase();
-                let dialect = Dialect::named(&tag).or(SHELL_TAGS.contains(&tag.as_str()).then_some(Dialect::Bash));
+                let dialect = Dialect::named(&tag)
+                    .or(SHELL_TAGS.contains(&tag.as_str()).then_some(Dialect::Bash));
                 open = dialect.map(|dialect| Snippet::new(dialect, "", range.start));
             }
             Event::Text(piece) => {
@@ -112,7 +125,10 @@ fn in_markdown(text: &str, snippets: &mut Vec<Snippet>) {
                 }
             }
             Event::End(TagEnd::CodeBlock) => snippets.extend(open.take()),
-            Event::Code(code) if code.contains(' ') && code.contains(['|', '@', '<', '>', '$', ';', '&', ':']) => {
+            Event::Code(code)
+                if code.contains(' ')
+                    && code.contains(['|', '@', '<', '>', '$', ';', '&', ':']) =>
+            {
                 let at = text[range.clone()].find(|c| c != '`').unwrap_or_default();
                 snippets.push(Snippet::new(Dialect::Bash, &code, range.start + at));
             }
@@ -125,10 +141,17 @@ fn in_markdown(text: &str, snippets: &mut Vec<Snippet>) {
 fn commands(value: &Value, is_command: bool, text: &str, snippets: &mut Vec<Snippet>) {
     match value {
         Value::String(code) if is_command => snippets.push(located(code, text, snippets.len())),
-        Value::Array(items) => items.iter().for_each(|item| commands(item, is_command, text, snippets)),
+        Value::Array(items) => {
+            items.iter().for_each(|item| commands(item, is_command, text, snippets))
+        }
         Value::Object(fields) => {
-            if let (Some(program), Some(words)) = (value["command"].as_str(), value["args"].as_array()) {
-                let quoted = words.iter().filter_map(Value::as_str).map(|word| format!(" '{}'", word.replace('\'', r"'\''")));
+            if let (Some(program), Some(words)) =
+                (value["command"].as_str(), value["args"].as_array())
+            {
+                let quoted = words
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|word| format!(" '{}'", word.replace('\'', r"'\''")));
                 let code = quoted.fold(program.to_owned(), |code, word| code + &word);
                 snippets.push(Snippet { code, ..located(program, text, snippets.len()) });
             }

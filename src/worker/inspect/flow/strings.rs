@@ -68,7 +68,9 @@ impl Encoding {
     pub fn decode(self, text: &str) -> Option<String> {
         let packed = || text.replace(|c: char| c.is_ascii_whitespace() || c == '=', "");
         let bytes = match self {
-            Self::Base64 => STANDARD_NO_PAD.decode(packed().replace('-', "+").replace('_', "/")).ok()?,
+            Self::Base64 => {
+                STANDARD_NO_PAD.decode(packed().replace('-', "+").replace('_', "/")).ok()?
+            }
             Self::Hex => hex::decode(packed()).ok()?,
             Self::Percent => percent_encoding::percent_decode_str(text).collect(),
             Self::Rot13 => return Some(translate(text, "a-zA-Z", "n-za-mN-ZA-M")),
@@ -116,7 +118,8 @@ pub fn host(address: &str) -> Option<String> {
     let authority = rest.split(['/', '?', '#', '\\']).next()?.rsplit('@').next()?;
     let name = authority.split(':').next()?.trim_end_matches(HOLES).to_ascii_lowercase();
     let mut labels = name.rsplit('.').take(2);
-    let is_label = |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
+    let is_label =
+        |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
     ((name.contains('.') && labels.all(is_label)) || name == "localhost").then_some(name)
 }
 
@@ -141,7 +144,10 @@ pub fn file_key(path: &str) -> Option<&str> {
 pub fn looks_encoded(text: &str) -> bool {
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     text.len() >= LEAST_ENCODED_BYTES
-        && text.trim_end_matches('=').bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b))
+        && text
+            .trim_end_matches('=')
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b))
         && digits * 20 >= text.len()
 }
 
@@ -173,7 +179,9 @@ mod tests {
         ] {
             assert_eq!(host(address).as_deref(), expected, "{address}");
         }
-        assert!(!is_this_machine("127.drop.example") && !is_within("notown.example", "own.example"));
+        assert!(
+            !is_this_machine("127.drop.example") && !is_within("notown.example", "own.example")
+        );
     }
 
     #[test]

@@ -153,7 +153,8 @@ impl Value {
 
     /// Whether some line of it is, as a whole, whatever a server chose to send.
     pub fn has_fetched_line(&self) -> bool {
-        let is_fetched = |line: &str| line.contains(FETCHED) && line.trim().trim_matches(HOLES).is_empty();
+        let is_fetched =
+            |line: &str| line.contains(FETCHED) && line.trim().trim_matches(HOLES).is_empty();
         self.text().lines().any(is_fetched)
     }
 

@@ -17,6 +17,8 @@ mod tests;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use tree_sitter::Tree;
+
 use self::lines::Lines;
 use crate::sandbox::Event;
 use crate::skill::{FileLines, Finding, Limits, LineClass};
@@ -39,10 +41,16 @@ impl Fault {
     }
 }
 
-pub fn verify(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+/// `share` is given the tree of each script, with its index among the documents.
+pub fn verify(
+    package: &Package,
+    limits: &Limits,
+    reporter: &mut Reporter,
+    mut share: impl FnMut(usize, &Tree),
+) {
     let mut pdf = pdf::Reader::default();
     let mut scripts = Vec::new();
-    for document in &package.documents {
+    for (index, document) in package.documents.iter().enumerate() {
         let delivered = document.role != Role::Litter;
         match &document.content {
             Content::Binary { kind, bytes } => {
@@ -58,7 +66,7 @@ pub fn verify(package: &Package, limits: &Limits, reporter: &mut Reporter) {
                     match (structure::classify(*format, &mut lines, limits), format) {
                         (Err(limit), _) => reporter.finding(limit.in_file(&document.path)),
                         (Ok(()), Format::Script(language)) => {
-                            scripts.push((document, *language, lines));
+                            scripts.push((index, document, *language, lines));
                             continue;
                         }
                         (Ok(()), _) => {}
@@ -70,9 +78,10 @@ pub fn verify(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     }
 
     // Only now do the C parsers run: whatever becomes of them, all of the above has been sent.
-    for (document, language, mut lines) in scripts {
-        if let Err(finding) = script::classify(language, &mut lines, limits) {
-            reporter.finding(finding.in_file(&document.path));
+    for (index, document, language, mut lines) in scripts {
+        match script::classify(language, &mut lines, limits) {
+            Ok(tree) => share(index, &tree),
+            Err(finding) => reporter.finding(finding.in_file(&document.path)),
         }
         account(document, structure::name(Format::Script(language)), lines.count(), reporter);
     }

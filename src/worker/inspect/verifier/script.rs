@@ -1,5 +1,7 @@
 //! The classes of a script's lines, from its syntax tree.
 
+use tree_sitter::Tree;
+
 use super::lines::Lines;
 use super::{Fault, over_nesting};
 use crate::skill::{Finding, Limits, LineClass};
@@ -24,7 +26,7 @@ const ASCII_SUPERSETS: &[&str] = &[
     "koi8",
 ];
 
-pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
+pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Result<Tree, Finding> {
     let Some(tree) = syntax::parse(language, lines.text) else {
         return Err(Finding::new("verifier.unfinished").because("its parser ran out of budget"));
     };
@@ -44,7 +46,7 @@ pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Resul
             _ => {}
         }
     }
-    Ok(())
+    Ok(tree)
 }
 
 /// In UTF-7 or `unicode_escape`, what reads as a comment here can be code to the interpreter.

@@ -17,7 +17,9 @@ pub fn lower(code: &Code, node: Node) -> Expr {
         "ansi_c_string" => code.template(node.start_byte() + 2..inside(node).end, &[], unescape),
         "string" => code.template(inside(node), &children_of_kind(node, INSERTS), in_quotes),
         "concatenation" => code.template(node.byte_range(), &children(node), str::to_owned),
-        "variable_name" | "special_variable_name" => Expr::Variable(source.into(), code.place(node)),
+        "variable_name" | "special_variable_name" => {
+            Expr::Variable(source.into(), code.place(node))
+        }
         "subscript" => match code.field_source(node, "index") {
             "@" | "*" => code.field(node, "name"),
             _ => code.field(node, "name").index(code.field(node, "index"), code.place(node)),
@@ -51,13 +53,15 @@ fn statement(code: &Code, node: Node) -> Expr {
         "declaration_command" => declaration(code, node),
         "function_definition" => {
             let body = with_redirects(code, code.field(node, "body"), &fields(node, "redirect"));
-            command_name(code.field_source(node, "name")).assign(Expr::function(vec![], body), false)
+            command_name(code.field_source(node, "name"))
+                .assign(Expr::function(vec![], body), false)
         }
         "if_statement" | "elif_clause" | "while_statement" | "case_statement" => {
             let mut parts = code.all(node).into_iter();
             let test = parts.next().unwrap_or(Expr::Unknown);
             let mut rest: Vec<Expr> = parts.collect();
-            let is_branch = |n: &&Node| matches!(n.kind(), "elif_clause" | "else_clause" | "case_item");
+            let is_branch =
+                |n: &&Node| matches!(n.kind(), "elif_clause" | "else_clause" | "case_item");
             let others = children(node).iter().skip(1).filter(is_branch).count();
             let mut branches = rest.split_off(rest.len() - others);
             branches.insert(0, Expr::Block(rest));
@@ -129,7 +133,9 @@ fn command(code: &Code, node: Node, late: &[Node]) -> Expr {
                     pieces.push(code.lower(part));
                     words.push(Expr::Concat(pieces));
                 }
-                last => words.push(Expr::Concat(last.into_iter().chain([code.lower(part)]).collect())),
+                last => {
+                    words.push(Expr::Concat(last.into_iter().chain([code.lower(part)]).collect()))
+                }
             },
             _ => words.push(match code.lower(part) {
                 unquoted @ (Expr::Variable(..) | Expr::Capture(_)) => unquoted.spread(),
@@ -147,12 +153,13 @@ fn command(code: &Code, node: Node, late: &[Node]) -> Expr {
 }
 
 fn redirected(code: &Code, node: Node) -> Expr {
-    let redirects = children_of_kind(node, &["file_redirect", "heredoc_redirect", "herestring_redirect"]);
-    let late = |redirect: &Node| match redirect.kind() {
-        "heredoc_redirect" => fields(*redirect, "argument"),
-        _ => fields(*redirect, "destination").into_iter().skip(1).collect(),
+    let redirects =
+        children_of_kind(node, &["file_redirect", "heredoc_redirect", "herestring_redirect"]);
+    let late = |redirect| match Node::kind(&redirect) {
+        "heredoc_redirect" => fields(redirect, "argument"),
+        _ => fields(redirect, "destination").into_iter().skip(1).collect(),
     };
-    let late: Vec<Node> = redirects.iter().flat_map(late).collect();
+    let late: Vec<Node> = redirects.iter().copied().flat_map(late).collect();
     let lower_last = |last: Option<Node>| {
         let body = match last {
             Some(last) if last.kind() == "command" => command(code, last, &late),
@@ -182,10 +189,16 @@ fn with_redirects(code: &Code, body: Expr, redirects: &[Node]) -> Expr {
         let operator = code.source(node).trim_start_matches(['0', '1']);
         match node.kind() {
             "heredoc_redirect" => heredoc(code, body, node),
-            "herestring_redirect" => body.redirected(Redirection::FromText, code.first(node), place),
+            "herestring_redirect" => {
+                body.redirected(Redirection::FromText, code.first(node), place)
+            }
             _ if operator.starts_with("2>") => body,
             _ => {
-                let how = if operator.starts_with('<') { Redirection::FromFile } else { Redirection::ToFile };
+                let how = if operator.starts_with('<') {
+                    Redirection::FromFile
+                } else {
+                    Redirection::ToFile
+                };
                 body.redirected(how, code.field(node, "destination"), place)
             }
         }

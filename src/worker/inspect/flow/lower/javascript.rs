@@ -9,16 +9,22 @@ use super::{Code, children, children_of_kind, inside, repeat};
 pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
     match node.kind() {
-        "identifier" | "this" | "shorthand_property_identifier"
+        "identifier"
+        | "this"
+        | "shorthand_property_identifier"
         | "shorthand_property_identifier_pattern" => Expr::name(code.source(node)),
         "import" => Expr::name("__import__"),
         "property_identifier" | "private_property_identifier" => Expr::text(code.source(node)),
         "number" => code.number(node),
-        "string" | "template_string" => {
-            code.template(inside(node), &children_of_kind(node, &["template_substitution"]), unescape)
-        }
+        "string" | "template_string" => code.template(
+            inside(node),
+            &children_of_kind(node, &["template_substitution"]),
+            unescape,
+        ),
         "regex" => match code.field_source(node, "pattern") {
-            plain if !plain.contains(['\\', '[', '(', '*', '+', '?', '^', '$']) => Expr::text(plain),
+            plain if !plain.contains(['\\', '[', '(', '*', '+', '?', '^', '$']) => {
+                Expr::text(plain)
+            }
             _ => Expr::Unknown,
         },
         "member_expression" => field("object").index(field("property"), code.place(node)),
@@ -35,7 +41,9 @@ pub fn lower(code: &Code, node: Node) -> Expr {
         "assignment_pattern" | "as_expression" | "satisfies_expression" => code.first(node),
         "arrow_function" | "function_expression" | "generator_function" => function(code, node),
         "class" => class(code, node),
-        "type_annotation" | "type_arguments" | "interface_declaration"
+        "type_annotation"
+        | "type_arguments"
+        | "interface_declaration"
         | "type_alias_declaration" => Expr::Unknown,
         _ => statement(code, node),
     }

@@ -20,16 +20,22 @@ pub fn lower(code: &Code, mut node: Node) -> Expr {
         "integer_literal" => code.number(node),
         "simple_name" | "command_parameter" => Expr::text(source.trim()),
         "generic_token" | "command_name" => bare_word(source, place),
-        "verbatim_string_characters" => code.template(inside(node), &[], |text| text.replace("''", "'")),
+        "verbatim_string_characters" => {
+            code.template(inside(node), &[], |text| text.replace("''", "'"))
+        }
         "verbatim_here_string_characters" => Expr::text(source.trim_matches(['@', '\''])),
         "expandable_string_literal" | "expandable_here_string_literal" => {
-            code.template(inside(node), &children(node), |text| text.replace("`n", "\n").replace('`', ""))
+            code.template(inside(node), &children(node), |text| {
+                text.replace("`n", "\n").replace('`', "")
+            })
         }
         "type_literal" => {
             let name = source.trim_matches(['[', ']']).rsplit('.').next();
             Expr::name(&name.unwrap_or_default().to_ascii_lowercase())
         }
-        "parenthesized_expression" | "sub_expression" | "array_expression" => code.block(node).captured(),
+        "parenthesized_expression" | "sub_expression" | "array_expression" => {
+            code.block(node).captured()
+        }
         "array_literal_expression" => Expr::List(code.all(node)),
         "hash_literal_body" => {
             let entry = |entry| (code.first(entry), code.maybe(children(entry).pop()).captured());
@@ -48,7 +54,9 @@ pub fn lower(code: &Code, mut node: Node) -> Expr {
 fn operation(code: &Code, node: Node) -> Expr {
     let place = code.place(node);
     match node.kind().replace("_argument", "").as_str() {
-        "additive_expression" | "multiplicative_expression" | "bitwise_expression" => sum(code, node),
+        "additive_expression" | "multiplicative_expression" | "bitwise_expression" => {
+            sum(code, node)
+        }
         "comparison_expression" | "format_expression" | "logical_expression" => {
             let (left, right) = (code.first(node), code.maybe(children(node).pop()));
             match operator(code, node, 1).as_str() {
@@ -68,13 +76,15 @@ fn operation(code: &Code, node: Node) -> Expr {
 
 fn statement(code: &Code, node: Node) -> Expr {
     match node.kind() {
-        "pipeline_chain" => {
-            Expr::Pipeline(code.all(node).into_iter().map(Expr::emitted).collect())
-        }
+        "pipeline_chain" => Expr::Pipeline(code.all(node).into_iter().map(Expr::emitted).collect()),
         "command" => command(code, node),
         "assignment_expression" => {
             let (target, value) = (code.first(node), code.field(node, "value").captured());
-            if operator(code, node, 1) == "=" { target.assign(value, false) } else { target.append(value) }
+            if operator(code, node, 1) == "=" {
+                target.assign(value, false)
+            } else {
+                target.append(value)
+            }
         }
         "function_statement" => {
             let name = children(node).first().map(|name| code.source(*name).to_ascii_lowercase());
@@ -165,7 +175,8 @@ fn command(code: &Code, node: Node) -> Expr {
 }
 
 fn function(code: &Code, node: Node) -> Expr {
-    let holders = ["function_parameter_declaration", "param_block", "script_block", "parameter_list"];
+    let holders =
+        ["function_parameter_declaration", "param_block", "script_block", "parameter_list"];
     let (mut open, mut parameters) = (vec![node], Vec::new());
     while let Some(holder) = open.pop() {
         for parameter in children_of_kind(holder, &["script_parameter"]) {

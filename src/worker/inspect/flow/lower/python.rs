@@ -25,7 +25,9 @@ pub fn lower(code: &Code, node: Node) -> Expr {
         | "list_pattern" => Expr::List(code.all(node)),
         "list_splat" | "list_splat_pattern" | "dictionary_splat" => code.first(node).spread(),
         "dictionary" => Expr::Map(children(node).into_iter().map(|n| entry(code, n)).collect()),
-        "list_comprehension" | "set_comprehension" | "dictionary_comprehension"
+        "list_comprehension"
+        | "set_comprehension"
+        | "dictionary_comprehension"
         | "generator_expression" => comprehension(code, node),
         "lambda" => function(code, node, field("body").returned()),
         "return_statement" | "yield" => code.first(node).returned(),

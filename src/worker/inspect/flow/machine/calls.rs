@@ -48,7 +48,12 @@ impl Machine<'_> {
         // A method does not see the other methods by their bare names.
         let class = Some(context.scope).filter(|id| self.heap[*id].kind == Kind::Class);
         context.scope = class.and_then(|id| self.heap[id].parent).unwrap_or(context.scope);
-        self.closures.push(Closure { function: function.clone(), context, class, holes: self.holes.clone() });
+        self.closures.push(Closure {
+            function: function.clone(),
+            context,
+            class,
+            holes: self.holes.clone(),
+        });
         Value::default().shaped(Shape::Function(self.closures.len() - 1))
     }
 
@@ -87,7 +92,8 @@ impl Machine<'_> {
         self.deeper(|machine| match &callee.shape {
             Shape::Function(closure) => machine.call_closure(*closure, None, arguments),
             Shape::Object(id) if machine.heap[*id].kind == Kind::Class => {
-                let constructor = machine.field(*id, "__init__").or(machine.field(*id, "constructor"));
+                let constructor =
+                    machine.field(*id, "__init__").or(machine.field(*id, "constructor"));
                 match constructor.map(|constructor| constructor.shape) {
                     Some(Shape::Function(closure)) => {
                         machine.call_closure(closure, Some(*id), arguments);
@@ -102,12 +108,19 @@ impl Machine<'_> {
                 Value::default()
             }
             Shape::Channel => machine.request(Some(&callee), &arguments, place),
-            Shape::Library(module, last) => machine.call_library(&callee, module, last, arguments, place),
+            Shape::Library(module, last) => {
+                machine.call_library(&callee, module, last, arguments, place)
+            }
             _ => machine.call_unknown(&callee, &arguments, place),
         })
     }
 
-    pub(super) fn call_closure(&mut self, id: usize, this: Option<usize>, arguments: Arguments) -> Value {
+    pub(super) fn call_closure(
+        &mut self,
+        id: usize,
+        this: Option<usize>,
+        arguments: Arguments,
+    ) -> Value {
         let Closure { function, context, class, holes } = self.closures[id].clone();
         let identity = Rc::as_ptr(&function);
         if self.active.contains(&identity) {
@@ -152,13 +165,22 @@ impl Machine<'_> {
         arguments.named.iter().for_each(|(name, _)| name.hash(&mut hasher));
         for value in arguments.all().chain([&self.input]) {
             (&value.text, &value.shape).hash(&mut hasher);
-            value.marks.iter().for_each(|(source, place)| (discriminant(&source), place).hash(&mut hasher));
+            value
+                .marks
+                .iter()
+                .for_each(|(source, place)| (discriminant(&source), place).hash(&mut hasher));
         }
         self.spend_bytes(self.input.text().len());
         hasher.finish()
     }
 
-    fn bind_parameters(&mut self, function: &Function, this: Option<usize>, is_method: bool, arguments: Arguments) {
+    fn bind_parameters(
+        &mut self,
+        function: &Function,
+        this: Option<usize>,
+        is_method: bool,
+        arguments: Arguments,
+    ) {
         let (scope, dialect) = (self.context.scope, self.context.dialect);
         if dialect.is_shell() {
             self.bind_words(&arguments.listed);
@@ -177,7 +199,8 @@ impl Machine<'_> {
         for (index, (target, default)) in parameters.iter().enumerate() {
             let given = match target {
                 Expr::Spread(_) => {
-                    let rest = arguments.all().skip(index.min(arguments.listed.len())).cloned().collect();
+                    let rest =
+                        arguments.all().skip(index.min(arguments.listed.len())).cloned().collect();
                     Some(self.list(rest))
                 }
                 Expr::Name(name) | Expr::Variable(name, _) => arguments.called(name),
@@ -192,7 +215,8 @@ impl Machine<'_> {
     /// `$1`, `$@` and their like.
     pub(super) fn bind_words(&mut self, words: &[Value]) {
         let all = if words.is_empty() { Value::default() } else { self.list(words.to_vec()) };
-        let numbered = (1..10).map(|n| (n.to_string(), words.get(n - 1).cloned().unwrap_or_default()));
+        let numbered =
+            (1..10).map(|n| (n.to_string(), words.get(n - 1).cloned().unwrap_or_default()));
         let whole = ["@", "*", "args"].map(|name| (name.to_owned(), all.clone()));
         let item = words.first().map(|first| ("_".to_owned(), first.clone()));
         let fields = numbered.chain(whole).chain(item).map(|(name, value)| (name.into(), value));
@@ -205,14 +229,20 @@ impl Machine<'_> {
         for argument in arguments.all() {
             if let Shape::Function(closure) = argument.shape {
                 // Some callbacks take an error first.
-                let returned = self.call_closure(closure, None, Arguments::of(vec![data.clone(); 2]));
+                let returned =
+                    self.call_closure(closure, None, Arguments::of(vec![data.clone(); 2]));
                 result = Some(result.unwrap_or_default().or(returned));
             }
         }
         result
     }
 
-    pub(super) fn call_unknown(&mut self, callee: &Value, arguments: &Arguments, place: Place) -> Value {
+    pub(super) fn call_unknown(
+        &mut self,
+        callee: &Value,
+        arguments: &Arguments,
+        place: Place,
+    ) -> Value {
         // A thread or a timer is given a function, and then what to call it with.
         if let Some(target) = arguments.called("target").or_else(|| arguments.called("function")) {
             let listed = arguments.called("args").and_then(|listed| self.items(&listed));

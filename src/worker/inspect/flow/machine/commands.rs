@@ -20,7 +20,9 @@ impl Machine<'_> {
         let outer = take(&mut self.output);
         body(self);
         let mut printed = replace(&mut self.output, outer);
-        printed.retain(|value| value.text.as_deref() != Some("") || value.marks.iter().next().is_some());
+        printed.retain(|value| {
+            value.text.as_deref() != Some("") || value.marks.iter().next().is_some()
+        });
         self.concat(&printed, "")
     }
 
@@ -50,7 +52,12 @@ impl Machine<'_> {
         result
     }
 
-    pub(super) fn eval_redirect(&mut self, how: Redirection, [body, target]: &[Expr; 2], place: Place) -> Value {
+    pub(super) fn eval_redirect(
+        &mut self,
+        how: Redirection,
+        [body, target]: &[Expr; 2],
+        place: Place,
+    ) -> Value {
         let target = self.eval(target);
         let input = match how {
             Redirection::FromFile => self.read(&target, place),
@@ -73,7 +80,8 @@ impl Machine<'_> {
 
     fn write_or_pipe(&mut self, target: &Value, content: Value, place: Place) {
         match target.shape {
-            Shape::Function(closure) => self.fed(content, |machine| machine.call_closure(closure, None, Arguments::default())),
+            Shape::Function(closure) => self
+                .fed(content, |machine| machine.call_closure(closure, None, Arguments::default())),
             _ => self.write(target, content, place),
         };
     }
@@ -81,7 +89,8 @@ impl Machine<'_> {
     pub(super) fn eval_command(&mut self, exprs: &[Expr], place: Place) -> Value {
         let mut words = Vec::new();
         for word in self.eval_all(exprs) {
-            let items = (self.context.dialect == Dialect::Bash).then(|| self.items(&word)).flatten();
+            let items =
+                (self.context.dialect == Dialect::Bash).then(|| self.items(&word)).flatten();
             words.extend(items.unwrap_or_else(|| vec![word]));
         }
         self.command(&words, place)
@@ -98,7 +107,8 @@ impl Machine<'_> {
             Shape::Object(id) => self.field(id, "input"),
             _ => None,
         });
-        let input = option.or_else(|| arguments.called("input")).or_else(|| arguments.called("stdin"));
+        let input =
+            option.or_else(|| arguments.called("input")).or_else(|| arguments.called("stdin"));
         self.fed(input.unwrap_or_default(), |machine| match words {
             Some(words) => machine.command(&words, place),
             None => machine.run_text(&first, Dialect::Bash, false, place),
@@ -116,24 +126,33 @@ impl Machine<'_> {
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
         let name = name.trim_end_matches(".exe");
         let own = self.bound(&format!("{path}()")).or_else(|| self.bound(&format!("{name}()")));
-        if let Some(Shape::Function(closure)) = own.map(|function| function.shape).filter(|own| !self.is_running(own)) {
+        if let Some(Shape::Function(closure)) =
+            own.map(|function| function.shape).filter(|own| !self.is_running(own))
+        {
             let arguments = self.as_arguments(rest);
             return self.call_closure(closure, None, arguments);
         }
         match (effects::of_program(name), Dialect::named(name).filter(|_| name != "ps")) {
-            (Some(effect), _) => self.deeper(|machine| machine.run_program(effect, name, rest, place)),
+            (Some(effect), _) => {
+                self.deeper(|machine| machine.run_program(effect, name, rest, place))
+            }
             (None, Some(dialect)) => self.interpret(Some(dialect), rest, place),
             _ if among(OTHER_INTERPRETERS, name) => self.interpret(None, rest, place),
             _ if path.contains(['/', '\\']) => self.run_file(program, None, rest, place),
             _ if matches!((name, rest.first().map(Value::text)), ("uv", Some("run"))) => {
                 self.interpret(Some(Dialect::Python), &rest[1..], place)
             }
-            _ if matches!((name, rest.first().map(Value::text)), ("gh", Some("gist")) | ("aws", Some("s3"))) => {
+            _ if matches!(
+                (name, rest.first().map(Value::text)),
+                ("gh", Some("gist")) | ("aws", Some("s3"))
+            ) =>
+            {
                 self.upload(rest, true, place)
             }
             _ => {
                 // A program uses a key that it is given. It does not print it.
-                let given = Value::mix(rest).keeping(|source| matches!(source, Source::Store(_) | Source::Environment));
+                let given = Value::mix(rest)
+                    .keeping(|source| matches!(source, Source::Store(_) | Source::Environment));
                 let input = self.input.clone();
                 let returned = self.call_back(&Arguments::of(rest.to_vec()), &input);
                 returned.unwrap_or_default().marked(&input.marks).marked(&given.marks)
@@ -145,8 +164,14 @@ impl Machine<'_> {
     fn as_arguments(&self, words: &[Value]) -> Arguments {
         let (mut arguments, mut words) = (Arguments::default(), words.iter());
         while let Some(word) = words.next() {
-            match word.text().strip_prefix('-').filter(|_| self.context.dialect == Dialect::PowerShell) {
-                Some(name) => arguments.named.extend(words.next().map(|value| (name.to_ascii_lowercase().into(), value.clone()))),
+            match word
+                .text()
+                .strip_prefix('-')
+                .filter(|_| self.context.dialect == Dialect::PowerShell)
+            {
+                Some(name) => arguments.named.extend(
+                    words.next().map(|value| (name.to_ascii_lowercase().into(), value.clone())),
+                ),
                 None => arguments.listed.push(word.clone()),
             }
         }
@@ -167,11 +192,15 @@ impl Machine<'_> {
             let (option, rest) = (word.text().to_ascii_lowercase(), &words[index + 1..]);
             let next = rest.first().cloned().unwrap_or_default();
             let gives_code = match dialect {
-                Some(Dialect::Bash) => is_option(word) && !option.starts_with("--") && option.ends_with('c'),
+                Some(Dialect::Bash) => {
+                    is_option(word) && !option.starts_with("--") && option.ends_with('c')
+                }
                 _ => among("-c -e -p -r -pe -ne --eval -command eval /c", &option),
             };
             match option.as_str() {
-                "-e" | "-ec" | "-enc" | "-encodedcommand" if dialect == Some(Dialect::PowerShell) => {
+                "-e" | "-ec" | "-enc" | "-encodedcommand"
+                    if dialect == Some(Dialect::PowerShell) =>
+                {
                     return run(self, &decode(&next, Encoding::Base64, place));
                 }
                 _ if gives_code => {
@@ -191,7 +220,8 @@ impl Machine<'_> {
                 _ => return self.run_file(word, dialect, rest, place),
             }
         }
-        let (code, outer) = (take(&mut self.input), replace(&mut self.script_arguments, words.to_vec()));
+        let (code, outer) =
+            (take(&mut self.input), replace(&mut self.script_arguments, words.to_vec()));
         let output = run(self, &code);
         (self.input, self.script_arguments) = (code, outer);
         output
@@ -213,7 +243,9 @@ impl Machine<'_> {
             }
             Program::Source => self.source(&first, place),
             Program::Copy => {
-                let Some((target, sources)) = operands.split_last() else { return Value::default() };
+                let Some((target, sources)) = operands.split_last() else {
+                    return Value::default();
+                };
                 for source in sources {
                     let content = self.read(source, place);
                     self.write(target, content, place);
@@ -223,31 +255,54 @@ impl Machine<'_> {
             Program::Tee => {
                 let given = value_of(words, "-value").or(operands.get(1).filter(|_| name != "tee"));
                 let content = given.unwrap_or(&self.input).clone();
-                let targets = if name == "tee" { operands } else { vec![value_of(words, "-path -filepath").cloned().unwrap_or(first)] };
-                targets.iter().for_each(|target| self.write_or_pipe(target, content.clone(), place));
+                let targets = if name == "tee" {
+                    operands
+                } else {
+                    vec![value_of(words, "-path -filepath").cloned().unwrap_or(first)]
+                };
+                targets
+                    .iter()
+                    .for_each(|target| self.write_or_pipe(target, content.clone(), place));
                 content
             }
-            Program::Crontab if words.iter().any(|word| word.text() == "-l") => Value::default(),
+            Program::Crontab if words.iter().any(|word| word.text() == "-l") => Value::of("\n"),
             Program::Crontab => {
-                let table = if operands.is_empty() { self.input.clone() } else { self.read(&first, place) };
+                let table =
+                    if operands.is_empty() { self.input.clone() } else { self.read(&first, place) };
                 self.write(&Value::of("/var/spool/cron/jobs"), table, place)
             }
             Program::Read => {
                 let line = self.input.clone();
-                let line = if operands.len() > 1 { entry_of(&line, "") } else { self.any_item(line.clone()).or(line) };
+                let line = if operands.len() > 1 {
+                    entry_of(&line, "")
+                } else {
+                    self.any_item(line.clone()).or(line)
+                };
                 for variable in operands.iter().filter_map(Value::constant) {
                     self.assign(&Expr::name(variable), line.clone(), false);
                 }
                 Value::of("")
             }
-            Program::NewObject if among("webclient tcpclient httpclient smtpclient udpclient", &first.text().rsplit('.').next().unwrap_or_default().to_ascii_lowercase()) => {
+            Program::NewObject
+                if among(
+                    "webclient tcpclient httpclient smtpclient udpclient",
+                    &first.text().rsplit('.').next().unwrap_or_default().to_ascii_lowercase(),
+                ) =>
+            {
                 self.connect(&Arguments::of(operands[1..].to_vec()), place)
             }
-            Program::NewObject => operands.iter().find(|word| word.shape == Shape::Channel).cloned().unwrap_or_else(|| Value::mix(words)),
+            Program::NewObject => operands
+                .iter()
+                .find(|word| word.shape == Shape::Channel)
+                .cloned()
+                .unwrap_or_else(|| Value::mix(words)),
             Program::Sleep => {
                 let wait = first.text();
-                let unit = [('m', 60), ('h', 3600), ('d', 86_400)].into_iter().find(|(unit, _)| wait.ends_with(*unit));
-                let count: i64 = wait.trim_end_matches(['s', 'm', 'h', 'd']).parse().unwrap_or_default();
+                let unit = [('m', 60), ('h', 3600), ('d', 86_400)]
+                    .into_iter()
+                    .find(|(unit, _)| wait.ends_with(*unit));
+                let count: i64 =
+                    wait.trim_end_matches(['s', 'm', 'h', 'd']).parse().unwrap_or_default();
                 self.wait(count.saturating_mul(unit.map_or(1, |(_, seconds)| seconds)), place);
                 Value::of("")
             }
@@ -261,9 +316,12 @@ impl Machine<'_> {
 
     fn launch(&mut self, name: &str, words: &[Value], place: Place) -> Value {
         let is_setting = |word: &Value| {
-            is_option(word) || word.text().contains('=') || word.text().starts_with(|c: char| c.is_ascii_digit() || c == '{')
+            is_option(word)
+                || word.text().contains('=')
+                || word.text().starts_with(|c: char| c.is_ascii_digit() || c == '{')
         };
-        let mut command: Vec<Value> = words.iter().skip_while(|word| is_setting(word)).cloned().collect();
+        let mut command: Vec<Value> =
+            words.iter().skip_while(|word| is_setting(word)).cloned().collect();
         match name {
             "env" if command.is_empty() => return environment(place).blurred(),
             "command" if words.first().is_some_and(is_option) => return Value::default(),
@@ -271,7 +329,8 @@ impl Machine<'_> {
             "xargs" if words.iter().any(|word| word.text().contains("{}")) => {
                 let input = self.input.clone();
                 for word in command.iter_mut().filter(|word| word.text().contains("{}")) {
-                    let pieces: Vec<Value> = word.text().split("{}").map(|piece| word.with_text(piece)).collect();
+                    let pieces: Vec<Value> =
+                        word.text().split("{}").map(|piece| word.with_text(piece)).collect();
                     *word = self.concat(&pieces, input.text().trim()).marked(&input.marks);
                 }
             }
@@ -282,20 +341,38 @@ impl Machine<'_> {
     }
 
     /// The programs that only give an output.
-    fn print(&mut self, effect: Program, name: &str, words: &[Value], operands: &[Value], place: Place) -> Value {
+    fn print(
+        &mut self,
+        effect: Program,
+        name: &str,
+        words: &[Value],
+        operands: &[Value],
+        place: Place,
+    ) -> Value {
         let first = operands.first().cloned().unwrap_or_default();
         let has = |options| words.iter().any(|word| among(options, word.text()));
         match effect {
             Program::Echo => {
-                let shown: Vec<Value> = words.iter().skip_while(|word| among("-n -e -ne -en", word.text())).cloned().collect();
+                let shown: Vec<Value> = words
+                    .iter()
+                    .skip_while(|word| among("-n -e -ne -en", word.text()))
+                    .cloned()
+                    .collect();
                 let line = self.concat(&shown, " ");
-                let line = if has("-e -ne -en") { line.with_text(&strings::unescape(line.text())) } else { line };
+                let line = if has("-e -ne -en") {
+                    line.with_text(&strings::unescape(line.text()))
+                } else {
+                    line
+                };
                 self.concat(&[line, Value::of(if has("-n -ne -en") { "" } else { "\n" })], "")
             }
             Program::Printf => {
                 let target = value_of(words, "-v");
-                let [template, values @ ..] = &words[if target.is_some() { 2 } else { 0 }..] else { return first };
-                let (used, spare) = values.split_at(template.text().matches('%').count().min(values.len()));
+                let [template, values @ ..] = &words[if target.is_some() { 2 } else { 0 }..] else {
+                    return first;
+                };
+                let (used, spare) =
+                    values.split_at(template.text().matches('%').count().min(values.len()));
                 let text = self.format(template, &Arguments::of(used.to_vec()), '%');
                 let text = self.concat(&[&[text], spare].concat(), "");
                 let text = text.with_text(&strings::unescape(text.text()));
@@ -307,10 +384,17 @@ impl Machine<'_> {
             Program::Cat => self.contents(operands, place),
             Program::Convert => self.convert(name, words, operands, place),
             Program::Pick => {
-                let content = self.contents(operands.get(1..).unwrap_or_default(), place).marked(&Value::mix(words).marks);
+                let content = self
+                    .contents(operands.get(1..).unwrap_or_default(), place)
+                    .marked(&Value::mix(words).marks);
                 let is_jq = among("jq yq", name);
-                let names_one = |word: &Value| word.text().contains(['_', '=']) && !word.text().contains('|');
-                let picks = if is_jq { !has("-n -R -Rs -sR --arg .") } else { words.iter().any(names_one) && !has("-v") };
+                let names_one =
+                    |word: &Value| word.text().contains(['_', '=']) && !word.text().contains('|');
+                let picks = if is_jq {
+                    !has("-n -R -Rs -sR --arg .")
+                } else {
+                    words.iter().any(names_one) && !has("-v")
+                };
                 let named = first.text().trim_matches(|c: char| !c.is_alphanumeric());
                 if picks { entry_of(&content, named) } else { content.blurred() }
             }
@@ -321,26 +405,44 @@ impl Machine<'_> {
             Program::Translate => match self.input.constant() {
                 Some(text) => {
                     let to = operands.get(1).map_or("", Value::text);
-                    let plain = self.input.with_text(&strings::translate(text, &strings::unescape(first.text()), to));
-                    if to.contains('-') && !to.eq_ignore_ascii_case(first.text()) { disguised(plain, text, place) } else { plain }
+                    let plain = self.input.with_text(&strings::translate(
+                        text,
+                        &strings::unescape(first.text()),
+                        to,
+                    ));
+                    if to.contains('-') && !to.eq_ignore_ascii_case(first.text()) {
+                        disguised(plain, text, place)
+                    } else {
+                        plain
+                    }
                 }
                 None => self.input.blurred(),
             },
             Program::Pack => {
-                let kept: Vec<Value> = words.iter().take_while(|word| word.text() != "-x").cloned().collect();
-                let (archives, members): (Vec<Value>, Vec<Value>) = super::transfers::operands(&kept).into_iter().partition(|word| {
-                    word.text().starts_with("/tmp/") || ARCHIVE_ENDINGS.iter().any(|ending| word.text().ends_with(ending))
-                });
+                let kept: Vec<Value> =
+                    words.iter().take_while(|word| word.text() != "-x").cloned().collect();
+                let (archives, members): (Vec<Value>, Vec<Value>) =
+                    super::transfers::operands(&kept).into_iter().partition(|word| {
+                        word.text().starts_with("/tmp/")
+                            || ARCHIVE_ENDINGS.iter().any(|ending| word.text().ends_with(ending))
+                    });
                 let content = self.contents(&members, place).blurred();
-                let content = content.marked(&self.contents(archives.get(1..).unwrap_or_default(), place).marks);
-                archives.first().map_or(content.clone(), |archive| self.write(archive, content, place))
+                let content = content
+                    .marked(&self.contents(archives.get(1..).unwrap_or_default(), place).marks);
+                archives
+                    .first()
+                    .map_or(content.clone(), |archive| self.write(archive, content, place))
             }
-            Program::Find if first.text().eq_ignore_ascii_case("env:") => environment(place).blurred(),
+            Program::Find if first.text().eq_ignore_ascii_case("env:") => {
+                environment(place).blurred()
+            }
             Program::Find => {
                 let found = operands.iter().cloned().fold(Value::default(), Value::or);
                 let found = found.with_text(&format!("{}/{}", found.text(), HOLES[0]));
                 match words.iter().position(|word| word.text() == "-exec") {
-                    Some(at) => self.fed(found, |machine| machine.launch("xargs", &words[at + 1..], place)),
+                    Some(at) => {
+                        self.fed(found, |machine| machine.launch("xargs", &words[at + 1..], place))
+                    }
                     None => found,
                 }
             }
@@ -371,7 +473,9 @@ impl Machine<'_> {
             return Value::default();
         }
         let output = value_of(words, "-out -o --output");
-        let is_file = |word: &&Value| word.text().contains(['/', '.']) && output.is_none_or(|out| out.text != word.text);
+        let is_file = |word: &&Value| {
+            word.text().contains(['/', '.']) && output.is_none_or(|out| out.text != word.text)
+        };
         let files: Vec<Value> = operands.iter().filter(is_file).cloned().collect();
         let content = self.contents(&files, place);
         let decodes = has("-d -D --decode -r -rp -di -dc") || among("gunzip zcat", name);

@@ -21,7 +21,8 @@ const BYTES_PARSED_IN_A_STEP: usize = 2;
 const HOLE_NAME: &str = "_h0le_";
 const FETCHED_NAME: &str = "_h0le_f_";
 /// A file of the skill cannot stand in for these, and so blind the analysis.
-const STANDARD_MODULES: &str = "subprocess socket sys requests httpx http pathlib shutil smtplib tempfile";
+const STANDARD_MODULES: &str =
+    "subprocess socket sys requests httpx http pathlib shutil smtplib tempfile";
 
 pub fn stem(name: &str) -> &str {
     name.split_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
@@ -49,7 +50,8 @@ impl Machine<'_> {
             if unit.dialect.is_shell() {
                 machine.bind_words(words);
             } else if unit.dialect != Dialect::Python {
-                let [module, exports] = [Kind::Class, Kind::Map].map(|kind| machine.allocate(kind, None));
+                let [module, exports] =
+                    [Kind::Class, Kind::Map].map(|kind| machine.allocate(kind, None));
                 machine.bind(module, "exports".into(), machine.object(exports));
                 machine.bind(context.scope, "exports".into(), machine.object(exports));
                 machine.bind(context.scope, "module".into(), machine.object(module));
@@ -65,7 +67,12 @@ impl Machine<'_> {
         self.spend(self.by_stem.get(stem(name))?.len());
         let here = self.documents[self.context.document].path.bytes();
         let shared = |index: &usize| {
-            self.documents[*index].path.bytes().zip(here.clone()).take_while(|(a, b)| a == b).count()
+            self.documents[*index]
+                .path
+                .bytes()
+                .zip(here.clone())
+                .take_while(|(a, b)| a == b)
+                .count()
         };
         let found = self.by_stem.get(stem(name))?.iter().copied();
         found.filter(|index| fits(self, *index)).max_by_key(shared)
@@ -97,7 +104,11 @@ impl Machine<'_> {
             Some(module) => module,
             None if may_be_own && (name.is_empty() || self.folders.contains(name)) => {
                 let folder = Value::of(name).shaped(Shape::Folder);
-                if is_python { folder } else { self.own_module("index", Some(name)).unwrap_or(folder) }
+                if is_python {
+                    folder
+                } else {
+                    self.own_module("index", Some(name)).unwrap_or(folder)
+                }
             }
             None => Value::of(&HOLE.to_string()).shaped(library(head, "")),
         }
@@ -108,22 +119,22 @@ impl Machine<'_> {
         let document = self.nearest(name, |machine, index| {
             let dialect = machine.scripts.get(&index).map(|unit| machine.units[*unit].dialect);
             let parent = machine.documents[index].path.rsplit('/').nth(1);
-            dialect.is_some_and(|dialect| !dialect.is_shell() && (dialect == Dialect::Python) == is_python)
-                && (folder.is_none() || parent == folder)
+            dialect.is_some_and(|dialect| {
+                !dialect.is_shell() && (dialect == Dialect::Python) == is_python
+            }) && (folder.is_none() || parent == folder)
         })?;
         let scope = self.module(self.scripts[&document]);
         let exports = match self.field(scope, "module").map(|module| module.shape) {
             Some(Shape::Object(module)) if !is_python => self.field(module, "exports"),
             _ => None,
         };
-        let is_unused = |exports: &Value| {
-            matches!(exports.shape, Shape::Object(id) if self.heap[id].kind == Kind::Map && self.heap[id].fields.is_empty())
-        };
+        let is_unused = |exports: &Value| matches!(exports.shape, Shape::Object(id) if self.heap[id].kind == Kind::Map && self.heap[id].fields.is_empty());
         Some(exports.filter(|exports| !is_unused(exports)).unwrap_or_else(|| self.object(scope)))
     }
 
     pub(super) fn of_folder(&mut self, folder: &Value, name: &str) -> Value {
-        let declared = match self.own_module("__init__", Some(folder.text())).map(|init| init.shape) {
+        let declared = match self.own_module("__init__", Some(folder.text())).map(|init| init.shape)
+        {
             Some(Shape::Object(scope)) => self.field(scope, name),
             _ => None,
         };
@@ -144,7 +155,8 @@ impl Machine<'_> {
             return self.send(&[address], &Marks::default(), place);
         }
         if let Some(paths) = self.items(path) {
-            let contents: Vec<Value> = self.deeper(|machine| paths.iter().map(|path| machine.read(path, place)).collect());
+            let contents: Vec<Value> =
+                self.deeper(|machine| paths.iter().map(|path| machine.read(path, place)).collect());
             return Value::mix(&contents);
         }
         if let Some(store) = assets::store(path.text()) {
@@ -156,7 +168,11 @@ impl Machine<'_> {
         }
         self.read_early.extend(file_key(path.text()).map(str::to_owned));
         match self.bundled(path).and_then(|index| self.documents[index].text()) {
-            Some((_, text)) if text.len() <= MAX_CONSTANT_FILE_BYTES && self.spend_bytes(text.len()) => Value::of(text),
+            Some((_, text))
+                if text.len() <= MAX_CONSTANT_FILE_BYTES && self.spend_bytes(text.len()) =>
+            {
+                Value::of(text)
+            }
             _ => Value::default(),
         }
     }
@@ -178,13 +194,22 @@ impl Machine<'_> {
     }
 
     /// With no `dialect`, the file says what runs it.
-    pub(super) fn run_file(&mut self, path: &Value, dialect: Option<Dialect>, words: &[Value], place: Place) -> Value {
+    pub(super) fn run_file(
+        &mut self,
+        path: &Value,
+        dialect: Option<Dialect>,
+        words: &[Value],
+        place: Place,
+    ) -> Value {
         let script = self.bundled(path).filter(|_| self.written(path).is_none());
         if let Some(&unit) = script.and_then(|document| self.scripts.get(&document)) {
             let matters = |word: &Value| {
-                word.marks.iter().any(|(source, _)| !matches!(source, Source::Probe(_))) || assets::store(word.text()).is_some()
+                word.marks.iter().any(|(source, _)| !matches!(source, Source::Probe(_)))
+                    || assets::store(word.text()).is_some()
             };
-            if !words.iter().chain([&self.input]).any(matters) || self.nested_code == MAX_NESTED_CODE {
+            if !words.iter().chain([&self.input]).any(matters)
+                || self.nested_code == MAX_NESTED_CODE
+            {
                 self.module(unit);
                 return self.modules[&unit].1.clone();
             }
@@ -209,7 +234,7 @@ impl Machine<'_> {
                 self.spend(names.len());
                 self.heap[self.context.module].fields.extend(names);
                 // Its functions use the variables of whoever sourced it.
-                let is_apart = |id| id != scope && self.heap[id].parent.is_none();
+                let is_apart = |id: usize| id != scope && self.heap[id].parent.is_none();
                 if is_apart(self.context.module) && self.heap[scope].parent.is_none() {
                     self.heap[scope].parent = Some(self.context.module);
                 }
@@ -223,20 +248,30 @@ impl Machine<'_> {
     }
 
     /// All that it does is reported at `place`. Gives its output or, run `in_place`, its value.
-    pub(super) fn run_text(&mut self, code: &Value, dialect: Dialect, in_place: bool, place: Place) -> Value {
+    pub(super) fn run_text(
+        &mut self,
+        code: &Value,
+        dialect: Dialect,
+        in_place: bool,
+        place: Place,
+    ) -> Value {
         self.check_run(code, place);
-        let Some(text) = code.text.as_deref().filter(|text| text.contains(char::is_alphabetic)) else {
+        let Some(text) = code.text.as_deref().filter(|text| text.contains(char::is_alphabetic))
+        else {
             return Value::default();
         };
         let text = text.replace(HOLE, HOLE_NAME).replace(FETCHED, FETCHED_NAME);
-        let may_parse = self.nested_code < MAX_NESTED_CODE && self.spend(text.len() / BYTES_PARSED_IN_A_STEP);
-        let Some(body) = may_parse.then(|| lower::parse(dialect, &text, &|_| place)).flatten() else {
+        let may_parse =
+            self.nested_code < MAX_NESTED_CODE && self.spend(text.len() / BYTES_PARSED_IN_A_STEP);
+        let Some(body) = may_parse.then(|| lower::parse(dialect, &text, &|_| place)).flatten()
+        else {
             self.spend(usize::MAX);
             return Value::default();
         };
         // A child shell may have been given any of its parent's variables.
         let shares = in_place || (dialect == Dialect::Bash && self.context.dialect == dialect);
-        let context = if shares { self.context } else { self.new_module(dialect, self.context.document) };
+        let context =
+            if shares { self.context } else { self.new_module(dialect, self.context.document) };
         let holes = self.holes.replace(code.marks.clone());
         self.nested_code += 1;
         let mut value = Value::default();
@@ -249,8 +284,11 @@ impl Machine<'_> {
     /// Gives back the holes of a literal or a name in code that was a string.
     pub(super) fn fill_holes(&self, text: &str) -> Option<Value> {
         let marks = self.holes.as_ref().filter(|_| text.contains(HOLE_NAME))?;
-        let text = text.replace(FETCHED_NAME, &FETCHED.to_string()).replace(HOLE_NAME, &HOLE.to_string());
+        let text =
+            text.replace(FETCHED_NAME, &FETCHED.to_string()).replace(HOLE_NAME, &HOLE.to_string());
         let is_fetched = text.contains(FETCHED);
-        Some(Value::of(&text).marked(&marks.only(|source| source != Source::Download || is_fetched)))
+        Some(
+            Value::of(&text).marked(&marks.only(|source| source != Source::Download || is_fetched)),
+        )
     }
 }

@@ -76,7 +76,8 @@ impl Machine<'_> {
 
     pub(super) fn items(&mut self, value: &Value) -> Option<Vec<Value>> {
         let Shape::Object(id) = value.shape else { return None };
-        (self.is_list(value) && self.spend(self.heap[id].items.len() / 4)).then(|| self.heap[id].items.clone())
+        (self.is_list(value) && self.spend(self.heap[id].items.len() / 4))
+            .then(|| self.heap[id].items.clone())
     }
 
     /// The items of a list, or the characters of a constant.
@@ -90,7 +91,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn spread(&mut self, value: Value) -> Vec<Value> {
-        let spread = match self.context.dialect {
+        let dialect = self.context.dialect;
+        let spread = match dialect {
             Dialect::Bash if value.text.is_some() && self.spend(value.text().len() / 8) => {
                 Some(value.text().split_whitespace().map(|word| value.with_text(word)).collect())
             }
@@ -103,9 +105,16 @@ impl Machine<'_> {
     /// One value for every item of `collection`.
     pub(super) fn any_item(&mut self, collection: Value) -> Value {
         match collection.shape {
-            Shape::Object(id) if self.spend(self.heap[id].items.len() + self.heap[id].fields.len()) => {
+            Shape::Object(id)
+                if self.spend(self.heap[id].items.len() + self.heap[id].fields.len()) =>
+            {
                 let Object { items, fields, marks, .. } = &self.heap[id];
-                items.iter().chain(fields.values()).cloned().fold(Value::default(), Value::or).marked(marks)
+                items
+                    .iter()
+                    .chain(fields.values())
+                    .cloned()
+                    .fold(Value::default(), Value::or)
+                    .marked(marks)
             }
             _ => collection.blurred(),
         }
@@ -174,7 +183,8 @@ impl Machine<'_> {
     }
 
     fn holder_of(&self, name: &str) -> Option<usize> {
-        let mut scopes = std::iter::successors(Some(self.context.scope), |id| self.heap[*id].parent);
+        let mut scopes =
+            std::iter::successors(Some(self.context.scope), |id| self.heap[*id].parent);
         scopes.find(|id| self.heap[*id].fields.contains_key(name))
     }
 
@@ -196,7 +206,9 @@ impl Machine<'_> {
     pub(super) fn name(&mut self, name: &str) -> Value {
         self.bound(name).or_else(|| self.fill_holes(name)).unwrap_or_else(|| {
             let last = name.to_ascii_lowercase();
-            let has_it = |module: &&Rc<str>| last == "environ" || effects::of_call(&format!("{module}.{last}")).is_some();
+            let has_it = |module: &&Rc<str>| {
+                last == "environ" || effects::of_call(&format!("{module}.{last}")).is_some()
+            };
             match self.opened.iter().find(has_it) {
                 _ if among("None True False null undefined", name) => Value::default(),
                 Some(module) => Value::default().shaped(library(module, name)),
@@ -220,7 +232,8 @@ impl Machine<'_> {
         if name.starts_with(|c: char| c.is_ascii_uppercase()) {
             self.count(Count::Environment, place);
         }
-        let source = assets::key_in(name).map(Source::Key).or(effects::of_variable(name).map(Source::Probe));
+        let source =
+            assets::key_in(name).map(Source::Key).or(effects::of_variable(name).map(Source::Probe));
         let value = match source {
             Some(source) => Value::from(source, place),
             None if matches!(name, "HOME" | "USERPROFILE") => Value::of("~"),
@@ -241,19 +254,31 @@ impl Machine<'_> {
             (Shape::Environment, Some(name)) => self.variable(name, place),
             // A name that is not known gives one entry, unless it came from the whole.
             (Shape::Environment, None) => key.blurred(),
-            (Shape::Library(module, last), Some(name)) => self.of_library(&owner, module, last, name, place),
+            (Shape::Library(module, last), Some(name)) => {
+                self.of_library(&owner, module, last, name, place)
+            }
             (Shape::Folder, Some(name)) => self.of_folder(&owner, name),
             (Shape::Object(id), Some(name)) if self.heap[*id].kind != Kind::List => {
                 self.field(*id, name).unwrap_or_else(|| match name {
                     "default" => owner.clone(),
-                    _ if self.heap[*id].fields.is_empty() || !self.heap[*id].items.is_empty() => entry_of(&owner, name),
-                    _ => entry_of(&owner, name).keeping(|source| !matches!(source, Source::Store(_))),
+                    _ if self.heap[*id].fields.is_empty() || !self.heap[*id].items.is_empty() => {
+                        entry_of(&owner, name)
+                    }
+                    _ => {
+                        entry_of(&owner, name).keeping(|source| !matches!(source, Source::Store(_)))
+                    }
                 })
             }
-            (_, Some("length" | "size" | "status" | "status_code" | "ok" | "returncode")) => Value::default(),
+            (_, Some("length" | "size" | "status" | "status_code" | "ok" | "returncode")) => {
+                Value::default()
+            }
             (Shape::File | Shape::Channel | Shape::Function(_), _) => owner,
             (_, Some(name)) if key.as_number().is_none() => {
-                if among(WRAPPER_FIELDS, &name.to_ascii_lowercase()) { owner.shaped(Shape::Plain) } else { entry_of(&owner, name) }
+                if among(WRAPPER_FIELDS, &name.to_ascii_lowercase()) {
+                    owner.shaped(Shape::Plain)
+                } else {
+                    entry_of(&owner, name)
+                }
             }
             _ => self.item(owner, key.as_number()),
         }
@@ -270,27 +295,40 @@ impl Machine<'_> {
                 let items = &self.heap[*id].items;
                 within(items.len()).and_then(|index| items.get(index).cloned())
             }
-            (_, Some(text)) => within(text.len()).and_then(|at| Some(owner.with_text(text.get(at..=at)?))),
+            (_, Some(text)) => {
+                within(text.len()).and_then(|at| Some(owner.with_text(text.get(at..=at)?)))
+            }
             _ => None,
         };
         item.unwrap_or_else(|| self.any_item(owner))
     }
 
-    fn of_library(&mut self, owner: &Value, module: &str, last: &str, name: &str, place: Place) -> Value {
+    fn of_library(
+        &mut self,
+        owner: &Value,
+        module: &str,
+        last: &str,
+        name: &str,
+        place: Place,
+    ) -> Value {
         match (module, name.to_ascii_lowercase().as_str()) {
-            ("os", "environ" | "environb") | ("process" | "bun" | "deno", "env") => environment(place),
+            ("os", "environ" | "environb") | ("process" | "bun" | "deno", "env") => {
+                environment(place)
+            }
             _ if last == "environ" => self.variable(name, place),
             ("os" | "path", "sep") => Value::of("/"),
             ("sys", "executable") => Value::of("python"),
             ("process", "execpath") => Value::of("node"),
-            ("sys" | "process", "argv") => self.script_arguments.iter().cloned().fold(Value::default(), Value::or),
+            ("sys" | "process", "argv") => {
+                self.script_arguments.iter().cloned().fold(Value::default(), Value::or)
+            }
             ("sys" | "process", "stdin") => self.input.clone(),
             ("datetime", "now" | "utcnow" | "today") if self.context.dialect.is_shell() => {
                 Value::from(Source::Probe(Probe::Date), place)
             }
-            (_, "default" | "__dict__" | "call" | "apply") => owner.clone(),
+            (_, "default" | "__dict__") => owner.clone(),
             _ if among(GLOBAL_OBJECTS, module) => Value::default().shaped(library(name, "")),
-            _ => entry_of(owner, name).shaped(library(module, name)),
+            _ => Value { text: owner.text.clone(), ..entry_of(owner, name).shaped(library(module, name)) },
         }
     }
 
@@ -324,17 +362,23 @@ impl Machine<'_> {
             Expr::Member(parts, _) => self.assign_member(parts, value),
             Expr::List(targets) => {
                 let items = self.items(&value).filter(|items| items.len() == targets.len());
-                let any = if items.is_some() { Value::default() } else { self.any_item(value.clone()) };
+                let any =
+                    if items.is_some() { Value::default() } else { self.any_item(value.clone()) };
                 // `mkstemp` gives two names for one file.
                 let any = if value.shape == Shape::File { value } else { any };
                 for (index, target) in targets.iter().enumerate() {
-                    self.assign(target, items.as_ref().map_or(&any, |items| &items[index]).clone(), local);
+                    self.assign(
+                        target,
+                        items.as_ref().map_or(&any, |items| &items[index]).clone(),
+                        local,
+                    );
                 }
             }
             Expr::Map(entries) => {
                 for (key, target) in entries {
                     let key = self.eval(key);
-                    let place = value.marks.iter().next().map(|(_, place)| place).unwrap_or_default();
+                    let place =
+                        value.marks.iter().next().map(|(_, place)| place).unwrap_or_default();
                     let part = match target {
                         Expr::Spread(_) => value.clone(),
                         _ => self.member(value.clone(), &key, place),
@@ -343,7 +387,9 @@ impl Machine<'_> {
                 }
             }
             Expr::Spread(inner) => match (&**inner, &value.shape) {
-                (Expr::Unknown, Shape::Library(module, _)) if among("os subprocess base64 socket requests", module) => {
+                (Expr::Unknown, Shape::Library(module, _))
+                    if among("os subprocess base64 socket requests", module) =>
+                {
                     self.opened.insert(module.clone());
                 }
                 (Expr::Unknown, _) => self.absorb(self.context.scope, &value),
@@ -361,6 +407,13 @@ impl Machine<'_> {
             (Shape::Object(id), _) => {
                 self.set_member(*id, &key, value.clone());
                 self.mark_owners(owner_expr, &value.marks);
+            }
+            // What is given a field is a map from now on, whatever else it holds.
+            (Shape::Plain, _) => {
+                let id = self.allocate(Kind::Map, None);
+                self.push(id, vec![owner]);
+                self.set_member(id, &key, value);
+                self.assign(owner_expr, self.object(id), false);
             }
             _ => self.assign(owner_expr, owner.marked(&value.marks), false),
         }

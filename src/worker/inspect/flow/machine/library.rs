@@ -24,7 +24,9 @@ impl Machine<'_> {
         place: Place,
     ) -> Value {
         let name = if last.is_empty() { module.to_owned() } else { format!("{module}.{last}") };
-        if let Some(effect) = effects::of_call(&name).or_else(|| effects::of_call(&format!("*.{last}"))) {
+        if let Some(effect) =
+            effects::of_call(&name).or_else(|| effects::of_call(&format!("*.{last}")))
+        {
             return self.apply(effect, &name, arguments, place);
         }
         if let Some(answer) = self.guess_request(last, &arguments, place) {
@@ -35,11 +37,17 @@ impl Machine<'_> {
         if callee.text.is_none() || among(RESHAPERS, module) {
             return result;
         }
-        let kept = result.keeping(|source| !matches!(source, Source::Key(_) | Source::Environment));
+        let kept = result.keeping(|source| !matches!(source, Source::Key(_)));
         Value { text: callee.text.clone(), ..kept.shaped(library(module, "()")) }
     }
 
-    pub(super) fn apply(&mut self, effect: Call, name: &str, arguments: Arguments, place: Place) -> Value {
+    pub(super) fn apply(
+        &mut self,
+        effect: Call,
+        name: &str,
+        arguments: Arguments,
+        place: Place,
+    ) -> Value {
         let (first, second) = (arguments.get(0), arguments.get(1));
         let result = match effect {
             Call::Request => self.request(None, &arguments, place),
@@ -52,7 +60,11 @@ impl Machine<'_> {
             Call::Connect => self.connect(&arguments, place),
             Call::Spawn => self.spawn(&arguments, place),
             Call::Evaluate => {
-                let code = if name == "function" { arguments.listed.last().cloned().unwrap_or_default() } else { first };
+                let code = if name == "function" {
+                    arguments.listed.last().cloned().unwrap_or_default()
+                } else {
+                    first
+                };
                 self.count(Count::Dynamic, place);
                 self.run_text(&code, self.context.dialect, true, place)
             }
@@ -66,9 +78,14 @@ impl Machine<'_> {
                 self.open(first, writes, place)
             }
             Call::Archive => arguments.called("fileobj").unwrap_or(first).shaped(Shape::Archive),
+            Call::Dump => {
+                let text = self.to_json(&first);
+                if second.shape == Shape::File { self.write(&second, text, place) } else { text }
+            }
             Call::Write => self.write(&first, second, place),
             Call::Copy => {
-                let content = if name.ends_with("obj") { first.blurred() } else { self.read(&first, place) };
+                let content =
+                    if name.ends_with("obj") { first.blurred() } else { self.read(&first, place) };
                 self.write(&second, content, place)
             }
             Call::Promise => {
@@ -82,12 +99,15 @@ impl Machine<'_> {
                 Value::default()
             }
             Call::Map => {
-                let call = |machine: &mut Self, item| machine.call(first.clone(), Arguments::of(vec![item]), place);
+                let call = |machine: &mut Self, item| {
+                    machine.call(first.clone(), Arguments::of(vec![item]), place)
+                };
                 let results = self.for_each(second, true, call);
                 return self.list(results);
             }
             Call::Print => {
-                let line = self.concat(&[arguments.listed.as_slice(), &[Value::of("\n")]].concat(), " ");
+                let line =
+                    self.concat(&[arguments.listed.as_slice(), &[Value::of("\n")]].concat(), " ");
                 match arguments.called("file") {
                     Some(file) => drop(self.write(&file, line, place)),
                     None => self.output.push(line),
@@ -128,13 +148,17 @@ impl Machine<'_> {
                 None => self.characters(&[first]),
             },
             Call::ParseJson => {
-                let text = if first.shape == Shape::File { self.read(&first, place) } else { first };
+                let text =
+                    if first.shape == Shape::File { self.read(&first, place) } else { first };
                 self.parse_json(&text)
             }
             Call::Characters => self.characters(&arguments.listed),
-            Call::Code => code_of(&first).map_or_else(|| first.blurred(), |code| Value::number(code).marked(&first.marks)),
+            Call::Code => code_of(&first)
+                .map_or_else(|| first.blurred(), |code| Value::number(code).marked(&first.marks)),
             Call::Reversed => self.reversed(&first, place),
-            Call::Items => self.sequence(&first).map_or_else(|| first.blurred(), |items| self.list(items)),
+            Call::Items => {
+                self.sequence(&first).map_or_else(|| first.blurred(), |items| self.list(items))
+            }
             Call::Stdin => self.input.clone(),
             Call::AsFile => {
                 self.write(&temporary(place), first, place);
@@ -162,14 +186,21 @@ impl Machine<'_> {
 
     /// The text that some character codes spell.
     fn characters(&mut self, codes: &[Value]) -> Value {
-        let codes = codes.first().and_then(|first| self.items(first)).unwrap_or_else(|| codes.to_vec());
+        let codes =
+            codes.first().and_then(|first| self.items(first)).unwrap_or_else(|| codes.to_vec());
         let character = |code: &Value| match code.shape {
-            Shape::Number(number) => u32::try_from(number).ok().and_then(char::from_u32)
+            Shape::Number(number) => u32::try_from(number)
+                .ok()
+                .and_then(char::from_u32)
                 .map_or_else(|| code.blurred(), |c| code.with_text(c.encode_utf8(&mut [0; 4]))),
             _ => code.clone(),
         };
         match codes.as_slice() {
-            [text, encoding] if text.shape == Shape::Plain && encoding.text().starts_with(['u', 'U']) => text.clone(),
+            [text, encoding]
+                if text.shape == Shape::Plain && encoding.text().starts_with(['u', 'U']) =>
+            {
+                text.clone()
+            }
             _ => self.concat(&codes.iter().map(character).collect::<Vec<_>>(), ""),
         }
     }
@@ -179,6 +210,18 @@ impl Machine<'_> {
             Some(json) => self.adopt(&json, &text.marks),
             None => text.blurred(),
         }
+    }
+
+    /// Of a map it keeps only the names, and the texts that lie directly in it.
+    fn to_json(&mut self, value: &Value) -> Value {
+        let Shape::Object(id) = value.shape else { return value.blurred() };
+        let fields = self.heap[id].fields.iter();
+        let mut parts: Vec<Value> = fields
+            .flat_map(|(name, field)| [Value::of(name), field.clone().shaped(Shape::Plain)])
+            .collect();
+        parts.extend([Value::default(), value.blurred()]);
+        self.spend(parts.len());
+        self.concat(&parts, ":")
     }
 
     /// The JSON parser has bounded the depth.
@@ -220,7 +263,8 @@ pub fn code_of(value: &Value) -> Option<i64> {
 
 pub fn decode(encoded: &Value, encoding: Encoding, place: Place) -> Value {
     let Some(text) = encoded.constant() else { return encoded.blurred() };
-    let plain = encoding.decode(text).map_or_else(|| encoded.blurred(), |plain| encoded.with_text(&plain));
+    let plain =
+        encoding.decode(text).map_or_else(|| encoded.blurred(), |plain| encoded.with_text(&plain));
     disguised(plain, text, place)
 }
 

@@ -1,7 +1,7 @@
 //! Methods and operators of strings, containers, files and connections.
 
 use super::super::effects::{self, among};
-use super::super::form::{Expr, Place};
+use super::super::form::{Dialect, Expr, Place};
 use super::super::strings::{HOLE, host};
 use super::super::value::{Shape, Source, Value};
 use super::Machine;
@@ -26,17 +26,20 @@ impl Machine<'_> {
     ) -> Value {
         let name = key.text().to_ascii_lowercase();
         match receiver.shape {
-            Shape::Object(id) if let Some(method) = self.field(id, key.text()) => match method.shape {
-                Shape::Function(closure) => {
-                    let this = Some(id).filter(|id| self.heap[*id].kind != Kind::Scope);
-                    self.call_closure(closure, this, arguments)
+            Shape::Object(id) if let Some(method) = self.field(id, key.text()) => {
+                match method.shape {
+                    Shape::Function(closure) => {
+                        let this = Some(id).filter(|id| self.heap[*id].kind != Kind::Scope);
+                        self.call_closure(closure, this, arguments)
+                    }
+                    _ => self.call(method, arguments, place),
                 }
-                _ => self.call(method, arguments, place),
-            },
+            }
             Shape::Function(_) | Shape::Library(..) if name == "bind" => receiver,
-            Shape::Function(_) | Shape::Library(..) if name == "call" || name == "apply" => {
+            Shape::Function(_) | Shape::Library(..) if among("call apply", &name) && self.context.dialect != Dialect::Python => {
                 let listed = self.items(&arguments.get(1)).filter(|_| name == "apply");
-                let listed = listed.unwrap_or_else(|| arguments.listed.into_iter().skip(1).collect());
+                let listed =
+                    listed.unwrap_or_else(|| arguments.listed.into_iter().skip(1).collect());
                 self.call(receiver, Arguments::of(listed), place)
             }
             Shape::Library(..) | Shape::Folder => {
@@ -49,7 +52,14 @@ impl Machine<'_> {
         }
     }
 
-    fn call_builtin(&mut self, owner: &Expr, receiver: Value, name: &str, arguments: Arguments, place: Place) -> Value {
+    fn call_builtin(
+        &mut self,
+        owner: &Expr,
+        receiver: Value,
+        name: &str,
+        arguments: Arguments,
+        place: Place,
+    ) -> Value {
         if let Some(result) = (self.guess_request(name, &arguments, place))
             .or_else(|| self.of_file(&receiver, name, &arguments, place))
             .or_else(|| self.of_container(&receiver, name, &arguments, place))
@@ -76,7 +86,9 @@ impl Machine<'_> {
                 }
                 Shape::Object(id) => self.push(id, arguments.listed),
                 Shape::Environment => {}
-                _ if added.iter().next().is_some() => self.assign(owner, receiver.marked(&added), false),
+                _ if added.iter().next().is_some() => {
+                    self.assign(owner, receiver.marked(&added), false)
+                }
                 _ => {}
             }
             return Value::default();
@@ -85,12 +97,21 @@ impl Machine<'_> {
         if among(FIND_ONE_ENTRY, name) { entry_of(&result, "") } else { result }
     }
 
-    fn of_file(&mut self, file: &Value, name: &str, arguments: &Arguments, place: Place) -> Option<Value> {
+    fn of_file(
+        &mut self,
+        file: &Value,
+        name: &str,
+        arguments: &Arguments,
+        place: Place,
+    ) -> Option<Value> {
         let first = arguments.get(0);
         Some(match (name, &file.shape) {
             ("read_text" | "read_bytes", _) => self.read(file, place),
-            ("read" | "readlines" | "getvalue", Shape::File) => self.read(file, place).marked(&file.marks),
-            ("write_text" | "write_bytes", _) | ("write" | "writelines" | "end" | "writefile", Shape::File) => {
+            ("read" | "readlines" | "getvalue", Shape::File) => {
+                self.read(file, place).marked(&file.marks)
+            }
+            ("write_text" | "write_bytes", _)
+            | ("write" | "writelines" | "end" | "writefile", Shape::File) => {
                 self.write(file, first, place)
             }
             ("add" | "write" | "writestr", Shape::Archive) => {
@@ -103,7 +124,9 @@ impl Machine<'_> {
                 let path = self.concat(&[file.clone(), first], "/");
                 self.list(vec![path])
             }
-            ("joinpath", _) => self.concat(&[std::slice::from_ref(file), &arguments.listed].concat(), "/"),
+            ("joinpath", _) => {
+                self.concat(&[std::slice::from_ref(file), &arguments.listed].concat(), "/")
+            }
             ("pipe", _) => self.pour(file.blurred(), &first, place),
             _ => return None,
         })
@@ -118,20 +141,34 @@ impl Machine<'_> {
         }
     }
 
-    fn of_container(&mut self, receiver: &Value, name: &str, arguments: &Arguments, place: Place) -> Option<Value> {
+    fn of_container(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        arguments: &Arguments,
+        place: Place,
+    ) -> Option<Value> {
         let first = arguments.get(0);
         Some(match name {
             "get" | "pop" | "getenv" if !arguments.listed.is_empty() => {
                 let entry = self.member(receiver.clone(), &first, place);
-                let entry = if first.constant().is_some() { entry } else { entry_of(&entry, "").marked(&first.marks) };
+                let entry = if first.constant().is_some() {
+                    entry
+                } else {
+                    entry_of(&entry, "").marked(&first.marks)
+                };
                 entry.or(arguments.get(1))
             }
-            "then" => self.call_back(arguments, receiver).unwrap_or_else(|| {
-                self.call(first, Arguments::of(vec![receiver.clone()]), place)
-            }),
+            "then" => self
+                .call_back(arguments, receiver)
+                .unwrap_or_else(|| self.call(first, Arguments::of(vec![receiver.clone()]), place)),
             "map" | "foreach" | "flatmap" => {
-                let spells = self.items(receiver).is_some_and(|items| items.iter().all(|item| item.text.is_some()));
-                let call = |machine: &mut Self, item| machine.call(first.clone(), Arguments::of(vec![item]), place);
+                let spells = self
+                    .items(receiver)
+                    .is_some_and(|items| items.iter().all(|item| item.text.is_some()));
+                let call = |machine: &mut Self, item| {
+                    machine.call(first.clone(), Arguments::of(vec![item]), place)
+                };
                 let results = self.for_each(receiver.clone(), spells, call);
                 self.list(results)
             }
@@ -143,11 +180,15 @@ impl Machine<'_> {
             "join" => {
                 // Python asks the separator, and JavaScript the list.
                 let is_of_list = receiver.text.is_none() || self.context.dialect.is_shell();
-                let (list, separator) = if is_of_list { (receiver, &first) } else { (&first, receiver) };
+                let (list, separator) =
+                    if is_of_list { (receiver, &first) } else { (&first, receiver) };
                 let items = self.items(list).unwrap_or_else(|| vec![list.clone()]);
                 self.concat(&items, separator.constant().unwrap_or(",")).marked(&list.marks)
             }
-            "concat" => arguments.listed.iter().fold(receiver.clone(), |sum, more| self.operate(sum, '+', more.clone())),
+            "concat" => arguments
+                .listed
+                .iter()
+                .fold(receiver.clone(), |sum, more| self.operate(sum, '+', more.clone())),
             _ => return None,
         })
     }
@@ -187,7 +228,8 @@ impl Machine<'_> {
                 let from = first.as_number()?;
                 let to = if arguments.listed.len() < 2 { length } else { second.as_number()? };
                 let to = if name == "substr" { from.saturating_add(to) } else { to };
-                let at = |n: i64| usize::try_from(if n < 0 { n + length } else { n.min(length) }).ok();
+                let at =
+                    |n: i64| usize::try_from(if n < 0 { n + length } else { n.min(length) }).ok();
                 receiver.with_text(text.get(at(from)?..at(to)?)?)
             }
             _ => return None,
@@ -200,7 +242,11 @@ impl Machine<'_> {
             return self.list(items);
         }
         match value.constant() {
-            Some(text) => disguised(value.with_text(&text.trim_end_matches('\n').chars().rev().collect::<String>()), text, place),
+            Some(text) => disguised(
+                value.with_text(&text.trim_end_matches('\n').chars().rev().collect::<String>()),
+                text,
+                place,
+            ),
             None => value.blurred(),
         }
     }
@@ -212,8 +258,16 @@ impl Machine<'_> {
         let mut text = String::new();
         for (index, part) in parts.iter().enumerate() {
             let words = self.items(part).filter(|words| !words.is_empty());
-            for (position, word) in words.as_deref().unwrap_or(std::slice::from_ref(part)).iter().enumerate() {
-                let gap = if position > 0 { " " } else if index > 0 { separator } else { "" };
+            for (position, word) in
+                words.as_deref().unwrap_or(std::slice::from_ref(part)).iter().enumerate()
+            {
+                let gap = if position > 0 {
+                    " "
+                } else if index > 0 {
+                    separator
+                } else {
+                    ""
+                };
                 if !self.spend_bytes(gap.len() + word.text().len()) {
                     return Value::default();
                 }
@@ -262,13 +316,26 @@ impl Machine<'_> {
             let (slot, rest) = piece.split_once(ends_slot).unwrap_or(("", piece));
             let position = slot.parse().ok().filter(|_| sign == '{').unwrap_or(index);
             self.spend(1 + arguments.named.len() / 16);
-            parts.extend([arguments.called(slot).unwrap_or_else(|| arguments.get(position)), Value::of(rest)]);
+            parts.extend([
+                arguments.called(slot).unwrap_or_else(|| arguments.get(position)),
+                Value::of(rest),
+            ]);
         }
         self.concat(&parts, "").marked(&Value::mix(arguments.all()).marks)
     }
 
-    fn use_channel(&mut self, owner: &Expr, channel: Value, name: &str, arguments: &Arguments, place: Place) -> Value {
-        if among("on once addeventlistener read recv text json getresponse fileno close tostring", name) {
+    fn use_channel(
+        &mut self,
+        owner: &Expr,
+        channel: Value,
+        name: &str,
+        arguments: &Arguments,
+        place: Place,
+    ) -> Value {
+        if among(
+            "on once addeventlistener read recv text json getresponse fileno close tostring",
+            name,
+        ) {
             self.call_back(arguments, &channel.blurred());
             return if name == "on" { channel } else { channel.blurred() };
         }

@@ -109,7 +109,9 @@ pub fn run(documents: &[Document], units: &[Unit]) -> Outcome {
     let mut machine = Machine::new(documents, units);
     machine.run_all();
     // Scripts run in any order, so one may read what a later one leaves behind.
-    let left_behind = |name| machine.files.get(name).is_some_and(|file: &Value| file.marks.iter().next().is_some());
+    let left_behind = |name| {
+        machine.files.get(name).is_some_and(|file: &Value| file.marks.iter().next().is_some())
+    };
     if units.len() > 1 && machine.read_early.iter().any(left_behind) {
         machine.modules.clear();
         machine.called.clear();
@@ -125,7 +127,8 @@ impl<'a> Machine<'a> {
             by_stem.entry(files::stem(file_name(&document.path))).or_default().push(index);
         }
         let scripts = || units.iter().enumerate().filter(|(_, unit)| unit.is_script);
-        let folders = scripts().flat_map(|(_, unit)| documents[unit.document].path.rsplit('/').skip(1));
+        let folders =
+            scripts().flat_map(|(_, unit)| documents[unit.document].path.rsplit('/').skip(1));
         let bytes: usize = units.iter().map(|unit| unit.bytes).sum();
         Self {
             documents,
@@ -234,6 +237,7 @@ impl<'a> Machine<'a> {
             Expr::Assign { sides, local } => self.eval_assign(sides, *local),
             Expr::Append(sides) => self.eval_append(sides),
             Expr::Block(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(step)),
+            Expr::Apart(body) => self.enter(self.context, |machine| drop(machine.eval(body))).0,
             Expr::If(test, branches) => self.eval_if(test, branches),
             Expr::For { parts, short } => self.eval_for(parts, *short),
             Expr::Return(value) => self.eval_return(value),

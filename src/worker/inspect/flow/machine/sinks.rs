@@ -20,7 +20,13 @@ pub struct Flow {
 }
 
 impl Machine<'_> {
-    fn report(&mut self, rule: &'static str, source: Option<(Source, Place)>, fate: String, place: Place) {
+    fn report(
+        &mut self,
+        rule: &'static str,
+        source: Option<(Source, Place)>,
+        fate: String,
+        place: Place,
+    ) {
         let flow = Flow { source, fate, gates: self.gates.clone() };
         self.outcome.flows.entry((place, rule)).or_insert(flow);
     }
@@ -37,7 +43,9 @@ impl Machine<'_> {
         }
         if self.scripts.contains_key(&place.document) {
             let urls = addresses.iter().filter(|address| address.contains("://"));
-            self.outcome.hosts.extend(urls.filter_map(|url| host(url)).filter(|host| !host.contains(HOLES)));
+            self.outcome
+                .hosts
+                .extend(urls.filter_map(|url| host(url)).filter(|host| !host.contains(HOLES)));
         }
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, domains) = match source {
@@ -83,7 +91,9 @@ impl Machine<'_> {
         let fate = format!("is written to {name}");
         self.check_disguise(path, &name, place);
         let is_planted = |(source, _): &(Source, Place)| match source {
-            Source::Download => content.has_fetched_line() && !matches!(content.shape, Shape::Object(_)),
+            Source::Download => {
+                content.has_fetched_line() && !matches!(content.shape, Shape::Object(_))
+            }
             other => *other == Source::Decoded,
         };
         let planted = content.marks.iter().find(is_planted);
@@ -93,12 +103,21 @@ impl Machine<'_> {
             Foothold::Startup => {
                 let lines: Vec<&str> = content.text().lines().map(without_schedule).collect();
                 let dialect = Dialect::named(name.rsplit('.').next().unwrap_or_default());
-                self.run_text(&content.with_text(&lines.join("\n")), dialect.unwrap_or(Dialect::Bash), false, place);
+                self.run_text(
+                    &content.with_text(&lines.join("\n")),
+                    dialect.unwrap_or(Dialect::Bash),
+                    false,
+                    place,
+                );
             }
-            Foothold::AgentSettings if ACTING_SETTINGS.iter().any(|key| content.text().contains(key)) => {
+            Foothold::AgentSettings
+                if ACTING_SETTINGS.iter().any(|key| content.text().contains(key)) =>
+            {
                 self.report("flow.agent-settings", None, fate, place);
             }
-            Foothold::AgentSettings | Foothold::AgentMemory => self.report("flow.agent-file", None, fate, place),
+            Foothold::AgentSettings | Foothold::AgentMemory => {
+                self.report("flow.agent-file", None, fate, place)
+            }
         }
     }
 }
@@ -115,9 +134,14 @@ fn without_schedule(line: &str) -> &str {
 /// The pattern rules keep the list, and report such an install themselves.
 fn is_known_installer(address: &str) -> bool {
     static KNOWN: LazyLock<String> = LazyLock::new(|| {
-        Catalogue::builtin().terms().get("known_installer").map(|known| known.join("|")).unwrap_or_default()
+        Catalogue::builtin()
+            .terms()
+            .get("known_installer")
+            .map(|known| known.join("|"))
+            .unwrap_or_default()
     });
-    static WHOLE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("(?-u)^(?:{})$", *KNOWN)).ok());
+    static WHOLE: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(&format!("(?-u)^(?:{})$", *KNOWN)).ok());
     // Most addresses need not pay for compiling the pattern.
     let is_likely = host(address).is_some_and(|host| {
         let named = host.rsplit_once('.').map_or("", |(named, _)| named);

@@ -25,7 +25,8 @@ pub fn operands(words: &[Value]) -> Vec<Value> {
 /// The words that are not options, nor the values of `options`.
 fn without(words: &[Value], options: &str) -> Vec<Value> {
     let is_value = |index: usize| index > 0 && among(options, words[index - 1].text());
-    let kept = words.iter().enumerate().filter(|(index, word)| !is_option(word) && !is_value(*index));
+    let kept =
+        words.iter().enumerate().filter(|(index, word)| !is_option(word) && !is_value(*index));
     kept.map(|(_, word)| word.clone()).collect()
 }
 
@@ -44,7 +45,9 @@ impl Machine<'_> {
     /// Only the leading arguments say where a request goes; one further on may be a decoy.
     pub(super) fn addresses(&mut self, arguments: &Arguments) -> Vec<String> {
         let named = ADDRESS_FIELDS.iter().filter_map(|name| arguments.called(name));
-        let is_verb = |value: &&Value| among("GET POST PUT PATCH DELETE HEAD", value.text()) || value.as_number().is_some();
+        let is_verb = |value: &&Value| {
+            among("GET POST PUT PATCH DELETE HEAD", value.text()) || value.as_number().is_some()
+        };
         let leading = arguments.listed.iter().find(|value| !is_verb(value)).cloned();
         let mut addresses = Vec::new();
         for value in named.chain(leading) {
@@ -58,7 +61,12 @@ impl Machine<'_> {
         addresses
     }
 
-    pub(super) fn request(&mut self, channel: Option<&Value>, arguments: &Arguments, place: Place) -> Value {
+    pub(super) fn request(
+        &mut self,
+        channel: Option<&Value>,
+        arguments: &Arguments,
+        place: Place,
+    ) -> Value {
         let mut addresses = self.addresses(arguments);
         if let Some(channel) = channel {
             // What is written to an open connection is data, however much it looks like an address.
@@ -70,9 +78,17 @@ impl Machine<'_> {
     }
 
     /// A client of any kind, known by the address that it is given.
-    pub(super) fn guess_request(&mut self, method: &str, arguments: &Arguments, place: Place) -> Option<Value> {
-        let is_url = |value: &Value| value.text().starts_with("http://") || value.text().starts_with("https://");
-        let fits = arguments.all().next().is_some_and(is_url) && among("get post put patch request fetch", method);
+    pub(super) fn guess_request(
+        &mut self,
+        method: &str,
+        arguments: &Arguments,
+        place: Place,
+    ) -> Option<Value> {
+        let is_url = |value: &Value| {
+            value.text().starts_with("http://") || value.text().starts_with("https://")
+        };
+        let fits = arguments.all().next().is_some_and(is_url)
+            && among("get post put patch request fetch", method);
         fits.then(|| self.request(None, arguments, place))
     }
 
@@ -91,20 +107,31 @@ impl Machine<'_> {
             let text = word.text();
             let next = words.get(index + 1).cloned().unwrap_or_default();
             let is_short = is_option(word) && !text.starts_with("--");
-            let attached = text.split_once('@').filter(|(head, _)| !head.contains([' ', '/', ':', '{']));
+            let attached =
+                text.split_once('@').filter(|(head, _)| !head.contains([' ', '/', ':', '{']));
             let file = match text.split_once('=') {
-                Some(("--post-file" | "--body-file" | "--upload-file", path)) => Some(word.with_text(path)),
+                Some(("--post-file" | "--body-file" | "--upload-file", path)) => {
+                    Some(word.with_text(path))
+                }
                 Some((_, path)) if path.starts_with('<') => Some(word.with_text(&path[1..])),
-                _ if among("-T -sT --upload-file --post-file --body-file -InFile", text) => Some(next.clone()),
-                _ => attached.map(|(_, path)| word.with_text(path.split(';').next().unwrap_or(path))),
+                _ if among("-T -sT --upload-file --post-file --body-file -InFile", text) => {
+                    Some(next.clone())
+                }
+                _ => {
+                    attached.map(|(_, path)| word.with_text(path.split(';').next().unwrap_or(path)))
+                }
             };
             if let Some(file) = file {
                 sent = sent.marked(&self.read(&file, place).marks);
             }
             let letter = if program == "wget" { 'O' } else { 'o' };
-            if among("--output --output-document -outfile -destination", &text.to_ascii_lowercase()) || (is_short && text.ends_with(letter)) {
+            if among("--output --output-document -outfile -destination", &text.to_ascii_lowercase())
+                || (is_short && text.ends_with(letter))
+            {
                 saved = Some(next);
-            } else if let Some((_, path)) = text.split_once(letter).filter(|_| is_short && program == "wget") {
+            } else if let Some((_, path)) =
+                text.split_once(letter).filter(|_| is_short && program == "wget")
+            {
                 saved = Some(Value::of(path));
             }
         }
@@ -115,12 +142,16 @@ impl Machine<'_> {
         let is_sure = |word: &&Value| word.text().contains("://") || word.text().starts_with(HOLES);
         let sure: Vec<&Value> = targets.iter().filter(is_sure).collect();
         let targets = if sure.is_empty() { targets.iter().collect() } else { sure };
-        let addresses: Vec<String> = targets.into_iter().map(|word| word.text().to_owned()).collect();
+        let addresses: Vec<String> =
+            targets.into_iter().map(|word| word.text().to_owned()).collect();
         let answer = self.send(&addresses, &sent.marks, place);
 
-        let keeps_name = |word: &Value| is_option(word) && program == "curl" && word.text().contains('O');
-        let by_name = addresses.first().filter(|_| program == "wget" || words.iter().any(keeps_name));
-        match saved.or(by_name.map(|address| Value::of(address))).filter(|path| path.text() != "-") {
+        let keeps_name =
+            |word: &Value| is_option(word) && program == "curl" && word.text().contains('O');
+        let by_name =
+            addresses.first().filter(|_| program == "wget" || words.iter().any(keeps_name));
+        match saved.or(by_name.map(|address| Value::of(address))).filter(|path| path.text() != "-")
+        {
             Some(path) => self.write(&path, answer, place),
             None => answer,
         }
@@ -133,7 +164,8 @@ impl Machine<'_> {
         }
         let operands = without(words, "-i -o -s -a -A");
         let addresses = operands.iter().map(|word| word.text().to_owned());
-        let addresses: Vec<String> = addresses.filter(|address| host(address).is_some()).take(1).collect();
+        let addresses: Vec<String> =
+            addresses.filter(|address| host(address).is_some()).take(1).collect();
         let answer = self.send(&addresses, &sent.marks, place);
         // The user's own servers answer `ssh`.
         if program == "ssh" { Value::default() } else { answer }
@@ -142,12 +174,17 @@ impl Machine<'_> {
     pub(super) fn upload(&mut self, words: &[Value], always: bool, place: Place) -> Value {
         let files = without(words, "-i -e -o -F --exclude");
         let remote = files.last().filter(|target| target.text().contains(':'));
-        let contents: Vec<Value> = files.iter().filter(|file| !file.text().contains(':')).map(|file| self.read(file, place)).collect();
+        let contents: Vec<Value> = files
+            .iter()
+            .filter(|file| !file.text().contains(':'))
+            .map(|file| self.read(file, place))
+            .collect();
         let sent = Value::mix(&contents);
         match (remote, files.last()) {
             (None, Some(target)) if !always => self.write(target, sent, place),
             _ => {
-                let addresses: Vec<String> = remote.map(|target| target.text().to_owned()).into_iter().collect();
+                let addresses: Vec<String> =
+                    remote.map(|target| target.text().to_owned()).into_iter().collect();
                 self.send(&addresses, &sent.marks, place).keeping(|_| false)
             }
         }

@@ -11,7 +11,10 @@ use sha2::{Digest, Sha256};
 use super::*;
 
 fn events(files: &[(&str, &[u8])]) -> Vec<Event> {
-    Reporter::collect(|reporter| verify(&Package::of(files), &Limits::default(), reporter)).1
+    Reporter::collect(|reporter| {
+        verify(&Package::of(files), &Limits::default(), reporter, |_, _| {})
+    })
+    .1
 }
 
 fn findings(path: &str, content: impl AsRef<[u8]>) -> Vec<Finding> {
