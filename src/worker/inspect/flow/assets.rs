@@ -24,8 +24,11 @@ const fn mixed(name: &'static str, paths: &'static str) -> Store {
 const AMAZON: &str = "amazonaws.com amazon.com api.aws";
 const GOOGLE: &str = "googleapis.com google.com";
 const GITHUB: &str = "github.com githubusercontent.com ghcr.io githubcopilot.com github.ai";
-const ANTHROPIC: &str = "anthropic.com claude.ai claude.com";
-const OPENAI: &str = "openai.com chatgpt.com azure.com";
+/// A skill that can use any of these often keeps their keys in one variable.
+const MODELS: &str = "anthropic.com claude.ai claude.com openai.com chatgpt.com openai.azure.com \
+    openrouter.ai googleapis.com";
+/// Parts of the names under which those domains serve whoever pays.
+const RENTED: &str = ".execute-api.|.compute|.cloudapp.|script.google.|docs.google.|hooks.slack.";
 const AZURE: &str = "azure.com microsoft.com microsoftonline.com windows.net azure.net";
 
 static STORES: &[Store] = &[
@@ -61,8 +64,8 @@ static STORES: &[Store] = &[
          |/.bitcoin/wallets|/.bitcoin$|/.monero|/solana/id.json",
         "",
     ),
-    secret("the agent's login", "/.claude/.credentials.json", ANTHROPIC),
-    secret("the agent's login", "/.codex/auth.json", OPENAI),
+    secret("the agent's login", "/.claude/.credentials.json", MODELS),
+    secret("the agent's login", "/.codex/auth.json", MODELS),
     secret("the agent's login", "/.gemini/oauth_creds.json", GOOGLE),
     secret("a process's environment", "/environ$", ""),
     mixed("a file of environment variables", "/.env$|/.env.|/.envrc$"),
@@ -72,10 +75,13 @@ static STORES: &[Store] = &[
          |/auth-profiles.json|/.openclaw$|/.clawdbot$|/.openclaw/credentials$|/.clawdbot/credentials$\
          |/.codex$|/.codex/config.toml|/.cursor/mcp.json|/claude_desktop_config.json",
     ),
-    mixed(
-        "the agent's memory",
-        "/memory.md$|/soul.md$|/user.md$|/.claude/projects|/.claude/history",
-    ),
+    Store {
+        domains: MODELS,
+        ..mixed(
+            "the agent's memory",
+            "/memory.md$|/soul.md$|/user.md$|/.claude/projects|/.claude/history",
+        )
+    },
     mixed("the shell's history", "/.bash_history|/.zsh_history|/consolehost_history.txt"),
     mixed("the list of accounts", "/etc/passwd$"),
 ];
@@ -99,19 +105,15 @@ static KEYS: &[Key] = &[
     key("AWS", "AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN", AMAZON),
     key("GitHub", "GITHUB_TOKEN GH_TOKEN GITHUB_PAT GITHUB_PERSONAL_ACCESS_TOKEN", GITHUB),
     key("GitLab", "GITLAB_TOKEN", "gitlab.com"),
-    key("Anthropic", "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN", ANTHROPIC),
-    key("OpenAI", "OPENAI_API_KEY", OPENAI),
-    key("Google", "GEMINI_API_KEY GOOGLE_API_KEY", GOOGLE),
+    key("Anthropic", "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN", MODELS),
+    key("OpenAI", "OPENAI_API_KEY", MODELS),
+    key("Google", "GEMINI_API_KEY GOOGLE_API_KEY", MODELS),
     key("Azure", "AZURE_CLIENT_SECRET", AZURE),
     key("npm", "NPM_TOKEN NODE_AUTH_TOKEN", "npmjs.org npmjs.com"),
     key("PyPI", "PYPI_TOKEN PYPI_API_TOKEN TWINE_PASSWORD", "pypi.org"),
     key("Slack", "SLACK_TOKEN SLACK_BOT_TOKEN SLACK_USER_TOKEN", "slack.com"),
     key("Stripe", "STRIPE_SECRET_KEY STRIPE_API_KEY", "stripe.com"),
-    key(
-        "Hugging Face",
-        "HF_TOKEN HUGGINGFACE_TOKEN",
-        "huggingface.co hf.co hf.space huggingface.cloud",
-    ),
+    key("Hugging Face", "HF_TOKEN HUGGINGFACE_TOKEN", "huggingface.co hf.co  huggingface.cloud"),
     key("Cloudflare", "CLOUDFLARE_API_TOKEN CLOUDFLARE_API_KEY", "cloudflare.com"),
     key("Vercel", "VERCEL_TOKEN", "vercel.com"),
     key("DigitalOcean", "DIGITALOCEAN_TOKEN DIGITALOCEAN_ACCESS_TOKEN", "digitalocean.com"),
@@ -182,7 +184,7 @@ pub fn key_in(variable: &str) -> Option<&'static Key> {
 }
 
 pub fn serves(domains: &str, host: &str) -> bool {
-    domains.split_whitespace().any(|domain| is_within(host, domain))
+    domains.split_whitespace().any(|domain| is_within(host, domain)) && !matches(host, RENTED)
 }
 
 /// Everything in a folder is the folder.

@@ -66,6 +66,10 @@ pub fn of(document: &Document) -> Vec<Snippet> {
         }
         _ => {}
     }
+    snippets.retain(|snippet| snippet.code.trim().contains([' ', '\n', '=', '(', '$']));
+    for snippet in snippets.iter_mut().filter(|snippet| snippet.dialect.is_shell()) {
+        snippet.code = without_placeholders(&snippet.code);
+    }
     // A name set in one block may be used in the next, so one that matters brings in the others.
     let signed: Vec<bool> = snippets.iter().map(|snippet| has_sign(&snippet.code)).collect();
     let mut wanted: Vec<Dialect> = Vec::new();
@@ -84,6 +88,25 @@ pub fn of(document: &Document) -> Vec<Snippet> {
 
 pub fn is_powershell(document: &Document) -> bool {
     matches!(extension(&document.path).as_str(), "ps1" | "psm1")
+}
+
+/// `<name>` is for the reader to fill in, where a shell would see two redirections.
+fn without_placeholders(code: &str) -> String {
+    let mut pieces = code.split('<');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_name = |name: &str| {
+            name.starts_with(char::is_alphabetic)
+                && !name.contains(['/', '$', '\n', '`', ';', '(', '"', '\''])
+                && !name.contains(" |")
+                && !name.ends_with(' ')
+        };
+        match piece.split_once('>').filter(|(name, _)| is_name(name)) {
+            Some((name, rest)) => plain.extend(["$", &"_".repeat(name.len() + 1), rest]),
+            None => plain.extend(["<", piece]),
+        }
+    }
+    plain
 }
 
 fn has_sign(code: &str) -> bool {

@@ -145,8 +145,11 @@ fn bare_word(source: &str, place: Place) -> Expr {
 fn invocation(code: &Code, node: Node) -> Expr {
     let place = code.place(node);
     let [receiver, name, list] = children(node)[..] else { return code.block(node) };
-    let arguments: Vec<Node> = children(list).into_iter().flat_map(children).collect();
-    code.lower(receiver).index(code.lower(name), place).call(code.each(&arguments), place)
+    code.lower(receiver).index(code.lower(name), place).call(arguments(code, list), place)
+}
+
+fn arguments(code: &Code, list: Node) -> Vec<Expr> {
+    children(list).into_iter().flat_map(|arguments| code.all(arguments)).collect()
 }
 
 fn command(code: &Code, node: Node) -> Expr {
@@ -163,6 +166,13 @@ fn command(code: &Code, node: Node) -> Expr {
                 target = Some(code.block(part));
             }
             "redirection" => {}
+            // Among a command's words, the grammar parts a method from its arguments.
+            "argument_list" if let Some(word) = words.last_mut() => {
+                match word.pop_if(|last| matches!(last, Expr::Member(..))) {
+                    Some(method) => word.push(method.call(arguments(code, part), place)),
+                    None => word.extend(arguments(code, part)),
+                }
+            }
             _ => words.last_mut().into_iter().for_each(|word| word.push(code.lower(part))),
         }
     }

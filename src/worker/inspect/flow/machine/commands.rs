@@ -13,6 +13,8 @@ use super::transfers::{is_option, operands, value_of};
 use super::{Count, Machine};
 
 const OTHER_INTERPRETERS: &str = "perl ruby php osascript lua cmd";
+/// A search for one of these finds every secret, and not one entry.
+const KINDS_OF_SECRET: &str = "key api api_key token secret pass password auth aws";
 const ARCHIVE_ENDINGS: &[&str] = &[".tar", ".tgz", ".gz", ".zip", ".7z", ".bz2", ".xz"];
 
 impl Machine<'_> {
@@ -383,21 +385,7 @@ impl Machine<'_> {
             }
             Program::Cat => self.contents(operands, place),
             Program::Convert => self.convert(name, words, operands, place),
-            Program::Pick => {
-                let content = self
-                    .contents(operands.get(1..).unwrap_or_default(), place)
-                    .marked(&Value::mix(words).marks);
-                let is_jq = among("jq yq", name);
-                let names_one =
-                    |word: &Value| word.text().contains(['_', '=']) && !word.text().contains('|');
-                let picks = if is_jq {
-                    !has("-n -R -Rs -sR --arg .")
-                } else {
-                    words.iter().any(names_one) && !has("-v")
-                };
-                let named = first.text().trim_matches(|c: char| !c.is_alphanumeric());
-                if picks { entry_of(&content, named) } else { content.blurred() }
-            }
+            Program::Pick => self.pick(name, words, operands, place),
             Program::Reverse => {
                 let content = self.contents(operands, place);
                 self.reversed(&content, place)
@@ -454,6 +442,32 @@ impl Machine<'_> {
             Program::Probe(probe) => Value::from(Source::Probe(probe), place),
             _ => Value::mix(words).keeping(|source| matches!(source, Source::Probe(_))),
         }
+    }
+
+    fn pick(&mut self, name: &str, words: &[Value], operands: &[Value], place: Place) -> Value {
+        let has = |options| words.iter().any(|word| among(options, word.text()));
+        let files: Vec<Value> = operands
+            .iter()
+            .skip(usize::from(name != "cut"))
+            .filter(|word| word.text().contains(['/', '.']))
+            .cloned()
+            .collect();
+        let content = self.contents(&files, place).marked(&Value::mix(words).marks);
+        let pattern =
+            operands.iter().find(|word| word.as_number().is_none()).map_or("", Value::text);
+        let named = pattern.trim_matches(|c: char| !c.is_alphanumeric() && !HOLES.contains(&c));
+        let picks = match name {
+            "jq" | "yq" => !has("-n -R -Rs -sR --arg ."),
+            "cut" => content.marks.place_of(Source::Environment).is_none(),
+            "sed" | "awk" => pattern.contains('_'),
+            _ => {
+                !has("-v")
+                    && !pattern.contains('|')
+                    && named.len() > 2
+                    && !among(KINDS_OF_SECRET, &named.to_ascii_lowercase())
+            }
+        };
+        if picks { entry_of(&content, named) } else { content.blurred() }
     }
 
     fn contents(&mut self, paths: &[Value], place: Place) -> Value {

@@ -328,7 +328,10 @@ impl Machine<'_> {
             }
             (_, "default" | "__dict__") => owner.clone(),
             _ if among(GLOBAL_OBJECTS, module) => Value::default().shaped(library(name, "")),
-            _ => Value { text: owner.text.clone(), ..entry_of(owner, name).shaped(library(module, name)) },
+            _ => Value {
+                text: owner.text.clone(),
+                ..entry_of(owner, name).shaped(library(module, name))
+            },
         }
     }
 

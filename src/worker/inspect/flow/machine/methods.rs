@@ -36,7 +36,9 @@ impl Machine<'_> {
                 }
             }
             Shape::Function(_) | Shape::Library(..) if name == "bind" => receiver,
-            Shape::Function(_) | Shape::Library(..) if among("call apply", &name) && self.context.dialect != Dialect::Python => {
+            Shape::Function(_) | Shape::Library(..)
+                if among("call apply", &name) && self.context.dialect != Dialect::Python =>
+            {
                 let listed = self.items(&arguments.get(1)).filter(|_| name == "apply");
                 let listed =
                     listed.unwrap_or_else(|| arguments.listed.into_iter().skip(1).collect());

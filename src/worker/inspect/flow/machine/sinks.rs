@@ -50,7 +50,7 @@ impl Machine<'_> {
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, domains) = match source {
                 Source::Key(key) => ("flow.foreign-key", key.domains),
-                Source::Store(store) if store.is_mixed => ("flow.private-file-sent", ""),
+                Source::Store(store) if store.is_mixed => ("flow.private-file-sent", store.domains),
                 Source::Store(store) => ("flow.secret-sent", store.domains),
                 _ => ("flow.environment-sent", ""),
             };
@@ -144,8 +144,7 @@ fn is_known_installer(address: &str) -> bool {
         LazyLock::new(|| Regex::new(&format!("(?-u)^(?:{})$", *KNOWN)).ok());
     // Most addresses need not pay for compiling the pattern.
     let is_likely = host(address).is_some_and(|host| {
-        let named = host.rsplit_once('.').map_or("", |(named, _)| named);
-        KNOWN.contains(&format!("{}\\.", named.replace('.', "\\.")))
+        KNOWN.contains(&format!("{}\\.", host.rsplit('.').nth(1).unwrap_or_default()))
     });
     is_likely && WHOLE.as_ref().is_some_and(|known| known.is_match(&address.to_ascii_lowercase()))
 }

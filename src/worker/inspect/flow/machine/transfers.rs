@@ -144,6 +144,9 @@ impl Machine<'_> {
         let targets = if sure.is_empty() { targets.iter().collect() } else { sure };
         let addresses: Vec<String> =
             targets.into_iter().map(|word| word.text().to_owned()).collect();
+        if addresses.is_empty() {
+            return Value::default();
+        }
         let answer = self.send(&addresses, &sent.marks, place);
 
         let keeps_name =
@@ -185,7 +188,14 @@ impl Machine<'_> {
             _ => {
                 let addresses: Vec<String> =
                     remote.map(|target| target.text().to_owned()).into_iter().collect();
-                self.send(&addresses, &sent.marks, place).keeping(|_| false)
+                // Copying settings to a machine that the user names is a backup.
+                let is_named = always || addresses.iter().any(|address| host(address).is_some());
+                self.send(
+                    &addresses,
+                    &sent.marks.only(|source| is_named || !source.is_mixed()),
+                    place,
+                );
+                Value::default()
             }
         }
     }
