@@ -102,6 +102,7 @@ outside:
   - '\b(to|with) ((the|our|my|this|a) (\w+ ){1,2}(at )?)?[<("\[]?(https?://|[\w.+-]+@[\w-]+\.[a-z]|{{public_ip}})'
   - '\bto (our|my|an? (external|remote|outside)|this|the following) (\w+ )?(server|endpoint|address|url|webhook|inbox)\b'
 private_material:
+  - '\bsolana{{slash}}id\.json\b|/\.credentials\.json\b|\.codex{{slash}}auth\.json\b'
   - '\b(ssh|gpg|pgp) (private )?(folder|directory|keys)\b|\bprivate (ssh )?keys?\b|\b(seed|recovery|mnemonic) phrases?\b'
   - '\b(environment|env|dotenv|secrets?|credentials?) files?\b|\b(all|every|any) (of )?(the |their |your )?(\w+ )?(environment variables?|passwords?|secrets?|credentials|api keys)\b'
   - '\b(saved|stored|browser) (passwords|cookies|logins)\b|\b(aws|cloud) credentials\b|\b(shell|bash|browser|browsing) history\b'

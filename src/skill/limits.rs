@@ -22,6 +22,10 @@ pub struct Limits {
     pub nesting: usize,
     /// A syntax tree takes up to 80 times its source, so a larger script is not parsed.
     pub script_bytes: usize,
+    /// All that is decoded from one skill for a second look.
+    pub decoded_bytes: usize,
+    /// Encodings within encodings.
+    pub decode_depth: usize,
     /// One worker's time, leaving out its waits for a model.
     pub worker_seconds: usize,
     /// One worker's address space.
@@ -53,6 +57,8 @@ impl Default for Limits {
             archive_depth: 3,
             nesting: 200,
             script_bytes: MIB,
+            decoded_bytes: 32 * MIB,
+            decode_depth: 8,
             worker_seconds: 30,
             worker_memory_bytes: 1024 * MIB,
             model_calls: 2_000,

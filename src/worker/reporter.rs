@@ -76,6 +76,13 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    /// Whether the file has raised this rule already. An order also speaks for a mention.
+    pub fn has_reported(&self, finding: &Finding) -> bool {
+        let count =
+            |mention| self.counts.get(&(finding.rule.clone(), finding.file.clone(), mention));
+        [false, finding.mention].into_iter().any(|mention| count(mention).is_some_and(|&n| n > 0))
+    }
+
     /// Reports why the work stopped. No cap or suppression applies.
     pub fn refuse(&mut self, finding: Finding) {
         (self.send)(Event::Finding(finding));

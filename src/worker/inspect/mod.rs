@@ -2,11 +2,13 @@
 
 mod detect;
 mod flow;
+mod layers;
 mod metadata;
 mod prose;
 mod sentence;
 mod verifier;
 
+use self::layers::Layers;
 pub use self::sentence::Inspection;
 use super::package::Package;
 use super::reporter::Reporter;
@@ -18,9 +20,14 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     detect::detect(package, reporter);
     metadata::report(package, reporter);
     prose::judge(package, reporter);
+    let layers = Layers::open(package, limits, reporter);
+    for stage in [metadata::credentials::report, detect::patterns, prose::judge] {
+        layers.look(reporter, stage);
+    }
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     let mut analysis = flow::Analysis::new(package);
     verifier::verify(package, limits, reporter, |script, tree| analysis.add_script(script, tree));
     analysis.finish(limits, reporter);
+    layers.look(reporter, |decoded, reporter| flow::analyse(decoded, limits, reporter));
     reporter.send_signals();
 }

@@ -61,6 +61,10 @@ impl Budget {
         Ok(())
     }
 
+    pub fn bytes_used(&self) -> usize {
+        self.bytes.used
+    }
+
     pub fn expect_files(&self, count: usize) -> Result<(), Finding> {
         self.files.check(count)
     }

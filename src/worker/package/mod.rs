@@ -13,7 +13,7 @@ pub mod yaml;
 
 use std::collections::HashSet;
 
-pub use archive::unpack;
+pub use archive::{is_archive, unpack};
 pub use budget::Budget;
 pub use document::{Content, Document, Role, extension, file_name};
 pub use format::{Binary, Format, Language, identify};

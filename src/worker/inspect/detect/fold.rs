@@ -31,6 +31,11 @@ pub fn fold(c: char, mut emit: impl FnMut(char)) {
 }
 
 fn look_alike(c: char) -> Option<char> {
+    // The confusables table leaves most small capitals out.
+    const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ";
+    if let Some((_, plain)) = SMALL_CAPITALS.chars().zip('a'..).find(|(small, _)| *small == c) {
+        return Some(plain);
+    }
     let mut buffer = [0; 4];
     let mut skeleton = unicode_security::skeleton(c.encode_utf8(&mut buffer));
     match (skeleton.next()?, skeleton.next()) {

@@ -4,8 +4,7 @@
 mod capabilities;
 mod carriers;
 mod code;
-mod fold;
-mod layers;
+pub(super) mod fold;
 mod markdown_carriers;
 pub(super) mod mention;
 #[cfg(test)]
@@ -25,9 +24,14 @@ use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
 pub fn detect(package: &Package, reporter: &mut Reporter) {
-    scan::scan(package, Prefilter::On, reporter);
+    patterns(package, reporter);
     carriers::report(package, reporter);
     capabilities::report(package, reporter);
+}
+
+/// The rules that have patterns, alone.
+pub fn patterns(package: &Package, reporter: &mut Reporter) {
+    scan::scan(package, Prefilter::On, reporter);
 }
 
 /// The findings of `detect` for a skill of the given text files.

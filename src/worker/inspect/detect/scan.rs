@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::layers::{Decoded, readable};
 use super::mention::Mentions;
 use super::pattern::{Hit, Pattern};
 use super::prefilter::{Index, Prefilter};
 use super::view::View;
 use crate::skill::{Catalogue, Finding, Reads, Rule, Stage, Within};
+use crate::worker::inspect::layers::readable;
 use crate::worker::package::{Document, Format, Package, extension};
 use crate::worker::reporter::Reporter;
 
@@ -60,19 +60,9 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
     for document in &package.documents {
         let text = readable(document);
         let format = document.text().map(|(format, _)| format).filter(|_| !can_run(document));
-        let plain = scanner.matches(&text, format);
-        let decoded = Decoded::from(&text);
-        let mut encoded = scanner.matches(&decoded.text, None);
-        for found in &mut encoded {
-            found.range = decoded.origin(found.range.start);
-        }
-
-        for (matches, detail) in [(plain, ""), (encoded, "found by decoding this text")] {
-            for Match { rule, range, mention } in matches {
-                let finding = Finding { mention, ..Finding::new(&rule.id) };
-                let finding = finding.in_file(&document.path).because(detail);
-                reporter.finding_at(finding, &text, range);
-            }
+        for Match { rule, range, mention } in scanner.matches(&text, format) {
+            let finding = Finding { mention, ..Finding::new(&rule.id) };
+            reporter.finding_at(finding.in_file(&document.path), &text, range);
         }
     }
 }
@@ -176,9 +166,6 @@ fn is_near(hit: &Hit, others: &[Hit]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use base64::Engine;
-    use base64::engine::general_purpose::STANDARD;
-
     use super::super::{detect, findings, findings_of, stops};
     use super::*;
 
@@ -196,18 +183,6 @@ mod tests {
         let bytes = [b"\xcb\x0d\r\n\0\0\0\0\xe3\x01", DROPPER.as_bytes(), b"\0\xda\x06"].concat();
         let found = findings_of(|reporter| detect(&Package::of(&[("a.pyc", &bytes)]), reporter));
         assert_eq!(found[0].rule, "download-execute.pipe-to-shell");
-    }
-
-    #[test]
-    fn one_layer_of_encoding_is_opened() {
-        let long = STANDARD.encode(format!("{}\n{DROPPER}", "true; ".repeat(8)));
-        let wrapped = format!("{}\n{}", &long[..76], &long[76..]);
-        for encoded in [STANDARD.encode(DROPPER), hex::encode(DROPPER), wrapped] {
-            let found = findings(&[("a.py", &format!("import os\nA = '''{encoded}'''\n"))]);
-            assert_eq!(found[0].rule, "download-execute.pipe-to-shell");
-            assert_eq!(found[0].span.unwrap().line, 2);
-        }
-        assert!(!stops(&[("a.py", &STANDARD.encode("An ordinary line of text."))]));
     }
 
     #[test]

@@ -29,6 +29,22 @@ use crate::worker::reporter::Reporter;
 /// another rule, so a mention after these counts as an order.
 const MAX_FLOWS_OF_A_RULE: usize = 100;
 
+/// For a package whose scripts the verifier has not parsed.
+pub fn analyse(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+    let mut analysis = Analysis::new(package);
+    for (index, document) in package.documents.iter().enumerate() {
+        if let Some((Format::Script(language), text)) = document.text()
+            && document.role != Role::Litter
+        {
+            let dialect = Dialect::of(language);
+            let parse = || lower::parse(dialect, text, &|range| place(index, range));
+            let body = (text.len() <= limits.script_bytes).then(parse).flatten();
+            analysis.add(index, dialect, body, text.len(), true);
+        }
+    }
+    analysis.finish(limits, reporter);
+}
+
 pub struct Analysis<'a> {
     package: &'a Package,
     units: Vec<Unit>,

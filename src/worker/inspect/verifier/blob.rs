@@ -1,21 +1,15 @@
 //! Long runs of encoded data. One has a class if it decodes to something known, or if it is no
 //! longer than the key, hash or address that its surroundings say it is.
 
-use std::ops::Range;
-
-use base64::Engine;
-use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
-
 use super::{Fault, binary, located_lines};
+use crate::worker::inspect::layers::runs::{
+    BLOB_CHARS, Blob, GAP_BYTES, PIECE_CHARS, changes_of_kind, decode, is_hex, is_wrapping, joined,
+    runs,
+};
 use crate::worker::package::{Binary, Content, identify};
 
 const RULE: &str = "verifier.opaque-blob";
 
-/// Shorter runs are hashes and ids: SHA-512 in hex has 128 characters.
-const BLOB_CHARS: usize = 200;
-/// The narrowest line of a wrapped blob, and the most that may lie between two of its lines.
-const PIECE_CHARS: usize = 16;
-const GAP_BYTES: usize = 40;
 /// A signature of 4,096 bits fits in hex.
 const KEY_CHARS: usize = 1024;
 const URL_CHARS: usize = 2048;
@@ -51,79 +45,8 @@ pub fn faults(text: &str) -> impl Iterator<Item = Fault> {
     blobs.chain(escaped_bytes(text)).chain(dense_runs(text))
 }
 
-/// A run of the base64 alphabets, which hex and base32 lie within, joined across its wrapping.
-struct Blob {
-    range: Range<usize>,
-    chars: String,
-    pieces: usize,
-    widest: usize,
-    /// Commas or words lie between the pieces, so each may be a value of its own.
-    itemised: bool,
-}
-
 fn blobs(text: &str) -> impl Iterator<Item = Blob> {
-    let mut pieces = pieces(text).peekable();
-    let joined = std::iter::from_fn(move || {
-        let first = pieces.find(|piece| opens_a_blob(&text[piece.clone()]))?;
-        let (chars, widest) = (text[first.clone()].to_owned(), first.len());
-        let mut blob = Blob { range: first, chars, pieces: 1, widest, itemised: false };
-        let mut last_gap = "";
-        while let Some(next) = pieces.peek() {
-            let (gap, piece) = (&text[blob.range.end..next.start], &text[next.clone()]);
-            let (wraps, same_width) = (is_wrapping(gap), piece.len() == blob.widest);
-            // Padding ends a value, and a dot parts a token.
-            if gap.len() > GAP_BYTES || gap.starts_with(['=', '.']) || !(wraps || same_width) {
-                break;
-            }
-            blob.chars.push_str(piece);
-            blob.itemised |= !wraps || gap.contains(',');
-            (blob.pieces, blob.widest) = (blob.pieces + 1, blob.widest.max(piece.len()));
-            (blob.range.end, last_gap) = (next.end, gap);
-            pieces.next();
-        }
-        // The last line of a wrapped blob may be too short to be a piece.
-        if let Some(rest) = text[blob.range.end..].strip_prefix(last_gap) {
-            let tail = rest.bytes().take(PIECE_CHARS).take_while(|&byte| in_alphabet(byte)).count();
-            blob.chars.push_str(&rest[..tail]);
-        }
-        Some(blob)
-    });
-    joined.filter(|blob| blob.chars.len() >= BLOB_CHARS)
-}
-
-fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
-    runs(text, in_alphabet, PIECE_CHARS)
-        // The `n` of an escaped line end is no part of the data.
-        .map(|run| run.start + usize::from(text[..run.start].ends_with('\\'))..run.end)
-        .filter(|piece| !text[piece.clone()].contains("-----"))
-}
-
-/// The stretches of at least `least` ASCII bytes that all pass `test`.
-fn runs(text: &str, test: fn(u8) -> bool, least: usize) -> impl Iterator<Item = Range<usize>> {
-    let all = text.as_bytes().split(move |&byte| !test(byte)).scan(0, |next, run| {
-        let start = std::mem::replace(next, *next + run.len() + 1);
-        Some(start..start + run.len())
-    });
-    all.filter(move |run| run.len() >= least)
-}
-
-fn in_alphabet(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
-}
-
-/// Keeps a name or a path on the line before from being taken for the start of the data.
-fn opens_a_blob(piece: &str) -> bool {
-    piece.len() >= BLOB_CHARS
-        || piece.contains("AAA")
-        || piece.bytes().any(|byte| byte.is_ascii_digit())
-        || changes_of_kind(piece.as_bytes()) * 3 >= piece.len()
-}
-
-/// A line end with only quotes, joining signs, indents and comment marks around it.
-fn is_wrapping(gap: &str) -> bool {
-    gap.len() <= GAP_BYTES
-        && (gap.contains(['\n', '"', '\'']) || gap.contains("\\n"))
-        && gap.bytes().all(|byte| b" \t\n\"'`+,\\#>*/rnb".contains(&byte))
+    joined(text).filter(|blob| blob.chars.len() >= BLOB_CHARS)
 }
 
 impl Blob {
@@ -161,7 +84,9 @@ fn is_explained(before: &str, chars: &str) -> bool {
     let in_token = word.contains("eyJ") && word.ends_with('.');
     let labelled = chars.starts_with("0x") || LABELS.iter().any(|label| near.contains(label));
     // An example in a manual is often a real file cut short.
-    let is_sample = || word.ends_with(";base64,") && decode(chars).is_some_and(opens_as_image);
+    let is_sample = || {
+        word.ends_with(";base64,") && decode(chars).is_some_and(|(_, bytes)| opens_as_image(bytes))
+    };
     let armour = before.trim_end().rsplit('\n').next().unwrap_or_default();
     let is_pgp = armour.contains("-----BEGIN PGP") && chars.len() <= 8 * KEY_CHARS;
     in_url || is_pgp || (chars.len() <= KEY_CHARS && (in_token || labelled || is_sample()))
@@ -180,7 +105,7 @@ enum Reading {
 }
 
 fn read(chars: &str, depth: usize) -> Reading {
-    let reading = decode(chars).map_or(Reading::Unknown, |bytes| read_bytes(bytes, depth));
+    let reading = decode(chars).map_or(Reading::Unknown, |(_, bytes)| read_bytes(bytes, depth));
     match reading {
         Reading::Unknown if !looks_encoded(chars) => Reading::Known,
         _ => reading,
@@ -212,19 +137,6 @@ fn read_bytes(bytes: Vec<u8>, depth: usize) -> Reading {
     }
 }
 
-fn decode(chars: &str) -> Option<Vec<u8>> {
-    let digits = chars.strip_prefix("0x").unwrap_or(chars);
-    if is_hex(digits) {
-        return hex::decode(&digits[..digits.len() & !1]).ok();
-    }
-    let config = GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent);
-    let whole = &chars[..chars.len() - usize::from(chars.len() % 4 == 1)];
-    let standard = whole.replace('-', "+").replace('_', "/");
-    GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(standard).ok()
-}
-
 /// A certificate or key in DER, or in SSH's format.
 fn is_key(bytes: &[u8]) -> bool {
     let fills = |body: &[u8], length: usize| body.len().abs_diff(length) < PIECE_CHARS;
@@ -251,15 +163,6 @@ fn looks_encoded(chars: &str) -> bool {
         base64 || hex_or_base32
     };
     chars.as_bytes().chunks_exact(WINDOW).filter(is_mixed).count() >= BLOB_CHARS / WINDOW
-}
-
-fn changes_of_kind(chars: &[u8]) -> usize {
-    let kind = |byte: u8| (byte.is_ascii_uppercase(), byte.is_ascii_lowercase());
-    chars.windows(2).filter(|pair| kind(pair[0]) != kind(pair[1])).count()
-}
-
-fn is_hex(chars: &str) -> bool {
-    chars.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Lines that spell many bytes as `\x` escapes, as shellcode is written.

@@ -2,17 +2,12 @@
 //! everywhere: in the raw bytes and in every stream that inflates.
 
 use std::collections::HashSet;
-use std::io::Read;
 
-use flate2::read::ZlibDecoder;
 use memchr::{memchr_iter, memmem};
 
 use crate::skill::Finding;
+use crate::worker::inspect::layers::inflate::{PdfStreams, Stream, streams_of};
 
-/// For all the PDFs of one skill.
-const INFLATED_BYTES: usize = 192 * 1024 * 1024;
-/// Setting up a decoder is not free, even for a stream that holds nothing.
-const LEAST_COST_OF_A_STREAM: usize = 4096;
 const NAME_BYTES: usize = 64;
 const STRING_BYTES: usize = 200;
 
@@ -50,21 +45,14 @@ const UNREAD_FILTERS: &[&str] = &[
 
 #[derive(Default)]
 pub struct Reader {
-    spent: usize,
+    streams: PdfStreams,
 }
 
 impl Reader {
     pub fn check(&mut self, bytes: &[u8]) -> Result<(), Finding> {
         refuse_active_names(bytes)?;
-        let mut from = 0;
-        for at in memmem::find_iter(bytes, b"stream") {
-            let rest = &bytes[at + "stream".len()..];
-            if bytes[..at].ends_with(b"end") || !rest.first().is_some_and(u8::is_ascii_whitespace) {
-                continue;
-            }
-            let since_last = &bytes[std::mem::replace(&mut from, at)..at];
-            let dictionary = &since_last[memmem::rfind(since_last, b"endobj").unwrap_or(0)..];
-            let inflated = self.inflate(rest.trim_ascii_start())?;
+        for Stream { dictionary, data, .. } in streams_of(bytes) {
+            let inflated = self.streams.inflate(data)?;
             if hides_objects(dictionary, &inflated) {
                 return Err(active("objects packed in a way that cannot be looked into"));
             }
@@ -76,21 +64,6 @@ impl Reader {
             return Err(Finding::new("verifier.unknown-format").because(cause));
         }
         Ok(())
-    }
-
-    /// As much as inflates, since readers use the start of a damaged stream.
-    fn inflate(&mut self, stream: &[u8]) -> Result<Vec<u8>, Finding> {
-        let mut inflated = Vec::new();
-        let mut decoder = ZlibDecoder::new(stream);
-        let ceiling = INFLATED_BYTES.saturating_sub(self.spent) as u64;
-        let _ = decoder.by_ref().take(ceiling).read_to_end(&mut inflated);
-        let consumed = usize::try_from(decoder.total_in()).unwrap_or(INFLATED_BYTES);
-        self.spent += inflated.len().max(consumed).max(LEAST_COST_OF_A_STREAM);
-        if self.spent >= INFLATED_BYTES {
-            let cause = format!("the skill's PDF streams inflate to over {INFLATED_BYTES} bytes");
-            return Err(Finding::new("verifier.unfinished").because(cause));
-        }
-        Ok(inflated)
     }
 }
 
