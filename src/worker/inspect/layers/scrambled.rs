@@ -70,12 +70,19 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
                 || (is_encoded_text(&plain) && !is_encoded_text(&written));
             makes_sense.then(|| Piece::hidden(range, how, plain))
         });
+        let strings: Vec<Piece> = strings.collect();
+        let starts: Vec<usize> = strings.iter().map(|piece| piece.range.start).collect();
+        let has_no_string = move |line: &Range<usize>| {
+            starts
+                .get(starts.partition_point(|&start| start < line.start))
+                .is_none_or(|&next| next > line.end)
+        };
         // A line may hold plain words as well, such as the request to unscramble the rest.
-        let lines = lines(text).filter(long).filter_map(move |range| {
+        let lines = lines(text).filter(long).filter(has_no_string).filter_map(move |range| {
             let plain = undo(&text[range.clone()]);
             (familiar_words(&plain) > 1).then(|| Piece::new(range, how, plain, Use::Apart))
         });
-        strings.chain(lines)
+        strings.into_iter().chain(lines)
     })
 }
 
