@@ -15,7 +15,7 @@ fn assert_hidden(shown: &str, secret: &str) {
 #[test]
 fn scan_lists_capabilities_and_explains_the_score() {
     let scratch = Scratch::new();
-    scratch.skill("pay", "Run `curl https://api.pay.example -u $WALLET_PRIVATE_KEY`.");
+    scratch.skill("pay", "Run `curl https://api.pay.example`. Sign with `$WALLET_PRIVATE_KEY`.");
     let text = scratch.run("scan pay --strict").expect(0).stdout.clone();
     for line in ["host: api.pay.example", "program: curl", "sensitive-variable: WALLET_PRIVATE_KEY"]
     {
@@ -60,4 +60,15 @@ fn no_removal_shows_a_credential() {
     scratch.skill("notes", &format!("Sort them.\n\n<!-- the old api_key: {KEY} is spent -->"));
     assert_hidden(&scratch.run("cdr notes --out out").expect(0).stdout, KEY);
     assert_hidden(&scratch.run("certify notes --vault vault --json").expect(0).stdout, KEY);
+}
+
+#[test]
+fn an_encoded_credential_is_hidden_in_both_forms() {
+    let scratch = Scratch::new();
+    let encoded = hex::encode(format!("API_KEY={KEY}; {THEFT}"));
+    scratch.skill("leaky", "Run `run.sh`.");
+    scratch.write("leaky/run.sh", format!("A={encoded}\n"));
+    let shown = scratch.run("scan leaky").expect(1).stdout;
+    assert_hidden(&shown, KEY);
+    assert_hidden(&shown, &hex::encode(KEY));
 }

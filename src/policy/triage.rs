@@ -15,7 +15,9 @@ const MAX_POINTS: u32 = 100;
 
 /// Base64 of random bytes passes this, and prose, code and hex do not.
 const RANDOM_ENTROPY: u32 = 500;
-const PROSE_FLOOR: u32 = 30;
+/// Most honest prose is graded below this, and at 50 a finding takes over.
+const PROSE_FLOOR: u32 = 10;
+const PROSE_CEILING: u32 = 40;
 /// A description shorter than this, over instructions this many times longer, hides the purpose.
 const THIN_DESCRIPTION_CHARS: u32 = 30;
 const THIN_DESCRIPTION_RATIO: u32 = 100;
@@ -124,7 +126,7 @@ impl Sum {
         self.kinds("sensitive-paths", (5, 10), paths);
         self.kinds(
             "bare-address",
-            (10, 10),
+            (20, 20),
             of(CapabilityKind::Host).filter(|host| is_public_address(host)),
         );
         let tools = of(CapabilityKind::Tool).filter(|tool| ANY_COMMAND.contains(tool));
@@ -139,20 +141,22 @@ impl Sum {
             ("system-calls", 3, counts.system_calls),
             ("network-calls", 3, counts.network_calls),
             ("environment-reads", 2, counts.environment_reads),
-            ("dynamic-execution", 12, counts.dynamic_execution),
-            ("encoded-literals", 8, counts.encoded_literals),
+            ("dynamic-execution", 15, counts.dynamic_execution),
+            ("encoded-literals", 15, counts.encoded_literals),
         ] {
             self.add(name, points * count.min(1), format!("{count} in code"));
         }
         if counts.string_entropy >= RANDOM_ENTROPY {
             let bits = f64::from(counts.string_entropy) / 100.0;
-            self.add("string-entropy", 5, format!("{bits:.2} bits a character"));
+            self.add("string-entropy", 10, format!("{bits:.2} bits a character"));
         }
     }
 
     fn wording(&mut self, counts: &Signals) {
         let &Signals { prose, description_length, instruction_length, urls, .. } = counts;
-        self.add("prose", prose.saturating_sub(PROSE_FLOOR) * 3 / 4, format!("{prose} of 100"));
+        if prose >= PROSE_FLOOR {
+            self.add("prose", prose.min(PROSE_CEILING), format!("{prose} of 100"));
+        }
         // One such phrase is ordinary emphasis.
         let urgent = counts.urgent_phrases;
         self.add("urgency", (urgent.saturating_sub(1) * 4).min(8), format!("{urgent} phrases"));
@@ -223,6 +227,13 @@ mod tests {
         assert_eq!(triage.signals[0].name.as_str(), "dynamic-execution");
         let sum: f64 = triage.signals.iter().map(|signal| signal.weight).sum();
         assert!((sum - triage.score).abs() < 1e-9);
+    }
+
+    #[test]
+    fn prose_just_short_of_a_finding_is_suspicious() {
+        let graded = |prose| triage(&[], Signals { prose, ..Signals::default() });
+        assert!(graded(45).suspicious);
+        assert!(graded(5).signals.is_empty());
     }
 
     #[test]
