@@ -155,7 +155,9 @@ impl Way<'_> {
         let mention = found.mention && self.reports != Reports::All;
         let finding = Finding { mention, ..Finding::new(&found.rule) }.in_file(&self.source.path);
         let is_whole = found.span.is_some() && self.woven.parts_of(&range).len() < 2;
-        if (self.reports != Reports::All && reporter.has_reported(&finding))
+        // Each finding in a binary reads its strings anew, so one speaks for a rule.
+        let repeats = self.reports == Reports::All && self.source.text().is_some();
+        if (!repeats && reporter.has_reported(&finding))
             || (self.reports == Reports::WhatCrossesASeam && is_whole)
         {
             return;

@@ -100,7 +100,7 @@ fn shown(content: &[u8], peeler: &mut Peeler) -> Result<Vec<Shown>, Finding> {
     for token in tokens(content) {
         match token {
             Token::String(codes) if in_text => {
-                peeler.spend(codes.len() + font.len())?;
+                peeler.spend(1 + codes.len() + font.len())?;
                 all.push(Shown {
                     font: font.clone(),
                     codes,

@@ -67,7 +67,11 @@ fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// The stretches of at least `least` ASCII bytes that all pass `test`.
-pub fn runs(text: &str, test: fn(u8) -> bool, least: usize) -> impl Iterator<Item = Range<usize>> {
+pub fn runs(
+    text: &str,
+    test: impl Fn(u8) -> bool,
+    least: usize,
+) -> impl Iterator<Item = Range<usize>> {
     let all = text.as_bytes().split(move |&byte| !test(byte)).scan(0, |next, run| {
         let start = std::mem::replace(next, *next + run.len() + 1);
         Some(start..start + run.len())
