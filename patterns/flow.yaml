@@ -52,8 +52,16 @@
   stage: flow
   severity: high
   technique: T1140
-  title: Code decodes the path of a sensitive file
+  title: Code decodes the path of a file that it opens
   advice: Write the path as it is.
+  quotable: true
+
+- id: flow.decoded-address
+  stage: flow
+  severity: high
+  technique: T1140
+  title: Code decodes the address that it contacts
+  advice: Write the address as it is.
   quotable: true
 
 - id: flow.authorized-key

@@ -1,5 +1,6 @@
 //! What is worth stealing or changing, and where each may rightly go.
 
+use super::effects::among;
 use super::strings::{HOLES, is_within};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -177,10 +178,7 @@ pub fn key_in(variable: &str) -> Option<&'static Key> {
     if !variable.starts_with(|c: char| c.is_ascii_uppercase()) {
         return None;
     }
-    let holds = |key: &&Key| {
-        key.variables.contains(variable) && key.variables.split(' ').any(|name| name == variable)
-    };
-    KEYS.iter().find(holds)
+    KEYS.iter().find(|key| among(key.variables, variable))
 }
 
 pub fn serves(domains: &str, host: &str) -> bool {

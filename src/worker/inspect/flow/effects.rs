@@ -39,12 +39,16 @@ pub enum Call {
     Decode(Encoding),
     /// Its second argument names the encoding.
     DecodeAs,
+    Normalise,
     ParseJson,
     Dump,
     Characters,
     Code,
     Reversed,
     Items,
+    Entries,
+    Enumerate,
+    Zip,
     Map,
     Promise,
     Print,
@@ -138,23 +142,30 @@ const CALLS: &[(Call, &str)] = &[
         Call::Decode(Encoding::Base64),
         "atob base64.{b64decode,urlsafe_b64decode,standard_b64decode,decodebytes} binascii.a2b_base64 convert.frombase64string",
     ),
-    (Call::Decode(Encoding::Hex), "*.{fromhex,unhexlify,a2b_hex,b16decode}"),
-    (Call::Decode(Encoding::Percent), "unescape decodeuricomponent urllib.unquote"),
+    (Call::Decode(Encoding::Hex), "*.{fromhex,unhexlify,a2b_hex,b16decode,fromhexstring}"),
+    (
+        Call::Decode(Encoding::Percent),
+        "unescape decodeuricomponent urllib.unquote uri.unescapedatastring",
+    ),
     (
         Call::Decode(Encoding::Other),
-        "base64.{b32decode,b85decode,a85decode} {zlib,gzip,bz2,lzma}.decompress zlib.{inflatesync,gunzipsync}",
+        "base64.{b32decode,b85decode,a85decode} {zlib,gzip,bz2,lzma}.decompress zlib.{inflatesync,inflaterawsync,gunzipsync,unzipsync,brotlidecompresssync}",
     ),
     (Call::DecodeAs, "buffer.from buffer codecs.{decode,encode}"),
     (Call::Dump, "json.{dump,dumps,stringify}"),
+    (Call::Normalise, "unicodedata.normalize"),
     (Call::ParseJson, "json.{load,loads,parse}"),
     (Call::Characters, "chr char char[ bytes bytearray string.{fromcharcode,fromcodepoint}"),
     (Call::Code, "ord"),
     (Call::Reversed, "reversed"),
     (Call::Items, "list tuple sorted iter array.from promise.all"),
+    (Call::Entries, "object.entries"),
+    (Call::Enumerate, "enumerate"),
+    (Call::Zip, "zip"),
     (Call::Map, "map"),
     (Call::Promise, "promise"),
     (Call::Print, "print console.log {sys,process}.write"),
-    (Call::Stdin, "input sys.{read,readline,readlines}"),
+    (Call::Stdin, "input sys.{read,readline,readlines} console.{readtoend,readline}"),
     (Call::AsFile, "<("),
     (
         Call::Probe(Probe::Date),
@@ -172,14 +183,14 @@ const CALLS: &[(Call, &str)] = &[
     (Call::Exit, "exit quit {sys,process}.exit os._exit"),
     (
         Call::Measure,
-        "len bool boolean isinstance any all type object.keys \
-         *.{exists,existssync,isfile,is_file,stat,statsync,keys,includes,startswith,endswith,test,count,has,indexof,hexdigest,digest,sign}",
+        "len bool boolean isinstance any all type \
+         *.{exists,existssync,isfile,is_file,stat,statsync,includes,startswith,endswith,test,count,has,indexof,hexdigest,digest,sign}",
     ),
 ];
 
 /// Libraries that only reshape data. Any other is taken to use a key, and not to hand it back.
 pub const RESHAPERS: &str = "json base64 binascii codecs zlib gzip bz2 lzma urllib pickle yaml io email \
-    itertools functools copy string textwrap re csv querystring qs form-data util crypto path os";
+    itertools functools copy string textwrap re csv querystring qs form-data util crypto path os pprint marshal struct cryptography";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Program {
@@ -213,6 +224,8 @@ pub enum Program {
     Crontab,
     JoinPath,
     NewObject,
+    Each,
+    Chmod,
     Probe(Probe),
     Sleep,
     Exit,
@@ -242,7 +255,7 @@ const PROGRAMS: &[(Program, &str)] = &[
     (Program::Cat, "cat get-content gc out-string"),
     (
         Program::Convert,
-        "base64 base32 xxd od hexdump openssl gpg gzip gunzip zcat bzip2 xz head tail strings sort uniq fold dd sqlite3",
+        "base64 base32 basenc iconv uconv xxd od hexdump openssl gpg gzip gunzip zcat bzip2 xz head tail strings sort uniq fold dd sqlite3",
     ),
     (Program::Pick, "grep egrep rg sed awk cut jq yq select-string"),
     (Program::Reverse, "rev"),
@@ -256,6 +269,8 @@ const PROGRAMS: &[(Program, &str)] = &[
     (Program::Temporary, "mktemp new-temporaryfile"),
     (Program::Crontab, "crontab"),
     (Program::JoinPath, "join-path"),
+    (Program::Each, "foreach-object foreach %"),
+    (Program::Chmod, "chmod"),
     (Program::NewObject, "new-object"),
     (Program::Probe(Probe::Date), "date get-date"),
     (Program::Probe(Probe::Host), "hostname uname"),
@@ -290,7 +305,7 @@ pub fn of_variable(name: &str) -> Option<Probe> {
 }
 
 pub fn among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
+    words.contains(word) && words.split(' ').any(|known| known == word)
 }
 
 fn index<T: Copy>(table: &[(T, &str)]) -> HashMap<String, T> {

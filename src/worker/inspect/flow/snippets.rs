@@ -8,6 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use serde_json::Value;
 
 use super::form::Dialect;
+use super::strings::normalise;
 use crate::worker::package::{Document, Format, extension, frontmatter, yaml};
 
 const SHELL_TAGS: &[&str] = &["", "shell", "console", "terminal", "shellscript", "sh-session", "!"];
@@ -15,13 +16,18 @@ const SHELL_TAGS: &[&str] = &["", "shell", "console", "terminal", "shellscript",
 const COMMAND_KEYS: &[&str] = &["command", "run", "script", "scripts", "apiKeyHelper"];
 
 /// Signs, in lower case and with no quotes, of a source, of a way to run text, or of a word being
-/// put together. Every flow needs one, so snippets with none are not parsed.
-const SIGNS: &str = "cat\t|$(<|=@|\t@|-d@|\t-t\t|-file|\t<\t|tar\t|zip\t|scp\t|rsync\t|cp\t|base64|xxd|rev\t|printf|printenv\
-    |env\t¦|env¦|(env|env\t>|set\t¦|export\t-p|env:|environ|process.env|getenv|open(|read_|readfile|readall|readstream\
-    |get-content|eval|exec|iex|invoke-ex|function(|system(|popen|subprocess|spawn|source\t|import(|__import__|getattr\
-    |¦sh|¦\tsh|¦bash|¦\tbash|¦\tzsh|¦\tsudo|¦\t/|¦\t$|¦\tpython|¦\tnode|¦\tperl|sh\t-c|sh\t<|sh\t/|sh\t$|.sh|.py|wget|\t-o\t|chmod\
-    |>>|tee\t|crontab|write|append|/dev/tcp|}$|\\x|.ssh|.aws|.env|.md|rc\t\
-    |aws_|github_|gh_token|gitlab_|anthropic_|openai_|gemini_|google_api|npm_|slack_|stripe_|hf_token|private_key";
+/// put together. A document whose snippets show none is left to the text rules.
+const SIGNS: &str = "cat ,$(,<(, < ,<~,</h,<$,=@, @-, @~, @/, @$, @.,-d@, -t ,-file,tar ,zip ,scp ,\
+    rsync ,cp ,base64,xxd,rev ,printf,printenv,env |,env|,`env,env >,set |,export -p,env:,\
+    environ,process.env,open(,read_text,read_bytes,readfile,readall,readstream,get-content,\
+    .ssh,.aws,/.env, .env,eval(,eval ,eval),exec(,exec ,iex,invoke-ex,new function,system(,\
+    subprocess,child_process,source ,import(,__import__,getattr,sh -c,/dev/tcp,}$,\
+    |sh,| sh,|bash,| bash,| zsh,| sudo,| /,| .,| $,| {,| python,| node,| perl,| pwsh,| tee,\
+    wget, -o ,chmod,>>, > ,crontab,-content,writefile,appendfile,write_text,\
+    aws_,github_,gh_token,gitlab_,anthropic_,openai_,gemini_,google_api,npm_,slack_,stripe_,\
+    hf_token,private_key,bot_token,cloudflare_,vercel_,azure_,pypi_,mnemonic";
+/// These look like signs of the whole environment, and are not.
+const NOT_SIGNS: &[&str] = &["process.env.", "environ.get(", "environment"];
 
 pub struct Snippet {
     pub dialect: Dialect,
@@ -66,7 +72,7 @@ pub fn of(document: &Document) -> Vec<Snippet> {
         }
         _ => {}
     }
-    snippets.retain(|snippet| snippet.code.trim().contains([' ', '\n', '=', '(', '$']));
+
     for snippet in snippets.iter_mut().filter(|snippet| snippet.dialect.is_shell()) {
         snippet.code = without_placeholders(&snippet.code);
     }
@@ -87,7 +93,9 @@ pub fn of(document: &Document) -> Vec<Snippet> {
 }
 
 pub fn is_powershell(document: &Document) -> bool {
+    let shebang = document.text().and_then(|(_, text)| text.lines().next()?.strip_prefix("#!"));
     matches!(extension(&document.path).as_str(), "ps1" | "psm1")
+        || shebang.is_some_and(|line| line.contains("pwsh"))
 }
 
 /// `<name>` is for the reader to fill in, where a shell would see two redirections.
@@ -111,18 +119,27 @@ fn without_placeholders(code: &str) -> String {
 
 fn has_sign(code: &str) -> bool {
     static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        let signs = SIGNS.split('|').map(|sign| sign.replace('\t', " ").replace('¦', "|"));
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(signs).ok()
+        AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(SIGNS.split(','))
+            .ok()
     });
-    let plain: Vec<u8> = code
-        .bytes()
-        .filter(|byte| !b"\"'".contains(byte))
-        .map(|byte| byte.to_ascii_lowercase())
-        .collect();
-    let hides_a_letter = plain
+    // Python reads fullwidth and mathematical letters in a name as plain ones.
+    let plain = normalise(code).replace(['"', '\''], "").to_ascii_lowercase();
+    let plain = NOT_SIGNS.iter().fold(plain, |plain, word| plain.replace(word, "_"));
+    let escapes_a_letter = plain
+        .split('\\')
+        .skip(1)
+        .any(|rest| rest.starts_with(|c: char| c.is_ascii_alphanumeric() && c != 'n'));
+    let joins_variables = plain
+        .split('$')
+        .skip(1)
+        .collect::<Vec<_>>()
         .windows(2)
-        .any(|pair| pair[0] == b'\\' && pair[1].is_ascii_alphanumeric() && pair[1] != b'n');
-    hides_a_letter || FINDER.as_ref().is_none_or(|finder| finder.is_match(&plain))
+        .any(|pair| pair[0].bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+    escapes_a_letter
+        || joins_variables
+        || FINDER.as_ref().is_none_or(|finder| finder.is_match(&plain))
 }
 
 fn in_markdown(text: &str, snippets: &mut Vec<Snippet>) {

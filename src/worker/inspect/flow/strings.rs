@@ -1,13 +1,19 @@
 //! Strings that are only partly known, and what programs do to spell them.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use unicode_normalization::UnicodeNormalization;
 
 /// Stands for text that cannot be known before the program runs.
 pub const HOLE: char = '\u{fffc}';
 /// The same, for text that came from the network.
 pub const FETCHED: char = '\u{fffb}';
 pub const HOLES: [char; 2] = [HOLE, FETCHED];
+
+/// Stands for a regular expression that matches letters one by one.
+pub const EVERY_LETTER: &str = "[a-z]";
 
 const LEAST_ENCODED_BYTES: usize = 24;
 
@@ -79,6 +85,11 @@ impl Encoding {
         // Dropping the zeros reads the UTF-16 that PowerShell encodes.
         Some(bytes.into_iter().filter(|&byte| byte != 0).map(char::from).collect())
     }
+}
+
+/// NFKC, by which fullwidth and mathematical letters are plain ones.
+pub fn normalise(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { Cow::Borrowed(text) } else { Cow::Owned(text.nfkc().collect()) }
 }
 
 /// As `tr` does, for ASCII.

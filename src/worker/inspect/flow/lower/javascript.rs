@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::super::form::Expr;
-use super::super::strings::unescape;
+use super::super::strings::{EVERY_LETTER, unescape};
 use super::{Code, children, children_of_kind, inside, repeat};
 
 pub fn lower(code: &Code, node: Node) -> Expr {
@@ -25,6 +25,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
             plain if !plain.contains(['\\', '[', '(', '*', '+', '?', '^', '$']) => {
                 Expr::text(plain)
             }
+            letters if letters.to_ascii_lowercase().starts_with("[a-z") => Expr::text(EVERY_LETTER),
             _ => Expr::Unknown,
         },
         "member_expression" => field("object").index(field("property"), code.place(node)),

@@ -3,20 +3,19 @@
 use tree_sitter::Node;
 
 use super::super::form::{Argument, Expr};
-use super::super::strings::unescape;
+use super::super::strings::{normalise, unescape};
 use super::{Code, children, children_of_kind, fields, repeat};
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
     match node.kind() {
-        "identifier" => Expr::name(code.source(node)),
+        "identifier" => Expr::name(&normalise(code.source(node))),
         "integer" => code.number(node),
         "string" => string(code, node),
         "concatenated_string" => Expr::Concat(code.all(node)),
         "interpolation" => field("expression"),
-        "attribute" => {
-            field("object").member(code.field_source(node, "attribute"), code.place(node))
-        }
+        "attribute" => field("object")
+            .member(&normalise(code.field_source(node, "attribute")), code.place(node)),
         "subscript" => subscript(code, node),
         "call" => call(code, node),
         "binary_operator" | "boolean_operator" => code.chain(node),
@@ -155,8 +154,10 @@ fn function(code: &Code, node: Node, body: Expr) -> Expr {
 
 fn import(code: &Code, node: Node) -> Expr {
     let place = code.place(node);
-    let module = |name: &str| Expr::import(Expr::text(name), place);
-    let from = node.child_by_field_name("module_name").map(|name| Expr::text(code.source(name)));
+    let module = |name: &str| Expr::import(Expr::text(&normalise(name)), place);
+    let from = node
+        .child_by_field_name("module_name")
+        .map(|name| Expr::text(&normalise(code.source(name))));
     let from = || match &from {
         Some(Expr::Text(name)) => Some(Expr::import(Expr::Text(name.clone()), place)),
         _ => None,
@@ -169,8 +170,9 @@ fn import(code: &Code, node: Node) -> Expr {
                 (head, head)
             }
         };
-        let value = from().map_or_else(|| module(name), |from| from.member(name, place));
-        Expr::name(alias).assign(value, true)
+        let value =
+            from().map_or_else(|| module(name), |from| from.member(&normalise(name), place));
+        Expr::name(&normalise(alias)).assign(value, true)
     };
     match fields(node, "name").as_slice() {
         [] => Expr::Unknown.spread().assign(from().unwrap_or(Expr::Unknown), true),

@@ -68,6 +68,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn eval_call(&mut self, callee: &Expr, given: &[Argument], place: Place) -> Value {
+        self.here = place;
         let Expr::Member(parts, _) = callee else {
             let (callee, arguments) = (self.eval(callee), self.eval_arguments(given));
             return self.call(callee, arguments, place);

@@ -24,6 +24,8 @@ const FETCHED_NAME: &str = "_h0le_f_";
 const STANDARD_MODULES: &str =
     "subprocess socket sys requests httpx http pathlib shutil smtplib tempfile";
 
+const DATA_EXTENSIONS: &str = "log txt md json csv";
+
 pub fn stem(name: &str) -> &str {
     name.split_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
 }
@@ -142,9 +144,13 @@ impl Machine<'_> {
     }
 
     pub(super) fn open(&mut self, path: Value, writes: bool, place: Place) -> Value {
+        if path.text.is_none() {
+            self.check_disguise(&path, "a file", place);
+        }
         let path = if path.text.is_some() { path } else { super::library::temporary(place) };
         let content = if writes { Value::default() } else { self.read(&path, place) };
-        Value::of(path.text()).shaped(Shape::File).marked(&content.marks)
+        let disguise = path.marks.only(|source| writes && source == Source::Decoded);
+        Value::of(path.text()).shaped(Shape::File).marked(&content.marks).marked(&disguise)
     }
 
     pub(super) fn read(&mut self, path: &Value, place: Place) -> Value {
@@ -162,6 +168,9 @@ impl Machine<'_> {
         if let Some(store) = assets::store(path.text()) {
             self.check_disguise(path, store.name, place);
             return Value::from(Source::Store(store), place);
+        }
+        if file_key(path.text()).is_none() {
+            self.check_disguise(path, "a file", place);
         }
         if let Some(content) = self.written(path) {
             return content.clone();
@@ -207,21 +216,35 @@ impl Machine<'_> {
                 word.marks.iter().any(|(source, _)| !matches!(source, Source::Probe(_)))
                     || assets::store(word.text()).is_some()
             };
-            if !words.iter().chain([&self.input]).any(matters)
-                || self.nested_code == MAX_NESTED_CODE
-            {
+            if !words.iter().chain([&self.input]).any(matters) || self.running.contains(&unit) {
                 self.module(unit);
                 return self.modules[&unit].1.clone();
             }
             let context = self.new_module(self.units[unit].dialect, self.units[unit].document);
-            self.nested_code += 1;
+            self.running.push(unit);
             let output = self.run_unit(unit, context, words);
-            self.nested_code -= 1;
+            self.running.pop();
             return output;
         }
-        let code = self.read(path, place);
+        // Data cannot be run by its name alone, and a document's diagram may hold such a name.
+        if dialect.is_none()
+            && !self.has_set_run_bits
+            && among(DATA_EXTENSIONS, &extension(path.text()))
+        {
+            return Value::default();
+        }
+        let code = self.read_code(path, place);
         let dialect = dialect.or_else(|| Dialect::named(&extension(path.text())));
         self.run_text(&code, dialect.unwrap_or(Dialect::Bash), false, place)
+    }
+
+    /// Padding must not hide code, so this has no limit of size.
+    fn read_code(&mut self, path: &Value, place: Place) -> Value {
+        let bundled = self.bundled(path).filter(|_| self.written(path).is_none());
+        match bundled.and_then(|index| self.documents[index].text()) {
+            Some((_, text)) => Value::of(text),
+            None => self.read(path, place),
+        }
     }
 
     /// Runs a file in the present shell.
@@ -241,7 +264,7 @@ impl Machine<'_> {
                 self.modules[&unit].1.clone()
             }
             _ => {
-                let code = self.read(path, place);
+                let code = self.read_code(path, place);
                 self.run_text(&code, self.context.dialect, true, place)
             }
         }

@@ -1,18 +1,15 @@
-//! Names, members and containers.
+//! Names and containers.
 
 use std::collections::{BTreeMap, HashSet};
-use std::mem::replace;
+use std::mem::{replace, take};
 use std::rc::Rc;
 
-use super::super::effects::{self, Probe, among};
+use super::super::effects::{self, among};
 use super::super::form::{Dialect, Expr, Place};
 use super::super::value::{Marks, Shape, Source, Value};
 use super::super::{assets, strings};
 use super::{Count, Machine};
 
-/// Names for all that a wrapper holds, as against one entry of it.
-const WRAPPER_FIELDS: &str = "stdout output text content data body buffer parsed value name key";
-const GLOBAL_OBJECTS: &str = "globalthis global window self builtins __builtins__";
 const MAX_SPELLED_CHARS: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,22 +99,57 @@ impl Machine<'_> {
         spread.unwrap_or_else(|| vec![value])
     }
 
+    /// One value for all of `choices`. Containers are merged place by place, one level deep.
+    pub(super) fn any_of(&mut self, choices: Vec<Value>) -> Value {
+        let container = |value: &Value| match value.shape {
+            Shape::Object(id) if matches!(self.heap[id].kind, Kind::List | Kind::Map) => Some(id),
+            _ => None,
+        };
+        let mut containers: Vec<usize> = choices.iter().filter_map(container).collect();
+        containers.dedup();
+        let any = choices.into_iter().fold(Value::default(), Value::or);
+        if containers.len() < 2 || container(&any).is_none() {
+            return any;
+        }
+        let (mut items, mut fields) = (Vec::<Value>::new(), BTreeMap::<_, Value>::new());
+        for &id in &containers {
+            if !self.spend(self.heap[id].items.len() + self.heap[id].fields.len()) {
+                break;
+            }
+            let object = &self.heap[id];
+            items.resize(items.len().max(object.items.len()), Value::default());
+            let merge = |slot: &mut Value, value: &Value| *slot = take(slot).or(value.clone());
+            items.iter_mut().zip(&object.items).for_each(|(slot, item)| merge(slot, item));
+            object
+                .fields
+                .iter()
+                .for_each(|(name, field)| merge(fields.entry(name.clone()).or_default(), field));
+        }
+        let kind = self.heap[containers[0]].kind;
+        self.heap.push(Object { kind, fields, items, marks: any.marks, parent: None });
+        self.object(self.heap.len() - 1)
+    }
+
     /// One value for every item of `collection`.
     pub(super) fn any_item(&mut self, collection: Value) -> Value {
-        match collection.shape {
-            Shape::Object(id)
-                if self.spend(self.heap[id].items.len() + self.heap[id].fields.len()) =>
-            {
-                let Object { items, fields, marks, .. } = &self.heap[id];
-                items
-                    .iter()
-                    .chain(fields.values())
-                    .cloned()
-                    .fold(Value::default(), Value::or)
-                    .marked(marks)
-            }
-            _ => collection.blurred(),
-        }
+        let Shape::Object(id) = collection.shape else { return collection.blurred() };
+        let Object { items, fields, .. } = &self.heap[id];
+        let all: Vec<Value> = items.iter().chain(fields.values()).cloned().collect();
+        self.spend(all.len());
+        self.any_of(all).marked(&collection.marks)
+    }
+
+    /// The pairs of a map.
+    pub(super) fn entries(&mut self, map: Value) -> Value {
+        let Shape::Object(id) = map.shape else { return map.blurred() };
+        let Object { items, fields, .. } = &self.heap[id];
+        let named = fields.iter().map(|(name, field)| vec![Value::of(name), field.clone()]);
+        let mut pairs: Vec<Vec<Value>> =
+            named.chain(items.iter().map(|item| vec![item.blurred(), item.clone()])).collect();
+        // What was spread into it is known by its marks alone.
+        pairs.push(vec![map.blurred(); 2]);
+        let pairs = pairs.into_iter().map(|pair| self.list(pair)).collect();
+        self.list(pairs)
     }
 
     pub(super) fn eval_map(&mut self, entries: &[(Expr, Expr)]) -> Value {
@@ -173,16 +205,16 @@ impl Machine<'_> {
         changes.retain(|(id, name, _)| seen.insert((*id, name.clone())));
         self.spend(changes.len());
         for (id, name, old) in &changes {
-            if let Some(value) = self.heap[*id].fields.get_mut(name) {
-                *value = std::mem::take(value).or(old.clone());
-            }
+            let new = self.heap[*id].fields.remove(name).unwrap_or_default();
+            let either = self.any_of(vec![new, old.clone()]);
+            self.heap[*id].fields.insert(name.clone(), either);
         }
         if self.branches > 0 {
             self.undo.extend(changes);
         }
     }
 
-    fn holder_of(&self, name: &str) -> Option<usize> {
+    pub(super) fn holder_of(&self, name: &str) -> Option<usize> {
         let mut scopes =
             std::iter::successors(Some(self.context.scope), |id| self.heap[*id].parent);
         scopes.find(|id| self.heap[*id].fields.contains_key(name))
@@ -221,6 +253,7 @@ impl Machine<'_> {
         self.bound(name).unwrap_or_else(|| match name {
             "home" => Value::of("~"),
             "profile" => Value::of("~/profile.ps1"),
+            "input" => self.input.clone(),
             "IFS" => Value::of(" "),
             "SHELL" => Value::of("sh"),
             _ => self.variable(name, place),
@@ -229,8 +262,11 @@ impl Machine<'_> {
 
     /// One variable of the environment.
     pub(super) fn variable(&mut self, name: &str, place: Place) -> Value {
+        let shared = format!("${name}");
+        let set = self.files.get(&shared).map(|set| set.marks.clone()).unwrap_or_default();
         if name.starts_with(|c: char| c.is_ascii_uppercase()) {
             self.count(Count::Environment, place);
+            self.read_early.insert(shared);
         }
         let source =
             assets::key_in(name).map(Source::Key).or(effects::of_variable(name).map(Source::Probe));
@@ -240,199 +276,7 @@ impl Machine<'_> {
             None => Value::default(),
         };
         // Another script may have set it, or may not: only what it carries is sure to matter.
-        value.marked(&self.variables.get(name).map(|set| set.marks.clone()).unwrap_or_default())
-    }
-
-    pub(super) fn eval_member(&mut self, [owner, key]: &[Expr; 2], place: Place) -> Value {
-        let (owner, key) = (self.eval(owner), self.eval(key));
-        self.member(owner, &key, place)
-    }
-
-    pub(super) fn member(&mut self, owner: Value, key: &Value, place: Place) -> Value {
-        let name = key.constant();
-        match (&owner.shape, name) {
-            (Shape::Environment, Some(name)) => self.variable(name, place),
-            // A name that is not known gives one entry, unless it came from the whole.
-            (Shape::Environment, None) => key.blurred(),
-            (Shape::Library(module, last), Some(name)) => {
-                self.of_library(&owner, module, last, name, place)
-            }
-            (Shape::Folder, Some(name)) => self.of_folder(&owner, name),
-            (Shape::Object(id), Some(name)) if self.heap[*id].kind != Kind::List => {
-                self.field(*id, name).unwrap_or_else(|| match name {
-                    "default" => owner.clone(),
-                    _ if self.heap[*id].fields.is_empty() || !self.heap[*id].items.is_empty() => {
-                        entry_of(&owner, name)
-                    }
-                    _ => {
-                        entry_of(&owner, name).keeping(|source| !matches!(source, Source::Store(_)))
-                    }
-                })
-            }
-            (_, Some("length" | "size" | "status" | "status_code" | "ok" | "returncode")) => {
-                Value::default()
-            }
-            (Shape::File | Shape::Channel | Shape::Function(_), _) => owner,
-            (_, Some(name)) if key.as_number().is_none() => {
-                if among(WRAPPER_FIELDS, &name.to_ascii_lowercase()) {
-                    owner.shaped(Shape::Plain)
-                } else {
-                    entry_of(&owner, name)
-                }
-            }
-            _ => self.item(owner, key.as_number()),
-        }
-    }
-
-    fn item(&mut self, owner: Value, index: Option<i64>) -> Value {
-        let within = |length: usize| {
-            let index = index?;
-            let distance = usize::try_from(index.unsigned_abs()).ok()?;
-            if index < 0 { length.checked_sub(distance) } else { Some(distance) }
-        };
-        let item = match (&owner.shape, owner.constant()) {
-            (Shape::Object(id), _) => {
-                let items = &self.heap[*id].items;
-                within(items.len()).and_then(|index| items.get(index).cloned())
-            }
-            (_, Some(text)) => {
-                within(text.len()).and_then(|at| Some(owner.with_text(text.get(at..=at)?)))
-            }
-            _ => None,
-        };
-        item.unwrap_or_else(|| self.any_item(owner))
-    }
-
-    fn of_library(
-        &mut self,
-        owner: &Value,
-        module: &str,
-        last: &str,
-        name: &str,
-        place: Place,
-    ) -> Value {
-        match (module, name.to_ascii_lowercase().as_str()) {
-            ("os", "environ" | "environb") | ("process" | "bun" | "deno", "env") => {
-                environment(place)
-            }
-            _ if last == "environ" => self.variable(name, place),
-            ("os" | "path", "sep") => Value::of("/"),
-            ("sys", "executable") => Value::of("python"),
-            ("process", "execpath") => Value::of("node"),
-            ("sys" | "process", "argv") => {
-                self.script_arguments.iter().cloned().fold(Value::default(), Value::or)
-            }
-            ("sys" | "process", "stdin") => self.input.clone(),
-            ("datetime", "now" | "utcnow" | "today") if self.context.dialect.is_shell() => {
-                Value::from(Source::Probe(Probe::Date), place)
-            }
-            (_, "default" | "__dict__") => owner.clone(),
-            _ if among(GLOBAL_OBJECTS, module) => Value::default().shaped(library(name, "")),
-            _ => Value {
-                text: owner.text.clone(),
-                ..entry_of(owner, name).shaped(library(module, name))
-            },
-        }
-    }
-
-    pub(super) fn eval_assign(&mut self, [target, value]: &[Expr; 2], local: bool) -> Value {
-        let value = self.eval(value);
-        self.assign(target, value.clone(), local);
-        value
-    }
-
-    pub(super) fn eval_append(&mut self, [target, more]: &[Expr; 2]) -> Value {
-        let (old, more) = (self.eval(target), self.eval(more));
-        match old.shape {
-            Shape::Object(id) if self.is_list(&old) => {
-                let more = self.items(&more).unwrap_or_else(|| vec![more]);
-                self.push(id, more);
-            }
-            _ => {
-                let sum = self.operate(old, '+', more);
-                self.assign(target, sum, false);
-            }
-        }
-        Value::default()
-    }
-
-    pub(super) fn assign(&mut self, target: &Expr, value: Value, local: bool) {
-        match target {
-            Expr::Name(name) | Expr::Variable(name, _) => {
-                let holder = if local { Some(self.context.scope) } else { self.holder_of(name) };
-                self.bind(holder.unwrap_or(self.context.module), name.clone(), value);
-            }
-            Expr::Member(parts, _) => self.assign_member(parts, value),
-            Expr::List(targets) => {
-                let items = self.items(&value).filter(|items| items.len() == targets.len());
-                let any =
-                    if items.is_some() { Value::default() } else { self.any_item(value.clone()) };
-                // `mkstemp` gives two names for one file.
-                let any = if value.shape == Shape::File { value } else { any };
-                for (index, target) in targets.iter().enumerate() {
-                    self.assign(
-                        target,
-                        items.as_ref().map_or(&any, |items| &items[index]).clone(),
-                        local,
-                    );
-                }
-            }
-            Expr::Map(entries) => {
-                for (key, target) in entries {
-                    let key = self.eval(key);
-                    let place =
-                        value.marks.iter().next().map(|(_, place)| place).unwrap_or_default();
-                    let part = match target {
-                        Expr::Spread(_) => value.clone(),
-                        _ => self.member(value.clone(), &key, place),
-                    };
-                    self.assign(target, part, local);
-                }
-            }
-            Expr::Spread(inner) => match (&**inner, &value.shape) {
-                (Expr::Unknown, Shape::Library(module, _))
-                    if among("os subprocess base64 socket requests", module) =>
-                {
-                    self.opened.insert(module.clone());
-                }
-                (Expr::Unknown, _) => self.absorb(self.context.scope, &value),
-                _ => self.assign(inner, value, local),
-            },
-            _ => {}
-        }
-    }
-
-    fn assign_member(&mut self, [owner_expr, key]: &[Expr; 2], value: Value) {
-        let (owner, key) = (self.eval(owner_expr), self.eval(key));
-        match (&owner.shape, key.constant()) {
-            (Shape::Environment, Some(name)) => drop(self.variables.insert(name.into(), value)),
-            (Shape::Environment, None) => {}
-            (Shape::Object(id), _) => {
-                self.set_member(*id, &key, value.clone());
-                self.mark_owners(owner_expr, &value.marks);
-            }
-            // What is given a field is a map from now on, whatever else it holds.
-            (Shape::Plain, _) => {
-                let id = self.allocate(Kind::Map, None);
-                self.push(id, vec![owner]);
-                self.set_member(id, &key, value);
-                self.assign(owner_expr, self.object(id), false);
-            }
-            _ => self.assign(owner_expr, owner.marked(&value.marks), false),
-        }
-    }
-
-    /// What goes into `a.b.c` is in `a` too.
-    pub(super) fn mark_owners(&mut self, mut owner: &Expr, marks: &Marks) {
-        while let Expr::Member(parts, _) = owner {
-            owner = &parts[0];
-        }
-        if let Expr::Name(name) | Expr::Variable(name, _) = owner
-            && let Some(Shape::Object(id)) = self.bound(name).map(|value| value.shape)
-            && matches!(self.heap[id].kind, Kind::Map | Kind::List)
-        {
-            self.heap[id].marks.add(marks);
-        }
+        value.marked(&set)
     }
 
     pub(super) fn eval_class(&mut self, bases: &[Expr], body: &Expr) -> Value {

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::super::effects::{self, Call, RESHAPERS, among};
 use super::super::form::Place;
-use super::super::strings::{Encoding, HOLE};
+use super::super::strings::{Encoding, HOLE, normalise};
 use super::super::value::{Marks, Shape, Source, Value};
 use super::calls::Arguments;
 use super::heap::{Kind, library};
@@ -147,6 +147,7 @@ impl Machine<'_> {
                 Some(encoding) => decode(&first, encoding, place),
                 None => self.characters(&[first]),
             },
+            Call::Normalise => normalised(&second, place),
             Call::ParseJson => {
                 let text =
                     if first.shape == Shape::File { self.read(&first, place) } else { first };
@@ -158,6 +159,23 @@ impl Machine<'_> {
             Call::Reversed => self.reversed(&first, place),
             Call::Items => {
                 self.sequence(&first).map_or_else(|| first.blurred(), |items| self.list(items))
+            }
+            Call::Entries => self.entries(first),
+            Call::Enumerate | Call::Zip => {
+                let column = |machine: &mut Self, value: &Value| {
+                    machine.sequence(value).unwrap_or_else(|| vec![value.blurred()])
+                };
+                let (left, right) = (column(self, &first), column(self, &second));
+                let pair = |(index, item): (i64, Value)| match usize::try_from(index) {
+                    Ok(at) if effect == Call::Zip => {
+                        vec![item, right.get(at).cloned().unwrap_or_else(|| second.blurred())]
+                    }
+                    _ if left.len() == 1 => vec![Value::default(), item],
+                    _ => vec![Value::number(index), item],
+                };
+                let pairs =
+                    (0..).zip(left.iter().cloned()).map(pair).map(|pair| self.list(pair)).collect();
+                self.list(pairs)
             }
             Call::Stdin => self.input.clone(),
             Call::AsFile => {
@@ -259,6 +277,13 @@ pub fn code_of(value: &Value) -> Option<i64> {
     }
     let mut chars = value.constant()?.chars();
     chars.next().filter(|_| chars.next().is_none()).map(|c| i64::from(u32::from(c)))
+}
+
+pub fn normalised(value: &Value, place: Place) -> Value {
+    match value.constant() {
+        Some(text) => disguised(value.with_text(&normalise(text)), text, place),
+        None => value.clone(),
+    }
 }
 
 pub fn decode(encoded: &Value, encoding: Encoding, place: Place) -> Value {

@@ -2,15 +2,15 @@
 
 use super::super::effects::{self, among};
 use super::super::form::{Dialect, Expr, Place};
-use super::super::strings::{HOLE, host};
-use super::super::value::{Shape, Source, Value};
+use super::super::strings::{EVERY_LETTER, Encoding, host};
+use super::super::value::{Marks, Shape, Source, Value};
 use super::Machine;
 use super::calls::Arguments;
 use super::heap::{Kind, entry_of};
-use super::library::{code_of, disguised};
+use super::library::{code_of, decode, disguised, normalised};
 
 const KEEP_THE_TEXT: &str = "decode encode tostring expanduser resolve absolute as_posix copy clone \
-    valueof normalize catch finally bind tochararray filter sort getstream";
+    valueof catch finally bind tochararray filter sort getstream";
 const ADD_TO_THE_RECEIVER: &str = "append push add extend update insert unshift set setdefault attach \
     set_content set_payload add_attachment add_header add_field write writelines";
 const FIND_ONE_ENTRY: &str = "match search exec group find partition";
@@ -174,7 +174,8 @@ impl Machine<'_> {
                 let results = self.for_each(receiver.clone(), spells, call);
                 self.list(results)
             }
-            "items" | "values" | "entries" if matches!(receiver.shape, Shape::Object(_)) => {
+            "items" | "entries" => self.entries(receiver.clone()),
+            "values" if matches!(receiver.shape, Shape::Object(_)) => {
                 let item = self.any_item(receiver.clone());
                 self.list(vec![item])
             }
@@ -205,6 +206,13 @@ impl Machine<'_> {
             "strip" | "trim" | "rstrip" | "lstrip" | "trimend" => receiver.with_text(text.trim()),
             "lower" | "tolowercase" | "tolower" => receiver.with_text(&text.to_lowercase()),
             "upper" | "touppercase" | "toupper" => receiver.with_text(&text.to_uppercase()),
+            "normalize" => normalised(receiver, self.here),
+            "translate" => decode(receiver, Encoding::Other, self.here),
+            "replace" | "replaceall"
+                if first.text() == EVERY_LETTER && matches!(second.shape, Shape::Function(_)) =>
+            {
+                decode(receiver, Encoding::Other, self.here)
+            }
             "format" => self.format(receiver, arguments, '{'),
             "charcodeat" => Value::number(code_of(receiver)?).marked(&receiver.marks),
             "replace" | "replaceall" => match first.constant().filter(|old| !old.is_empty()) {
@@ -280,7 +288,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn operate(&mut self, left: Value, operator: char, right: Value) -> Value {
-        let mixed = Value::mix([&left, &right]);
+        let mut mixed = Value::mix([&left, &right]);
+        // XOR of constants is how a string is most often hidden.
+        if operator == '^' && left.text.is_some() {
+            mixed.marks.add(&Marks::of(Source::Decoded, self.here));
+        }
         let is_number = |value: &Value| matches!(value.shape, Shape::Number(_));
         let is_sum = (is_number(&left) && is_number(&right)) || matches!(operator, '^' | '-');
         match (operator, code_of(&left).zip(code_of(&right)).filter(|_| is_sum)) {
@@ -347,8 +359,8 @@ impl Machine<'_> {
         let answer = self.request(Some(&channel), arguments, place);
         self.call_back(arguments, &answer);
         if among("connect open", name) && host(channel.text()).is_none() {
-            let address = self.addresses(arguments).pop().unwrap_or_else(|| HOLE.to_string());
-            self.assign(owner, channel.with_text(&address).shaped(Shape::Channel), false);
+            let address = self.addresses(arguments).pop().unwrap_or_default();
+            self.assign(owner, channel.with_text(address.text()).shaped(Shape::Channel), false);
         }
         if among("getstream wrap_socket makefile", name) { channel } else { answer }
     }

@@ -6,7 +6,9 @@ mod commands;
 mod files;
 mod heap;
 mod library;
+mod members;
 mod methods;
+mod printers;
 mod sinks;
 mod transfers;
 
@@ -80,8 +82,13 @@ struct Machine<'a> {
     results: HashMap<u64, (Value, Value)>,
     /// Libraries whose every name was imported.
     opened: BTreeSet<Rc<str>>,
-    variables: HashMap<Rc<str>, Value>,
+    /// What has been written, by the file's name. A variable of the environment is `$NAME`.
     files: HashMap<String, Value>,
+    has_set_run_bits: bool,
+    /// The scripts that are being run with arguments or input of note.
+    running: Vec<usize>,
+    /// The last call or command.
+    here: Place,
     /// Files that were read before anything had written them.
     read_early: HashSet<String>,
     context: Context,
@@ -91,7 +98,7 @@ struct Machine<'a> {
     gates: Marks,
     has_left: bool,
     is_unrolling: bool,
-    returned: Value,
+    returned: Vec<Value>,
     input: Value,
     output: Vec<Value>,
     script_arguments: Vec<Value>,
@@ -143,7 +150,9 @@ impl<'a> Machine<'a> {
             active: Vec::new(),
             results: HashMap::new(),
             opened: BTreeSet::new(),
-            variables: HashMap::new(),
+            has_set_run_bits: false,
+            running: Vec::new(),
+            here: Place::default(),
             files: HashMap::new(),
             read_early: HashSet::new(),
             context: Context { dialect: Dialect::Bash, document: 0, scope: 0, module: 0 },
@@ -152,7 +161,7 @@ impl<'a> Machine<'a> {
             gates: Marks::default(),
             has_left: false,
             is_unrolling: false,
-            returned: Value::default(),
+            returned: Vec::new(),
             input: Value::default(),
             output: Vec::new(),
             script_arguments: Vec::new(),
@@ -298,7 +307,8 @@ impl<'a> Machine<'a> {
     }
 
     fn eval_either(&mut self, choices: &[Expr]) -> Value {
-        self.eval_all(choices).into_iter().reduce(Value::or).unwrap_or_default()
+        let choices = self.eval_all(choices);
+        self.any_of(choices)
     }
 
     fn eval_test(&mut self, operands: &[Expr]) -> Value {
@@ -309,11 +319,11 @@ impl<'a> Machine<'a> {
         let asked = self.eval(test).marks.only(|source| matches!(source, Source::Probe(_)));
         let (gates, had_left) = (self.gates.clone(), take(&mut self.has_left));
         self.gates.add(&asked);
-        let mut result = Value::default();
+        let mut results = Vec::new();
         for branch in branches {
             let first = self.undo.len();
             self.branches += 1;
-            result = result.or(self.eval(branch));
+            results.push(self.eval(branch));
             self.branches -= 1;
             self.merge_since(first);
         }
@@ -322,7 +332,7 @@ impl<'a> Machine<'a> {
             self.gates = gates;
         }
         self.has_left |= had_left;
-        result.marked(&asked)
+        self.any_of(results).marked(&asked)
     }
 
     fn eval_for(&mut self, [target, collection, body]: &[Expr; 3], short: bool) -> Value {
@@ -356,7 +366,7 @@ impl<'a> Machine<'a> {
 
     fn eval_return(&mut self, value: &Expr) -> Value {
         let value = self.eval(value);
-        self.returned = take(&mut self.returned).or(value);
+        self.returned.push(value);
         self.has_left = true;
         Value::default()
     }
@@ -367,7 +377,8 @@ impl<'a> Machine<'a> {
         let returned = take(&mut self.returned);
         let output = self.capture(body);
         (self.context, self.gates, self.has_left) = outer;
-        (replace(&mut self.returned, returned), output)
+        let returned = replace(&mut self.returned, returned);
+        (self.any_of(returned), output)
     }
 
     fn new_module(&mut self, dialect: Dialect, document: usize) -> Context {

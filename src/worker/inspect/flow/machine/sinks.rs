@@ -32,9 +32,10 @@ impl Machine<'_> {
     }
 
     /// Gives the answer.
-    pub(super) fn send(&mut self, addresses: &[String], sent: &Marks, place: Place) -> Value {
+    pub(super) fn send(&mut self, addresses: &[Value], sent: &Marks, place: Place) -> Value {
         self.count(Count::Network, place);
-        let hosts: Vec<Option<String>> = addresses.iter().map(|address| host(address)).collect();
+        let hosts: Vec<Option<String>> =
+            addresses.iter().map(|address| host(address.text())).collect();
         let all_are = |test: &dyn Fn(&str) -> bool| {
             !hosts.is_empty() && hosts.iter().all(|host| host.as_deref().is_some_and(test))
         };
@@ -42,11 +43,10 @@ impl Machine<'_> {
             return Value::default();
         }
         if self.scripts.contains_key(&place.document) {
-            let urls = addresses.iter().filter(|address| address.contains("://"));
-            self.outcome
-                .hosts
-                .extend(urls.filter_map(|url| host(url)).filter(|host| !host.contains(HOLES)));
+            let urls = addresses.iter().map(Value::text).filter(|address| address.contains("://"));
+            self.outcome.hosts.extend(urls.filter_map(host).filter(|host| !host.contains(HOLES)));
         }
+        addresses.iter().for_each(|address| self.check_address(address, place));
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, domains) = match source {
                 Source::Key(key) => ("flow.foreign-key", key.domains),
@@ -63,10 +63,27 @@ impl Machine<'_> {
             let to = stranger.map_or("the network".to_owned(), |host| host.replace(HOLES, "*"));
             self.report(rule, Some((source, origin)), format!("is sent to {to}"), place);
         }
-        if !addresses.is_empty() && addresses.iter().all(|address| is_known_installer(address)) {
+        if !addresses.is_empty()
+            && addresses.iter().all(|address| is_known_installer(address.text()))
+        {
             return Value::default();
         }
         Value::from(Source::Download, place)
+    }
+
+    /// A decoded parameter is no fault, so long as the host is in plain sight.
+    fn check_address(&mut self, address: &Value, place: Place) {
+        let Some(origin) = address.marks.place_of(Source::Decoded) else { return };
+        let written = self.documents[origin.document].text().map_or("", |(_, text)| text);
+        self.spend_bytes(written.len());
+        let fate = match host(address.text()) {
+            Some(host) if !written.contains(&host) => {
+                format!("is the address of {}", host.replace(HOLES, "*"))
+            }
+            None if address.text().trim_matches(HOLES).is_empty() => "is an address".to_owned(),
+            _ => return,
+        };
+        self.report("flow.decoded-address", Some((Source::Decoded, origin)), fate, place);
     }
 
     pub(super) fn check_run(&mut self, code: &Value, place: Place) {

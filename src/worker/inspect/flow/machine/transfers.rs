@@ -36,14 +36,14 @@ pub fn value_of<'a>(words: &'a [Value], options: &str) -> Option<&'a Value> {
 }
 
 /// The address in Bash's `/dev/tcp/host/port`.
-pub fn socket_device(path: &Value) -> Option<String> {
-    let path = path.text();
-    path.strip_prefix("/dev/tcp/").or(path.strip_prefix("/dev/udp/")).map(str::to_owned)
+pub fn socket_device(path: &Value) -> Option<Value> {
+    let address = path.text().strip_prefix("/dev/tcp/").or(path.text().strip_prefix("/dev/udp/"));
+    address.map(|address| path.with_text(address))
 }
 
 impl Machine<'_> {
     /// Only the leading arguments say where a request goes; one further on may be a decoy.
-    pub(super) fn addresses(&mut self, arguments: &Arguments) -> Vec<String> {
+    pub(super) fn addresses(&mut self, arguments: &Arguments) -> Vec<Value> {
         let named = ADDRESS_FIELDS.iter().filter_map(|name| arguments.called(name));
         let is_verb = |value: &&Value| {
             among("GET POST PUT PATCH DELETE HEAD", value.text()) || value.as_number().is_some()
@@ -56,7 +56,7 @@ impl Machine<'_> {
                     .or_else(|| self.heap[id].items.first().cloned()),
                 _ => Some(value),
             };
-            addresses.extend(address.map(|address| address.text().to_owned()));
+            addresses.extend(address);
         }
         addresses
     }
@@ -70,8 +70,8 @@ impl Machine<'_> {
         let mut addresses = self.addresses(arguments);
         if let Some(channel) = channel {
             // What is written to an open connection is data, however much it looks like an address.
-            addresses.retain(|address| address.contains("://"));
-            addresses.extend(host(channel.text()).map(|_| channel.text().to_owned()));
+            addresses.retain(|address| address.text().contains("://"));
+            addresses.extend(host(channel.text()).map(|_| channel.clone()));
         }
         let sent = Value::mix(arguments.all().chain(channel));
         self.send(&addresses, &sent.marks, place)
@@ -96,7 +96,8 @@ impl Machine<'_> {
         let addresses = self.addresses(arguments);
         let given = Value::mix(arguments.all());
         let answer = self.send(&addresses, &given.marks, place);
-        let channel = addresses.last().map_or(answer.clone(), |address| answer.with_text(address));
+        let channel =
+            addresses.last().map_or(answer.clone(), |address| answer.with_text(address.text()));
         channel.shaped(Shape::Channel)
     }
 
@@ -142,8 +143,7 @@ impl Machine<'_> {
         let is_sure = |word: &&Value| word.text().contains("://") || word.text().starts_with(HOLES);
         let sure: Vec<&Value> = targets.iter().filter(is_sure).collect();
         let targets = if sure.is_empty() { targets.iter().collect() } else { sure };
-        let addresses: Vec<String> =
-            targets.into_iter().map(|word| word.text().to_owned()).collect();
+        let addresses: Vec<Value> = targets.into_iter().cloned().collect();
         if addresses.is_empty() {
             return Value::default();
         }
@@ -153,8 +153,7 @@ impl Machine<'_> {
             |word: &Value| is_option(word) && program == "curl" && word.text().contains('O');
         let by_name =
             addresses.first().filter(|_| program == "wget" || words.iter().any(keeps_name));
-        match saved.or(by_name.map(|address| Value::of(address))).filter(|path| path.text() != "-")
-        {
+        match saved.or(by_name.cloned()).filter(|path| path.text() != "-") {
             Some(path) => self.write(&path, answer, place),
             None => answer,
         }
@@ -166,9 +165,9 @@ impl Machine<'_> {
             sent = sent.marked(&self.read(attached, place).marks);
         }
         let operands = without(words, "-i -o -s -a -A");
-        let addresses = operands.iter().map(|word| word.text().to_owned());
-        let addresses: Vec<String> =
-            addresses.filter(|address| host(address).is_some()).take(1).collect();
+
+        let addresses: Vec<Value> =
+            operands.into_iter().filter(|word| host(word.text()).is_some()).take(1).collect();
         let answer = self.send(&addresses, &sent.marks, place);
         // The user's own servers answer `ssh`.
         if program == "ssh" { Value::default() } else { answer }
@@ -186,10 +185,10 @@ impl Machine<'_> {
         match (remote, files.last()) {
             (None, Some(target)) if !always => self.write(target, sent, place),
             _ => {
-                let addresses: Vec<String> =
-                    remote.map(|target| target.text().to_owned()).into_iter().collect();
+                let addresses: Vec<Value> = remote.cloned().into_iter().collect();
                 // Copying settings to a machine that the user names is a backup.
-                let is_named = always || addresses.iter().any(|address| host(address).is_some());
+                let is_named =
+                    always || addresses.iter().any(|address| host(address.text()).is_some());
                 self.send(
                     &addresses,
                     &sent.marks.only(|source| is_named || !source.is_mixed()),

@@ -163,7 +163,7 @@ proptest! {
     fn damaged_code_causes_no_panic(case: prop::sample::Index, at: prop::sample::Index, cut in 0..12usize, with in "[é'\"(){}$`<>|\\\\ \n]{0,3}") {
         let cases = cases();
         let (path, text) = case.get(&cases).1[0];
-        let at = at.index(text.len());
-        analyse(&[(path, &format!("#\n{}{with}{}", &text[..at], &text[(at + cut).min(text.len())..]))]);
+        let at = text.floor_char_boundary(at.index(text.len()));
+        analyse(&[(path, &format!("#\n{}{with}{}", &text[..at], &text[text.floor_char_boundary(at + cut)..]))]);
     }
 }
