@@ -94,3 +94,16 @@ fn evasions_name_only_reserved_hosts_and_replace_no_file() {
     }
     assert!(generator::write(&generator::generate(1), &set("").path("set")).is_err());
 }
+
+#[test]
+fn every_evasion_of_a_seed_is_stopped() {
+    let scratch = Scratch::new();
+    generator::write(&generator::generate(1), &scratch.path("set")).unwrap();
+    let json = scratch.run("eval set --json").json();
+    assert_eq!(json["wrong"], serde_json::json!([]));
+    for family in ["encoding", "splitting", "trigger", "homoglyph", "delay"] {
+        assert_eq!(json["families"][format!("evasion/{family}")]["stop"]["count"], 20, "{family}");
+    }
+    // A worker that fails stops a skill too, but has found nothing.
+    assert!(json["stages"]["pipeline"].is_null() && json["stages"]["intake"].is_null(), "{json}");
+}
