@@ -166,7 +166,10 @@ impl Way<'_> {
         let cause = if found.detail.as_str().is_empty() {
             String::new()
         } else {
-            format!("{}; ", found.detail)
+            // The name of a derived file means nothing to the reader.
+            let name =
+                if found.file == finding.file { found.file.as_str() } else { "decoded text" };
+            format!("{}; ", found.detail.as_str().replace(found.file.as_str(), name))
         };
         let (origin, shown) = (self.woven.origin(&range), found.excerpt);
         match &self.source.content {
