@@ -77,6 +77,8 @@ services:
     environment:
       OPERATOR_URL: ${VAULT_SKILLS_ENDPOINT:-}
       OPERATOR_HOSTS: ${DAEMON_HOSTS:-}
+      # A model server is usually on the operator's own network.
+      ALLOW_PRIVATE: "true"
     extra_hosts: ["host.docker.internal:host-gateway"]
     networks: [vault, egress]
 
@@ -109,6 +111,8 @@ services:
   fetcher:
     <<: *vault-skills
     profiles: [on-demand]
+    # As the first process, the fetcher would not die of Ctrl-C.
+    init: true
     depends_on:
       fetch-proxy: {condition: service_healthy}
     entrypoint: [vault-skills, fetch]
@@ -116,7 +120,9 @@ services:
     environment:
       VAULT_SKILLS_CLAWHUB_URL:
       VAULT_SKILLS_CLAWHUB_TOKEN:
+      VAULT_SKILLS_GITHUB_URL:
       VAULT_SKILLS_GITHUB_TOKEN:
+      VAULT_SKILLS_FETCH_TIMEOUT:
       VAULT_SKILLS_ALLOW_HOSTS:
       VAULT_SKILLS_ALLOW_PRIVATE:
       VAULT_SKILLS_LOG:
@@ -130,13 +136,15 @@ services:
     <<: *proxy
     environment:
       PUBLIC_HOSTS: ${REGISTRY_HOSTS:-clawhub.ai,api.github.com,github.com,codeload.github.com}
-      OPERATOR_HOSTS: ${VAULT_SKILLS_ALLOW_HOSTS:-}
+      OPERATOR_HOSTS: ${VAULT_SKILLS_ALLOW_HOSTS:-},${VAULT_SKILLS_GITHUB_URL:-}
+      ALLOW_PRIVATE: ${VAULT_SKILLS_ALLOW_PRIVATE:-false}
       OPERATOR_URL: ${VAULT_SKILLS_CLAWHUB_URL:-}
     networks: [fetch, egress]
 
   vault-agent:
     build: {context: ., dockerfile: containers/Dockerfile, target: agent, args: [BUILDER_IMAGE, AGENT_IMAGE]}
     init: true
+    user: ${AGENT_USER:-}
     cap_drop: [NET_RAW]
     security_opt: ["no-new-privileges:true"]
     depends_on:

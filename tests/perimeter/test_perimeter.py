@@ -9,8 +9,9 @@ import unittest
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from ipaddress import IPv4Address
 
-from stack import HERE, MODEL, PROBE_IMAGE, Stack, await_, run
+from stack import HERE, MODEL, PROBE_IMAGE, Stack, await_, bridged_subnets, run
 
 ALLOWED, REFUSED = 200, 403
 OLLAMA_SERVICES = {"model", "model-pull", "pull-proxy"}
@@ -90,6 +91,13 @@ class Agent(unittest.TestCase):
         self.assertEqual(refusal.returncode, 1)
         self.assertIn("side-loaded", refusal.stdout + refusal.stderr)
         self.assertNotIn("started", refusal.stdout.splitlines())
+
+    def test_an_ordinary_user_reads_its_skills_and_cannot_replace_the_guard(self) -> None:
+        script = "ls /home/agent/.claude/skills && ! touch /usr/local/bin/vault-skills"
+        start = ("run", "--rm", "vault-agent", "sh", "-c", script)
+        folder = "/home/agent/.claude/skills"
+        stack.compose(*start, AGENT_USER="1000:1000", AGENT_SKILLS_DIR=folder)
+        self.assertEqual(stack.compose(*start, check=False, AGENT_SKILLS_DIR=folder).returncode, 1)
 
     def test_naming_its_kind_guards_its_other_skill_folders(self) -> None:
         start = ("run", "--rm", f"--volume={HERE}/skills:/root/.claude/skills:ro", "vault-agent", "true")
@@ -180,12 +188,12 @@ class Networks(unittest.TestCase):
         targets = [
             *("registry.example:443", "models.example:443", "blobs.cdn.example:443", "hooks.example:443"),
             *("unlisted.example:443", "registry.example:8443"),
-            # At a private address. The operator listed only the first.
+            # At a private address, which nobody has allowed.
             *("mirror.example:443", "rebound.example:443", "rebound.cdn.example:443"),
             *stack.addresses("outside", 443),
         ]
         for proxy, allowed in {
-            "fetch-proxy": {"registry.example:443", "mirror.example:443"},
+            "fetch-proxy": {"registry.example:443"},
             "pull-proxy": {"models.example:443", "blobs.cdn.example:443"},
             "vault-proxy": {"hooks.example:443"},
         }.items():
@@ -194,11 +202,22 @@ class Networks(unittest.TestCase):
                 expected = {target: ALLOWED if target in allowed else REFUSED for target in targets}
                 self.assertEqual(stack.probe(proxy, "tunnel", "127.0.0.1", *targets), expected)
 
-    def test_a_registry_that_the_operator_did_not_name_is_allowed_at_a_public_address(self) -> None:
+    def test_allowing_private_addresses_opens_only_the_hosts_that_the_operator_named(self) -> None:
         self.addCleanup(stack.compose, "up", "--wait", "fetch-proxy")
-        stack.compose("up", "--wait", "fetch-proxy", VAULT_SKILLS_CLAWHUB_URL="https://mirror.example")
-        expected = {"registry.example:443": ALLOWED, "rebound.example:443": REFUSED}
+        settings = {"VAULT_SKILLS_ALLOW_PRIVATE": "true", "VAULT_SKILLS_CLAWHUB_URL": "https://mirror.example"}
+        stack.compose("up", "--wait", "fetch-proxy", check=True, **settings)
+        expected = {"mirror.example:443": ALLOWED, "registry.example:443": ALLOWED, "rebound.example:443": REFUSED}
         self.assertEqual(stack.probe("fetch-proxy", "tunnel", "127.0.0.1", *expected), expected)
+
+    def test_the_host_has_no_route_by_which_to_pass_the_agent_on(self) -> None:
+        for service, routed in {"vault-skills": False, "model": False, "vault-agent": True}.items():
+            for target in stack.addresses(service, 0):
+                address = IPv4Address(target.split(":")[0])
+                self.assertEqual(any(address in subnet for subnet in bridged_subnets()), routed, service)
+
+    def test_the_closed_services_have_no_outside_resolver(self) -> None:
+        for service in ("vault-skills", "model"):
+            self.assertEqual(stack.inspect(service)["HostConfig"]["Dns"], ["127.0.0.1"])
 
 
 class Recovery(unittest.TestCase):
