@@ -79,7 +79,7 @@ impl Machine<'_> {
             }
             Call::Archive => arguments.called("fileobj").unwrap_or(first).shaped(Shape::Archive),
             Call::Dump => {
-                let text = self.to_json(&first);
+                let text = self.dump_json(&first);
                 if second.shape == Shape::File { self.write(&second, text, place) } else { text }
             }
             Call::Write => self.write(&first, second, place),
@@ -231,7 +231,7 @@ impl Machine<'_> {
     }
 
     /// Of a map it keeps only the names, and the texts that lie directly in it.
-    fn to_json(&mut self, value: &Value) -> Value {
+    fn dump_json(&mut self, value: &Value) -> Value {
         let Shape::Object(id) = value.shape else { return value.blurred() };
         let fields = self.heap[id].fields.iter();
         let mut parts: Vec<Value> = fields
