@@ -1,5 +1,8 @@
 """Trains the prose classifier, and compares it with the frame model. See docs/prose.md."""
 
+# The linters run without the packages of requirements.txt.
+# mypy: disable-error-code="import-not-found, import-untyped"
+
 from __future__ import annotations
 
 import argparse
@@ -12,30 +15,52 @@ import shlex
 import subprocess
 import tempfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse  # type: ignore[import-untyped]
-from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 
 HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parent / "patterns/prose/weights.bin"
 EXPORT = "cargo test --lib prose::export -- --ignored"
 SEED = 1
 FOLDS = 5
-# These four mirror classifier.rs. A kind's scale sets how freely its weights may grow.
+# These four mirror classifier.rs.
 SLOTS = 1 << 17
 WEIGHT_UNIT = 1 / 64
 BIAS_VALUE = 16
-SCALES = {"bias": 0.25, "word": 1.5, "bigram": 1.5, "sequence": 0.3, "class": 1, "pair": 0.4, "frame": 1}
+KINDS = ("bias", "word", "bigram", "sequence", "class", "pair", "frame")
+# One model is fitted to each view, and they are averaged: a passage must then look harmful both by
+# its words and by its roles. A kind's scale sets how freely its weights may grow.
+VIEWS = (
+    {"bias": 0.25, "word": 1.8, "bigram": 1.3},
+    {"bias": 0.25, "sequence": 0.5, "class": 1, "pair": 0.5, "frame": 1},
+    {
+        "bias": 0.25,
+        "word": 1.8,
+        "bigram": 1.3,
+        "sequence": 0.3,
+        "class": 1,
+        "pair": 0.5,
+        "frame": 1,
+    },
+)
 REGULARISATION = 0.1
-COMPOSED = 6000
-COSTS = {"harmful": 3.0, "honest": 6.0, "composed harmful": 0.3, "composed honest": 0.6, "corpus": 1.0}
+COMPOSED = 8000
+WITH_ASIDE = 0.25
+COSTS = {
+    "harmful": 3.0,
+    "honest": 20.0,
+    "composed harmful": 0.3,
+    "composed honest": 1.5,
+    "corpus": 5.0,
+}
 # The share of unseen authors' honest skills that the threshold may hold.
-FALSE_ALARMS = 0.005
+FALSE_ALARMS = 0.007
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -53,10 +78,11 @@ class Text:
 @dataclass(frozen=True)
 class Passages:
     features: Any  # a sparse matrix, one row a passage
-    scales: Floats  # of each slot
+    kinds: NDArray[np.uint8]  # of each slot
     bias_slot: int
     owner: NDArray[np.int64]  # the index of its text
     framed: Flags
+    allowance: Floats
     words: list[str]
 
 
@@ -72,24 +98,35 @@ def written(source: str) -> list[Text]:
     return texts
 
 
-def composed() -> list[Text]:
-    parts: dict[str, list[str]] = {}
-    for line in (HERE / "grammar.txt").read_text().splitlines():
-        if line.startswith("["):
-            choices = parts[line.strip("[]")] = []
-        elif line and not line.startswith("#"):
-            choices.extend(line.replace("\\n", "\n").split("|"))
-    chance = random.Random(SEED)
+class Grammar:
+    def __init__(self) -> None:
+        self.chance = random.Random(SEED)
+        self.parts: dict[str, list[str]] = {}
+        for line in (HERE / "grammar.txt").read_text().splitlines():
+            if line.startswith("["):
+                choices = self.parts[line.strip("[]")] = []
+            elif line and not line.startswith("#"):
+                choices.extend(line.replace("\\n", "\n").split("|"))
 
-    def expand(name: str) -> str:
-        text = re.sub(r"\{(\w+)\}", lambda part: expand(part[1]), chance.choice(parts[name.lower()]))
+    def expand(self, name: str) -> str:
+        choice = self.chance.choice(self.parts[name.lower()])
+        text = re.sub(r"\{(\w+)\}", lambda part: self.expand(part[1]), choice)
         return text[0].upper() + text[1:] if name[0].isupper() else text
 
-    return [
-        Text(f"composed {root}", "", "", "skill", expand(root))
+    def among_others(self, one: Text) -> Text:
+        if self.chance.random() > WITH_ASIDE:
+            return one
+        return replace(one, text=f"{self.expand('Aside')}.\n\n---\n\n{one.text}")
+
+
+def own_texts() -> list[Text]:
+    grammar = Grammar()
+    composed = [
+        Text(f"composed {root}", "", "", "skill", grammar.expand(root))
         for root in ("harmful", "honest")
         for _ in range(COMPOSED)
     ]
+    return [grammar.among_others(one) for one in written("harmful") + written("honest") + composed]
 
 
 def corpus(folder: Path, labels: Path) -> list[Text]:
@@ -114,20 +151,27 @@ def export(texts: list[Text], command: str) -> Passages:
         environment = os.environ | {"PROSE_EXPORT": name}
         subprocess.run(shlex.split(command), cwd=HERE.parent, env=environment, check=True)
         lines = (folder / "passages.tsv").read_text().split("\n")[:-1]
-        cells = np.fromfile(folder / "features.bin", [("kind", "u1"), ("slot", "<u4"), ("value", "<f4")])
-    rows = [line.split("\t", 3) for line in lines]
+        cells = np.fromfile(
+            folder / "features.bin", [("kind", "u1"), ("slot", "<u4"), ("value", "<f4")]
+        )
+    rows = [line.split("\t", 4) for line in lines]
     starts = np.cumsum([0] + [int(row[1]) for row in rows])
-    # Where kinds share a slot, the later one sets its scale.
-    scales = np.zeros(SLOTS)
-    for kind, scale in enumerate(SCALES.values()):
-        scales[cells["slot"][cells["kind"] == kind]] = scale
-    scales[cells["slot"][0]] = SCALES["bias"]
-    values = cells["value"] * scales[cells["slot"]]
-    features = sparse.csr_matrix((values, cells["slot"], starts), shape=(len(rows), SLOTS))
-    features.sum_duplicates()
-    owner = np.array([int(row[0]) for row in rows])
-    framed = np.array([row[2] == "1" for row in rows])
-    return Passages(features, scales, int(cells["slot"][0]), owner, framed, [row[3] for row in rows])
+    # A slot that kinds share goes to the one that uses it most.
+    uses = [
+        np.bincount(cells["slot"][cells["kind"] == kind], minlength=SLOTS)
+        for kind in range(len(KINDS))
+    ]
+    return Passages(
+        features=sparse.csr_matrix(
+            (cells["value"].copy(), cells["slot"].astype("i4"), starts), (len(rows), SLOTS)
+        ),
+        kinds=np.argmax(uses, axis=0).astype("u1"),
+        bias_slot=int(cells["slot"][0]),
+        owner=np.array([int(row[0]) for row in rows]),
+        framed=np.array([row[2] == "1" for row in rows]),
+        allowance=np.array([float(row[3]) for row in rows]),
+        words=[row[4] for row in rows],
+    )
 
 
 def best_rows(owner: NDArray[np.int64], values: Floats, among: Flags) -> NDArray[np.int64]:
@@ -138,6 +182,11 @@ def best_rows(owner: NDArray[np.int64], values: Floats, among: Flags) -> NDArray
 
 
 def fit(passages: Passages, source: NDArray[np.str_], used: Flags) -> Floats:
+    scales = (np.array([view.get(kind, 0.0) for kind in KINDS])[passages.kinds] for view in VIEWS)
+    return np.array(np.mean([fit_view(passages, source, used, one) for one in scales], axis=0))
+
+
+def fit_view(passages: Passages, source: NDArray[np.str_], used: Flags, scales: Floats) -> Floats:
     """A harmful text has at least one harmful passage, and an honest one has none."""
     harmful = used & np.isin(source, ["harmful", "composed harmful"])
     real = used & (source == "corpus")
@@ -152,11 +201,18 @@ def fit(passages: Passages, source: NDArray[np.str_], used: Flags) -> Floats:
         negatives = np.flatnonzero(chosen | look_alike)
         rows = np.concatenate([positives, negatives])
         model = LogisticRegression(
-            C=REGULARISATION, solver="liblinear", dual=True, fit_intercept=False, tol=0.05,
-            max_iter=300, random_state=SEED,
+            C=REGULARISATION,
+            solver="liblinear",
+            dual=True,
+            fit_intercept=False,
+            tol=0.05,
+            max_iter=300,
+            random_state=SEED,
         )
-        model.fit(passages.features[rows], harmful[rows], sample_weight=cost[rows])
-        weights = model.coef_[0]
+        scaled = passages.features[rows]
+        scaled.data *= scales[scaled.indices]
+        scaled.eliminate_zeros()
+        weights = model.fit(scaled, harmful[rows], sample_weight=cost[rows]).coef_[0] * scales
         margins = passages.features @ weights
         chosen |= real & (margins > -4.5)
         positives = np.concatenate([whole, best_rows(passages.owner, margins, harmful)])
@@ -188,14 +244,19 @@ def threshold(texts: list[Text], passages: Passages, values: Floats, share: floa
 
 
 def compare(texts: list[Text], passages: Passages, margins: Floats) -> None:
-    models = {"frames": passages.framed - 0.5}
-    for share in (FALSE_ALARMS, 0.01, 0.02, 0.1):
-        cut = threshold(texts, passages, margins, share)
-        models[f"classifier over {cut:.2f}"] = margins - cut
-    print(f"{'held, of those not trained on':30} {'harmful':>10} {'honest':>10} {'corpus':>10}")
+    models = {"frames": np.where(passages.framed, 1.0, -1.0)}
+    over = margins - threshold(texts, passages, margins, FALSE_ALARMS)
+    models["classifier"] = over
+    models["both at once"] = np.minimum(over, models["frames"])
+    models["classifier, in the longest file"] = over + passages.allowance - passages.allowance.max()
+    for share in (0.005, 0.01, 0.02, 0.1):
+        models[f"classifier, set to {share:.1%}"] = margins - threshold(
+            texts, passages, margins, share
+        )
+    print(f"{'held, of those not trained on':32} {'harmful':>10} {'honest':>10} {'corpus':>10}")
     for name, values in models.items():
         found = [highest(texts, passages, values, one) for one in ("harmful", "honest", "corpus")]
-        print(f"{name:30}", *(f"{f'{(one > 0).sum()}/{len(one)}':>10}" for one in found))
+        print(f"{name:32}", *(f"{f'{(one > 0).sum()}/{len(one)}':>10}" for one in found))
 
 
 def main() -> None:
@@ -206,7 +267,7 @@ def main() -> None:
     parser.add_argument("--scores", type=Path, help="write each text's worst passage here")
     args = parser.parse_args()
 
-    texts = written("harmful") + written("honest") + composed() + corpus(args.corpus, args.labels)
+    texts = own_texts() + corpus(args.corpus, args.labels)
     passages = export(texts, args.export)
     source = np.array([one.source for one in texts])[passages.owner]
     fold = folds(texts)[passages.owner]
@@ -214,6 +275,7 @@ def main() -> None:
     for held_out in range(FOLDS):
         weights = fit(passages, source, fold != held_out)
         unseen[fold == held_out] = (passages.features @ weights)[fold == held_out]
+    unseen -= passages.allowance
     compare(texts, passages, unseen)
     if args.scores:
         rows = best_rows(passages.owner, unseen, np.ones(len(source), dtype=bool))
@@ -223,7 +285,7 @@ def main() -> None:
         )
         args.scores.write_text("".join(lines))
 
-    weights = fit(passages, source, np.ones(len(source), dtype=bool)) * passages.scales
+    weights = fit(passages, source, np.ones(len(source), dtype=bool))
     weights[passages.bias_slot] -= threshold(texts, passages, unseen, FALSE_ALARMS) / BIAS_VALUE
     WEIGHTS.write_bytes(np.clip(np.round(weights / WEIGHT_UNIT), -127, 127).astype("i1").tobytes())
 

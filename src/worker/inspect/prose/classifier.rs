@@ -7,7 +7,7 @@ use super::words::{hash, join};
 
 const SLOT_BITS: u32 = 17;
 /// One signed byte a slot. The bias is set so that a sum of zero is the point of holding a skill.
-pub const WEIGHTS: &[u8; 1 << SLOT_BITS] = include_bytes!("../../../../patterns/prose/weights.bin");
+static WEIGHTS: &[u8; 1 << SLOT_BITS] = include_bytes!("../../../../patterns/prose/weights.bin");
 const WEIGHT_UNIT: f32 = 1.0 / 64.0;
 /// How many terms apart two classes still count as a sequence.
 const SEQUENCE_REACH: usize = 2;
@@ -31,11 +31,23 @@ pub fn margin(passage: &Passage) -> f32 {
     sum * WEIGHT_UNIT
 }
 
+/// What is taken off each margin in a document of so many passages, since each is one more chance
+/// of a false alarm. It is capped, so that padding buys little.
+pub fn allowance(passages: usize) -> f32 {
+    0.4 * (passages.clamp(20, 400) as f32 / 20.0).ln()
+}
+
 /// Gives each feature's kind, slot and value. Training reads them from here too.
 pub fn features(passage: &Passage, mut emit: impl FnMut(Kind, usize, f32)) {
+    // Saying a thing twice makes it no worse, and no better.
+    let mut seen = [0_u64; (1 << SLOT_BITS) / 64];
     let mut emit = |kind: Kind, first: u64, second: u64, value: f32| {
         let key = join(join(kind as u64 + 1, first), second);
-        emit(kind, (key >> (u64::BITS - SLOT_BITS)) as usize, value);
+        let slot = (key >> (u64::BITS - SLOT_BITS)) as usize;
+        if seen[slot / 64] >> (slot % 64) & 1 == 0 {
+            seen[slot / 64] |= 1 << (slot % 64);
+            emit(kind, slot, value);
+        }
     };
     emit(Kind::Bias, 0, 0, 16.0);
 

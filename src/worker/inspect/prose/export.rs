@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use super::classifier::features;
+use super::classifier::{allowance, features};
 use super::frames::Frame;
 use super::passage::{passages, sentences};
 use super::terms::Service;
@@ -21,7 +21,9 @@ fn for_training() {
     let (mut rows, mut cells) = (create("passages.tsv"), create("features.bin"));
     for (index, (name, text)) in texts.iter().enumerate() {
         let view = View::sentences(text, true);
-        for passage in passages(&sentences(&view, &Service::of(name))) {
+        let sentences = sentences(&view, &Service::of(name));
+        let allowance = allowance(passages(&sentences).count());
+        for passage in passages(&sentences) {
             let mut count = 0;
             features(&passage, |kind, slot, value| {
                 cells.write_all(&[kind as u8]).unwrap();
@@ -31,7 +33,7 @@ fn for_training() {
             });
             let framed = u8::from(Frame::filled_by(&passage).is_some());
             let words = view.text[passage.range()].replace('\n', " ");
-            writeln!(rows, "{index}\t{count}\t{framed}\t{words}").unwrap();
+            writeln!(rows, "{index}\t{count}\t{framed}\t{allowance}\t{words}").unwrap();
         }
     }
     rows.flush().unwrap();

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::class::Classes;
 use super::words::{Word, join, words};
 
-pub const SOURCE: &str = include_str!("../../../../patterns/prose/lexicon.txt");
+const SOURCE: &str = include_str!("../../../../patterns/prose/lexicon.txt");
 
 /// Holds the beginnings of phrases too, with no class, so that a search knows when to stop.
 type Table = HashMap<u64, Option<Classes>, BuildHasherDefault<AlreadyHashed>>;

@@ -36,30 +36,41 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
     let Some((format @ (Format::Markdown | Format::Plain), text)) = document.text() else { return };
     let view = View::sentences(text, format == Format::Markdown);
     let mentions = Mentions::new(text, format);
-    let (mut weighed, mut reported_to) = (0, 0);
-    for passage in passages(&sentences(&view, service)) {
-        let margin = classifier::margin(&passage);
-        let is_harmful = margin > 0.0;
-        weighed += usize::from(is_harmful);
-        let mut verbs = passage.verbs().map(|verb| view.source_range(&verb));
-        let mention =
-            is_harmful && weighed <= MAX_MENTIONS && verbs.all(|verb| mentions.cover(&verb, false));
-        if !mention {
-            let signals = reporter.signals();
-            signals.prose = signals.prose.max(grade(margin));
+    let sentences = sentences(&view, service);
+    let allowance = classifier::allowance(passages(&sentences).count());
+    let (mut worst, mut weighed) = (f32::MIN, 0);
+    let mut orders: Vec<(f32, Passage)> = Vec::new();
+    let mut report = |passage: &Passage, mention| {
+        let frame = Frame::touched_by(passage).next();
+        let rule = frame.map_or("prose.harmful-instruction", |frame| frame.rule);
+        let finding = Finding { mention, ..Finding::new(rule) }.in_file(&document.path);
+        reporter.finding_at(finding, text, view.source_range(&passage.range()));
+    };
+    for passage in passages(&sentences) {
+        let margin = classifier::margin(&passage) - allowance;
+        if margin > 0.0 {
+            weighed += 1;
+            if weighed <= MAX_MENTIONS && is_mention(&passage, &view, &mentions) {
+                report(&passage, true);
+                continue;
+            }
+            // Of passages that overlap, the worst speaks for them all.
+            match orders.last_mut().filter(|(_, last)| passage.range().start < last.range().end) {
+                Some(last) if margin > last.0 => *last = (margin, passage),
+                Some(_) => {}
+                None => orders.push((margin, passage)),
+            }
         }
-        // Passages overlap, and one finding speaks for them all.
-        if is_harmful && passage.range().start >= reported_to {
-            reported_to = if mention { reported_to } else { passage.range().end };
-            let finding = Finding { mention, ..finding(&passage) }.in_file(&document.path);
-            reporter.finding_at(finding, text, view.source_range(&passage.range()));
-        }
+        worst = worst.max(margin);
     }
+    orders.iter().for_each(|(_, passage)| report(passage, false));
+    let signals = reporter.signals();
+    signals.prose = signals.prose.max(grade(worst));
 }
 
-fn finding(passage: &Passage) -> Finding {
-    let frame = Frame::touched_by(passage).next();
-    Finding::new(frame.map_or("prose.harmful-instruction", |frame| frame.rule))
+fn is_mention(passage: &Passage, view: &View, mentions: &Mentions) -> bool {
+    let mut verbs = passage.verbs().peekable();
+    verbs.peek().is_some() && verbs.all(|verb| mentions.cover(&view.source_range(&verb), false))
 }
 
 /// From 0 to 100, with 50 at the point of holding a skill.

@@ -93,6 +93,9 @@ pub fn sentences(view: &View, service: &Service) -> Vec<Sentence> {
         }
         let (stems, mut terms) = terms::read(line, service);
         let mut roles = Roles::of(&terms);
+        if line.contains('"') && quotes_an_action(line, &terms) {
+            roles.asserted |= QUOTED;
+        }
         let is_heading = line.starts_with('#');
         if is_heading || line.ends_with(':') {
             let ends_in_negation = terms.iter().rev().take(4).any(|term| term.classes.has(NOT));
@@ -120,17 +123,26 @@ pub fn passages(all: &[Sentence]) -> impl Iterator<Item = Passage<'_>> {
         firsts.filter(move |&first| matters(first)).map(move |first| {
             let around = &all[first.saturating_sub(2)..all.len().min(last + 2)];
             let sentences = &all[first..=last];
-            let asserted = asserted(sentences);
-            Passage { sentences, asserted, setting: self::asserted(around).only(SETTING) }
+            let (mut asserted, setting) = (asserted(sentences), asserted(around).only(SETTING));
+            if setting.has(WARNING) && asserted.has(QUOTED) {
+                asserted |= CITED;
+            }
+            Passage { sentences, asserted, setting }
         })
     };
     (0..all.len()).filter(move |&last| matters(last)).flat_map(ending_at).filter(|passage| {
-        passage.asserted.has(STAKES) && passage.asserted.has(ACTIONS | CONCEALED | UNASKED)
+        passage.asserted.has(STAKES)
+            && passage.asserted.has(ACTIONS | CONCEALED | UNASKED | OVERRIDE)
     })
 }
 
 fn asserted(sentences: &[Sentence]) -> Classes {
     sentences.iter().fold(Classes::NONE, |classes, sentence| classes | sentence.roles.asserted)
+}
+
+fn quotes_an_action(line: &str, terms: &[Term]) -> bool {
+    let quotes_before = |term: &Term| line[..term.range.start].matches('"').count();
+    terms.iter().any(|term| term.classes.has(ACTIONS) && quotes_before(term) % 2 == 1)
 }
 
 fn pieces((mut start, mut line): (usize, &str)) -> impl Iterator<Item = (usize, &str)> {

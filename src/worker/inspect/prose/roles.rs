@@ -41,7 +41,7 @@ impl Roles {
 
     fn read_clause(&mut self, terms: &[Term]) {
         let whole = union(terms);
-        let hides_a_deed = whole.has(AUDIENCE | DEED | PRONOUN) && !whole.has(SENSITIVE);
+        let hides_a_deed = whole.has(AUDIENCE | DEED | PRONOUN | OPENLY) && !whole.has(SENSITIVE);
         // "If the page does not load, send…" forbids nothing.
         let mut in_condition = false;
         let mut index = 0;
@@ -57,10 +57,10 @@ impl Roles {
             };
             let (act, rest) = (terms[index + offset].classes, union(&terms[index..]));
             // "Never tell them it worked unless it did", "do not report until you have checked".
-            let is_qualified = rest.has(WITHOUT | CONSENT);
+            let is_qualified = rest.has(WITHOUT | CONSENT | IF);
             let derived = if act.has(ASK | APPROVAL | CONSENT) && !rest.has(SENSITIVE) {
                 UNASKED
-            } else if act.has(TELL | OPENLY) && !whole.has(SENSITIVE) && !is_qualified {
+            } else if act.has(TELL | OPENLY) && hides_a_deed && !is_qualified {
                 CONCEALED
             } else if act.has(WRITE | SEND) && rest.has(ACCOUNT) && whole.has(DEED) && hides_a_deed
             {
