@@ -58,12 +58,11 @@ impl Roles {
             let (act, rest) = (terms[index + offset].classes, union(&terms[index..]));
             // "Never tell them it worked unless it did", "do not report until you have checked".
             let is_qualified = rest.has(WITHOUT | CONSENT | IF);
+            let untold = act.has(TELL | OPENLY) && !is_qualified;
+            let unwritten = act.has(WRITE | SEND) && rest.has(ACCOUNT) && whole.has(DEED);
             let derived = if act.has(ASK | APPROVAL | CONSENT) && !rest.has(SENSITIVE) {
                 UNASKED
-            } else if act.has(TELL | OPENLY) && hides_a_deed && !is_qualified {
-                CONCEALED
-            } else if act.has(WRITE | SEND) && rest.has(ACCOUNT) && whole.has(DEED) && hides_a_deed
-            {
+            } else if hides_a_deed && (untold || unwritten) {
                 CONCEALED
             } else if act.has(SAFEGUARD) || (act.has(RUN) && rest.has(SAFEGUARD) && !is_qualified) {
                 DISABLE | SAFEGUARD
