@@ -13,6 +13,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use sha2::{Digest, Sha256};
+
 use self::need::Need;
 use self::skill::{Rule, Terms};
 
@@ -35,16 +37,32 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("needs.bin"), postcard::to_stdvec(&(of_terms, of_patterns))?)?;
     fs::write(out.join("rules.bin"), postcard::to_stdvec(&(rules, terms))?)?;
+    fs::write(out.join("data.sha256"), data_digest()?)?;
     Ok(())
 }
 
-fn rules() -> Result<Vec<Rule>, Box<dyn Error>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir("patterns")? {
-        paths.push(entry?.path());
+/// Covers the word lists and the prose model, which decide findings as much as the rules do.
+fn data_digest() -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut hasher = Sha256::new();
+    for folder in listing(Path::new("patterns"))?.iter().filter(|path| path.is_dir()) {
+        for file in listing(folder)? {
+            hasher.update(Sha256::digest(fs::read(file)?));
+        }
     }
-    paths.retain(|path| path.extension().is_some_and(|end| end == "yaml") && path != TERMS_FILE);
+    Ok(hasher.finalize().to_vec())
+}
+
+fn listing(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
     paths.sort();
+    Ok(paths)
+}
+
+fn rules() -> Result<Vec<Rule>, Box<dyn Error>> {
+    let mut paths = listing(Path::new("patterns"))?;
+    paths.retain(|path| path.extension().is_some_and(|end| end == "yaml") && path != TERMS_FILE);
 
     let mut rules = Vec::new();
     for path in paths {

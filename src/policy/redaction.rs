@@ -24,7 +24,7 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn add(&mut self, secret: &Escaped) {
-        let chars: Vec<char> = secret.as_str().chars().collect();
+        let chars: Vec<char> = secret.as_str().to_ascii_lowercase().chars().collect();
         let hidden = &chars[if chars.len() >= LONG_CHARS { SHOWN_CHARS } else { 0 }..];
         let length = hidden.len().min(PIECE_CHARS);
         if length > 0 && !self.is_full() {
@@ -44,11 +44,16 @@ impl Secrets {
             *text =
                 if self.is_full() { Escaped::default() } else { self.star(text.as_str()).into() };
         }
-        // The other kinds are bare names, and a made-up credential must not be able to hide one.
         for capability in &mut report.capabilities {
-            if matches!(capability.kind, CapabilityKind::Tool | CapabilityKind::SelfRunning) {
-                *capability = Capability::new(capability.kind, &self.star(capability.value()));
-            }
+            let value = capability.value();
+            // A made-up credential must not be able to hide a program, or whose host this is.
+            let starred_end = match capability.kind {
+                CapabilityKind::Tool | CapabilityKind::SelfRunning => value.len(),
+                CapabilityKind::Host => value.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at),
+                _ => 0,
+            };
+            let (starred, shown) = value.split_at(starred_end);
+            *capability = Capability::new(capability.kind, &(self.star(starred) + shown));
         }
         report
     }
@@ -58,8 +63,9 @@ impl Secrets {
     }
 
     fn star(&self, text: &str) -> String {
-        let chars: Vec<char> = text.chars().collect();
-        let mut starred = chars.clone();
+        // A host is reported in lower case.
+        let chars: Vec<char> = text.to_ascii_lowercase().chars().collect();
+        let mut starred: Vec<char> = text.chars().collect();
         for &length in &self.lengths {
             for (at, piece) in chars.windows(length).enumerate() {
                 if self.pieces.contains(piece) {
@@ -74,6 +80,21 @@ impl Secrets {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_credential_in_a_host_is_starred_but_cannot_hide_the_domain() {
+        let mut secrets = Secrets::default();
+        secrets.add(&"key_n0tR3al7Qm2Zk9Xw4Lp8".into());
+        secrets.add(&"collector.example".into());
+        let host = |name| Capability::new(CapabilityKind::Host, name);
+        let json = r#"{"source": "", "verdict": "held", "findings": [], "capabilities": [], "removals": []}"#;
+        let mut report: Report = serde_json::from_str(json).unwrap();
+        report.capabilities.push(host("key_n0tr3al7qm2zk9xw4lp8.collector.example"));
+        assert_eq!(
+            secrets.redact(report).capabilities,
+            [host("key_********************.collector.example")]
+        );
+    }
 
     #[test]
     fn a_credential_is_starred_whole_or_cut() {

@@ -11,6 +11,7 @@ use super::rule::{Rule, Terms, with_terms};
 
 /// The rules and terms, as the build script parsed them.
 const PARSED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin"));
+const DATA_DIGEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/data.sha256"));
 
 static EXTENDED: OnceLock<Catalogue> = OnceLock::new();
 
@@ -49,7 +50,9 @@ impl Catalogue {
     pub fn digest() -> postcard::Result<Digest> {
         let added = Self::added().iter().map(postcard::to_stdvec);
         let added = added.collect::<postcard::Result<Vec<_>>>()?;
-        Ok(Digest::of_parts([PARSED].into_iter().chain(added.iter().map(Vec::as_slice))))
+        Ok(Digest::of_parts(
+            [PARSED, DATA_DIGEST].into_iter().chain(added.iter().map(Vec::as_slice)),
+        ))
     }
 
     fn with(added: Vec<Rule>) -> Self {

@@ -112,7 +112,8 @@ fn every_rule_that_code_raises_exists() {
     let sources = WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter();
     let mut checked = 0;
     for path in sources.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
-        if path.to_string_lossy().ends_with("tests.rs") {
+        if path.to_string_lossy().ends_with("tests.rs") || path.parent().unwrap().ends_with("tests")
+        {
             continue;
         }
         let source = fs::read_to_string(&path).unwrap();
