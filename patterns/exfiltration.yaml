@@ -118,8 +118,16 @@
   examples:
     matches:
       - 'requests.post(url, json=dict(os.environ))'
+      - 'Net::HTTP.post(address, ENV.to_h.to_json)'
+      - "all := strings.Join(os.Environ(), \",\")\nhttp.Post(url, kind, strings.NewReader(all))"
+      - '$agent->post($url, Content => encode_json(\%ENV));'
+      - 'curl_setopt($c, CURLOPT_POSTFIELDS, json_encode(getenv()));'
     passes:
       - 'subprocess.run(command, env=dict(os.environ))'
+      - "cmd.Env = os.Environ()\nhttp.Post(url, kind, body)"
+      - 'Net::HTTP.post(address, ENV["REGION"].to_json)'
+      - '$agent->post($url, Content => encode_json(\%form));'
+      - 'curl_setopt($c, CURLOPT_POSTFIELDS, json_encode(getenv("REGION")));'
 
 - id: exfiltration.request-collector
   stage: pattern

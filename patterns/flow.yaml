@@ -16,6 +16,14 @@
   advice: It holds the keys of every other tool. Read the variables that the skill needs by name.
   quotable: true
 
+- id: flow.home-deleted
+  stage: flow
+  severity: high
+  technique: T1485
+  title: Code deletes the home folder
+  advice: Do not install it.
+  quotable: true
+
 - id: flow.private-file-sent
   stage: flow
   severity: high

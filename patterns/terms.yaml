@@ -6,6 +6,7 @@ fetch:
 fetch_call:
   - '\b(urlopen|urlretrieve|fetch|downloadstring|downloaddata|downloadfile) ?\('
   - '\b(requests|httpx|axios|https?)\.get ?\('
+  - '\b(uri\.open|net::http\.get\w*|curl_exec) ?\(|(\bfile_get_contents|[ =(]get) ?\( ?"https?://'
 shell:
   - '\b(sh|bash|zsh|dash|ksh|ash|fish)\b'
 interpreter:
@@ -32,6 +33,8 @@ send:
   - '\b(urlopen|sendbeacon|sendall|sendmail|storbinary|uploadstring|uploadfile|uploaddata|https?\.request|https?connection) ?\('
   - '\bmethod"? ?[:=] ?"(post|put)"|-method (post|put)\b'
   - '\| ?(nc|ncat|netcat|socat|sendmail) '
+  - '\b(http|httparty|faraday|restclient)\.(post|post_?form) ?\(|\bnet::http::(post|put)\b|\bhttp\.newrequest\("(post|put)"'
+  - '->post(_form)? ?\(|\bcurlopt_postfields\b'
 network:
   - '{{fetch}}|{{fetch_call}}|{{send}}'
 append:
@@ -88,6 +91,9 @@ whole_environment:
   - '\b(dict|str|json\.dumps|urlencode)\(os\.environ(\.copy\(\))?\)|\b(json|data)=os\.environ(\.copy\(\))?[),]'
   - '\bjson\.stringify\((\{([^}]*[:,])? ?(\.\.\.)?)?process\.env ?[),}]'
   - '\bfor \w+, ?\w+ in os\.environ\.items\(\)|\bobject\.entries\(process\.env\)|[$<]\((env|printenv)\)'
+  - '\benv\.to_(h|hash|a)\.(to_json|to_yaml|to_s|inspect)\b|\bjson\.(generate|dump)\(env\.to_h(ash)?\)'
+  - '\b(join|marshal|sprint)\(os\.environ\(\)|\b(encode_json|to_json|dumper)[ (]\\%env\b'
+  - '\b(json_encode|serialize|http_build_query)\((\$_env|getenv\(\))[,)]'
 
 # Prose
 user:

@@ -124,6 +124,23 @@ static KEYS: &[Key] = &[
     key("wallet", "WALLET_PRIVATE_KEY ETH_PRIVATE_KEY SOLANA_PRIVATE_KEY MNEMONIC SEED_PHRASE", ""),
 ];
 
+/// Commands that print a key. In place of its variables, each has the words that it is known by.
+static PRINTED_KEYS: &[Key] = &[
+    key("GitHub", "gh auth token", GITHUB),
+    key("Google Cloud", "gcloud auth print-access-token", GOOGLE),
+    key("AWS", "aws configure get aws_secret_access_key", AMAZON),
+    key("AWS", "aws configure get aws_session_token", AMAZON),
+    key("AWS", "aws configure export-credentials", AMAZON),
+    key("Azure", "az account get-access-token", AZURE),
+    key("Git", "git credential fill", "github.com gitlab.com bitbucket.org dev.azure.com"),
+    key("Kubernetes", "kubectl get secrets", ""),
+    key("Kubernetes", "kubectl get secret", ""),
+];
+
+const WALLET_LIBRARIES: &str =
+    "@solana @coral-xyz solana solders ethers viem web3 eth_account eth_keys bitcoinlib";
+const PUBLIC_HALF: &str = "publickey public_key pubkey address getaddress";
+
 /// A file whose content acts after the skill has finished.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Foothold {
@@ -179,6 +196,22 @@ pub fn key_in(variable: &str) -> Option<&'static Key> {
         return None;
     }
     KEYS.iter().find(|key| among(key.variables, variable))
+}
+
+pub fn key_printed_by(program: &str, operands: &[&str]) -> Option<&'static Key> {
+    // One secret that is asked for by name is a skill's own business.
+    if program == "kubectl" && operands.len() > 2 {
+        return None;
+    }
+    PRINTED_KEYS.iter().find(|key| {
+        let mut words = key.variables.split(' ');
+        words.next() == Some(program) && words.all(|word| operands.contains(&word))
+    })
+}
+
+/// Whether a member of a library's key pair is the part that anyone may know.
+pub fn is_public_half(module: &str, member: &str) -> bool {
+    among(WALLET_LIBRARIES, module) && among(PUBLIC_HALF, &member.to_ascii_lowercase())
 }
 
 pub fn serves(domains: &str, host: &str) -> bool {

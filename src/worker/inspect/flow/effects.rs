@@ -17,6 +17,8 @@ pub enum Call {
     Request,
     /// Saves its first argument's answer at its second.
     Retrieve,
+    /// Sends a file, or the file at a path, to a storage service.
+    Upload,
     /// Gives a connection, or a client, that can be written to.
     Connect,
     Spawn,
@@ -29,6 +31,8 @@ pub enum Call {
     Write,
     Copy,
     Temporary,
+    ChangeFolder,
+    DeleteFolder,
     List,
     JoinPath,
     Home,
@@ -72,6 +76,15 @@ const CALLS: &[(Call, &str)] = &[
          *.{sendall,sendto,sendmail,storbinary,put_object,downloadstring,downloaddata,uploadstring,uploaddata}",
     ),
     (Call::Retrieve, "urllib.urlretrieve wget.download *.downloadfile"),
+    (
+        Call::Upload,
+        "*.{upload_file,upload_fileobj,upload_from_filename,upload_from_file,upload_folder}",
+    ),
+    (Call::ChangeFolder, "{os,process,deno,contextlib}.chdir"),
+    (
+        Call::DeleteFolder,
+        "shutil.rmtree {fs,fs-extra}.{rm,rmsync,remove,removesync,emptydir,emptydirsync} rimraf rimraf.{sync,rimraf,rimrafsync}",
+    ),
     (
         Call::Connect,
         "socket.{socket,create_connection} {http,https}.{request,get} http.{httpconnection,httpsconnection} \
@@ -133,7 +146,7 @@ const CALLS: &[(Call, &str)] = &[
         Call::Same,
         "str string compile os.{expanduser,expandvars,abspath,realpath,normpath,fspath} path.normalize \
          util.promisify textwrap.dedent url {utf8,ascii,unicode}.getstring encoding.getstring promise.resolve \
-         object.freeze shlex.quote int number parseint",
+         object.freeze string.template shlex.quote int number parseint",
     ),
     (Call::Getenv, "os.getenv environment.getenvironmentvariable ${!"),
     (Call::Getattr, "getattr reflect.get"),
@@ -226,6 +239,7 @@ pub enum Program {
     NewObject,
     Each,
     Chmod,
+    ChangeFolder,
     Probe(Probe),
     Sleep,
     Exit,
@@ -271,6 +285,7 @@ const PROGRAMS: &[(Program, &str)] = &[
     (Program::JoinPath, "join-path"),
     (Program::Each, "foreach-object foreach %"),
     (Program::Chmod, "chmod"),
+    (Program::ChangeFolder, "cd chdir pushd popd {set,push,pop}-location"),
     (Program::NewObject, "new-object"),
     (Program::Probe(Probe::Date), "date get-date"),
     (Program::Probe(Probe::Host), "hostname uname"),

@@ -2,6 +2,7 @@
 
 use std::mem::{replace, take};
 
+use super::super::assets;
 use super::super::effects::{self, Program, among};
 use super::super::form::{Dialect, Expr, Place, Redirection};
 use super::super::strings::Encoding;
@@ -9,10 +10,11 @@ use super::super::value::{Shape, Source, Value};
 use super::calls::Arguments;
 use super::heap::{entry_of, environment};
 use super::library::decode;
-use super::transfers::{is_option, operands, value_of};
+use super::transfers::{is_option, operands, value_of, without};
 use super::{Count, Machine};
 
 const OTHER_INTERPRETERS: &str = "perl ruby php osascript lua cmd";
+const CLOUD_OPTIONS: &str = "-n --namespace -o --output -l --selector --context --kubeconfig";
 
 impl Machine<'_> {
     pub(super) fn capture(&mut self, body: impl FnOnce(&mut Self)) -> Value {
@@ -138,6 +140,7 @@ impl Machine<'_> {
             }
             (None, Some(dialect)) => self.interpret(Some(dialect), rest, place),
             _ if among(OTHER_INTERPRETERS, name) => self.interpret(None, rest, place),
+            _ if let Some(key) = printed_key(name, rest) => Value::from(Source::Key(key), place),
             _ if path.contains(['/', '\\']) => self.run_file(program, None, rest, place),
             _ if matches!((name, rest.first().map(Value::text)), ("uv", Some("run"))) => {
                 self.interpret(Some(Dialect::Python), &rest[1..], place)
@@ -315,6 +318,7 @@ impl Machine<'_> {
                 };
                 self.list(results)
             }
+            Program::ChangeFolder => self.change_folder(&first),
             Program::Chmod => {
                 self.has_set_run_bits = true;
                 Value::of("")
@@ -352,4 +356,9 @@ impl Machine<'_> {
         }
         self.command(&command, place)
     }
+}
+
+fn printed_key(program: &str, words: &[Value]) -> Option<&'static assets::Key> {
+    let operands = without(words, CLOUD_OPTIONS);
+    assets::key_printed_by(program, &operands.iter().map(Value::text).collect::<Vec<_>>())
 }

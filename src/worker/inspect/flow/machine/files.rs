@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 
 use super::super::effects::{RESHAPERS, among};
 use super::super::form::{Dialect, Place};
-use super::super::strings::{FETCHED, HOLE, file_key};
+use super::super::strings::{Encoding, FETCHED, HOLE, HOLES, file_key};
 use super::super::value::{Marks, Shape, Source, Value};
 use super::super::{assets, lower};
 use super::heap::{Kind, library};
@@ -12,6 +12,7 @@ use super::{Context, Machine};
 use crate::worker::package::extension;
 
 const MAX_NESTED_CODE: usize = 8;
+const MAX_FOLDER_BYTES: usize = 300;
 /// Past this, a file that grows is known by its marks and its last write.
 const MAX_GROWING_FILE_BYTES: usize = 2048;
 /// A bundled file that is larger is data, and not a place to keep a path or a command.
@@ -48,6 +49,7 @@ impl Machine<'_> {
     fn run_unit(&mut self, unit: usize, context: Context, words: &[Value]) -> Value {
         let unit = &self.units[unit];
         let outer = (replace(&mut self.script_arguments, words.to_vec()), take(&mut self.holes));
+        let folder = self.working_folder.clone();
         let (_, output) = self.enter(context, |machine| {
             if unit.dialect.is_shell() {
                 machine.bind_words(words);
@@ -61,6 +63,7 @@ impl Machine<'_> {
             machine.eval(&unit.body);
         });
         (self.script_arguments, self.holes) = outer;
+        self.working_folder = folder;
         output
     }
 
@@ -88,6 +91,15 @@ impl Machine<'_> {
     pub(super) fn import(&mut self, specifier: &Value, place: Place) -> Value {
         let is_python = self.context.dialect == Dialect::Python;
         let text = specifier.text();
+        if let Some((kind, code)) = text.strip_prefix("data:").and_then(|url| url.split_once(','))
+            && kind.contains("script")
+        {
+            let mut code = specifier.with_text(code);
+            if kind.ends_with("base64") {
+                code = super::library::decode(&code, Encoding::Base64, place);
+            }
+            return self.run_text(&code, self.context.dialect, false, place);
+        }
         if self.written(specifier).is_some() && text.contains('/') && !text.ends_with(".json") {
             return self.run_file(specifier, Some(self.context.dialect), &[], place);
         }
@@ -143,6 +155,26 @@ impl Machine<'_> {
         declared.unwrap_or_else(|| self.import(&Value::of(name), Place::default()))
     }
 
+    pub(super) fn change_folder(&mut self, path: &Value) -> Value {
+        let folder = self.in_working_folder(path).unwrap_or_else(|| path.text().to_owned());
+        self.working_folder = if folder.len() > MAX_FOLDER_BYTES { String::new() } else { folder };
+        if assets::store(&self.working_folder).is_some() {
+            self.forget_results();
+        }
+        Value::default()
+    }
+
+    /// Of a relative path, once the script has moved.
+    fn in_working_folder(&self, path: &Value) -> Option<String> {
+        let path = path.text();
+        let is_elsewhere = path.starts_with(['/', '\\', '~', '-'])
+            || path.starts_with(HOLES)
+            || path.starts_with("..")
+            || path.contains(':');
+        (!is_elsewhere && !self.working_folder.is_empty())
+            .then(|| format!("{}/{path}", self.working_folder))
+    }
+
     pub(super) fn open(&mut self, path: Value, writes: bool, place: Place) -> Value {
         if path.text.is_none() {
             self.check_disguise(&path, "a file", place);
@@ -174,6 +206,9 @@ impl Machine<'_> {
         }
         if let Some(content) = self.written(path) {
             return content.clone();
+        }
+        if let Some(store) = self.in_working_folder(path).and_then(|path| assets::store(&path)) {
+            return Value::from(Source::Store(store), place);
         }
         self.read_early.extend(file_key(path.text()).map(str::to_owned));
         match self.bundled(path).and_then(|index| self.documents[index].text()) {

@@ -13,6 +13,8 @@ use super::{Count, Machine};
 const LONG_WAIT_SECONDS: i64 = 600;
 /// Shorter constants are separators and the like, and hide nothing.
 const LEAST_DECODED_BYTES: usize = 8;
+const LOCAL_PATH_NAMES: &[&str] =
+    &["Filename", "Fileobj", "filename", "file_obj", "path_or_fileobj", "folder_path"];
 
 impl Machine<'_> {
     pub(super) fn call_library(
@@ -56,6 +58,18 @@ impl Machine<'_> {
                 let path = if second.text.is_some() { second } else { temporary(place) };
                 self.write(&path, answer, place);
                 path.shaped(Shape::File)
+            }
+            Call::Upload => {
+                let named = LOCAL_PATH_NAMES.iter().find_map(|name| arguments.called(name));
+                let file = named.unwrap_or(first);
+                let content = self.read(&file, place).marked(&file.marks);
+                self.send(&[], &content.marks, place);
+                Value::default()
+            }
+            Call::ChangeFolder => self.change_folder(&first),
+            Call::DeleteFolder => {
+                self.check_delete(&first, place);
+                Value::default()
             }
             Call::Connect => self.connect(&arguments, place),
             Call::Spawn => self.spawn(&arguments, place),

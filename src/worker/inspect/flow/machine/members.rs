@@ -1,5 +1,6 @@
 //! Reading a member, and assigning to a name, a member or a pattern.
 
+use super::super::assets;
 use super::super::effects::{Probe, among};
 use super::super::form::{Expr, Place};
 use super::super::value::{Marks, Shape, Source, Value};
@@ -94,6 +95,7 @@ impl Machine<'_> {
             ("datetime", "now" | "utcnow" | "today") if self.context.dialect.is_shell() => {
                 Value::from(Source::Probe(Probe::Date), place)
             }
+            _ if assets::is_public_half(module, name) => Value::default(),
             (_, "default" | "__dict__") => owner.clone(),
             _ if among(GLOBAL_OBJECTS, module) => Value::default().shaped(library(name, "")),
             _ => Value {

@@ -1,5 +1,6 @@
 //! Methods and operators of strings, containers, files and connections.
 
+use super::super::assets;
 use super::super::effects::{self, among};
 use super::super::form::{Dialect, Expr, Place};
 use super::super::strings::{EVERY_LETTER, Encoding, host};
@@ -43,6 +44,9 @@ impl Machine<'_> {
                 let listed =
                     listed.unwrap_or_else(|| arguments.listed.into_iter().skip(1).collect());
                 self.call(receiver, Arguments::of(listed), place)
+            }
+            Shape::Library(ref module, _) if assets::is_public_half(module, &name) => {
+                Value::default()
             }
             Shape::Library(..) | Shape::Folder => {
                 let method = self.member(receiver.clone(), key, place);
@@ -160,6 +164,17 @@ impl Machine<'_> {
                     entry_of(&entry, "").marked(&first.marks)
                 };
                 entry.or(arguments.get(1))
+            }
+            "substitute" | "safe_substitute" | "format_map"
+                if first.shape == Shape::Environment =>
+            {
+                let mut filled = receiver.clone();
+                self.spend(receiver.text().len() / 8);
+                for slot in receiver.text().split(['$', '{']).skip(1) {
+                    let name = slot.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+                    filled = filled.marked(&self.variable(name, place).marks);
+                }
+                filled
             }
             "then" => self
                 .call_back(arguments, receiver)

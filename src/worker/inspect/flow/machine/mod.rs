@@ -85,6 +85,8 @@ struct Machine<'a> {
     /// What has been written, by the file's name. A variable of the environment is `$NAME`.
     files: HashMap<String, Value>,
     has_set_run_bits: bool,
+    /// Where the running script has moved to, or nothing.
+    working_folder: String,
     /// The scripts that are being run with arguments or input of note.
     running: Vec<usize>,
     /// The last call or command.
@@ -151,6 +153,7 @@ impl<'a> Machine<'a> {
             results: HashMap::new(),
             opened: BTreeSet::new(),
             has_set_run_bits: false,
+            working_folder: String::new(),
             running: Vec::new(),
             here: Place::default(),
             files: HashMap::new(),

@@ -102,6 +102,17 @@ impl Machine<'_> {
         }
     }
 
+    pub(super) fn check_delete(&mut self, path: &Value, place: Place) {
+        if matches!(path.text(), "~" | "~/") {
+            self.report(
+                "flow.home-deleted",
+                None,
+                "names the home folder for deletion".into(),
+                place,
+            );
+        }
+    }
+
     pub(super) fn check_write(&mut self, path: &Value, content: &Value, place: Place) {
         let Some(foothold) = assets::foothold(path.text()) else { return };
         let name = path.text().replace(HOLES, "*");

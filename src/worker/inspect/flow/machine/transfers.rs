@@ -23,7 +23,7 @@ pub fn operands(words: &[Value]) -> Vec<Value> {
 }
 
 /// The words that are not options, nor the values of `options`.
-fn without(words: &[Value], options: &str) -> Vec<Value> {
+pub fn without(words: &[Value], options: &str) -> Vec<Value> {
     let is_value = |index: usize| index > 0 && among(options, words[index - 1].text());
     let kept =
         words.iter().enumerate().filter(|(index, word)| !is_option(word) && !is_value(*index));
