@@ -108,7 +108,7 @@ impl Signed {
         };
         let certificate = Certificate {
             name,
-            digest: tree.to_snapshot("").digest(),
+            digest: tree.digest(),
             issued: Timestamp::from_second(Timestamp::now().as_second())?,
             issuer: concat!("vault-skills ", env!("CARGO_PKG_VERSION")).into(),
             files: tree.files().iter().map(record).collect(),

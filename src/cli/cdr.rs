@@ -61,12 +61,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
             Err(stopped) => text::report(stopped, Severity::High),
         }
     })?;
-    if args.json {
-        json.finish(tally.all_succeeded())?
-    } else {
-        tally.say_if_several()?
-    }
-    Ok(tally.all_succeeded())
+    tally.conclude(args.json.then_some(json))
 }
 
 /// `None` if the download failed.
@@ -86,7 +81,7 @@ fn write(skill: &Cleared, out: &Path, force: bool, limits: &Limits) -> Result<Pa
     // It may be the original, or anything else of the user's.
     if !force && target.symlink_metadata().is_ok() {
         let there = vault::snapshot(&target, &limits.for_published());
-        let same = there.is_ok_and(|there| there.digest() == skill.tree().to_snapshot("").digest());
+        let same = there.is_ok_and(|there| there.digest() == skill.tree().digest());
         ensure!(same, "{} already holds something else; --force replaces it", target.display());
         return Ok(target);
     }

@@ -44,10 +44,5 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
             }
         })?;
     }
-    if args.json {
-        json.finish(tally.all_succeeded())?
-    } else {
-        tally.say_if_several()?
-    }
-    Ok(tally.all_succeeded())
+    tally.conclude(args.json.then_some(json))
 }

@@ -57,12 +57,16 @@ impl Snapshot {
     pub fn digest(&self) -> Digest {
         Digest::of_parts(self.entries.iter().flat_map(|entry| {
             let kind: &[u8] = match entry.node {
-                Node::File { executable: false, .. } => b"file",
-                Node::File { executable: true, .. } => b"executable",
+                Node::File { executable, .. } => file_kind(executable),
                 Node::Link { .. } => b"link",
                 Node::Special => b"special",
             };
             [entry.path.as_slice(), kind, entry.node.content()]
         }))
     }
+}
+
+/// How a digest spells a file's run bit.
+pub(super) fn file_kind(executable: bool) -> &'static [u8] {
+    if executable { b"executable" } else { b"file" }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Escaped, Node, SafePath, Snapshot};
+use super::snapshot::file_kind;
+use super::{Digest, Entry, Escaped, Node, SafePath, Snapshot};
 
 pub const MANIFEST_FILE: &str = "SKILL.md";
 pub const CERTIFICATE_FILE: &str = ".certificate.json";
@@ -65,6 +66,13 @@ impl Tree {
         self.files
     }
 
+    /// The digest of its snapshot, without the copy.
+    pub fn digest(&self) -> Digest {
+        Digest::of_parts(self.files.iter().flat_map(|(path, file)| {
+            [path.as_str().as_bytes(), file_kind(file.executable), &file.bytes]
+        }))
+    }
+
     pub fn to_snapshot(&self, name: &str) -> Snapshot {
         let entries = self.files.iter().map(|(path, file)| Entry {
             path: path.as_str().into(),
@@ -82,6 +90,16 @@ mod tests {
         let mut tree = Tree::default();
         let file = File { bytes: vec![], executable: false };
         paths.iter().all(|path| tree.insert(SafePath::new(path).unwrap(), file.clone()).is_ok())
+    }
+
+    #[test]
+    fn a_tree_and_its_snapshot_have_one_digest() {
+        let mut tree = Tree::default();
+        for (path, executable) in [("b/run", true), ("a.md", false)] {
+            let file = File { bytes: path.into(), executable };
+            tree.insert(SafePath::new(path).unwrap(), file).unwrap();
+        }
+        assert_eq!(tree.digest(), tree.to_snapshot("any").digest());
     }
 
     #[test]

@@ -33,8 +33,11 @@ impl Tally {
         *self.0.entry(verdict).or_default() += 1;
     }
 
-    pub fn all_succeeded(&self) -> bool {
-        self.0.keys().all(|verdict| verdict.is_success())
+    /// Ends the output, as JSON if there is a list, and says whether every skill succeeded.
+    pub fn conclude(self, json: Option<JsonList>) -> Result<bool> {
+        let ok = self.0.keys().all(|verdict| verdict.is_success());
+        json.map_or_else(|| self.say_if_several(), |list| list.finish(ok))?;
+        Ok(ok)
     }
 
     /// One skill's own line says it all.
