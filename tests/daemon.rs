@@ -4,66 +4,10 @@ mod common;
 
 use std::fs;
 use std::io::Write;
-use std::process::Child;
-use std::time::{Duration, Instant};
 
+use common::daemon::Daemon;
 use common::{Scratch, THEFT, manifest, zip};
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-
-/// Only a bound on a hung test; nothing here asserts on speed.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-struct Daemon<'a>(Child, &'a Scratch);
-
-impl<'a> Daemon<'a> {
-    fn start(scratch: &'a Scratch, flags: &str) -> Self {
-        let log = fs::File::create(scratch.path("log")).unwrap();
-        let child = scratch.command(&format!("watch --vault vault {flags}")).stderr(log).spawn();
-        let daemon = Self(child.unwrap(), scratch);
-        daemon.until_logged("watching");
-        daemon
-    }
-
-    #[track_caller]
-    fn until(&self, condition: impl Fn() -> bool) {
-        let start = Instant::now();
-        while !condition() {
-            assert!(start.elapsed() < PATIENCE, "{}", self.1.read("log"));
-            std::thread::sleep(Duration::from_millis(10));
-        }
-    }
-
-    #[track_caller]
-    fn until_logged(&self, text: &str) {
-        self.until(|| self.1.read("log").contains(text));
-    }
-
-    #[track_caller]
-    fn until_inbound_is(&self, names: &[&str]) {
-        self.until(|| self.1.list("vault/inbound") == names);
-    }
-
-    fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.0.id().try_into().unwrap()), signal).unwrap();
-    }
-
-    /// Once a later drop is through, the daemon has had its chance to take the earlier ones.
-    fn overtake(&self, name: &str) {
-        self.1.skill(&format!("vault/inbound/{name}"), "Sort them.");
-        self.until(|| self.1.path("vault/certified").join(name).exists());
-        self.until(|| {
-            !self.1.list("vault/inbound").iter().any(|it| it == name || it.starts_with(".vault"))
-        });
-    }
-}
-
-impl Drop for Daemon<'_> {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
+use nix::sys::signal::Signal;
 
 #[test]
 fn it_takes_old_and_new_drops_and_stops_cleanly() {
