@@ -60,6 +60,21 @@ pub struct Provenance {
     pub sandboxed: bool,
     pub rebuild: Rebuild,
     pub capabilities: BTreeSet<Capability>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approved>,
+    /// The rules whose findings an exception in the policy waived.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub excepted: BTreeSet<Escaped>,
+}
+
+/// The reason is in the ledger under `id`. It may quote the skill, so the agent must not read it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Approved {
+    pub id: Digest,
+    pub time: Timestamp,
+    pub forced: bool,
+    /// Those whose findings it waived.
+    pub rules: BTreeSet<Escaped>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

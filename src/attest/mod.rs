@@ -5,6 +5,6 @@ mod envelope;
 mod keys;
 mod verify;
 
-pub use certificate::{Certificate, Level, Provenance, Rebuild, Signed};
+pub use certificate::{Approved, Certificate, Level, Provenance, Rebuild, Signed};
 pub use keys::{PrivateKey, PublicKey};
 pub use verify::{Problem, verify};

@@ -11,7 +11,7 @@ use super::inputs;
 use super::output::{JsonList, Tally, say, text};
 use super::settings::{RebuildArgs, Settings};
 use crate::pipeline::{Arrival, Cleared, Pipeline};
-use crate::skill::{Escaped, Limits, Severity};
+use crate::skill::{Escaped, Limits, Origin, Severity};
 use crate::vault::{self, durable};
 
 #[derive(clap::Args)]
@@ -42,11 +42,11 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let pipeline = settings.rebuilding_pipeline(&args.rebuild)?;
     let (mut json, mut tally, mut names) =
         (JsonList::new("skills"), Tally::default(), HashSet::new());
-    let Some(drop) = arrival(args, settings, &pipeline)? else {
+    let Some((origin, drop)) = arrival(args, settings, &pipeline)? else {
         args.json.then(|| json.finish(false)).transpose()?;
         return Ok(false);
     };
-    pipeline.inspect(drop, false, |mut skill| {
+    pipeline.inspect_from(origin, drop, |mut skill| {
         skill.claim_name(&mut names);
         let outcome = skill.rebuild()?;
         let written = match (&outcome, &args.out) {
@@ -65,14 +65,18 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
 }
 
 /// `None` if the download failed.
-fn arrival(args: &Args, settings: &Settings, pipeline: &Pipeline) -> Result<Option<Arrival>> {
+fn arrival(
+    args: &Args,
+    settings: &Settings,
+    pipeline: &Pipeline,
+) -> Result<Option<(Origin, Arrival)>> {
     let Some(source) = &args.download else {
-        return Ok(args.path.as_ref().map(|path| inputs::read(path, pipeline)));
+        return Ok(args.path.as_ref().map(|path| (Origin::Local, inputs::read(path, pipeline))));
     };
     let found = fetch::download(source, &args.registries, settings, pipeline)?;
-    Ok(found.map(|(listing, folder)| Arrival {
-        source: listing.to_string().into(),
-        snapshot: Ok(folder),
+    Ok(found.map(|(listing, folder)| {
+        let drop = Arrival { source: listing.to_string().into(), snapshot: Ok(folder) };
+        (Origin::Fetched(Box::new(listing)), drop)
     }))
 }
 

@@ -10,6 +10,7 @@ mod guard;
 mod health;
 mod inputs;
 mod output;
+mod policy;
 mod quarantine;
 mod rules;
 mod scan;
@@ -55,9 +56,12 @@ enum Command {
     Fetch(fetch::Args),
     /// Measure precision, recall and false alarms on a labelled set of skills
     Eval(eval::Args),
-    /// Look at held and blocked skills
+    /// Look at held and blocked skills, and decide on them
     #[command(subcommand)]
     Quarantine(quarantine::Command),
+    /// Check the policy file
+    #[command(subcommand)]
+    Policy(policy::Command),
     /// List, explain and test the rules
     #[command(subcommand)]
     Rules(rules::Command),
@@ -98,6 +102,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Fetch(args) => fetch::run(&args, &settings),
         Command::Eval(args) => eval::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
+        Command::Policy(command) => policy::run(&command, &settings),
         Command::Rules(command) => rules::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),
         Command::Guard(args) => guard::run(&args, &settings),

@@ -29,6 +29,9 @@ pub struct GlobalArgs {
     /// Also apply the rule files in this folder. May be given more than once
     #[arg(long, global = true, value_name = "DIR")]
     rules: Vec<PathBuf>,
+    /// The policy file
+    #[arg(long, global = true, value_name = "FILE")]
+    policy: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -91,6 +94,7 @@ pub struct ConfigFile {
     pub allow_private: bool,
     pub fetch_timeout: Option<std::num::NonZeroU32>,
     rules: Vec<PathBuf>,
+    policy: Option<PathBuf>,
     limits: Limits,
 }
 
@@ -98,6 +102,7 @@ pub struct Settings {
     pub file: ConfigFile,
     pub limits: Limits,
     pub rule_folders: Vec<PathBuf>,
+    pub policy_file: Option<PathBuf>,
 }
 
 impl Settings {
@@ -117,7 +122,8 @@ impl Settings {
             Some(list) => env::split_paths(&list).filter(|path| path != Path::new("")).collect(),
             None => file.rules.clone(),
         };
-        Ok(Self { limits: limits(file.limits, &args.limit)?, rule_folders, file })
+        let policy_file = choose(args.policy.clone(), "POLICY", file.policy.clone())?;
+        Ok(Self { limits: limits(file.limits, &args.limit)?, rule_folders, policy_file, file })
     }
 
     pub fn layout(&self, args: &VaultArgs) -> Result<Layout> {
@@ -131,22 +137,26 @@ impl Settings {
 
     /// For commands that only report. They go on without a sandbox, after a warning.
     pub fn inspecting_pipeline(&self) -> Result<Pipeline> {
-        Pipeline::new(true, self.limits, None).or_else(|error| {
+        let policy = self.policy()?;
+        let pipeline = Pipeline::new(true, self.limits, None).or_else(|error| {
             let pipeline =
                 Pipeline::new(false, self.limits, None).context("cannot start a worker")?;
             tracing::warn!("going on without the sandbox: {error:#}");
-            Ok(pipeline)
-        })
+            anyhow::Ok(pipeline)
+        });
+        Ok(pipeline?.with_policy(policy))
     }
 
     pub fn rebuilding_pipeline(&self, args: &RebuildArgs) -> Result<Pipeline> {
         let client = self.model(args)?.map(model::Client::new).transpose()?;
-        if args.no_sandbox {
+        let pipeline = if args.no_sandbox {
             tracing::warn!("workers run without Landlock and seccomp");
-            return Pipeline::new(false, self.limits, client).context("cannot start a worker");
-        }
-        Pipeline::new(true, self.limits, client)
-            .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
+            Pipeline::new(false, self.limits, client).context("cannot start a worker")
+        } else {
+            Pipeline::new(true, self.limits, client)
+                .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
+        };
+        Ok(pipeline?.with_policy(self.policy()?))
     }
 
     /// `None` at the structural level, where no endpoint is ever contacted.
@@ -224,7 +234,8 @@ fn read(path: &Path) -> Result<ConfigFile> {
     })?;
     ensure!(file.version.is_none_or(|version| version == 1), "this release reads only version 1");
     // Beside the file, since the working folder may be a skill.
-    file.rules.iter_mut().for_each(|folder| *folder = path.with_file_name("").join(&*folder));
+    let beside = file.rules.iter_mut().chain(&mut file.policy);
+    beside.for_each(|named| *named = path.with_file_name("").join(&*named));
     Ok(file)
 }
 

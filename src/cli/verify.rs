@@ -158,5 +158,5 @@ fn fails(evidence: &Evidence, strict: bool) -> bool {
     let unrecognised = rule.is_some_and(|rule| rule.stage == Stage::Verifier);
     let held =
         evidence.severity == Severity::High && (strict || unrecognised || evidence.unfinished);
-    held || evidence.severity == Severity::Critical
+    evidence.stops() && (held || evidence.severity == Severity::Critical)
 }

@@ -5,12 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::reply::Reply;
-use super::{Arrival, Inspected, Pipeline};
+use super::{Arrival, Inspected, Pipeline, Whence};
 use crate::attest::{self, Signed};
 use crate::policy::{Report, Verdict};
-use crate::sandbox::Task;
-use crate::skill::{CERTIFICATE_FILE, Escaped, Finding, Origin, Snapshot};
+use crate::skill::{Escaped, Finding, Origin, Snapshot};
 use crate::vault::{self, Vault};
 
 /// What earlier tries at one unchanged drop recorded, so that a retry repeats nothing.
@@ -31,26 +29,34 @@ impl Pipeline {
         drop: Arrival,
         vault: &Vault,
         progress: &mut Progress,
-        mut tell: impl FnMut(Report) -> Result<()>,
+        tell: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
-        // The members of a collection share its origin.
         let origin = match &drop.snapshot {
             Ok(snapshot) => vault::origin_of(vault.layout(), snapshot.digest())?,
             Err(_) => Ok(Origin::Local),
         };
+        self.certify_from(drop, Whence { origin, collection: None }, vault, progress, tell)
+    }
+
+    pub(super) fn certify_from(
+        &self,
+        drop: Arrival,
+        whence: Whence,
+        vault: &Vault,
+        progress: &mut Progress,
+        mut tell: impl FnMut(Report) -> Result<()>,
+    ) -> Result<()> {
         let mut names = HashSet::new();
         let mut position = 0;
         // A collection has files outside its skills, and those must not be lost either.
         let keep = |collection: &Snapshot| vault.keep_original(collection);
-        self.open_each(drop, false, keep, |mut skill| {
+        self.open_each(drop, whence, false, keep, |mut skill| {
             position += 1;
+            skill.heed_ruling(vault)?;
             skill.claim_name(&mut names);
             let before = progress.0.get(&position).copied();
             if before.is_none_or(|verdict| verdict == Verdict::Deferred) {
-                let report = match &origin {
-                    Ok(origin) => self.settle(&skill, origin, vault)?,
-                    Err(damage) => stop(&skill, skill.report_with(vec![damage.clone()]), vault)?,
-                };
+                let report = self.settle(&skill, vault)?;
                 if report.verdict == Verdict::Deferred && before.is_none() {
                     vault.record(&report)?;
                 }
@@ -61,16 +67,17 @@ impl Pipeline {
         })
     }
 
-    fn settle(&self, skill: &Inspected, origin: &Origin, vault: &Vault) -> Result<Report> {
+    fn settle(&self, skill: &Inspected, vault: &Vault) -> Result<Report> {
         let stopped = match skill.rebuild()? {
             Err(report) if report.verdict == Verdict::Deferred => return Ok(report),
             Err(report) => report,
             Ok(cleared) => {
-                let (signed, report) = cleared.sign(origin.clone(), vault.key())?;
-                skill.original().map(|original| vault.keep_original(original)).transpose()?;
+                let (signed, report) = cleared.sign(vault.key())?;
+                skill.keep_original(vault)?;
                 let check = |folder: &Path| self.check_published(folder, skill, &signed, vault);
                 let faults = vault.publish(&signed, &report, check)?;
                 if faults.is_empty() {
+                    vault.release_case(&report)?;
                     return Ok(report);
                 }
                 skill.report_with(faults)
@@ -87,8 +94,8 @@ impl Pipeline {
         signed: &Signed,
         vault: &Vault,
     ) -> Result<Vec<Finding>> {
-        let fault = |cause: Escaped| Finding::new("publish.check-failed").because(cause);
-        let mut published = match vault::snapshot(folder, &self.limits().for_published()) {
+        let fault = |cause: Escaped| Finding::new("publish.check-failed").because(cause).fatal();
+        let published = match vault::snapshot(folder, &self.limits().for_published()) {
             Ok(published) => published,
             Err(refusal) => return Ok(vec![fault(refusal.detail)]),
         };
@@ -99,13 +106,12 @@ impl Pipeline {
                 return Ok(problems.iter().map(|it| fault(it.to_string().into())).collect());
             }
         }
-        published.entries.retain(|entry| entry.path != CERTIFICATE_FILE.as_bytes());
-        let inspection = Reply::of(self, Task::Inspect { own: false }, &published)?;
-        Ok(skill.faults_of_rebuild(&inspection, signed.tree()))
+        let news = skill.inspect_published(published)?;
+        Ok(if skill.passes_with(&news) { Vec::new() } else { news })
     }
 }
 
-fn stop(skill: &Inspected, report: Report, vault: &Vault) -> Result<Report> {
+pub(super) fn stop(skill: &Inspected, report: Report, vault: &Vault) -> Result<Report> {
     vault.quarantine(&report, skill.original())?;
     Ok(report)
 }

@@ -4,6 +4,7 @@ mod audit;
 mod certify;
 mod discover;
 mod reply;
+mod restore;
 mod stages;
 
 use anyhow::{Context, Result};
@@ -12,16 +13,18 @@ pub use self::audit::{Audited, audit};
 pub use self::certify::Progress;
 pub use self::discover::discover;
 use self::reply::Reply;
+use self::stages::Whence;
 pub use self::stages::{Cleared, Inspected};
 use crate::model;
-use crate::policy::Policy;
+use crate::policy::{Policy, PolicySource};
 use crate::sandbox::{Job, Launcher, Task};
-use crate::skill::{Entry, Escaped, Finding, Limits, Node, Selection, SkillName, Snapshot};
+use crate::skill::{Entry, Escaped, Finding, Limits, Node, Origin, Selection, SkillName, Snapshot};
 
 pub struct Pipeline {
     launcher: Launcher,
     sandboxed: bool,
-    policy: Policy,
+    limits: Limits,
+    policy: PolicySource,
     model: Option<model::Client>,
 }
 
@@ -36,11 +39,26 @@ impl Pipeline {
     pub fn new(sandboxed: bool, limits: Limits, model: Option<model::Client>) -> Result<Self> {
         let launcher = Launcher::this_program(sandboxed)?;
         launcher.start(&Job { task: Task::Inspect { own: false }, limits })?;
-        Ok(Self { launcher, sandboxed, policy: Policy::new(limits), model })
+        Ok(Self { launcher, sandboxed, limits, policy: PolicySource::default(), model })
+    }
+
+    pub fn with_policy(self, policy: PolicySource) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// The policy in force. A skill is judged throughout by the one that it began under.
+    pub fn policy(&self) -> Policy {
+        Policy::new(self.limits, self.policy.current())
+    }
+
+    /// Whether the policy has changed. After an error the old one is still in force.
+    #[allow(dead_code)]
+    pub fn reload_policy(&self) -> Result<bool> {
+        self.policy.reload()
     }
 
     pub fn limits(&self) -> &Limits {
-        &self.policy.limits
+        &self.limits
     }
 
     /// Inspects each skill of a drop in a worker of its own. `visit` is called at least once.
@@ -50,7 +68,17 @@ impl Pipeline {
         own: bool,
         visit: impl FnMut(Inspected) -> Result<()>,
     ) -> Result<()> {
-        self.open_each(drop, own, |_| Ok(()), visit)
+        self.open_each(drop, Whence::from(Origin::Local), own, |_| Ok(()), visit)
+    }
+
+    /// The same, for a drop that was not put there by hand.
+    pub fn inspect_from(
+        &self,
+        origin: Origin,
+        drop: Arrival,
+        visit: impl FnMut(Inspected) -> Result<()>,
+    ) -> Result<()> {
+        self.open_each(drop, Whence::from(origin), false, |_| Ok(()), visit)
     }
 
     /// Has a worker take the `wanted` files out of a download, as a folder called after `name`.
@@ -75,6 +103,7 @@ impl Pipeline {
     fn open_each(
         &self,
         drop: Arrival,
+        mut whence: Whence,
         own: bool,
         before_splitting: impl Fn(&Snapshot) -> Result<()>,
         mut visit: impl FnMut(Inspected) -> Result<()>,
@@ -84,17 +113,19 @@ impl Pipeline {
         let mut pending = vec![(drop, 0)];
         while let Some((Arrival { source, snapshot }, depth)) = pending.pop() {
             let (mut inspected, members) =
-                Inspected::new(self, source, snapshot, own).context("cannot start a worker")?;
+                Inspected::new(self, source, snapshot, whence.clone(), own)
+                    .context("cannot start a worker")?;
             if members.is_empty() {
                 visit(inspected)?;
             } else if depth == limits.archive_depth {
-                inspected.add(Finding::limit("archive_depth", depth));
+                inspected.add(Finding::limit("archive_depth", depth).fatal());
                 visit(inspected)?;
             } else if members.len() > members_left {
-                inspected.add(Finding::limit("drop_files", limits.drop_files));
+                inspected.add(Finding::limit("drop_files", limits.drop_files).fatal());
                 visit(inspected)?;
             } else {
                 inspected.original().filter(|_| depth == 0).map(&before_splitting).transpose()?;
+                whence.collection = whence.collection.or(inspected.digest());
                 members_left -= members.len();
                 pending.extend(members.into_iter().rev().map(|member| {
                     let source = format!("{}!/{}", inspected.source(), member.name).into();

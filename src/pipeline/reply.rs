@@ -9,7 +9,7 @@ use crate::policy::Secrets;
 use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
-    Prompt, Removal, Rewording, SafePath, Selection, Signals, SkillName, Snapshot, Tree,
+    Prompt, Removal, Rewording, SafePath, Selection, Severity, Signals, SkillName, Snapshot, Tree,
 };
 
 /// Model calls between two lines of progress.
@@ -92,7 +92,7 @@ impl Reply {
             // Part of a collection is not a collection.
             reply.members.clear();
             match stop {
-                Stop::Finding(finding) => reply.findings.push(*finding),
+                Stop::Finding(finding) => reply.findings.push(finding.fatal()),
                 Stop::Model(cause) => reply.unavailable = Some(cause),
             }
         }
@@ -112,7 +112,7 @@ impl Reply {
             let collection = !self.members.is_empty();
             match (event, task) {
                 (Event::Finding(finding), _) if !collection => self.finding(finding)?,
-                (Event::Member(member), Task::Inspect { .. } | Task::Unpack)
+                (Event::Member(member), Task::Inspect { .. } | Task::Unpack | Task::Restore)
                     if !opened && self.findings.is_empty() =>
                 {
                     self.member(member)?;
@@ -147,9 +147,9 @@ impl Reply {
                 _ => return Err(lied("it sent a message out of turn")),
             }
         }
-        let refused = !pipeline.policy.judge(&self.findings).is_success();
-        if self.identity.is_none() && self.members.is_empty() && !refused {
-            return Err(lied("it neither opened the skill nor refused it"));
+        if self.identity.is_none() && self.members.is_empty() {
+            let refusal = self.findings.iter_mut().find(|it| it.severity() >= Severity::High);
+            refusal.ok_or_else(|| lied("it neither opened the skill nor refused it"))?.fatal = true;
         }
         Ok(())
     }

@@ -3,15 +3,19 @@
 //! The fields are private and each type is made only from the one before, so no caller can
 //! skip a stage or sign other bytes than those that were checked.
 
+mod judging;
+mod second_look;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 
 use anyhow::Result;
 
+pub(super) use self::judging::Whence;
 use super::Pipeline;
 use super::reply::{Identity, Reply};
-use crate::attest::{Level, PrivateKey, Provenance, Rebuild, Signed};
-use crate::policy::{Evidence, Report, Triage, Verdict};
+use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
+use crate::policy::{Approval, Judge, Report, Verdict, WaiverKind};
 use crate::sandbox::Task;
 use crate::skill::{
     Catalogue, Digest, Escaped, FileLines, Finding, Origin, SafePath, SkillName, Snapshot, Tree,
@@ -23,6 +27,8 @@ pub struct Inspected<'a> {
     original: Option<(Snapshot, Digest)>,
     /// The author's suppressions were honoured, so this must go no further.
     own: bool,
+    whence: Whence,
+    judge: Judge,
     reply: Reply,
 }
 
@@ -31,6 +37,11 @@ pub struct Cleared<'a> {
     pipeline: &'a Pipeline,
     name: SkillName,
     original: Digest,
+    origin: Origin,
+    policy: Digest,
+    approval: Option<Approval>,
+    /// What was found after the first inspection, none of which stops it.
+    later: Vec<Finding>,
     tree: Tree,
     not_rebuilt: BTreeSet<SafePath>,
     level: Level,
@@ -43,18 +54,25 @@ impl<'a> Inspected<'a> {
         pipeline: &'a Pipeline,
         source: Escaped,
         snapshot: Result<Snapshot, Finding>,
+        whence: Whence,
         own: bool,
     ) -> io::Result<(Self, Vec<Snapshot>)> {
-        let mut this = Self { pipeline, source, original: None, own, reply: Reply::default() };
-        match snapshot {
+        let (mut reply, original) = match snapshot {
             Ok(snapshot) => {
-                this.reply = Reply::of(pipeline, Task::Inspect { own }, &snapshot)?;
-                let digest = snapshot.digest();
-                this.original = Some((snapshot, digest));
+                let (task, digest) = (Task::Inspect { own }, snapshot.digest());
+                (Reply::of(pipeline, task, &snapshot)?, Some((snapshot, digest)))
             }
-            Err(refusal) => this.add(refusal),
-        }
-        let members = std::mem::take(&mut this.reply.members);
+            Err(refusal) => {
+                let mut reply = Reply::default();
+                reply.findings.push(refusal.fatal());
+                (reply, None)
+            }
+        };
+        let members = std::mem::take(&mut reply.members);
+        let digest = original.as_ref().map(|&(_, digest)| digest);
+        let judge = Judge::new(pipeline.policy(), whence.origin(), digest);
+        let mut this = Self { pipeline, source, original, own, whence, judge, reply };
+        this.apply_policy();
         Ok((this, members))
     }
 
@@ -65,7 +83,7 @@ impl<'a> Inspected<'a> {
 
     /// Holds a skill whose name an earlier one of its collection has taken.
     pub fn claim_name(&mut self, taken: &mut HashSet<SkillName>) {
-        let passes = self.pipeline.policy.judge(&self.reply.findings).is_success();
+        let passes = self.passes();
         let name = self.identity().filter(|_| passes).map(|identity| identity.name.clone());
         if let Some(name) = name.and_then(|name| taken.replace(name)) {
             self.add(Finding::new("package.name-in-use").because(name));
@@ -80,6 +98,10 @@ impl<'a> Inspected<'a> {
         self.original.as_ref().map(|(snapshot, _)| snapshot)
     }
 
+    pub fn digest(&self) -> Option<Digest> {
+        self.original.as_ref().map(|&(_, digest)| digest)
+    }
+
     pub fn identity(&self) -> Option<&Identity> {
         self.reply.identity.as_ref()
     }
@@ -88,46 +110,19 @@ impl<'a> Inspected<'a> {
         &self.reply.lines
     }
 
-    pub fn report(&self) -> Report {
-        self.report_with(Vec::new())
-    }
-
-    /// The report, with what later stages found.
-    pub(super) fn report_with(&self, later: Vec<Finding>) -> Report {
-        self.reply.secrets.redact(self.draft(later))
-    }
-
-    /// A report that may still quote a credential.
-    fn draft(&self, later: Vec<Finding>) -> Report {
-        let findings = [self.reply.findings.clone(), later].concat();
-        let signals = self.reply.signals.unwrap_or_default();
-        Report {
-            source: self.source.clone(),
-            name: self.identity().map(|identity| identity.name.clone()),
-            digest: self.original.as_ref().map(|&(_, digest)| digest),
-            verdict: self.pipeline.policy.judge(&findings),
-            findings: Evidence::list(&findings),
-            capabilities: self.reply.capabilities.iter().cloned().collect(),
-            triage: Triage::of(&findings, &self.reply.capabilities, signals),
-            removals: Vec::new(),
-            waiting_for: None,
-        }
-    }
-
     /// Rebuilds the skill if policy lets it, and inspects the result in a fresh worker.
     pub fn rebuild(&self) -> Result<Result<Cleared<'a>, Report>> {
         anyhow::ensure!(!self.own, "a skill that vouches for itself is never rebuilt");
         let pipeline = self.pipeline;
-        let passes = |findings: &[Finding]| pipeline.policy.judge(findings).is_success();
         let (Some((original, digest)), Some(identity), true) =
-            (&self.original, self.identity(), passes(&self.reply.findings))
+            (&self.original, self.identity(), self.passes())
         else {
             return Ok(Err(self.report()));
         };
 
         let task = Task::Rebuild { reword: pipeline.model.is_some() };
         let rebuilt = Reply::of(pipeline, task, original)?;
-        if !passes(&rebuilt.findings) {
+        if !self.passes_with(&rebuilt.findings) {
             return Ok(Err(self.report_with(rebuilt.findings)));
         }
         if let Some(cause) = rebuilt.unavailable {
@@ -137,9 +132,11 @@ impl<'a> Inspected<'a> {
 
         let snapshot = rebuilt.tree.to_snapshot(identity.name.as_str());
         let second = Reply::of(pipeline, Task::Inspect { own: false }, &snapshot)?;
-        let faults = self.faults_of_rebuild(&second, &rebuilt.tree);
-        if !faults.is_empty() {
-            let report = Report { removals: rebuilt.removals, ..self.draft(faults) };
+        let mut later = rebuilt.findings;
+        later.extend(self.news_in_rebuild(&second, rebuilt.tree.has_manifest()));
+        later.extend(self.check_rebuild(pipeline.model.is_some(), &rebuilt.not_rebuilt));
+        let report = Report { removals: rebuilt.removals, ..self.draft(&later) };
+        if !report.verdict.is_success() {
             return Ok(Err(self.reply.secrets.redact(report)));
         }
 
@@ -151,39 +148,31 @@ impl<'a> Inspected<'a> {
             pipeline,
             name: identity.name.clone(),
             original: *digest,
+            origin: self.origin().clone(),
+            policy: self.judge.policy().digest()?,
+            approval: self.approval().cloned(),
+            later,
             tree: rebuilt.tree,
             not_rebuilt: rebuilt.not_rebuilt,
             level,
             report: self.reply.secrets.redact(Report {
                 capabilities: second.capabilities.into_iter().collect(),
-                removals: rebuilt.removals,
-                ..self.draft(rebuilt.findings)
+                ..report
             }),
         }))
     }
 
-    /// What stops a rebuilt `tree`, given a fresh worker's inspection of it.
-    pub(super) fn faults_of_rebuild(&self, inspection: &Reply, tree: &Tree) -> Vec<Finding> {
-        let stops = |finding: &&Finding| {
-            !self.pipeline.policy.judge(std::slice::from_ref(finding)).is_success()
-        };
-        let mut faults: Vec<Finding> = inspection
-            .findings
-            .iter()
-            .filter(stops)
-            .map(|finding| {
-                let cause = format!("in the rebuilt skill {}", finding.detail);
-                finding.clone().because(cause.trim_end())
-            })
-            .collect();
-        let added = inspection.capabilities.difference(&self.reply.capabilities);
-        faults.extend(added.map(|new| Finding::new("rebuild.new-capability").because(new)));
-
-        let name = |reply: &Reply| reply.identity.as_ref().map(|identity| identity.name.clone());
-        if faults.is_empty() && (name(inspection) != name(&self.reply) || !tree.has_manifest()) {
-            faults.push(Finding::new("worker.failed").because("the rebuild is not the same skill"));
-        }
-        faults
+    /// Judges a cleared skill again, with what was found `since`.
+    #[allow(dead_code)]
+    pub(super) fn reconsider(
+        &self,
+        mut cleared: Cleared<'a>,
+        since: Vec<Finding>,
+    ) -> Result<Cleared<'a>, Box<Report>> {
+        cleared.later.extend(since);
+        let Report { verdict, findings, .. } = self.report_with(cleared.later.clone());
+        cleared.report = Report { verdict, findings, ..cleared.report };
+        if verdict.is_success() { Ok(cleared) } else { Err(Box::new(cleared.report)) }
     }
 }
 
@@ -208,19 +197,32 @@ impl Cleared<'_> {
         &self.report
     }
 
-    pub(super) fn sign(self, origin: Origin, key: &PrivateKey) -> Result<(Signed, Report)> {
+    pub(super) fn sign(self, key: &PrivateKey) -> Result<(Signed, Report)> {
         let mut removed = BTreeMap::new();
         for removal in &self.report.removals {
             *removed.entry(removal.carrier).or_default() += 1;
         }
+        let waived = |by| -> BTreeSet<Escaped> {
+            let findings = self.report.findings.iter();
+            let waived = findings.filter(|it| it.waived.as_ref().is_some_and(|it| it.by == by));
+            waived.map(|it| it.rule.clone()).collect()
+        };
+        let approval = self.approval.map(|Approval { id, decided, forced, .. }| Approved {
+            id,
+            time: decided.time,
+            forced,
+            rules: waived(WaiverKind::Approval),
+        });
         let provenance = Provenance {
             original: self.original,
-            origin,
+            origin: self.origin,
             rules: Catalogue::digest()?,
-            policy: self.pipeline.policy.digest()?,
+            policy: self.policy,
             sandboxed: self.pipeline.sandboxed,
             rebuild: Rebuild { level: self.level, removed },
             capabilities: self.report.capabilities.iter().cloned().collect(),
+            approval,
+            excepted: waived(WaiverKind::Exception),
         };
         let signed = Signed::new(self.name, self.tree, &self.not_rebuilt, provenance, key)?;
         Ok((signed, Report { verdict: Verdict::Certified, ..self.report }))

@@ -75,7 +75,8 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
     let pipeline = Pipeline {
         launcher: Launcher::script(&script),
         sandboxed: false,
-        policy: Policy::new(limits),
+        limits,
+        policy: PolicySource::default(),
         model: None,
     };
     let vault = Vault::open(Layout::new(&folder.path().join("vault"))).unwrap();

@@ -1,15 +1,33 @@
 //! Findings to verdict. Nothing else decides.
 
+mod approval;
+mod exception;
+mod file;
+mod judge;
+mod lists;
 mod redaction;
 mod report;
+mod source;
 mod triage;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::approval::{Approval, Ruling};
+pub use self::file::PolicyFile;
+pub use self::judge::{Judge, Waiver, WaiverKind};
 pub use self::redaction::Secrets;
 pub use self::report::{Evidence, Report};
+pub use self::source::PolicySource;
 pub use self::triage::Triage;
-use crate::skill::{Digest, Finding, Limits, Severity};
+use crate::skill::{Digest, Limits, Severity};
+
+const HOLD_AT: Severity = Severity::High;
+const BLOCK_AT: Severity = Severity::Critical;
+
+/// Begins the cause of a finding that only the rebuilt bytes raise.
+pub const IN_REBUILT: &str = "in the rebuilt skill";
+/// Raised on bytes that the operator has rejected.
+pub const REJECTED: &str = "quarantine.rejected";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,31 +51,34 @@ impl Verdict {
         }
     }
 
+    /// The worst finding decides. Lesser ones never add up, since that would punish a skill
+    /// for being long and well documented.
+    pub fn of(findings: &[Evidence]) -> Self {
+        match findings.iter().filter(|it| it.stops()).map(|it| it.severity).max() {
+            Some(worst) if worst >= BLOCK_AT => Self::Blocked,
+            Some(_) => Self::Held,
+            None => Self::Passed,
+        }
+    }
+
     pub fn is_success(self) -> bool {
         self <= Self::Certified
     }
 }
 
+/// All that a skill is judged by, but the rules.
 #[derive(Clone, Debug, Serialize)]
 pub struct Policy {
     hold_at: Severity,
     block_at: Severity,
-    pub limits: Limits,
+    limits: Limits,
+    #[serde(skip_serializing_if = "PolicyFile::is_empty")]
+    pub file: PolicyFile,
 }
 
 impl Policy {
-    pub fn new(limits: Limits) -> Self {
-        Self { hold_at: Severity::High, block_at: Severity::Critical, limits }
-    }
-
-    /// The worst finding decides. Lesser ones never add up, since that would punish a skill
-    /// for being long and well documented.
-    pub fn judge(&self, findings: &[Finding]) -> Verdict {
-        match findings.iter().map(Finding::severity).max() {
-            Some(worst) if worst >= self.block_at => Verdict::Blocked,
-            Some(worst) if worst >= self.hold_at => Verdict::Held,
-            _ => Verdict::Passed,
-        }
+    pub fn new(limits: Limits, file: PolicyFile) -> Self {
+        Self { hold_at: HOLD_AT, block_at: BLOCK_AT, limits, file }
     }
 
     /// Names this policy in a certificate.
@@ -67,27 +88,4 @@ impl Policy {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::skill::Catalogue;
-
-    fn verdict(rules: &[&str]) -> Verdict {
-        let findings: Vec<_> = rules.iter().map(|rule| Finding::new(rule)).collect();
-        Policy::new(Limits::default()).judge(&findings)
-    }
-
-    #[test]
-    fn the_worst_finding_decides() {
-        assert_eq!(verdict(&[]), Verdict::Passed);
-        assert_eq!(verdict(&["worker.failed"; 500]), Verdict::Held);
-        assert_eq!(verdict(&["worker.failed", "package.traversal"]), Verdict::Blocked);
-        assert_eq!(verdict(&["no.such-rule"]), Verdict::Blocked);
-    }
-
-    #[test]
-    fn no_unfinished_check_passes() {
-        for rule in Catalogue::builtin().rules().iter().filter(|rule| rule.unfinished) {
-            assert!(!rule.quotable && !verdict(&[&rule.id]).is_success(), "{}", rule.id);
-        }
-    }
-}
+mod tests;

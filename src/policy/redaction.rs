@@ -58,6 +58,10 @@ impl Secrets {
         report
     }
 
+    pub fn conceal(&self, text: &str) -> String {
+        if self.is_full() { String::new() } else { self.star(text) }
+    }
+
     fn is_full(&self) -> bool {
         self.pieces.len() >= MAX_PIECES
     }

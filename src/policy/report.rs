@@ -1,12 +1,10 @@
 //! A verdict with its reasons, as it is printed and stored.
 
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Triage, Verdict};
+use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
-    Capability, Catalogue, Digest, Escaped, Finding, Removal, Severity, SkillName, Span,
+    Capability, Catalogue, Digest, Escaped, Finding, Origin, Removal, Severity, SkillName, Span,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +15,12 @@ pub struct Report {
     pub name: Option<SkillName>,
     /// Of the original. Absent where it could not be read.
     pub digest: Option<Digest>,
+    /// Absent where its record is damaged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// The digest of the drop that the skill was a member of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collection: Option<Digest>,
     pub verdict: Verdict,
     /// The worst first.
     pub findings: Vec<Evidence>,
@@ -38,8 +42,7 @@ impl Report {
     /// The rules that stopped the skill, the worst first and each once.
     pub fn reasons(&self) -> Vec<Escaped> {
         let mut rules = Vec::new();
-        for evidence in self.findings.iter().filter(|evidence| evidence.severity >= Severity::High)
-        {
+        for evidence in self.findings.iter().filter(|evidence| evidence.stops()) {
             if !rules.contains(&evidence.rule) {
                 rules.push(evidence.rule.clone());
             }
@@ -62,17 +65,27 @@ pub struct Evidence {
     pub detail: Escaped,
     pub advice: Escaped,
     pub unfinished: bool,
+    /// The work ended here, so nothing can waive it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fatal: bool,
+    /// The rule's own severity, where the policy gives it another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_severity: Option<Severity>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waived: Option<Waiver>,
 }
 
 impl Evidence {
-    pub fn list(findings: &[Finding]) -> Vec<Self> {
-        let mut list: Vec<Self> = findings.iter().map(Self::new).collect();
-        list.sort_by_cached_key(|e| (Reverse(e.severity), e.file.clone(), e.span, e.rule.clone()));
-        list.dedup();
-        list
+    pub fn stops(&self) -> bool {
+        self.has_weight() && self.waived.is_none()
     }
 
-    fn new(finding: &Finding) -> Self {
+    /// It stops the skill, unless it is waived.
+    pub fn has_weight(&self) -> bool {
+        self.severity >= HOLD_AT || self.fatal
+    }
+
+    pub(super) fn new(finding: &Finding) -> Self {
         let rule = Catalogue::current().get(&finding.rule);
         let wording = |text: Option<&String>| Escaped::new(text.map_or("", |text| text.trim()));
         Self {
@@ -86,6 +99,9 @@ impl Evidence {
             detail: finding.detail.clone(),
             advice: wording(rule.map(|rule| &rule.advice)),
             unfinished: rule.is_none_or(|rule| rule.unfinished),
+            fatal: finding.fatal,
+            default_severity: None,
+            waived: None,
         }
     }
 }

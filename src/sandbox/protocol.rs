@@ -26,6 +26,8 @@ pub enum Task {
     Rebuild {
         reword: bool,
     },
+    /// The snapshot is an original as the vault packed it. The reply is one `Member`.
+    Restore,
     /// The snapshot is a download, and a `Selection` comes before it. The reply is one `Member`.
     Unpack,
 }

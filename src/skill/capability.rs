@@ -49,6 +49,10 @@ impl Capability {
     pub fn value(&self) -> &str {
         &self.value
     }
+
+    pub fn may_be_cut(&self) -> bool {
+        self.value.len() >= MAX_VALUE_BYTES
+    }
 }
 
 impl fmt::Display for Capability {

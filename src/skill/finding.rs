@@ -22,10 +22,12 @@ pub struct Finding {
     pub detail: Escaped,
     /// The text is quoted as something to spot or refuse, which makes the finding a note.
     pub mention: bool,
+    /// The work ended here, so there is no whole result for an approval to let through.
+    pub fatal: bool,
 }
 
 /// A place on one line. Columns count characters from 1, and the end is exclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub line: usize,
     pub column: usize,
@@ -41,12 +43,17 @@ impl Finding {
             excerpt: Escaped::default(),
             detail: Escaped::default(),
             mention: false,
+            fatal: false,
         }
     }
 
     /// A finding for a crossed limit, naming the setting that raises it.
     pub fn limit(name: &str, value: usize) -> Self {
         Self::new("limit.exceeded").because(format!("over the limit {name} = {value}"))
+    }
+
+    pub fn fatal(self) -> Self {
+        Self { fatal: true, ..self }
     }
 
     pub fn in_file(mut self, file: &str) -> Self {

@@ -14,6 +14,25 @@ pub enum Origin {
     Fetched(Box<Listing>),
 }
 
+impl Origin {
+    /// As a policy names it: `local`, `clawhub.ai/owner/slug` or `github.com/owner/repo/folder`.
+    pub fn address(&self) -> String {
+        let Self::Fetched(listing) = self else { return "local".into() };
+        let registry = match listing.registry.as_str() {
+            "api.github.com" => "github.com",
+            other => other,
+        };
+        let parts = match &listing.slug {
+            // A slug must not be able to pass for an owner.
+            Some(slug) => {
+                [Some(listing.owner.as_ref().map_or("-", Plain::as_str)), Some(slug.as_str())]
+            }
+            None => [&listing.repository, &listing.path].map(|it| it.as_ref().map(Plain::as_str)),
+        };
+        [registry].into_iter().chain(parts.into_iter().flatten()).collect::<Vec<_>>().join("/")
+    }
+}
+
 /// A skill's place in a registry. Each registry fills the fields that it has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {

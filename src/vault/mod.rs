@@ -7,7 +7,9 @@ mod layout;
 mod ledger;
 mod origins;
 mod pack;
+mod packed;
 mod quarantine;
+mod rulings;
 mod snapshot;
 
 use std::fs::{self, Permissions};
@@ -23,6 +25,7 @@ pub use self::key_files::{load_key, read_public_key};
 pub use self::layout::Layout;
 pub use self::ledger::{Decision, Ledger};
 pub use self::origins::{Doorstep, origin_of};
+pub use self::packed::Packed;
 pub use self::quarantine::{Case, Quarantine};
 pub use self::snapshot::snapshot;
 use crate::attest::{PrivateKey, Signed};

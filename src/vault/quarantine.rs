@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{durable, pack};
-use crate::policy::Report;
+use super::packed::Wrapping;
+use super::{Layout, Packed, Vault, durable, origin_of, pack};
+use crate::policy::{REJECTED, Report, WaiverKind};
 use crate::skill::{Digest, Escaped, Snapshot};
 
 const VERSION: u32 = 1;
@@ -19,8 +20,33 @@ pub struct Case {
     pub version: u32,
     pub id: Escaped,
     pub time: Timestamp,
+    #[serde(default)]
+    pub state: CaseState,
+    /// When it stopped being pending.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decided: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    drop: Option<Wrapping>,
     #[serde(flatten)]
     pub report: Report,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CaseState {
+    #[default]
+    Pending,
+    /// Certified under an approval.
+    Approved,
+    Rejected,
+    /// Certified without one, since what stopped it no longer does.
+    Released,
+}
+
+impl Case {
+    pub fn is_undecided(&self) -> bool {
+        self.state == CaseState::Pending
+    }
 }
 
 pub struct Quarantine(pub(super) PathBuf);
@@ -28,20 +54,39 @@ pub struct Quarantine(pub(super) PathBuf);
 impl Quarantine {
     /// The same bytes get the same id, so repeating this after a crash adds no second case.
     pub(super) fn admit(&self, report: &Report, original: Option<&Snapshot>) -> Result<Escaped> {
-        let id = report.digest.unwrap_or_else(|| Digest::of(report.source.as_str().as_bytes()));
+        let time = Timestamp::now();
+        let rejected = report.findings.iter().any(|it| it.rule.as_str() == REJECTED);
         let case = Case {
             version: VERSION,
-            id: id.short().into(),
-            time: Timestamp::now(),
+            id: id_of(report),
+            time,
+            state: if rejected { CaseState::Rejected } else { CaseState::Pending },
+            decided: rejected.then_some(time),
+            drop: original.map(Wrapping::of),
             report: report.clone(),
         };
         if let Some(original) = original {
-            pack::pack(original, &self.file(&case, "tar.gz"))?;
+            pack::pack(original, &self.file(&case.id, "tar.gz"))?;
         }
         // The report comes last: a case exists only once its original is safe.
-        let json = serde_json::to_vec_pretty(&case)?;
-        durable::write_file(&self.file(&case, "json"), 0o600, |file| file.write_all(&json))?;
+        self.write(&case)?;
         Ok(case.id)
+    }
+
+    /// The caller holds the vault lock.
+    pub(super) fn close(&self, case: Case, state: CaseState) -> Result<()> {
+        self.write(&Case { state, decided: Some(Timestamp::now()), ..case })
+    }
+
+    fn write(&self, case: &Case) -> Result<()> {
+        let (json, path) = (serde_json::to_vec_pretty(case)?, self.file(&case.id, "json"));
+        durable::write_file(&path, 0o600, |file| file.write_all(&json))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub(super) fn get(&self, id: &Escaped) -> Result<Case> {
+        let path = self.file(id, "json");
+        read(&path).with_context(|| format!("cannot read {}", path.display()))
     }
 
     /// Every case, oldest first, and an error for each report that cannot be read.
@@ -68,7 +113,17 @@ impl Quarantine {
     /// The one case with this skill name, or with an id that starts this way.
     pub fn find(&self, wanted: &str) -> Result<Case> {
         let (mut cases, _) = self.cases()?;
-        cases.retain(|case| case.id.as_str().starts_with(wanted) || case.report.label() == wanted);
+        let fits =
+            |case: &Case| case.id.as_str().starts_with(wanted) || case.report.label() == wanted;
+        cases.retain(|case| !wanted.is_empty() && fits(case));
+        // A skill may call itself by another's id, and a decided case must not hide a new one.
+        let tests: [&dyn Fn(&Case) -> bool; 2] =
+            [&|it| it.id.as_str() == wanted, &Case::is_undecided];
+        for is_meant in tests {
+            if cases.iter().any(is_meant) {
+                cases.retain(is_meant);
+            }
+        }
         if cases.len() > 1 {
             let ids: Vec<&str> = cases.iter().map(|case| case.id.as_str()).collect();
             bail!("{wanted} fits several cases; give one of {}", ids.join(", "));
@@ -78,16 +133,60 @@ impl Quarantine {
 
     /// Absent for a drop that could not be copied.
     pub fn original(&self, case: &Case) -> Option<PathBuf> {
-        case.report.digest.map(|_| self.file(case, "tar.gz"))
+        case.report.digest.map(|_| self.file(&case.id, "tar.gz"))
     }
 
-    fn file(&self, case: &Case, extension: &str) -> PathBuf {
-        self.0.join(format!("{}.{extension}", case.id))
+    fn file(&self, id: &Escaped, extension: &str) -> PathBuf {
+        self.0.join(format!("{id}.{extension}"))
     }
+}
+
+impl Layout {
+    #[allow(dead_code)]
+    pub fn packed(&self, case: &Case) -> Result<Packed> {
+        let Case { report, drop, .. } = case;
+        let (Some(path), Some(digest)) = (self.quarantine().original(case), report.digest) else {
+            bail!("{} could not be copied; mend it where it lies, or drop it again", report.source);
+        };
+        let origin = match &report.origin {
+            Some(origin) => Ok(origin.clone()),
+            None => origin_of(self, report.collection.unwrap_or(digest))?,
+        };
+        let (source, skill) = (report.source.clone(), report.name.clone());
+        let (collection, wrapping) = (report.collection, drop.clone());
+        Ok(Packed { path, digest, source, origin, collection, skill, wrapping })
+    }
+}
+
+impl Vault {
+    /// Closes the case of bytes that have now been certified, if they have one.
+    pub fn release_case(&self, certified: &Report) -> Result<()> {
+        let (quarantine, id) = (self.layout().quarantine(), id_of(certified));
+        if !quarantine.file(&id, "json").exists() {
+            return Ok(());
+        }
+        let mut waivers = certified.findings.iter().filter_map(|it| it.waived.as_ref());
+        let approved = waivers.any(|waiver| waiver.by == WaiverKind::Approval);
+        let state = if approved { CaseState::Approved } else { CaseState::Released };
+        let _lock = self.lock()?;
+        // A damaged report is no reason to fail a skill that is in service. `list` names it.
+        match quarantine.get(&id) {
+            Ok(case) if case.is_undecided() && case.report.digest == certified.digest => {
+                quarantine.close(case, state)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn id_of(report: &Report) -> Escaped {
+    report.digest.unwrap_or_else(|| Digest::of(report.source.as_str().as_bytes())).short().into()
 }
 
 fn read(path: &Path) -> Result<Case> {
     let case: Case = serde_json::from_slice(&fs::read(path)?)?;
     ensure!(case.version <= VERSION, "its format {} is from a newer release", case.version);
+    // The id becomes a file name.
+    ensure!(path.file_stem().is_some_and(|stem| stem == case.id.as_str()), "it has another's id");
     Ok(case)
 }

@@ -7,6 +7,7 @@ mod invisible;
 mod package;
 mod rebuild;
 mod reporter;
+mod restore;
 mod suppressions;
 mod syntax;
 
@@ -67,6 +68,9 @@ fn serve(confined: bool) -> io::Result<()> {
             let wanted = receive()?;
             let folder = download::open(receive()?, &wanted, limits);
             folder.map(|folder| reporter.event(Event::Member(folder)))
+        }
+        Task::Restore => {
+            restore::unpack(receive()?, limits).map(|it| reporter.event(Event::Member(it)))
         }
     };
     if let Err(refusal) = outcome {

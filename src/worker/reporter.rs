@@ -85,7 +85,7 @@ impl<'a> Reporter<'a> {
 
     /// Reports why the work stopped. No cap or suppression applies.
     pub fn refuse(&mut self, finding: Finding) {
-        (self.send)(Event::Finding(finding));
+        (self.send)(Event::Finding(finding.fatal()));
     }
 
     pub fn capability(&mut self, capability: Capability) {

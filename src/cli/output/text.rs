@@ -46,7 +46,16 @@ pub fn finding(evidence: &Evidence) -> Result<()> {
     }
     let lines = [("| ", excerpt), ("cause: ", detail), ("to do: ", advice)];
     let mut shown = lines.iter().filter(|(_, text)| !text.is_empty());
-    shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))
+    shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))?;
+    standing(evidence).iter().try_for_each(|line| say(format!("    {line}")))
+}
+
+/// What the policy or the operator has made of a finding.
+pub fn standing(evidence: &Evidence) -> Vec<String> {
+    let changed =
+        |own: Severity| format!("severity set by the policy; the rule's is {}", own.as_str());
+    let waived = evidence.waived.as_ref().map(ToString::to_string);
+    evidence.default_severity.map(changed).into_iter().chain(waived).collect()
 }
 
 /// One line for each kind. They come sorted by kind.

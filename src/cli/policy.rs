@@ -1,0 +1,61 @@
+//! `policy`: checking the policy file, and the setting that names it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::output::say;
+use super::settings::Settings;
+use crate::policy::{Policy, PolicySource};
+use crate::skill::Escaped;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say whether a policy file can be used, and give the digest that certificates will carry
+    Check {
+        /// The file [default: the policy in the settings]
+        file: Option<PathBuf>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+impl Settings {
+    pub fn policy(&self) -> Result<PolicySource> {
+        self.policy_file.as_deref().map_or(Ok(PolicySource::default()), PolicySource::open)
+    }
+}
+
+pub fn run(Command::Check { file, json }: &Command, settings: &Settings) -> Result<bool> {
+    let path = file.as_ref().or(settings.policy_file.as_ref());
+    let path = path.context("name a file, or set --policy FILE or VAULT_SKILLS_POLICY")?;
+    let written = match PolicySource::read(path) {
+        Ok(written) => written,
+        Err(error) if *json => {
+            let error = Escaped::from(format!("{error:#}"));
+            return say(json!({"version": 1, "ok": false, "error": error})).map(|()| false);
+        }
+        Err(error) => {
+            super::complain(&error);
+            return Ok(false);
+        }
+    };
+    let today = PolicySource::today();
+    let expired: Vec<_> = written.exceptions.iter().filter(|it| it.expires < today).collect();
+    let policy = Policy::new(settings.limits, written.on(today));
+    let digest = policy.digest()?;
+    if *json {
+        let (file, ok) = (&policy.file, true);
+        say(json!({"version": 1, "ok": ok, "digest": digest, "policy": file, "expired": expired}))?;
+        return Ok(true);
+    }
+    say(format!("valid  {}\n  digest: {digest}", Escaped::path(path)))?;
+    say(format!("  severities changed: {}", policy.file.severity.len()))?;
+    for exception in &written.exceptions {
+        let state = if exception.expires < today { "expired on" } else { "until" };
+        say(format!("  exception, {state} {}: {}", exception.expires, exception.reason))?;
+    }
+    Ok(true)
+}
