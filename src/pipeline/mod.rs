@@ -6,6 +6,7 @@ mod discover;
 mod reply;
 mod restore;
 mod stages;
+mod view;
 
 use anyhow::{Context, Result};
 

@@ -7,8 +7,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::skill::{
-    Capability, Digest, Escaped, File, FileLines, Finding, Limits, Prompt, Removal, Rewording,
-    SafePath, Signals, SkillName, Snapshot,
+    Capability, Digest, Escaped, File, FileLines, FileView, Finding, Limits, Prompt, Removal,
+    Rewording, SafePath, Signals, SkillName, Snapshot,
 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -30,6 +30,14 @@ pub enum Task {
     Restore,
     /// The snapshot is a download, and a `Selection` comes before it. The reply is one `Member`.
     Unpack,
+    /// The reply is each `Secret`, then a `View` of each file.
+    Text,
+    /// The same, but two snapshots come: the one before, and the one after.
+    Diff {
+        context: usize,
+    },
+    /// The reply is each `Secret`, then one `Intent`.
+    Intent,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,6 +65,9 @@ pub enum Event {
         rebuilt: bool,
     },
     Removal(Removal),
+    View(FileView),
+    /// As JSON.
+    Intent(String),
     /// The supervisor replies with one `Answer`.
     Ask(Prompt),
     Reworded(Rewording),

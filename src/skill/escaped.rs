@@ -44,7 +44,7 @@ impl Escaped {
     }
 }
 
-pub(super) fn needs_escape(c: char) -> bool {
+pub fn needs_escape(c: char) -> bool {
     use GeneralCategory::{
         Control, Format, LineSeparator, ParagraphSeparator, PrivateUse, Unassigned,
     };

@@ -18,11 +18,12 @@ mod selection;
 mod signals;
 mod snapshot;
 mod tree;
+mod view;
 
 pub use capability::{Capability, CapabilityKind};
 pub use catalogue::Catalogue;
 pub use digest::Digest;
-pub use escaped::Escaped;
+pub use escaped::{Escaped, needs_escape};
 pub use finding::{Finding, Span};
 pub use limits::Limits;
 pub use lines::{FileLines, LineClass};
@@ -37,3 +38,4 @@ pub use selection::Selection;
 pub use signals::Signals;
 pub use snapshot::{Entry, Node, Snapshot};
 pub use tree::{CERTIFICATE_FILE, File, MANIFEST_FILE, TRUST_FILE, Tree};
+pub use view::{Change, FileView, Line, LineText};

@@ -39,6 +39,25 @@ impl Carrier {
             Self::File => "whole file",
         }
     }
+
+    /// So many of them, as part of a sentence.
+    pub fn counted(self, count: usize) -> String {
+        let (noun, rest) = match self {
+            Self::Comment => ("comment", ""),
+            Self::InvisibleHtml => ("piece", " of HTML that a page would not show"),
+            Self::InvisibleCharacters => ("run", " of invisible characters"),
+            Self::LinkTitle => ("link title", ""),
+            Self::UnusedDefinition => ("unused definition", ""),
+            Self::FenceInfo => ("remark", " after a code fence"),
+            Self::FrontmatterKey => ("frontmatter key", " that no agent reads"),
+            Self::LoadTimeMarker => ("accidental load-time command", ""),
+            Self::ImageMetadata => ("block", " of image metadata"),
+            Self::TrailingBytes => ("run", " of bytes after an image's end"),
+            Self::ActiveContent => ("piece", " of active content"),
+            Self::File => ("file", " that the skill does not need"),
+        };
+        format!("{count} {noun}{}{rest}", if count == 1 { "" } else { "s" })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ mod reporter;
 mod restore;
 mod suppressions;
 mod syntax;
+mod view;
 
 use std::io;
 use std::process::ExitCode;
@@ -64,6 +65,12 @@ fn serve(confined: bool) -> io::Result<()> {
             let mut ask = ask;
             rebuild::rebuild(package, limits, reword.then_some(&mut ask), &mut reporter)
         }),
+        Task::Text => view::text(receive()?, limits, &mut reporter),
+        Task::Diff { context } => {
+            view::diff(receive()?, receive()?, context, limits, &mut reporter)
+        }
+        Task::Intent => view::open(receive()?, limits, &mut reporter)
+            .and_then(|package| rebuild::show_intent(package, limits, &mut reporter)),
         Task::Unpack => {
             let wanted = receive()?;
             let folder = download::open(receive()?, &wanted, limits);

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::say;
+use crate::skill::needs_escape;
 
 pub struct JsonList {
     key: &'static str,
@@ -18,7 +19,7 @@ impl JsonList {
     pub fn push(&mut self, item: &impl Serialize) -> Result<()> {
         let separator = if self.started { "," } else { " " };
         self.start()?;
-        say(format!("{separator}{}", serde_json::to_string(item)?))
+        say(format!("{separator}{}", printable(&serde_json::to_string(item)?)))
     }
 
     /// `ok` is true exactly when the exit code is 0.
@@ -33,4 +34,17 @@ impl JsonList {
         }
         say(format!("{{\"version\":1,\"{}\":[", self.key))
     }
+}
+
+/// The same JSON, with nothing in it that a terminal would obey or hide.
+fn printable(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
+        if needs_escape(c) {
+            text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }

@@ -31,3 +31,9 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     layers.look(reporter, |decoded, reporter| flow::analyse(decoded, limits, reporter));
     reporter.send_signals();
 }
+
+/// The checks that can name a credential in a file as it is written.
+pub fn secrets(package: &Package, reporter: &mut Reporter) {
+    metadata::credentials::report(package, reporter);
+    detect::patterns(package, reporter);
+}

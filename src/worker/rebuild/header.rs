@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Removed;
@@ -39,6 +40,7 @@ const READ_METADATA: &[&str] =
 const MAX_TOKEN_BYTES: usize = 200;
 const DERIVED_DESCRIPTION_CHARS: usize = 300;
 
+#[derive(Serialize)]
 pub struct Header {
     name: SkillName,
     description: String,

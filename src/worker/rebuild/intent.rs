@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use serde::{Serialize, Serializer};
+
 use super::header::Header;
 use super::markdown::Markdown;
 use super::prose::Prose;
 use super::{Removed, data, image, script};
 use crate::sandbox::Event;
-use crate::skill::{Carrier, File, Finding, Limits, MANIFEST_FILE, SafePath, SkillName};
+use crate::skill::{Carrier, Digest, File, Finding, Limits, MANIFEST_FILE, SafePath, SkillName};
 use crate::worker::invisible;
 use crate::worker::package::{self, Content, Document, Format, Package, Role, frontmatter};
 use crate::worker::reporter::Reporter;
@@ -17,16 +19,22 @@ const MANIFEST_TEMPLATE: &str = include_str!("../../../templates/SKILL.md.j2");
 /// A manifest in one of these turns the skill's folder into a plugin, with no install step.
 const PLUGIN_FOLDERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin"];
 
+#[derive(Serialize)]
 pub struct Intent {
+    #[serde(rename = "files")]
     parts: Vec<Part>,
 }
 
+#[derive(Serialize)]
 struct Part {
     path: String,
     executable: bool,
+    #[serde(flatten)]
     body: Body,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 enum Body {
     Manifest {
         header: Header,
@@ -38,8 +46,10 @@ enum Body {
         document: Markdown,
     },
     /// A script, data file or image, already written again by its own rebuilder.
+    #[serde(serialize_with = "outline")]
     Rebuilt(Vec<u8>),
     /// Inspected, but in a form that has no rebuilder.
+    #[serde(serialize_with = "outline")]
     Checked(Vec<u8>),
 }
 
@@ -166,6 +176,11 @@ impl Body {
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
         Ok(Self::Page { frontmatter, document: Markdown::parse(&text[start..], limits, removed)? })
     }
+}
+
+/// A printed intent gives the size and digest of a file that has no structure of its own.
+fn outline<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::json!({ "bytes": bytes.len(), "sha256": Digest::of(bytes) }).serialize(serializer)
 }
 
 fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minijinja::Error> {

@@ -35,5 +35,16 @@ pub fn rebuild(
     intent.render(reporter)
 }
 
+pub fn show_intent(
+    package: Package,
+    limits: &Limits,
+    reporter: &mut Reporter,
+) -> Result<(), Finding> {
+    let intent = Reporter::collect(|quiet| Intent::parse(package, limits, quiet)).0?;
+    let json = serde_json::to_string(&intent);
+    reporter.event(Event::Intent(json.map_err(|it| Finding::new("worker.failed").because(it))?));
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests;

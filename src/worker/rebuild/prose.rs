@@ -1,10 +1,13 @@
 //! Running text, with what must stay exact set apart from the words.
 
+use serde::Serialize;
+
 /// A paragraph, a heading or a table row.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Prose(pub Vec<Inline>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Inline {
     /// Text as its author spelt it, escapes and entities included. Never holds a line break.
     Words(String),

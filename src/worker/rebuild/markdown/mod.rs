@@ -15,6 +15,7 @@ mod tags;
 use std::ops::Range;
 
 use pulldown_cmark::Options;
+use serde::Serialize;
 
 use super::Removed;
 use super::prose::{Inline, Prose};
@@ -26,19 +27,21 @@ const MAX_ROUNDS: usize = 6;
 const LABEL_WORDS: usize = 3;
 const LABEL_CHARS: usize = 40;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Markdown(Vec<Node>);
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 struct Node {
     /// A blank line comes before it.
     gap: bool,
     /// Up to three spaces.
     indent: usize,
+    #[serde(flatten)]
     block: Block,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
 enum Block {
     Heading {
         level: usize,

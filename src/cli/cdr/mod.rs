@@ -1,18 +1,25 @@
 //! `cdr`: the rebuild on its own, with nothing signed.
 
+mod account;
+
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::fetch::{self, RegistryArgs};
 use super::inputs;
 use super::output::{JsonList, Tally, say, text};
 use super::settings::{RebuildArgs, Settings};
 use crate::pipeline::{Arrival, Cleared, Pipeline};
-use crate::skill::{Escaped, Limits, Origin, Severity};
+use crate::policy::Report;
+use crate::skill::{Escaped, FileView, Finding, Limits, Origin, Severity, Snapshot};
 use crate::vault::{self, durable};
+
+const DIFF_CONTEXT: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,8 +35,14 @@ pub struct Args {
     /// Replace a DIR/NAME that holds something else
     #[arg(long, requires = "out")]
     force: bool,
-    /// Print JSON
+    /// Also show a unified diff of the original and the rebuild
     #[arg(long)]
+    diff: bool,
+    /// Print JSON, with the typed intent that each rebuild is rendered from
+    #[arg(long)]
+    intent: bool,
+    /// Print JSON
+    #[arg(long, default_value_if("intent", "true", "true"))]
     json: bool,
     #[command(flatten)]
     rebuild: RebuildArgs,
@@ -55,10 +68,16 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         };
         let report = outcome.as_ref().map_or_else(|stopped| stopped, Cleared::report);
         tally.add(report.verdict);
-        match &outcome {
-            _ if args.json => json.push(report),
-            Ok(cleared) => print(cleared, written.as_deref()),
-            Err(stopped) => text::report(stopped, Severity::High),
+        match outcome.as_ref().ok().zip(skill.original()) {
+            Some((cleared, original)) => {
+                let detailed = Detailed::of(cleared, original, args, &pipeline)?;
+                if args.json {
+                    return json.push(&detailed);
+                }
+                print(cleared, detailed.diff.as_deref(), written.as_deref())
+            }
+            None if args.json => json.push(report),
+            None => text::report(report, Severity::High),
         }
     })?;
     tally.conclude(args.json.then_some(json))
@@ -95,19 +114,36 @@ fn write(skill: &Cleared, out: &Path, force: bool, limits: &Limits) -> Result<Pa
     Ok(target)
 }
 
-fn print(skill: &Cleared, written: Option<&Path>) -> Result<()> {
-    say(text::headline("rebuilt", skill.report()))?;
-    say(format!("  level: {}", skill.level()))?;
-    if skill.report().removals.is_empty() {
-        say("  nothing was removed")?;
+/// A report, with what `--diff` and `--intent` add to it.
+#[derive(Serialize)]
+struct Detailed<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<Vec<FileView>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    intent: Option<Value>,
+}
+
+impl<'a> Detailed<'a> {
+    fn of(skill: &'a Cleared, from: &Snapshot, args: &Args, pipeline: &Pipeline) -> Result<Self> {
+        let cannot = |cause: Finding| anyhow!("cannot show {}: {}", skill.name(), cause.detail);
+        let rebuilt = || skill.tree().to_snapshot(skill.name().as_str());
+        let diff =
+            args.diff.then(|| pipeline.diff(from, &rebuilt(), DIFF_CONTEXT)?.map_err(cannot));
+        let intent = args.intent.then(|| pipeline.intent(from)?.map_err(cannot));
+        Ok(Self { report: skill.report(), diff: diff.transpose()?, intent: intent.transpose()? })
     }
-    text::removals(&skill.report().removals)?;
-    skill
-        .not_rebuilt()
-        .iter()
-        .try_for_each(|path| say(format!("  checked but not rebuilt: {path}")))?;
+}
+
+fn print(skill: &Cleared, diff: Option<&[FileView]>, written: Option<&Path>) -> Result<()> {
+    account::print(skill)?;
     match written {
-        Some(folder) => say(format!("  written to {}", Escaped::path(folder))),
-        None => say("  not written; give --out DIR to keep it"),
+        Some(folder) => say(format!("  written to {}", Escaped::path(folder)))?,
+        None => say("  not written; give --out DIR to keep it")?,
+    }
+    match diff {
+        Some([]) => say("  no line differs from the original"),
+        _ => diff.unwrap_or_default().iter().try_for_each(|file| say(file.unified())),
     }
 }

@@ -1,0 +1,167 @@
+//! A skill's text, and the lines that differ between two skills.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp};
+
+use super::inspect;
+use super::package::{self, Content, Contents, Document, Package, Role};
+use super::reporter::Reporter;
+use crate::sandbox::Event;
+use crate::skill::{Change, FileView, Finding, Limits, Line, LineText, Snapshot};
+
+/// What is shown of one file, and of all. Each line also counts for `LINE_BYTES`.
+const FILE_BYTES: usize = 1024 * 1024;
+const ALL_BYTES: usize = 8 * FILE_BYTES;
+const LINE_BYTES: usize = 16;
+/// After this a diff is still right, but no longer the shortest.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub fn text(skill: Snapshot, limits: &Limits, reporter: &mut Reporter) -> Result<(), Finding> {
+    let skill = open(skill, limits, reporter)?;
+    let mut room = ALL_BYTES;
+    for document in in_order(&skill).into_values() {
+        let lines = lines_of(Some(document));
+        let all = (0..lines.len()).map(|at| line(Some(at), Some(at), lines[at]));
+        let mut view = heading(Some(document), Some(document), &document.path);
+        fill(&mut view, [all], &mut room);
+        reporter.event(Event::View(view));
+    }
+    Ok(())
+}
+
+/// The files that differ, with `context` unchanged lines around each change.
+pub fn diff(
+    before: Snapshot,
+    after: Snapshot,
+    context: usize,
+    limits: &Limits,
+    reporter: &mut Reporter,
+) -> Result<(), Finding> {
+    let (before, after) = (open(before, limits, reporter)?, open(after, limits, reporter)?);
+    let (before, after) = (in_order(&before), in_order(&after));
+    let (mut room, deadline) = (ALL_BYTES, Instant::now() + PATIENCE);
+    for key in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+        let (old, new) = (before.get(key).copied(), after.get(key).copied());
+        let mut view = heading(old, new, key.1);
+        if view.change == Change::Same {
+            continue;
+        }
+        if key.0 == Rank::Litter {
+            view.cut = !view.binary;
+        } else {
+            let (old, new) = (lines_of(old), lines_of(new));
+            let steps =
+                similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+            let groups = similar::group_diff_ops(steps, context.min(old.len()));
+            let changes = |step: &DiffOp| step.iter_changes(&old, &new);
+            let hunks = groups.iter().map(|group| {
+                let changes = group.iter().flat_map(changes);
+                changes.map(|it| line(it.old_index(), it.new_index(), it.value()))
+            });
+            fill(&mut view, hunks, &mut room);
+        }
+        reporter.event(Event::View(view));
+    }
+    Ok(())
+}
+
+/// Also names the skill's credentials, which the supervisor stars out of all that follows.
+pub fn open(skill: Snapshot, limits: &Limits, reporter: &mut Reporter) -> Result<Package, Finding> {
+    let Contents::Skill(folder) = package::split(skill, limits)? else {
+        return Err(Finding::new("package.no-skill").because("it is a collection"));
+    };
+    let package = Package::open(folder, limits)?;
+    for event in Reporter::collect(|quiet| inspect::secrets(&package, quiet)).1 {
+        if let Event::Secret(secret) = event {
+            reporter.secret(secret.as_str());
+        }
+    }
+    Ok(package)
+}
+
+/// What an agent reads comes first, so that it is the last to run out of room.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Manifest,
+    Resource,
+    Member,
+    Litter,
+}
+
+fn in_order(package: &Package) -> BTreeMap<(Rank, &str), &Document> {
+    let rank = |document: &Document| match document.role {
+        Role::Manifest => Rank::Manifest,
+        Role::Resource => Rank::Resource,
+        Role::Member => Rank::Member,
+        Role::Litter => Rank::Litter,
+    };
+    package.documents.iter().map(|it| ((rank(it), it.path.as_str()), it)).collect()
+}
+
+fn heading(old: Option<&Document>, new: Option<&Document>, path: &str) -> FileView {
+    let change = match (old, new) {
+        (None, _) => Change::Added,
+        (_, None) => Change::Removed,
+        (Some(old), Some(new)) if bytes(old) == bytes(new) && old.executable == new.executable => {
+            Change::Same
+        }
+        _ => Change::Changed,
+    };
+    FileView {
+        path: path.into(),
+        change,
+        executable: (old.map(|it| it.executable), new.map(|it| it.executable)),
+        binary: old.into_iter().chain(new).any(|it| it.text().is_none()),
+        hunks: Vec::new(),
+        cut: false,
+    }
+}
+
+fn bytes(document: &Document) -> &[u8] {
+    match &document.content {
+        Content::Text { text, .. } => text.as_bytes(),
+        Content::Binary { bytes, .. } => bytes,
+    }
+}
+
+fn lines_of(document: Option<&Document>) -> Vec<&str> {
+    let text = document.and_then(Document::text).map_or("", |(_, text)| text);
+    text.split_inclusive('\n').collect()
+}
+
+fn line(old: Option<usize>, new: Option<usize>, text: &str) -> Line {
+    let ended = text.strip_suffix('\n');
+    Line {
+        old: old.map(|index| index + 1),
+        new: new.map(|index| index + 1),
+        text: LineText::new(ended.unwrap_or(text)),
+        unended: ended.is_none(),
+    }
+}
+
+/// Adds lines until the file, or the whole reply, has no `room` left.
+fn fill(
+    view: &mut FileView,
+    hunks: impl IntoIterator<Item = impl Iterator<Item = Line>>,
+    room: &mut usize,
+) {
+    let (mut left, mut full) = (FILE_BYTES.min(*room), false);
+    for hunk in hunks {
+        let mut fits = |line: &Line| {
+            let size = line.text.as_str().len() + LINE_BYTES;
+            full = size > left;
+            if !full {
+                (left, *room) = (left - size, *room - size);
+            }
+            !full
+        };
+        let lines: Vec<Line> = hunk.take_while(&mut fits).collect();
+        view.cut |= full || lines.iter().any(|line| line.text.is_cut());
+        view.hunks.extend((!lines.is_empty()).then_some(lines));
+        if full {
+            return;
+        }
+    }
+}
