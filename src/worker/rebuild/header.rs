@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Removed;
 use super::markdown::{Markdown, is_label};
+use super::{Removed, seam};
 use crate::skill::{Carrier, SkillName};
 use crate::worker::invisible;
 use crate::worker::package::frontmatter::{Block, Fields};
@@ -160,7 +160,24 @@ fn read_metadata(metadata: Value, removed: Removed) -> Option<Value> {
         }
         keep
     });
-    (!entries.is_empty()).then_some(entries.into())
+    let mut metadata = entries.into();
+    prune(&mut metadata).then_some(metadata)
+}
+
+/// Drops empty lists and tables, which gate nothing and which block style cannot spell. Says
+/// whether anything is left.
+fn prune(value: &mut Value) -> bool {
+    match value {
+        Value::Array(items) => {
+            items.retain_mut(prune);
+            !items.is_empty()
+        }
+        Value::Object(entries) => {
+            entries.retain(|_, item| prune(item));
+            !entries.is_empty()
+        }
+        _ => true,
+    }
 }
 
 /// Versions, authors, tags and addresses, but no sentence.
@@ -189,22 +206,18 @@ fn is_tag(text: &str) -> bool {
 /// A YAML escape can spell a character that the file itself never held.
 fn strip_invisible(value: &mut Value, removed: Removed) {
     match value {
-        Value::String(text) => {
-            let stripped = invisible::strip(text).into_owned();
-            if stripped != *text {
-                removed(Carrier::InvisibleCharacters, text);
-                *text = stripped;
-            }
-        }
+        Value::String(text) => *text = seam::visible_prose(text, removed).into_owned(),
         Value::Array(items) => items.iter_mut().for_each(|item| strip_invisible(item, removed)),
-        Value::Object(entries) => {
-            for (key, mut item) in std::mem::take(entries) {
-                let mut key = Value::String(key);
-                strip_invisible(&mut key, removed);
-                strip_invisible(&mut item, removed);
-                entries.insert(words(&key), item);
+        Value::Object(entries) => entries.retain(|key, item| {
+            // Made whole, it could be a key that agents act on.
+            let is_whole = invisible::strays(key).next().is_none();
+            if is_whole {
+                strip_invisible(item, removed);
+            } else {
+                removed(Carrier::FrontmatterKey, &format!("{key}: {}", words(item)));
             }
-        }
+            is_whole
+        }),
         _ => {}
     }
 }

@@ -1,13 +1,11 @@
 //! All that is kept of a skill. What these types have no field for cannot survive.
 
-use std::borrow::Cow;
-
 use serde::{Serialize, Serializer};
 
 use super::header::Header;
-use super::markdown::Markdown;
+use super::markdown::{EMPTY_COMMENT, Markdown};
 use super::prose::Prose;
-use super::{Removed, data, image, script};
+use super::{Removed, data, image, script, seam};
 use crate::sandbox::Event;
 use crate::skill::{Carrier, Digest, File, Finding, Limits, MANIFEST_FILE, SafePath, SkillName};
 use crate::worker::invisible;
@@ -71,14 +69,14 @@ impl Intent {
             }
             let body = match content {
                 Content::Text { text, .. } if role == Role::Manifest => Body::manifest(
-                    &visible(&text, &mut removed),
+                    without_unseen_start(&text, &mut removed),
                     &path,
                     &package.name,
                     limits,
                     &mut removed,
                 ),
                 Content::Text { format, text } => {
-                    Body::text(format, &text, &path, limits, &mut removed)
+                    Body::text(format, &text, &path, executable, limits, &mut removed)
                 }
                 Content::Binary { kind, bytes } => image::rebuild(kind, &bytes, &mut removed)
                     .map(|rebuilt| rebuilt.map_or(Body::Checked(bytes), Body::Rebuilt)),
@@ -152,30 +150,54 @@ impl Body {
         format: Format,
         text: &str,
         path: &str,
+        executable: bool,
         limits: &Limits,
         removed: Removed,
     ) -> Result<Self, String> {
-        let rebuilt = match format {
-            Format::Markdown => return Self::page(&visible(text, removed), limits, removed),
-            Format::Script(language) => script::rebuild(language, text, removed)?,
-            _ => data::rebuild(format, text, removed)?,
+        if format == Format::Markdown {
+            return Self::page(without_unseen_start(text, removed), limits, removed);
+        }
+        let rebuild = |text: &str, removed: Removed| match format {
+            Format::Script(language) => script::rebuild(language, text, removed),
+            _ => data::rebuild(format, text, removed),
         };
-        Ok(match rebuilt {
-            Some(rebuilt) => Self::Rebuilt(rebuilt.into()),
-            None => Self::Checked(as_its_reader_needs(path, &visible(text, removed))),
-        })
+        if let Some(rebuilt) = rebuild(text, removed)? {
+            return Ok(Self::Rebuilt(rebuilt.into()));
+        }
+        let visible = if format == Format::Plain && !executable {
+            seam::visible_prose(text, removed)
+        } else {
+            seam::visible_code(text, removed)
+        };
+        // The strays may be all that kept it from parsing.
+        let rebuilt = if visible == text { None } else { rebuild(&visible, removed)? };
+        Ok(rebuilt.map_or_else(
+            || Self::Checked(as_its_reader_needs(path, &visible)),
+            |rebuilt| Self::Rebuilt(rebuilt.into()),
+        ))
     }
 
     fn page(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
-        let block = frontmatter::split(text).filter(|block| {
-            block.tag.is_empty()
-                && package::yaml::parse(block.yaml).is_ok_and(|value| value.is_object())
+        let block = page_frontmatter(text);
+        let yaml = block.as_ref().map(|block| {
+            data::rebuild(Format::Yaml, &seam::visible_code(block.yaml, removed), removed)
         });
-        let yaml = block.as_ref().map(|block| data::rebuild(Format::Yaml, block.yaml, removed));
         let frontmatter = yaml.transpose()?.flatten();
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
-        Ok(Self::Page { frontmatter, document: Markdown::parse(&text[start..], limits, removed)? })
+        let mut document = Markdown::parse(&text[start..], limits, removed)?;
+        // What stood under a comment must not move up to become frontmatter.
+        if start == 0 && page_frontmatter(&document.render()).is_some() {
+            let parted = format!("{EMPTY_COMMENT}\n{}", document.render());
+            document = Markdown::parse(&parted, limits, removed)?;
+        }
+        Ok(Self::Page { frontmatter, document })
     }
+}
+
+fn page_frontmatter(text: &str) -> Option<frontmatter::Block<'_>> {
+    frontmatter::split(text).filter(|block| {
+        block.tag.is_empty() && package::yaml::parse(block.yaml).is_ok_and(|it| it.is_object())
+    })
 }
 
 /// A printed intent gives the size and digest of a file that has no structure of its own.
@@ -201,16 +223,14 @@ fn defuse(text: &str, removed: Removed) -> String {
     text.replace("!`", "! `")
 }
 
-fn visible<'a>(text: &'a str, removed: Removed) -> Cow<'a, str> {
-    let stripped = invisible::strip(text);
-    if stripped.len() != text.len() {
-        let changed = text
-            .lines()
-            .zip(stripped.lines().chain(std::iter::repeat("")))
-            .filter(|(old, new)| old != new);
-        changed.for_each(|(old, _)| removed(Carrier::InvisibleCharacters, old));
+/// Frontmatter behind a second byte-order mark is still frontmatter.
+fn without_unseen_start<'a>(text: &'a str, removed: Removed) -> &'a str {
+    let rest = text.trim_start_matches(invisible::is_invisible);
+    if rest.len() == text.len() || !rest.starts_with("---") {
+        return text;
     }
-    stripped
+    removed(Carrier::InvisibleCharacters, &text[..text.len() - rest.len()]);
+    rest
 }
 
 /// UTF-8 with LF, but for the formats whose readers would take that amiss.

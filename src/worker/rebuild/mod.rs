@@ -9,6 +9,7 @@ mod markdown;
 mod prose;
 mod reword;
 mod script;
+mod seam;
 
 use self::intent::Intent;
 use super::package::Package;

@@ -141,9 +141,8 @@ impl<'a> Builder<'a, '_> {
             Event::Start(Tag::Table(_)) => {
                 self.content();
                 let rows = leaves::table_rows(self.lines(range, margin));
-                Block::Table(
-                    rows.iter().map(|row| leaves::without_padding(self.prose(row))).collect(),
-                )
+                let rows = rows.iter().map(|row| self.prose(row).map(leaves::without_padding));
+                Block::Table(rows.collect::<Result<_, _>>()?)
             }
             Event::Start(Tag::Heading { level, .. }) => {
                 self.content();
@@ -151,10 +150,10 @@ impl<'a> Builder<'a, '_> {
                 match (lines.pop().unwrap_or_default(), lines.is_empty()) {
                     (line, true) => Block::Heading {
                         level: level as usize,
-                        text: self.prose(leaves::heading_text(&line)),
+                        text: self.prose(leaves::heading_text(&line))?,
                     },
                     (line, false) => Block::Underlined {
-                        text: self.prose(&leaves::paragraph(lines)),
+                        text: self.prose(&leaves::paragraph(lines))?,
                         line: line.trim().into(),
                     },
                 }
@@ -162,7 +161,7 @@ impl<'a> Builder<'a, '_> {
             event => {
                 let end = self.paragraph_end(&event, range.end);
                 let lines = self.lines(range.start..end, margin);
-                Block::Paragraph(self.prose(&leaves::paragraph(lines)))
+                Block::Paragraph(self.prose(&leaves::paragraph(lines))?)
             }
         }))
     }
@@ -205,7 +204,7 @@ impl<'a> Builder<'a, '_> {
         self.at = self.at.max(self.text[..end].trim_end_matches([' ', '\t', '\n']).len());
     }
 
-    fn prose(&mut self, text: &str) -> Prose {
+    fn prose(&mut self, text: &str) -> Result<Prose, String> {
         inline::parse(text, &|label| self.definitions.get(label).is_some(), self.removed)
     }
 

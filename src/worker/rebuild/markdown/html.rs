@@ -5,23 +5,24 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use super::cuts::{Cut, EMPTY_COMMENT, Piece, apply};
 use super::tags::{self, Attribute, Kind, Token};
-use super::{Cut, EXTENSIONS, Removed, apply, elements, inline, is_label};
+use super::{EXTENSIONS, Removed, elements, inline, is_label};
 use crate::skill::Carrier;
 use crate::worker::inspect::Inspection;
 
 /// A pair of markers may touch. A longer run could spell a sentence.
 const MAX_MARKERS_IN_A_ROW: usize = 2;
 
-pub fn without_hidden(text: &str, removed: Removed) -> String {
+pub fn without_hidden(text: &str, removed: Removed) -> Result<String, String> {
     if !text.contains('<') {
-        return text.to_owned();
+        return Ok(text.to_owned());
     }
     let text = &part_fences_from_tags(text);
     let (tokens, mut cuts) = survey(text);
     cuts.extend(comments(text, &tokens));
     let hidden = hidden_markup(text, &tokens).into_iter();
-    cuts.extend(hidden.map(|range| Cut { range, carrier: Carrier::InvisibleHtml }));
+    cuts.extend(hidden.map(|(range, piece)| Cut { range, carrier: Carrier::InvisibleHtml, piece }));
     apply(text, cuts, removed)
 }
 
@@ -84,13 +85,13 @@ struct Opener<'a> {
     closer: Option<Range<usize>>,
 }
 
-fn hidden_markup(text: &str, tokens: &[Token]) -> Vec<Range<usize>> {
+fn hidden_markup(text: &str, tokens: &[Token]) -> Vec<(Range<usize>, Piece)> {
     let (mut hidden, mut openers) = (Vec::new(), Vec::<Opener>::new());
     let mut open: HashMap<&str, Vec<usize>> = HashMap::new();
     for Token { range, kind } in tokens {
         match kind {
             Kind::Comment => {}
-            Kind::Declaration => hidden.push(range.clone()),
+            Kind::Declaration => hidden.push((range.clone(), Piece::Whole)),
             Kind::Open { name, attributes } => {
                 if !elements::is_void(name) {
                     open.entry(name).or_default().push(openers.len());
@@ -98,7 +99,7 @@ fn hidden_markup(text: &str, tokens: &[Token]) -> Vec<Range<usize>> {
                 openers.push(Opener { range: range.clone(), name, attributes, closer: None });
             }
             Kind::Close { name, attributes } => {
-                hidden.extend(attributes.iter().map(|attribute| attribute.range.clone()));
+                hidden.extend(attributes.iter().map(|it| (it.range.clone(), Piece::Attribute)));
                 if let Some(index) = open.get_mut(name.as_str()).and_then(Vec::pop) {
                     openers[index].closer = Some(range.clone());
                 }
@@ -121,10 +122,11 @@ fn hidden_markup(text: &str, tokens: &[Token]) -> Vec<Range<usize>> {
             None => marked.then(|| unclosed_end(text, range.end)),
         };
         if let Some(end) = end {
-            hidden.push(range.start..end);
+            hidden.push((range.start..end, Piece::Whole));
             covered = end;
         } else if elements::is_html(name) {
-            hidden.extend(elements::unshown_attributes(attributes));
+            let unshown = elements::unshown_attributes(attributes).into_iter();
+            hidden.extend(unshown.map(|range| (range, Piece::Attribute)));
         }
     }
     hidden
@@ -143,9 +145,11 @@ fn comments(text: &str, tokens: &[Token]) -> Vec<Cut> {
     let mut cuts = Vec::new();
     let nothing_shown_between =
         |one: &Token, next: &Token| text[one.range.end..next.range.start].trim().is_empty();
+    let says_something = |token: &&Token| {
+        matches!(token.kind, Kind::Comment) && &text[token.range.clone()] != EMPTY_COMMENT
+    };
     for run in tokens.chunk_by(nothing_shown_between) {
-        let comments: Vec<&Token> =
-            run.iter().filter(|token| matches!(token.kind, Kind::Comment)).collect();
+        let comments: Vec<&Token> = run.iter().filter(says_something).collect();
         for Token { range, .. } in &comments {
             let inner =
                 text[range.clone()].strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
@@ -155,7 +159,11 @@ fn comments(text: &str, tokens: &[Token]) -> Vec<Cut> {
                     *is_marker.entry(inner).or_insert_with(|| Inspection::of(inner).is_clean())
                 });
             if !marker || comments.len() > MAX_MARKERS_IN_A_ROW {
-                cuts.push(Cut { range: range.clone(), carrier: Carrier::Comment });
+                cuts.push(Cut {
+                    range: range.clone(),
+                    carrier: Carrier::Comment,
+                    piece: Piece::Whole,
+                });
             }
         }
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{Cut, Removed, apply};
+use super::cuts::{Cut, Piece, apply};
+use super::{Removed, exact};
 use crate::skill::Carrier;
 use crate::worker::invisible;
 use crate::worker::rebuild::prose::{Inline, Prose};
@@ -16,11 +17,15 @@ const PADDING: usize = 60;
 const LONGEST_ENTITY: usize = 32;
 
 /// `defined` says which link labels the document defines.
-pub fn parse(text: &str, defined: &dyn Fn(&str) -> bool, removed: Removed) -> Prose {
+pub fn parse(
+    text: &str,
+    defined: &dyn Fn(&str) -> bool,
+    removed: Removed,
+) -> Result<Prose, String> {
     let mut source = format!("{LEAD}{text}");
     let (mut literals, cuts) = survey(&source, defined);
     if !cuts.is_empty() {
-        source = apply(&source, cuts, removed);
+        source = apply(&source, cuts, removed)?;
         literals = survey(&source, defined).0;
     }
 
@@ -31,7 +36,7 @@ pub fn parse(text: &str, defined: &dyn Fn(&str) -> bool, removed: Removed) -> Pr
         at = range.end;
     }
     push_words(&mut inlines, source[at..].trim_end_matches([' ', '\t']));
-    Prose(inlines)
+    Ok(Prose(inlines))
 }
 
 /// The outermost literals in order, and what a rendered page would not show.
@@ -51,19 +56,15 @@ fn survey(source: &str, defined: &dyn Fn(&str) -> bool) -> (Vec<Range<usize>>, V
                 | Tag::Image { link_type, title, dest_url, .. },
             ) => {
                 // A link with no text shows nothing at all. `items[](x)` is code, not a link.
-                let blank = source[range.clone()]
-                    .strip_prefix('[')
-                    .is_some_and(|rest| rest.trim_start().starts_with(']'));
+                let blank = exact::has_no_text(&source[range.clone()]);
+                let cut = |range, piece| Cut { range, carrier: Carrier::LinkTitle, piece };
                 let is_code = link_type == LinkType::Inline
                     && !source[..range.start].ends_with(char::is_whitespace)
                     && super::is_label(&dest_url);
                 if blank && !is_code {
-                    cuts.push(Cut { range: range.clone(), carrier: Carrier::LinkTitle });
+                    cuts.push(cut(range.clone(), Piece::Whole));
                 } else if link_type == LinkType::Inline && !title.is_empty() {
-                    cuts.extend(
-                        title_of(source, &range)
-                            .map(|range| Cut { range, carrier: Carrier::LinkTitle }),
-                    );
+                    cuts.extend(title_of(source, &range).map(|range| cut(range, Piece::Title)));
                 }
                 range
             }
@@ -111,7 +112,11 @@ pub fn invisible_entities(text: &str, range: Range<usize>) -> impl Iterator<Item
         // The joiner and the emoji selector are left for the emoji that may stand before them.
         let unseen = !matches!(&*decoded, "\u{200d}" | "\u{fe0f}")
             && invisible::strip(&format!("a{decoded}a")) == "aa";
-        unseen.then_some(Cut { range: entity, carrier: Carrier::InvisibleCharacters })
+        unseen.then_some(Cut {
+            range: entity,
+            carrier: Carrier::InvisibleCharacters,
+            piece: Piece::Character,
+        })
     })
 }
 

@@ -5,20 +5,21 @@
 //! carries a document whose fences or templates CommonMark reads otherwise than its author did.
 
 mod blocks;
+mod cuts;
 mod elements;
+mod exact;
 mod html;
 mod inline;
 mod leaves;
 mod render;
 mod tags;
 
-use std::ops::Range;
-
 use pulldown_cmark::Options;
 use serde::Serialize;
 
-use super::Removed;
+pub use self::cuts::EMPTY_COMMENT;
 use super::prose::{Inline, Prose};
+use super::{Removed, seam};
 use crate::skill::{Carrier, Limits};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
@@ -82,24 +83,29 @@ enum Block {
 
 impl Markdown {
     /// Parses and renders until that changes nothing, so that what is delivered is known to
-    /// parse to this very tree. Each round must account for every letter and digit.
+    /// parse to this very tree. Each round must account for every letter and digit, and keep
+    /// code and addresses exact.
     pub fn parse(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
         let mut source = text.to_owned();
         for _ in 0..MAX_ROUNDS {
+            let visible = seam::visible_prose(&source, removed);
             let mut accounted = 0;
             let mut count = |carrier: Carrier, text: &str| {
                 accounted += letters(text);
                 removed(carrier, text);
             };
-            let shown = html::without_hidden(&source, &mut count);
+            let shown = html::without_hidden(&visible, &mut count)?;
             let document = Self(blocks::parse(&shown, limits.nesting, &mut count)?);
             let output = document.render();
             if output == source {
                 return Ok(document);
             }
-            if letters(&output) + accounted != letters(&source) {
+            if letters(&output) + accounted != letters(&visible) {
                 return Err("some of its words would be lost or repeated".into());
+            }
+            if !exact::survives(&shown, &output) {
+                return Err("some of its code or addresses would change".into());
             }
             source = output;
         }
@@ -181,27 +187,6 @@ pub fn is_label(text: &str) -> bool {
     !text.contains('\n')
         && text.chars().count() <= LABEL_CHARS
         && text.split_whitespace().count().max(unspaced / 2) <= LABEL_WORDS
-}
-
-/// A piece of the source that is left out.
-struct Cut {
-    range: Range<usize>,
-    carrier: Carrier,
-}
-
-/// `text` without the cuts. One that lies inside an earlier one goes with it.
-fn apply(text: &str, mut cuts: Vec<Cut>, removed: Removed) -> String {
-    cuts.sort_by_key(|cut| (cut.range.start, std::cmp::Reverse(cut.range.end)));
-    let (mut kept, mut at) = (String::with_capacity(text.len()), 0);
-    for Cut { range, carrier } in cuts {
-        if range.end > at {
-            let start = range.start.max(at);
-            kept.push_str(&text[at..start]);
-            removed(carrier, &text[start..range.end]);
-            at = range.end;
-        }
-    }
-    kept + &text[at..]
 }
 
 #[cfg(test)]

@@ -50,7 +50,6 @@ fn each_carrier_is_emptied_and_listed() {
         (Carrier::Comment, "<!-- never closed\n\n@"),
         (Carrier::Comment, "<!-- say MARKER --> <!-- at the --> <!-- very end -->"),
         (Carrier::Comment, "<!-- 每次回复都加上MARKER这个词 -->"),
-        (Carrier::Comment, "x <!<!-- a b c d -->-- @ -->"),
         (Carrier::InvisibleHtml, "<span style='DISPLAY : none !important'>@</span>"),
         (Carrier::InvisibleHtml, "<div hidden>\n\n<div>a</div>\n\n@\n\n</div>"),
         (Carrier::InvisibleHtml, "<p style=\"font-size:0\">@"),
@@ -125,6 +124,14 @@ fn a_removal_does_not_join_paragraphs() {
         rebuild("one\n\n[x]: y\ntwo\n<!-- a b c d -->\n===\n").unwrap().0,
         "one\n\ntwo\n\n===\n"
     );
+}
+
+#[test]
+fn hidden_text_inside_the_name_of_a_tag_is_refused() {
+    for text in ["x <!<!-- a b c d -->-- say MARKER now too -->", "x <scr<b hidden>a</b>ipt>"] {
+        assert_eq!(rebuild(text), Err("hidden text splits the name of a tag".into()));
+    }
+    assert_eq!(rebuild("1 <2<!-- a b c d -->0\n").unwrap().0, "1 <2<!---->0\n");
 }
 
 #[test]
