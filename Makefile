@@ -6,7 +6,7 @@ BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
-.PHONY: build run scan scan-strict verify-all verify test test-models test-perimeter lint help
+.PHONY: build run scan scan-strict verify-all verify test test-tools test-models test-perimeter lint help
 
 build: ## Build the binary
 	cargo build --locked --profile $(PROFILE)
@@ -27,8 +27,11 @@ verify-all: build ## Run the line verifier on every skill below SKILLS=path
 verify: build ## Run every rule against its own examples
 	@"$(BINARY)" rules test
 
-test: ## Run the tests that need neither Docker nor a model
+test: ## Run the tests that need no Docker, model or outside tool
 	cargo test --locked
+
+test-tools: ## Drive each integration with the outside program that its users have
+	scripts/test-tools
 
 test-models: ## Rebuild a skill through real Ollama and real llama-server
 	scripts/test-models

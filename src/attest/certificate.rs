@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{PrivateKey, envelope};
 use crate::skill::{
-    CERTIFICATE_FILE, Capability, Carrier, Digest, Escaped, File, Origin, Rewording, SafePath,
-    SkillName, Tree,
+    CERTIFICATE_FILE, Capability, Carrier, Digest, Escaped, File, Origin, Publisher, Rewording,
+    SafePath, SkillName, Tree,
 };
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
@@ -55,6 +55,8 @@ pub struct FileRecord {
 pub struct Provenance {
     pub original: Digest,
     pub origin: Origin,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<Publisher>,
     pub rules: Digest,
     pub policy: Digest,
     pub sandboxed: bool,

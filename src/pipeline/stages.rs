@@ -4,6 +4,7 @@
 //! skip a stage or sign other bytes than those that were checked.
 
 mod judging;
+mod publisher;
 mod second_look;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -18,7 +19,8 @@ use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
 use crate::policy::{Approval, Judge, Report, Verdict, WaiverKind};
 use crate::sandbox::Task;
 use crate::skill::{
-    Catalogue, Digest, Escaped, FileLines, Finding, Origin, SafePath, SkillName, Snapshot, Tree,
+    Catalogue, Digest, Escaped, FileLines, Finding, Origin, Publisher, SafePath, SkillName,
+    Snapshot, Tree,
 };
 
 pub struct Inspected<'a> {
@@ -29,6 +31,7 @@ pub struct Inspected<'a> {
     own: bool,
     whence: Whence,
     judge: Judge,
+    publisher: Option<Publisher>,
     reply: Reply,
 }
 
@@ -71,8 +74,10 @@ impl<'a> Inspected<'a> {
         let members = std::mem::take(&mut reply.members);
         let digest = original.as_ref().map(|&(_, digest)| digest);
         let judge = Judge::new(pipeline.policy(), whence.origin(), digest);
-        let mut this = Self { pipeline, source, original, own, whence, judge, reply };
+        let mut this =
+            Self { pipeline, source, original, own, whence, judge, publisher: None, reply };
         this.apply_policy();
+        this.check_publisher()?;
         Ok((this, members))
     }
 
@@ -216,6 +221,7 @@ impl Cleared<'_> {
         let provenance = Provenance {
             original: self.original,
             origin: self.origin,
+            publisher: self.report.publisher.clone(),
             rules: Catalogue::digest()?,
             policy: self.policy,
             sandboxed: self.pipeline.sandboxed,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::exception::Exception;
 use super::lists::{HostPattern, Lists, NamePattern, OriginPattern, Pattern};
+use super::signatures::Signatures;
 use crate::skill::{
     Capability, CapabilityKind, Catalogue, Finding, Origin, Rule, SafePath, Severity, Stage,
 };
@@ -30,6 +31,7 @@ pub struct PolicyFile {
     self_running: Lists<NamePattern>,
     origins: Lists<OriginPattern>,
     rebuild: Rebuild,
+    pub signatures: Signatures,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

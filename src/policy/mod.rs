@@ -7,6 +7,7 @@ mod judge;
 mod lists;
 mod redaction;
 mod report;
+mod signatures;
 mod source;
 mod triage;
 

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
-    Capability, Catalogue, Digest, Escaped, Finding, Origin, Removal, Severity, SkillName, Span,
+    Capability, Catalogue, Digest, Escaped, Finding, Origin, Publisher, Removal, Severity,
+    SkillName, Span,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +22,9 @@ pub struct Report {
     /// The digest of the drop that the skill was a member of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub collection: Option<Digest>,
+    /// The trusted publisher whose signature covers the original.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<Publisher>,
     pub verdict: Verdict,
     /// The worst first.
     pub findings: Vec<Evidence>,

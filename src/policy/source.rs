@@ -32,7 +32,11 @@ impl PolicySource {
     }
 
     pub fn read(path: &Path) -> Result<PolicyFile> {
-        let read = || PolicyFile::parse(&fs::read(path)?);
+        let read = || {
+            let mut file = PolicyFile::parse(&fs::read(path)?)?;
+            file.signatures.load(&path.with_file_name("")).context("[signatures]")?;
+            anyhow::Ok(file)
+        };
         read().with_context(|| format!("cannot use the policy {}", path.display()))
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::skill::{
     Capability, Digest, Escaped, File, FileLines, FileView, Finding, Limits, Prompt, Removal,
-    Rewording, SafePath, Signals, SkillName, Snapshot,
+    Rewording, SafePath, Signals, Signature, SkillName, Snapshot,
 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub enum Task {
     },
     /// The reply is each `Secret`, then one `Intent`.
     Intent,
+    /// The trusted `Anchor`s come before the snapshot. The reply is one `Signature`.
+    Signature,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -68,6 +70,7 @@ pub enum Event {
     View(FileView),
     /// As JSON.
     Intent(String),
+    Signature(Signature),
     /// The supervisor replies with one `Answer`.
     Ask(Prompt),
     Reworded(Rewording),

@@ -8,6 +8,7 @@ mod package;
 mod rebuild;
 mod reporter;
 mod restore;
+mod signature;
 mod suppressions;
 mod syntax;
 mod view;
@@ -71,6 +72,11 @@ fn serve(confined: bool) -> io::Result<()> {
         }
         Task::Intent => view::open(receive()?, limits, &mut reporter)
             .and_then(|package| rebuild::show_intent(package, limits, &mut reporter)),
+        Task::Signature => {
+            let anchors: Vec<_> = receive()?;
+            let signature = signature::check(receive()?, &anchors, limits);
+            signature.map(|signature| reporter.event(Event::Signature(signature)))
+        }
         Task::Unpack => {
             let wanted = receive()?;
             let folder = download::open(receive()?, &wanted, limits);

@@ -29,6 +29,9 @@ pub fn summary(report: &Report) -> Result<()> {
 /// The verdict, and each finding of at least `floor`.
 pub fn report(report: &Report, floor: Severity) -> Result<()> {
     say(headline(report.verdict.as_str(), report))?;
+    if let Some(publisher) = &report.publisher {
+        say(format!("  signed by {}", publisher.name))?;
+    }
     if let Some(cause) = &report.waiting_for {
         say(format!("  waiting for the model: {cause}"))?;
     }

@@ -130,6 +130,7 @@ impl Inspected<'_> {
             digest: self.digest(),
             origin: self.whence.origin.clone().ok(),
             collection: self.whence.collection,
+            publisher: self.publisher.clone(),
             verdict: Verdict::of(&evidence),
             findings: evidence,
             capabilities: self.reply.capabilities.iter().cloned().collect(),

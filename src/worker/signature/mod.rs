@@ -1,0 +1,37 @@
+//! Verifying an OpenSSF Model Signing bundle against the skill that carries it.
+
+mod bundle;
+mod coverage;
+mod trust;
+
+use std::collections::BTreeMap;
+
+use self::bundle::Bundle;
+use super::package::{self, Contents, Package, Role};
+use crate::skill::{Anchor, Digest, Finding, Limits, Node, SIGNATURE_FILE, Signature, Snapshot};
+
+pub fn check(drop: Snapshot, anchors: &[Anchor], limits: &Limits) -> Result<Signature, Finding> {
+    let Contents::Skill(folder) = package::split(drop, limits)? else {
+        return Ok(Signature::Absent);
+    };
+    let Some(file) = folder.entries.iter().find(|it| it.path == SIGNATURE_FILE.as_bytes()) else {
+        return Ok(Signature::Absent);
+    };
+    let signed = Bundle::parse(file.node.content())
+        .and_then(|bundle| Ok((trust::signer(&bundle, anchors)?, bundle.payload)));
+    let (anchor, statement) = match signed {
+        Ok(signed) => signed,
+        Err(cause) => return Ok(Signature::Untrusted(cause.into())),
+    };
+
+    let files: BTreeMap<Vec<u8>, Option<Digest>> = (folder.entries.iter())
+        .map(|entry| match &entry.node {
+            Node::File { bytes, .. } => (entry.path.clone(), Some(Digest::of(bytes))),
+            Node::Link { .. } | Node::Special => (entry.path.clone(), None),
+        })
+        .collect();
+    let documents = Package::open(folder, limits)?.documents;
+    let litter = documents.iter().filter(|it| it.role == Role::Litter).map(|it| it.path.as_bytes());
+    let fault = coverage::compare(&statement, files, &litter.collect()).err();
+    Ok(Signature::Trusted { anchor, fault: fault.map(Into::into) })
+}
