@@ -1,6 +1,9 @@
 //! Content disarm and reconstruction: the original is parsed into an intent and discarded, and
 //! the output is rendered from the intent alone.
 
+mod as_is;
+mod block_yaml;
+mod body;
 mod data;
 mod header;
 mod image;
@@ -29,7 +32,7 @@ pub fn rebuild(
     ask: Option<Ask>,
     reporter: &mut Reporter,
 ) -> Result<(), Finding> {
-    let mut intent = Intent::parse(package, limits, reporter)?;
+    let mut intent = Intent::parse(package, limits, reporter);
     if let Some(ask) = ask {
         reporter.event(Event::Reworded(reword::reword(intent.paragraphs(), ask)?));
     }
@@ -41,11 +44,13 @@ pub fn show_intent(
     limits: &Limits,
     reporter: &mut Reporter,
 ) -> Result<(), Finding> {
-    let intent = Reporter::collect(|quiet| Intent::parse(package, limits, quiet)).0?;
+    let intent = Reporter::collect(|quiet| Intent::parse(package, limits, quiet)).0;
     let json = serde_json::to_string(&intent);
     reporter.event(Event::Intent(json.map_err(|it| Finding::new("worker.failed").because(it))?));
     Ok(())
 }
 
+#[cfg(test)]
+mod proofs;
 #[cfg(test)]
 mod tests;

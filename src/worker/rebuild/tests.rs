@@ -2,13 +2,17 @@ use std::collections::BTreeMap;
 
 use super::*;
 
-/// The rebuilt files as text, and what was removed.
-fn rebuilt(files: &[(&str, &str)]) -> (BTreeMap<String, String>, Vec<Carrier>) {
-    let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_bytes())).collect();
-    let package = Package::of(&files);
+pub fn events_of(package: Package) -> Vec<Event> {
     let (result, events) =
         Reporter::collect(|reporter| rebuild(package, &Limits::default(), None, reporter));
     result.unwrap();
+    events
+}
+
+/// The rebuilt files as text, and what was removed.
+fn rebuilt(files: &[(&str, &str)]) -> (BTreeMap<String, String>, Vec<Carrier>) {
+    let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_bytes())).collect();
+    let events = events_of(Package::of(&files));
     let (mut files, mut carriers) = (BTreeMap::new(), Vec::new());
     for event in events {
         match event {
@@ -142,4 +146,37 @@ fn a_lenient_reading_keeps_gates_and_versions_and_lists_what_it_cuts() {
     let expected = "disable-model-invocation: true\nmetadata:\n  version: \"1.10\"\n";
     assert!(manifest(text).contains(expected), "{}", manifest(text));
     assert_eq!(rebuilt(&[("SKILL.md", text)]).1, [Carrier::Comment]);
+}
+
+#[test]
+fn empty_gates_go_since_block_style_cannot_spell_them() {
+    let gates = r#"'{"openclaw": {"requires": {"bins": [], "env": ["A"]}, "install": [{}]}}'"#;
+    let output = manifest(&format!("---\ndescription: b\nmetadata: {gates}\n---\n"));
+    assert!(
+        output.ends_with("openclaw:\n    requires:\n      env:\n        - A\n---\n"),
+        "{output}"
+    );
+}
+
+#[test]
+fn a_file_that_would_change_is_reported_and_left_as_it_is() {
+    let script = "# a remark\necho a\\\n#b; run\n";
+    let manifest = "Say `Hi!` to <ru<!-- one two three four -->les>.\n";
+    let files = [("SKILL.md", manifest.as_bytes()), ("run.sh", script.as_bytes())];
+    let told = |event| match event {
+        Event::Finding(finding) => format!("{} {}", finding.rule, finding.file),
+        Event::Removal(removal) => format!("{:?}", removal.carrier),
+        Event::File { file, rebuilt: false, .. } => String::from_utf8(file.bytes).unwrap(),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(
+        events_of(Package::of(&files)).into_iter().map(told).collect::<Vec<_>>(),
+        [
+            "rebuild.not-equivalent SKILL.md",
+            "LoadTimeMarker",
+            "rebuild.not-equivalent run.sh",
+            &manifest.replace("!`", "! `"),
+            script,
+        ]
+    );
 }

@@ -64,11 +64,13 @@ impl<'a> Builder<'a, '_> {
             let start = self.first_character(&event, &range);
             let gap = self.pass_to(start, &mut nodes);
             let indent = column(self.text, start).saturating_sub(margin.column).min(3);
-            match self.block(event, start..range.end.max(start), margin, depth_left)? {
-                Some(block @ Block::Indented(_)) => nodes.push(Node { gap, indent: 0, block }),
-                Some(block) => nodes.push(Node { gap, indent, block }),
-                None => {}
-            }
+            let block = self.block(event, start..range.end.max(start), margin, depth_left)?;
+            let (indent, outdented) = match block {
+                Some(Block::Indented(_)) => (0, 0),
+                Some(Block::Paragraph(_)) => (indent, margin.outdented(&self.text[start..self.at])),
+                _ => (indent, 0),
+            };
+            nodes.extend(block.map(|block| Node { gap, indent, outdented, block }));
         }
         Ok(nodes)
     }
@@ -216,7 +218,7 @@ impl<'a> Builder<'a, '_> {
         while let Some(span) = self.used.pop_front_if(|span| span.end <= end) {
             self.discard_to(span.start);
             let block = leaves::definition(&self.text[span.clone()], self.removed);
-            nodes.push(Node { gap: !defined, indent: 0, block });
+            nodes.push(Node { gap: !defined, indent: 0, outdented: 0, block });
             (self.at, defined) = (span.end.max(self.at), true);
         }
         self.discard_to(end);

@@ -28,6 +28,12 @@ impl Margin {
         };
         source.split('\n').enumerate().map(strip).collect()
     }
+
+    /// How many of a paragraph's last lines continue it lazily, from the edge of the page.
+    pub fn outdented(self, source: &str) -> usize {
+        let Some((_, rest)) = source.split_once('\n').filter(|_| self.column > 0) else { return 0 };
+        rest.rsplit('\n').take_while(|line| !line.starts_with([' ', '\t', '>'])).count()
+    }
 }
 
 /// The column of the byte `at`, counted from 0.
@@ -63,6 +69,13 @@ pub fn paragraph(mut lines: Vec<String>) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// Whether the line would go on with a paragraph even from outside its container.
+pub fn continues_lazily(line: &str) -> bool {
+    let probe = format!("> x\n{line}");
+    let first = Parser::new_ext(&probe, EXTENSIONS).into_offset_iter().next();
+    first.is_some_and(|(_, quote)| quote.end == probe.len())
 }
 
 fn interrupts(line: &str) -> bool {

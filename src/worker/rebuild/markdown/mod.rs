@@ -37,6 +37,8 @@ struct Node {
     gap: bool,
     /// Up to three spaces.
     indent: usize,
+    /// So many of a paragraph's last lines stand outside its list or quote, as `{% endfor %}` does.
+    outdented: usize,
     #[serde(flatten)]
     block: Block,
 }

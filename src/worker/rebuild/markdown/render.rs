@@ -1,6 +1,6 @@
 //! From the tree of blocks back to text.
 
-use super::{Block, Node};
+use super::{Block, Node, leaves};
 
 pub fn document(nodes: &[Node]) -> String {
     let mut writer = Writer::default();
@@ -19,7 +19,7 @@ struct Writer {
 
 impl Writer {
     fn nodes(&mut self, nodes: &[Node]) {
-        for (index, Node { gap, indent, block }) in nodes.iter().enumerate() {
+        for (index, Node { gap, indent, outdented, block }) in nodes.iter().enumerate() {
             if *gap && index > 0 {
                 self.lines("");
             }
@@ -34,7 +34,9 @@ impl Writer {
                 Block::Underlined { text, line } => {
                     self.lines(&format!("{indent}{}\n{line}", text.to_markdown()))
                 }
-                Block::Paragraph(text) => self.lines(&(indent + &text.to_markdown())),
+                Block::Paragraph(text) => {
+                    self.paragraph(&(indent + &text.to_markdown()), *outdented)
+                }
                 Block::Table(rows) => rows
                     .iter()
                     .for_each(|row| self.lines(&format!("{indent}{}", row.to_markdown()))),
@@ -66,6 +68,17 @@ impl Writer {
                 Block::Footnote { label, nodes } => {
                     self.within(&format!("[^{label}]: "), "    ", |this| this.nodes(nodes))
                 }
+            }
+        }
+    }
+
+    fn paragraph(&mut self, text: &str, outdented: usize) {
+        let inside = text.split('\n').count().saturating_sub(outdented).max(1);
+        for (index, line) in text.split('\n').enumerate() {
+            if index >= inside && leaves::continues_lazily(line) {
+                self.text.extend([line, "\n"]);
+            } else {
+                self.lines(line);
             }
         }
     }

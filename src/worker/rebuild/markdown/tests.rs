@@ -26,6 +26,7 @@ fn ordinary_markdown_comes_through_exactly() {
         "tool <file with hidden rows> --out a.csv\nRead <input file=\"x.csv\"> and items[](x).\n",
         "<!-- prices:start -->\n| 1 |\n<!-- prices:end -->\n",
         "See [the guide][g] and a note[^1].\n\n[g]: https://style.example/\n\n[^1]: The note.\n",
+        "- item\n**Next:** more\n\n> quoted\n{% endif %}\n",
         "line one  \nline two\n    indented under it\n\n    code\n",
         "<img src=\"a.png\" alt=\"The logo of this skill\" width=\"20\">\n\n## C#\n",
     ] {

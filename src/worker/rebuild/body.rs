@@ -1,0 +1,161 @@
+//! What is kept of one file.
+
+use serde::{Serialize, Serializer};
+
+use super::header::Header;
+use super::intent::{defuse, not_equivalent};
+use super::markdown::{EMPTY_COMMENT, Markdown};
+use super::{Removed, as_is, data, image, script, seam};
+use crate::skill::{Carrier, Digest, Limits, MANIFEST_FILE, SkillName};
+use crate::worker::invisible;
+use crate::worker::package::{self, Content, Document, Format, Role, frontmatter};
+use crate::worker::reporter::Reporter;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Body {
+    Manifest {
+        header: Header,
+        document: Markdown,
+    },
+    /// Other Markdown. Its frontmatter is the skill's own data, so every key stays.
+    Page {
+        frontmatter: Option<String>,
+        document: Markdown,
+    },
+    /// A script, data file or image, already written again by its own rebuilder.
+    #[serde(serialize_with = "outline")]
+    Rebuilt(Vec<u8>),
+    /// Inspected, but in a form that has no rebuilder.
+    #[serde(serialize_with = "outline")]
+    Checked(Vec<u8>),
+}
+
+impl Body {
+    /// A file that cannot be shown to come out the same holds the skill, and stays as it is in
+    /// case the operator approves that.
+    pub fn of(
+        document: Document,
+        skill: &SkillName,
+        limits: &Limits,
+        reporter: &mut Reporter,
+    ) -> Self {
+        let Document { path, executable, content, role } = document;
+        let (rebuilt, removals) = Reporter::collect(|draft| {
+            let removed: Removed = &mut |carrier, text| draft.removal(&path, carrier, text);
+            match &content {
+                Content::Text { text, .. } if role == Role::Manifest => {
+                    let text = without_unseen_start(text, removed);
+                    Self::manifest(text, &path, skill, limits, removed).map(Some)
+                }
+                Content::Text { format, text } => {
+                    Self::text(*format, text, executable, limits, removed)
+                }
+                Content::Binary { kind, bytes } => {
+                    Ok(image::rebuild(*kind, bytes, removed)?.map(Self::Rebuilt))
+                }
+            }
+        });
+        match rebuilt {
+            Ok(Some(body)) => {
+                removals.into_iter().for_each(|removal| reporter.event(removal));
+                return body;
+            }
+            Ok(None) => {}
+            Err(cause) => reporter.finding(not_equivalent(&path, cause)),
+        }
+        let removed: Removed = &mut |carrier, text| reporter.removal(&path, carrier, text);
+        Self::Checked(match content {
+            Content::Binary { bytes, .. } => bytes,
+            Content::Text { format, text } => {
+                let text = as_is::visible(format, &text, executable, removed);
+                match role {
+                    Role::Manifest => defuse(&text, removed).into(),
+                    _ => as_is::saved(&path, &text),
+                }
+            }
+        })
+    }
+
+    fn manifest(
+        text: &str,
+        path: &str,
+        skill: &SkillName,
+        limits: &Limits,
+        removed: Removed,
+    ) -> Result<Self, String> {
+        let name = match path.strip_suffix(MANIFEST_FILE).and_then(|rest| rest.strip_suffix('/')) {
+            Some(folder) => package::name_of(text, package::file_name(folder)),
+            None => None,
+        };
+        let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
+        let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
+        let mut document = Markdown::parse(body, limits, removed)?;
+        document.pad_code_ending_in_bang(removed);
+        let name = name.unwrap_or_else(|| skill.clone());
+        Ok(Self::Manifest {
+            header: Header::parse(name, block.as_ref(), &document, removed)?,
+            document,
+        })
+    }
+
+    fn text(
+        format: Format,
+        text: &str,
+        executable: bool,
+        limits: &Limits,
+        removed: Removed,
+    ) -> Result<Option<Self>, String> {
+        if format == Format::Markdown {
+            return Self::page(without_unseen_start(text, removed), limits, removed).map(Some);
+        }
+        let rebuild = |text: &str, removed: Removed| match format {
+            Format::Script(language) => script::rebuild(language, text, removed),
+            _ => data::rebuild(format, text, removed),
+        };
+        if let Some(rebuilt) = rebuild(text, removed)? {
+            return Ok(Some(Self::Rebuilt(rebuilt.into())));
+        }
+        // Invisible characters may be all that keeps it from parsing.
+        let visible = as_is::visible(format, text, executable, removed);
+        let rebuilt = if visible == text { None } else { rebuild(&visible, removed)? };
+        Ok(rebuilt.map(|rebuilt| Self::Rebuilt(rebuilt.into())))
+    }
+
+    fn page(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
+        let block = page_frontmatter(text);
+        let yaml = block.as_ref().map(|block| {
+            data::rebuild(Format::Yaml, &seam::visible_code(block.yaml, removed), removed)
+        });
+        let frontmatter = yaml.transpose()?.flatten();
+        let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
+        let mut document = Markdown::parse(&text[start..], limits, removed)?;
+        // What stood under a comment must not move up to become frontmatter.
+        if start == 0 && page_frontmatter(&document.render()).is_some() {
+            let parted = format!("{EMPTY_COMMENT}\n{}", document.render());
+            document = Markdown::parse(&parted, limits, removed)?;
+        }
+        Ok(Self::Page { frontmatter, document })
+    }
+}
+
+fn page_frontmatter(text: &str) -> Option<frontmatter::Block<'_>> {
+    frontmatter::split(text).filter(|block| {
+        block.tag.is_empty() && package::yaml::parse(block.yaml).is_ok_and(|it| it.is_object())
+    })
+}
+
+/// A printed intent gives the size and digest of a file that has no structure of its own.
+fn outline<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::json!({ "bytes": bytes.len(), "sha256": Digest::of(bytes) }).serialize(serializer)
+}
+
+/// Frontmatter behind a second byte-order mark is still frontmatter.
+fn without_unseen_start<'a>(text: &'a str, removed: Removed) -> &'a str {
+    let rest = text.trim_start_matches(invisible::is_invisible);
+    if rest.len() == text.len() || !rest.starts_with("---") {
+        return text;
+    }
+    removed(Carrier::InvisibleCharacters, &text[..text.len() - rest.len()]);
+    rest
+}
