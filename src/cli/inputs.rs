@@ -1,6 +1,6 @@
 //! The paths on a command line, as drops.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
@@ -8,7 +8,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use crate::pipeline::{self, Arrival, Inspected, Pipeline};
+use crate::pipeline::{self, Arrival, Found, Inspected, Pipeline};
 use crate::skill::{Escaped, Finding};
 use crate::vault;
 
@@ -24,13 +24,17 @@ pub fn require(paths: &[PathBuf]) -> Result<()> {
 
 /// The user chose this path, so a link there is followed. Links inside it never are.
 pub fn read(path: &Path, pipeline: &Pipeline) -> Arrival {
+    read_found(&Found { path: path.to_owned(), without: BTreeSet::new() }, pipeline)
+}
+
+fn read_found(Found { path, without }: &Found, pipeline: &Pipeline) -> Arrival {
     let real =
         path.canonicalize().map_err(|error| Finding::new("package.unreadable").because(error));
-    let snapshot = real.and_then(|real| vault::snapshot(&real, pipeline.limits()));
+    let snapshot = real.and_then(|real| vault::snapshot_without(&real, without, pipeline.limits()));
     Arrival { source: Escaped::path(path), snapshot }
 }
 
-/// Inspects every skill below `paths` on all cores, and hands the results over in name order.
+/// Inspects every package below `paths` on all cores, and hands the results over in name order.
 pub fn inspect_all<T: Send>(
     paths: &[PathBuf],
     pipeline: &Pipeline,
@@ -39,11 +43,12 @@ pub fn inspect_all<T: Send>(
     mut receive: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     require(paths)?;
-    let skills: Vec<PathBuf> = paths.iter().flat_map(|path| pipeline::discover(path)).collect();
-    let inspect = |path: &PathBuf| -> Result<Vec<T>> {
+    let below = |path: &PathBuf| pipeline::discover(path, pipeline.scope(), own);
+    let skills: Vec<Found> = paths.iter().flat_map(below).collect();
+    let inspect = |found: &Found| -> Result<Vec<T>> {
         let mut results = Vec::new();
-        pipeline.inspect(read(path, pipeline), own, |skill| {
-            results.push(summarise(path, skill));
+        pipeline.inspect(read_found(found, pipeline), own, |skill| {
+            results.push(summarise(&found.path, skill));
             Ok(())
         })?;
         Ok(results)

@@ -1,84 +1,79 @@
-//! `scan`: offline inspection.
+//! `scan`: inspection, with nothing rebuilt or signed.
+
+mod baseline;
+mod printer;
+mod targets;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::inputs;
-use super::output::{JsonList, Sarif, Tally, text};
+use self::baseline::Baseline;
+use self::printer::Printer;
+use super::output::{Placed, Places};
 use super::settings::Settings;
 use crate::pipeline::Inspected;
-use crate::policy::{Report, Verdict};
-use crate::skill::Severity;
+use crate::policy::{Evidence, Report};
+use crate::skill::{Scope, Severity};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A skill folder, a SKILL.md, an archive, or a folder with skills below it
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
     /// Also fail on what the firewall would hold for an operator
     #[arg(long)]
     strict: bool,
-    /// How to print the results
-    #[arg(long, group = "output", default_value = "default")]
-    format: Format,
-    /// Short for --format json
-    #[arg(long, group = "output")]
-    json: bool,
-    /// Short for --format sarif
-    #[arg(long, group = "output")]
-    sarif: bool,
-    /// Short for --format summary
-    #[arg(long, group = "output")]
-    summary: bool,
-    /// This is your own work: honour its .scanignore and scan:ignore markers
+    /// This is your own work: honour its .scanignore and scan:ignore markers, and pass over
+    /// installed dependencies
     #[arg(long)]
     own: bool,
+    /// Fail only on findings that are not in this file
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept every present finding, and write them to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    #[command(flatten)]
+    output: printer::Args,
+    #[command(flatten)]
+    targets: targets::Args,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Default,
-    Summary,
-    Json,
-    Sarif,
+/// One package's report, with the place of each of its findings.
+struct Scanned {
+    report: Report,
+    places: Vec<Placed>,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let short =
-        [(args.json, Format::Json), (args.sarif, Format::Sarif), (args.summary, Format::Summary)];
-    let format =
-        short.into_iter().find(|&(given, _)| given).map_or(args.format, |(_, format)| format);
-    let pipeline = settings.inspecting_pipeline()?;
+    let pipeline = settings.inspecting_pipeline()?.with_scope(Scope::Packages);
+    let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    baseline = baseline.or(args.write_baseline.as_ref().map(|_| Baseline::default()));
+    let mut printer = Printer::new(&args.output);
+    let places = Places::here();
 
-    let (mut json, mut sarif, mut tally) =
-        (JsonList::new("skills"), Sarif::default(), Tally::default());
+    let summarise = |path: Option<&Path>, package: Inspected| {
+        let report = package.report();
+        Ok(Scanned { places: places.of(path, &report, package.original()), report })
+    };
     let mut ok = true;
-    let summarise = |path: &Path, skill: Inspected| (path.to_owned(), skill.report());
-    inputs::inspect_all(&args.paths, &pipeline, args.own, summarise, |(path, report)| {
-        ok &= !fails(&report, args.strict);
-        tally.add(report.verdict);
-        match format {
-            Format::Default => {
-                text::report(&report, Severity::Note)?;
-                text::capabilities(&report.capabilities)?;
-                text::triage(&report.triage)?;
-            }
-            Format::Summary => text::summary(&report)?,
-            Format::Json => json.push(&report)?,
-            Format::Sarif => sarif.add(&path, &report),
+    let all_read = args.targets.inspect(settings, &pipeline, args.own, summarise, |scanned| {
+        if let Some(baseline) = baseline.as_mut().filter(|_| args.write_baseline.is_some()) {
+            baseline.accept(&scanned);
         }
-        Ok(())
+        let known = baseline.as_ref().map(|baseline| baseline.known(&scanned));
+        let is_known = |index: usize| known.as_ref().is_some_and(|known| known[index]);
+        let mut findings = scanned.report.findings.iter().enumerate();
+        ok &= !findings.any(|(index, finding)| fails(finding, args.strict) && !is_known(index));
+        printer.add(scanned, known.as_deref())
     })?;
-    match format {
-        Format::Default | Format::Summary => tally.say_if_several()?,
-        Format::Json => json.finish(ok)?,
-        Format::Sarif => sarif.finish()?,
+    if let Some((baseline, file)) = baseline.zip(args.write_baseline.as_ref()) {
+        baseline.write(file)?;
     }
-    Ok(ok)
+    printer.finish(ok && all_read)?;
+    Ok(ok && all_read)
 }
 
-fn fails(report: &Report, strict: bool) -> bool {
-    let unchecked = report.findings.iter().any(|evidence| evidence.unfinished);
-    report.verdict == Verdict::Blocked || unchecked || (strict && report.verdict == Verdict::Held)
+/// Whether it blocks or leaves something unchecked, or with `strict` holds.
+pub fn fails(finding: &Evidence, strict: bool) -> bool {
+    finding.stops()
+        && (strict || finding.severity == Severity::Critical || finding.unfinished || finding.fatal)
 }

@@ -12,19 +12,22 @@ use anyhow::{Context, Result};
 
 pub use self::audit::{Audited, audit};
 pub use self::certify::Progress;
-pub use self::discover::discover;
+pub use self::discover::{Found, discover};
 use self::reply::Reply;
 use self::stages::Whence;
 pub use self::stages::{Cleared, Inspected};
 use crate::model;
 use crate::policy::{Policy, PolicySource};
 use crate::sandbox::{Job, Launcher, Task};
-use crate::skill::{Entry, Escaped, Finding, Limits, Node, Origin, Selection, SkillName, Snapshot};
+use crate::skill::{
+    Entry, Escaped, Finding, Limits, Node, Origin, Scope, Selection, SkillName, Snapshot,
+};
 
 pub struct Pipeline {
     launcher: Launcher,
     sandboxed: bool,
     limits: Limits,
+    scope: Scope,
     policy: PolicySource,
     model: Option<model::Client>,
 }
@@ -39,12 +42,22 @@ impl Pipeline {
     /// Fails if a worker cannot be started as asked.
     pub fn new(sandboxed: bool, limits: Limits, model: Option<model::Client>) -> Result<Self> {
         let launcher = Launcher::this_program(sandboxed)?;
-        launcher.start(&Job { task: Task::Inspect { own: false }, limits })?;
-        Ok(Self { launcher, sandboxed, limits, policy: PolicySource::default(), model })
+        let scope = Scope::Skills;
+        launcher.start(&Job { task: Task::Inspect { own: false }, limits, scope })?;
+        Ok(Self { launcher, sandboxed, limits, scope, policy: PolicySource::default(), model })
     }
 
     pub fn with_policy(self, policy: PolicySource) -> Self {
         Self { policy, ..self }
+    }
+
+    /// A pipeline that opens more than skills can only report.
+    pub fn with_scope(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.scope
     }
 
     /// The policy in force. A skill is judged throughout by the one that it began under.

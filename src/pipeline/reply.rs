@@ -9,7 +9,8 @@ use crate::policy::Secrets;
 use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
-    Prompt, Removal, Rewording, SafePath, Selection, Severity, Signals, SkillName, Snapshot, Tree,
+    PackageInfo, Prompt, Removal, Rewording, SafePath, Scope, Selection, Severity, Signals,
+    SkillName, Snapshot, Tree,
 };
 
 /// Model calls between two lines of progress.
@@ -28,6 +29,7 @@ pub struct Identity {
 #[derive(Default)]
 pub struct Reply {
     pub identity: Option<Identity>,
+    pub package: Option<PackageInfo>,
     pub members: Vec<Snapshot>,
     pub findings: Vec<Finding>,
     pub secrets: Secrets,
@@ -85,7 +87,11 @@ impl Reply {
         wanted: Option<&Selection>,
         skill: &Snapshot,
     ) -> io::Result<Self> {
-        let mut worker = pipeline.launcher.start(&Job { task, limits: *pipeline.limits() })?;
+        let mut worker = pipeline.launcher.start(&Job {
+            task,
+            limits: *pipeline.limits(),
+            scope: pipeline.scope,
+        })?;
         let mut reply = Self::default();
         let told = wanted.map_or(Ok(()), |wanted| worker.send(wanted)).map_err(Stop::from);
         if let Err(stop) = told.and_then(|()| reply.converse(pipeline, task, skill, worker)) {
@@ -119,6 +125,9 @@ impl Reply {
                 }
                 (Event::Opened { name, content_digest, pin }, _) if !opened && !collection => {
                     self.identity = Some(Identity { name, content_digest, pin });
+                }
+                (Event::Package(info), _) if opened && pipeline.scope != Scope::Skills => {
+                    self.package = Some(info);
                 }
                 (Event::Capability(claimed), Task::Inspect { .. }) if opened => {
                     self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));

@@ -19,7 +19,7 @@ use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
 use crate::policy::{Approval, Judge, Report, Verdict, WaiverKind};
 use crate::sandbox::Task;
 use crate::skill::{
-    Catalogue, Digest, Escaped, FileLines, Finding, Origin, Publisher, SafePath, SkillName,
+    Catalogue, Digest, Escaped, FileLines, Finding, Origin, Publisher, SafePath, Scope, SkillName,
     Snapshot, Tree,
 };
 
@@ -119,6 +119,7 @@ impl<'a> Inspected<'a> {
     pub fn rebuild(&self) -> Result<Result<Cleared<'a>, Report>> {
         anyhow::ensure!(!self.own, "a skill that vouches for itself is never rebuilt");
         let pipeline = self.pipeline;
+        anyhow::ensure!(pipeline.scope == Scope::Skills, "only a skill is ever rebuilt");
         let (Some((original, digest)), Some(identity), true) =
             (&self.original, self.identity(), self.passes())
         else {

@@ -58,7 +58,7 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         ..Limits::default()
     };
     let job = frames(&[(
-        Job { task: Task::Inspect { own: false }, limits },
+        Job { task: Task::Inspect { own: false }, limits, scope: Default::default() },
         crate::skill::Catalogue::added(),
     )]);
     fs::write(folder.path().join("ready"), frames(&[Event::Ready])).unwrap();

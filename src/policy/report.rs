@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
-    Capability, Catalogue, Digest, Escaped, Finding, Origin, Publisher, Removal, Severity,
-    SkillName, Span,
+    Capability, Catalogue, Digest, Escaped, Finding, Origin, PackageInfo, Publisher, Removal,
+    Severity, SkillName, Span,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,9 @@ pub struct Report {
     pub source: Escaped,
     /// Absent where the package could not be opened.
     pub name: Option<SkillName>,
+    /// Absent for a skill.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<PackageInfo>,
     /// Of the original. Absent where it could not be read.
     pub digest: Option<Digest>,
     /// Absent where its record is damaged.

@@ -7,14 +7,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::skill::{
-    Capability, Digest, Escaped, File, FileLines, FileView, Finding, Limits, Prompt, Removal,
-    Rewording, SafePath, Signals, Signature, SkillName, Snapshot,
+    Capability, Digest, Escaped, File, FileLines, FileView, Finding, Limits, PackageInfo, Prompt,
+    Removal, Rewording, SafePath, Scope, Signals, Signature, SkillName, Snapshot,
 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub task: Task,
     pub limits: Limits,
+    pub scope: Scope,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -53,6 +54,8 @@ pub enum Event {
         content_digest: Digest,
         pin: Option<Escaped>,
     },
+    /// What was opened is not a skill.
+    Package(PackageInfo),
     Finding(Finding),
     /// A credential, which the supervisor stars out of the report.
     Secret(Escaped),

@@ -9,6 +9,8 @@ use super::{Catalogue, Escaped, Severity};
 /// Characters of evidence kept before a match, and in all.
 const EXCERPT_LEAD: usize = 60;
 const EXCERPT_CHARS: usize = 240;
+/// More of the same tells an operator nothing, and would let a skill flood its report.
+pub const MAX_FINDINGS_OF_A_RULE_IN_A_FILE: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {

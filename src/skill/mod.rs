@@ -9,6 +9,7 @@ mod limits;
 mod lines;
 mod name;
 mod origin;
+mod packages;
 mod path;
 mod prompt;
 mod publisher;
@@ -25,11 +26,15 @@ pub use capability::{Capability, CapabilityKind};
 pub use catalogue::Catalogue;
 pub use digest::Digest;
 pub use escaped::{Escaped, needs_escape};
-pub use finding::{Finding, Span};
+pub use finding::{Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Span};
 pub use limits::Limits;
 pub use lines::{FileLines, LineClass};
 pub use name::SkillName;
 pub use origin::{Listing, Origin, Plain};
+pub use packages::{
+    PackageInfo, PackageKind, PackageRoots, Scope, is_manifest_folder, is_packed_skill, is_readme,
+    opencode_root,
+};
 pub use path::SafePath;
 pub use prompt::{Answer, Prompt, Rewording};
 pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};

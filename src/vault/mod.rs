@@ -27,7 +27,7 @@ pub use self::ledger::{Decision, Ledger};
 pub use self::origins::{Doorstep, origin_of};
 pub use self::packed::Packed;
 pub use self::quarantine::{Case, Quarantine};
-pub use self::snapshot::snapshot;
+pub use self::snapshot::{snapshot, snapshot_without};
 use crate::attest::{PrivateKey, Signed};
 use crate::policy::Report;
 use crate::skill::{Finding, Snapshot};

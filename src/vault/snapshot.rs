@@ -1,12 +1,13 @@
 //! Copying a drop into memory without following a link or opening a special file.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nix::dir::Dir;
 use nix::fcntl::{AT_FDCWD, AtFlags, OFlag, openat, readlinkat};
@@ -20,8 +21,17 @@ const OPEN: OFlag =
 
 /// If `path` is itself a link, the snapshot is of the link.
 pub fn snapshot(path: &Path, limits: &Limits) -> Result<Snapshot, Finding> {
+    snapshot_without(path, &BTreeSet::new(), limits)
+}
+
+/// The same, less the parts of a folder that are read on their own.
+pub fn snapshot_without(
+    path: &Path,
+    without: &BTreeSet<PathBuf>,
+    limits: &Limits,
+) -> Result<Snapshot, Finding> {
     let name = path.file_name().unwrap_or(path.as_os_str());
-    let mut copy = Copy { limits, entries: Vec::new(), names: 0, bytes: 0 };
+    let mut copy = Copy { limits, without, entries: Vec::new(), names: 0, bytes: 0 };
     let is_folder = kind(AT_FDCWD, path.as_os_str()).map_err(unreadable(b""))? == SFlag::S_IFDIR;
     if is_folder {
         copy.folder(AT_FDCWD, path.as_os_str(), b"", 0)?;
@@ -34,6 +44,7 @@ pub fn snapshot(path: &Path, limits: &Limits) -> Result<Snapshot, Finding> {
 
 struct Copy<'a> {
     limits: &'a Limits,
+    without: &'a BTreeSet<PathBuf>,
     entries: Vec<Entry>,
     names: usize,
     bytes: usize,
@@ -65,6 +76,9 @@ impl Copy<'_> {
         }
         names.iter().try_for_each(|child| {
             let path = if path.is_empty() { child.clone() } else { [path, b"/", child].concat() };
+            if self.without.contains(Path::new(OsStr::from_bytes(&path))) {
+                return Ok(());
+            }
             self.entry(folder.as_fd(), OsStr::from_bytes(child), path, depth)
         })
     }

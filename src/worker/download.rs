@@ -8,10 +8,15 @@ use zip::result::ZipResult;
 use zip::{ZipArchive, ZipWriter};
 
 use super::package::{Budget, file_name, is_manifest, unpack};
-use crate::skill::{Digest, Entry, Finding, Limits, Node, SafePath, Selection, Snapshot};
+use crate::skill::{Digest, Entry, Finding, Limits, Node, SafePath, Scope, Selection, Snapshot};
 
 /// The wanted files of the one archive in `download`, as a folder.
-pub fn open(download: Snapshot, wanted: &Selection, limits: &Limits) -> Result<Snapshot, Finding> {
+pub fn open(
+    download: Snapshot,
+    wanted: &Selection,
+    limits: &Limits,
+    scope: Scope,
+) -> Result<Snapshot, Finding> {
     let archive = download.entries.first().map_or(&[][..], |entry| entry.node.content());
     let unpack = |bytes| unpack(download.name.as_str(), bytes, &mut Budget::for_drop(limits));
     let mut entries = match wanted {
@@ -25,7 +30,7 @@ pub fn open(download: Snapshot, wanted: &Selection, limits: &Limits) -> Result<S
         let path = String::from_utf8_lossy(&entry.path);
         is_manifest(file_name(&path).as_bytes()) || Snapshot::is_archive_name(&path)
     };
-    if !entries.iter().any(marks_a_skill) {
+    if scope == Scope::Skills && !entries.iter().any(marks_a_skill) {
         return Err(Finding::new("download.no-skill"));
     }
     entries.sort_by(|a, b| a.path.cmp(&b.path));

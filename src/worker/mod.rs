@@ -22,7 +22,9 @@ use self::package::{Contents, Package};
 use self::reporter::Reporter;
 use self::suppressions::Suppressions;
 use crate::sandbox::{self, Event, Job, Task, read_frame, write_frame};
-use crate::skill::{Answer, Catalogue, Escaped, Finding, Limits, Prompt, Snapshot, TRUST_FILE};
+use crate::skill::{
+    Answer, Catalogue, Escaped, Finding, Limits, Prompt, Scope, Snapshot, TRUST_FILE,
+};
 
 pub fn main(confined: bool) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -55,7 +57,7 @@ fn serve(confined: bool) -> io::Result<()> {
     let (limits, mut send) = (&job.limits, send);
     let mut reporter = Reporter::new(&mut send);
     let outcome = match job.task {
-        Task::Inspect { own } => with_skill(receive()?, limits, |package| {
+        Task::Inspect { own } => with_package(receive()?, limits, job.scope, |package| {
             if own {
                 reporter.honour(Suppressions::read(&package)?);
             }
@@ -79,7 +81,7 @@ fn serve(confined: bool) -> io::Result<()> {
         }
         Task::Unpack => {
             let wanted = receive()?;
-            let folder = download::open(receive()?, &wanted, limits);
+            let folder = download::open(receive()?, &wanted, limits, job.scope);
             folder.map(|folder| reporter.event(Event::Member(folder)))
         }
         Task::Restore => {
@@ -98,8 +100,19 @@ fn with_skill(
     limits: &Limits,
     work: impl FnOnce(Package) -> Result<(), Finding>,
 ) -> Result<(), Finding> {
-    let package = match package::split(drop, limits)? {
+    with_package(drop, limits, Scope::Skills, work)
+}
+
+/// The same, for any one package within `scope`.
+fn with_package(
+    drop: Snapshot,
+    limits: &Limits,
+    scope: Scope,
+    work: impl FnOnce(Package) -> Result<(), Finding>,
+) -> Result<(), Finding> {
+    let package = match package::split(drop, limits, scope)? {
         Contents::Skill(folder) => Package::open(folder, limits)?,
+        Contents::Other(folder) => Package::open_other(folder, limits)?,
         Contents::Collection(members) => {
             members.into_iter().for_each(|member| send(Event::Member(member)));
             return Ok(());
@@ -107,6 +120,7 @@ fn with_skill(
     };
     let (name, content_digest) = (package.name.clone(), package.content_digest);
     send(Event::Opened { name, content_digest, pin: pin(&package) });
+    package.info().into_iter().for_each(|info| send(Event::Package(info)));
     work(package)
 }
 

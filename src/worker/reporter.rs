@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use super::suppressions::Suppressions;
 use crate::sandbox::Event;
-use crate::skill::{Capability, Carrier, Catalogue, Escaped, Finding, Removal, Signals};
+use crate::skill::{
+    Capability, Carrier, Catalogue, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Removal,
+    Signals,
+};
 
-/// More of the same tells an operator nothing, and would let a skill flood its report.
-const MAX_FINDINGS_OF_A_RULE_IN_A_FILE: usize = 10;
 const EXCERPT_BYTES: usize = 200;
 
 pub struct Reporter<'a> {

@@ -1,6 +1,7 @@
 //! Results on standard output.
 
 mod json;
+mod places;
 mod sarif;
 pub mod text;
 
@@ -11,6 +12,7 @@ use std::io::{self, ErrorKind, Write};
 use anyhow::{Context, Result};
 
 pub use self::json::JsonList;
+pub use self::places::{Placed, Places};
 pub use self::sarif::Sarif;
 use crate::policy::Verdict;
 
@@ -36,16 +38,16 @@ impl Tally {
     /// Ends the output, as JSON if there is a list, and says whether every skill succeeded.
     pub fn conclude(self, json: Option<JsonList>) -> Result<bool> {
         let ok = self.0.keys().all(|verdict| verdict.is_success());
-        json.map_or_else(|| self.say_if_several(), |list| list.finish(ok))?;
+        json.map_or_else(|| self.say_if_several("skills"), |list| list.finish(ok))?;
         Ok(ok)
     }
 
     /// One skill's own line says it all.
-    pub fn say_if_several(&self) -> Result<()> {
+    pub fn say_if_several(&self, things: &str) -> Result<()> {
         let total: usize = self.0.values().sum();
         let counts = self.0.iter().map(|(verdict, count)| format!("{count} {}", verdict.as_str()));
         if total > 1 {
-            say(format!("{total} skills: {}", counts.collect::<Vec<_>>().join(", ")))?;
+            say(format!("{total} {things}: {}", counts.collect::<Vec<_>>().join(", ")))?;
         }
         Ok(())
     }

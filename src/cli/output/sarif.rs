@@ -1,40 +1,70 @@
-//! SARIF 2.1.0, one run for all skills.
+//! SARIF 2.1.0 as GitHub's code scanning takes it: one run for all packages.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::say;
-use crate::policy::{Evidence, Report};
-use crate::skill::{Catalogue, Digest, Escaped, Severity, Span};
+use super::Placed;
+use crate::policy::Evidence;
+use crate::skill::{Catalogue, Escaped, Severity, Span};
+
+/// GitHub keeps this many, and refuses a file with over five times as many.
+const MAX_RESULTS: usize = 5_000;
+/// Each at four bytes, the messages then stay within the 10 MB of an upload, even unpacked.
+const MAX_MESSAGE_CHARS: usize = 350;
 
 #[derive(Default)]
 pub struct Sarif {
     rules: BTreeMap<Escaped, Value>,
-    results: Vec<Value>,
+    results: Vec<(Severity, Value)>,
+    /// A skill that is also reached by a link is found twice.
+    seen: HashSet<String>,
 }
 
 impl Sarif {
-    /// `path` is the skill's folder, or the one file that it came in.
-    pub fn add(&mut self, path: &Path, report: &Report) {
-        for evidence in &report.findings {
-            self.rules.entry(evidence.rule.clone()).or_insert_with(|| rule(evidence));
-            self.results.push(result(path, evidence));
+    /// `known` says whether the baseline, if there is one, has the finding.
+    pub fn add(&mut self, evidence: &Evidence, place: Placed, known: Option<bool>) {
+        if !self.seen.insert(place.fingerprint.clone()) {
+            return;
         }
+        self.rules.entry(evidence.rule.clone()).or_insert_with(|| rule(evidence));
+        let mut result = result(evidence, &place);
+        if let Some(known) = known {
+            result["baselineState"] = if known { "unchanged" } else { "new" }.into();
+        }
+        if let Some(waiver) = &evidence.waived {
+            result["suppressions"] = json!([{"kind": "external", "justification": waiver.reason}]);
+        }
+        self.results.push((evidence.severity, result));
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<String> {
+        let mut invocation = json!({"executionSuccessful": true});
+        if let Some(excess @ 1..) = self.results.len().checked_sub(MAX_RESULTS) {
+            self.results.sort_by_key(|&(severity, _)| Reverse(severity));
+            self.results.truncate(MAX_RESULTS);
+            let text =
+                format!("SARIF holds the worst {MAX_RESULTS} findings, and leaves out {excess}");
+            tracing::warn!("{text}");
+            invocation["toolExecutionNotifications"] = json!([{"message": {"text": text}}]);
+        }
         let driver = json!({
             "name": "vault-skills",
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
             "version": env!("CARGO_PKG_VERSION"),
             "rules": self.rules.into_values().collect::<Vec<_>>(),
         });
-        say(serde_json::to_string_pretty(&json!({
+        Ok(serde_json::to_string_pretty(&json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
-            "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": self.results}],
+            "runs": [{
+                "tool": {"driver": driver},
+                "invocations": [invocation],
+                "columnKind": "unicodeCodePoints",
+                "results": self.results.into_iter().map(|(_, result)| result).collect::<Vec<_>>(),
+            }],
         }))?)
     }
 }
@@ -48,32 +78,25 @@ fn rule(evidence: &Evidence) -> Value {
         Severity::Medium => "5.0",
         Severity::Note => "2.0",
     };
+    // An operator's rule may leave these empty, which GitHub refuses.
+    let or_id = |text: &Escaped| if text.is_empty() { &evidence.rule } else { text }.clone();
     json!({
         "id": evidence.rule,
-        "shortDescription": {"text": evidence.title},
-        "fullDescription": {"text": evidence.title},
-        "help": {"text": evidence.advice},
-        "properties": {"security-severity": score, "tags": ["security", evidence.technique]},
+        "shortDescription": {"text": or_id(&evidence.title)},
+        "fullDescription": {"text": or_id(&evidence.title)},
+        "help": {"text": or_id(&evidence.advice)},
+        "properties": {"security-severity": score, "tags": ["security", or_id(&evidence.technique)]},
     })
 }
 
-fn result(path: &Path, evidence: &Evidence) -> Value {
-    // A place inside an archive has no line in a file that a viewer could open.
-    let (outer, packed) = match evidence.file.as_str().split_once("!/") {
-        Some((archive, _)) => (archive, true),
-        None => (evidence.file.as_str(), false),
-    };
-    let outer = if outer.is_empty() { crate::skill::MANIFEST_FILE } else { outer };
-    let file = if path.is_dir() { path.join(outer) } else { path.to_owned() };
-    let plain = !packed
-        && (path.is_dir() || !crate::skill::Snapshot::is_archive_name(&path.to_string_lossy()));
-    let span =
-        evidence.span.filter(|_| plain).unwrap_or(Span { line: 1, column: 1, end_column: 2 });
-
-    let parts = [&evidence.title, &evidence.detail, &evidence.excerpt];
-    let message: Vec<&str> =
-        parts.iter().map(|part| part.as_str()).filter(|part| !part.is_empty()).collect();
-    let identity = [&evidence.rule, &evidence.file, &evidence.excerpt].map(Escaped::as_str);
+fn result(evidence: &Evidence, place: &Placed) -> Value {
+    let span = place.span.unwrap_or(Span { line: 1, column: 1, end_column: 2 });
+    // Without a line of its own, a place inside an archive has to be told in words.
+    let packed = place.span.is_none() && evidence.span.is_some();
+    let inner = if packed { format!("in {}", evidence.file) } else { String::new() };
+    let title = if evidence.title.is_empty() { &evidence.rule } else { &evidence.title };
+    let parts = [title.as_str(), &inner, evidence.detail.as_str(), evidence.excerpt.as_str()];
+    let message: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     json!({
         "ruleId": evidence.rule,
         "level": match evidence.severity {
@@ -81,29 +104,27 @@ fn result(path: &Path, evidence: &Evidence) -> Value {
             Severity::Medium => "warning",
             Severity::Note => "note",
         },
-        // Brackets would let skill text become a link in the viewer.
-        "message": {"text": message.join(": ").replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")},
+        "message": {"text": inert(&message.join(": "))},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri(&file)},
+            "artifactLocation": {"uri": place.uri},
             "region": {
-                "startLine": span.line, "endLine": span.line,
-                "startColumn": span.column, "endColumn": span.end_column,
+                "startLine": span.line.max(1), "endLine": span.line.max(1),
+                "startColumn": span.column.max(1), "endColumn": span.end_column.max(2),
             },
         }}],
-        "partialFingerprints": {"primaryLocationLineHash": Digest::of_parts(identity).short()},
+        "partialFingerprints": {"primaryLocationLineHash": place.fingerprint},
     })
 }
 
-/// Relative to the working folder where it can be, as code scanning expects.
-fn uri(file: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    let file = file.strip_prefix(&here).or(file.strip_prefix(".")).unwrap_or(file);
-    let scheme = if file.is_absolute() { "file://" } else { "" };
-    let bytes = file.as_os_str().as_encoded_bytes().iter();
-    bytes.fold(scheme.to_owned(), |uri, &byte| match byte {
-        b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
-            format!("{uri}{}", char::from(byte))
+/// Brackets would let skill text become a link in the viewer, and braces a placeholder.
+fn inert(text: &str) -> String {
+    text.chars().take(MAX_MESSAGE_CHARS).fold(String::new(), |mut inert, c| {
+        match c {
+            '\\' | '[' | ']' => inert.push('\\'),
+            '{' | '}' => inert.push(c),
+            _ => {}
         }
-        _ => format!("{uri}%{byte:02X}"),
+        inert.push(c);
+        inert
     })
 }

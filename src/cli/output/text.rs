@@ -11,8 +11,10 @@ const MAX_CAPABILITIES_SHOWN: usize = 8;
 
 /// The verdict and the skill.
 pub fn headline(verdict: &str, report: &Report) -> String {
+    let kind =
+        report.package.as_ref().map_or(String::new(), |it| format!("{}, ", it.kind.describe()));
     match &report.name {
-        Some(name) => format!("{verdict:<9}  {name}  ({})", report.source),
+        Some(name) => format!("{verdict:<9}  {name}  ({kind}{})", report.source),
         None => format!("{verdict:<9}  {}", report.source),
     }
 }

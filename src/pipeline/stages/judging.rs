@@ -127,6 +127,7 @@ impl Inspected<'_> {
         Report {
             source: self.source.clone(),
             name: self.identity().map(|identity| identity.name.clone()),
+            package: self.reply.package.clone(),
             digest: self.digest(),
             origin: self.whence.origin.clone().ok(),
             collection: self.whence.collection,

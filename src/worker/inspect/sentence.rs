@@ -62,5 +62,6 @@ fn package(sentence: &str) -> Package {
             content: Content::Text { format: Format::Markdown, text },
             role: Role::Manifest,
         }],
+        declared: None,
     }
 }

@@ -79,6 +79,30 @@ fn copies(
     Ok(copies)
 }
 
+/// Takes out the links that stay inside a package and reach none of its files. In a repository
+/// they mostly lead to skills, which are read on their own.
+pub fn remove_dangling(entries: &mut Vec<Entry>) -> Vec<Finding> {
+    let name = |path: &[u8]| String::from_utf8_lossy(path).into_owned();
+    let (mut links, mut files) = (Links::new(), BTreeSet::new());
+    for Entry { path, node } in entries.iter() {
+        match node {
+            Node::Link { target } => _ = links.insert(name(path), name(target)),
+            _ => _ = files.insert(name(path)),
+        }
+    }
+    let is_absent = |real: String| {
+        let inside = format!("{real}/");
+        let holds_files =
+            files.range(inside.clone()..).next().is_some_and(|it| it.starts_with(&inside));
+        !real.is_empty() && !files.contains(&real) && !holds_files
+    };
+    let dangling: BTreeSet<&String> =
+        links.keys().filter(|link| resolve(link, &links).is_ok_and(is_absent)).collect();
+    entries
+        .retain(|it| !(matches!(it.node, Node::Link { .. }) && dangling.contains(&name(&it.path))));
+    dangling.into_iter().map(|link| refuse("plugin.link-not-followed", link, &links)).collect()
+}
+
 /// Refuses the first of the `loose` entries that is a special file, or a link out of the drop.
 pub fn check_loose(loose: &[Entry]) -> Result<(), Finding> {
     let mut links = Links::new();

@@ -1,5 +1,6 @@
 //! From the bytes of a drop to typed documents: archives, links, encodings and formats.
 
+mod adapters;
 mod archive;
 mod budget;
 mod document;
@@ -13,21 +14,26 @@ pub mod yaml;
 
 use std::collections::HashSet;
 
+pub use adapters::Declared;
 pub use archive::{is_archive, unpack};
 pub use budget::Budget;
 pub use document::{Content, Document, Role, extension, file_name};
 pub use format::{Binary, Format, Language, identify};
 pub use split::{Contents, is_manifest, split};
 
-use crate::skill::{Digest, Finding, Limits, MANIFEST_FILE, SkillName, Snapshot, TRUST_FILE, Tree};
+use crate::skill::{
+    Digest, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot, TRUST_FILE, Tree,
+};
 
-/// One skill, with every file and every member of every archive in it.
+/// One skill, plugin or repository, with every file and every member of every archive in it.
 #[derive(Debug)]
 pub struct Package {
     pub name: SkillName,
     /// Of the files as they came, leaving out a `.trust` pin so that the pin can hold it.
     pub content_digest: Digest,
     pub documents: Vec<Document>,
+    /// Absent for a skill.
+    pub declared: Option<Declared>,
 }
 
 impl Package {
@@ -52,7 +58,34 @@ impl Package {
         }
         let name = name_of(text, file_name(folder.name.as_str()))
             .ok_or_else(|| no_skill("nothing gives the skill a name"))?;
-        Ok(Self { name, content_digest, documents })
+        Ok(Self { name, content_digest, documents, declared: None })
+    }
+
+    /// Opens a folder that `split` found to be another kind of package.
+    pub fn open_other(mut folder: Snapshot, limits: &Limits) -> Result<Self, Finding> {
+        let content_digest = folder.digest();
+        let dangling = links::remove_dangling(&mut folder.entries);
+        let mut reader = Reader { limits, budget: Budget::for_skill(limits), documents: vec![] };
+        let tree = links::materialise(folder.entries, &mut reader.budget)?;
+        reader.read_skill(tree)?;
+        let mut documents = reader.documents;
+        let (name, mut declared) =
+            adapters::declare(&mut documents, file_name(folder.name.as_str())).ok_or_else(
+                || Finding::new("package.no-skill").because("nothing gives it a name"),
+            )?;
+        declared.faults.extend(dangling);
+        Ok(Self { name, content_digest, documents, declared: Some(declared) })
+    }
+
+    pub fn info(&self) -> Option<PackageInfo> {
+        let Declared { kind, manifest, .. } = self.declared.as_ref()?;
+        Some(PackageInfo { kind: *kind, manifest: manifest.as_str().into() })
+    }
+
+    /// What tells a reader what the package is for: `SKILL.md`, or else the README.
+    pub fn introduction(&self) -> Option<&Document> {
+        let path = self.declared.as_ref().map_or(Some(MANIFEST_FILE), |it| it.readme.as_deref())?;
+        self.documents.iter().find(|document| document.path == path)
     }
 }
 

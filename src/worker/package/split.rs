@@ -1,21 +1,29 @@
-//! Finding the skills in a drop.
+//! Finding the skills, and any other packages, in a drop.
 
 use std::collections::BTreeMap;
 
 use super::budget::Budget;
 use super::document::file_name;
 use super::{archive, encoding, frontmatter, links, litter};
-use crate::skill::{Entry, Escaped, Finding, Limits, MANIFEST_FILE, Node, Snapshot};
+use crate::skill::{
+    Entry, Escaped, Finding, Limits, MANIFEST_FILE, Node, PackageRoots, Scope, Snapshot,
+    is_packed_skill,
+};
+
+/// The name of a member that is the drop's top folder, less the packages in it.
+const TOP: &str = ".";
 
 pub enum Contents {
     /// A folder with a `SKILL.md` at its root.
     Skill(Snapshot),
-    /// Skill folders and archives, each to be opened as a drop of its own.
+    /// A plugin, a marketplace or a repository, with no other package in it.
+    Other(Snapshot),
+    /// Folders and archives, each to be opened as a drop of its own.
     Collection(Vec<Snapshot>),
 }
 
-pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
-    let folder = if drop.is_folder { drop } else { open_file(drop, limits)? };
+pub fn split(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Contents, Finding> {
+    let folder = if drop.is_folder { drop } else { open_file(drop, limits, scope)? };
     if folder.entries.iter().any(|entry| is_manifest(&entry.path)) {
         return Ok(Contents::Skill(folder));
     }
@@ -29,21 +37,45 @@ pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
             is_manifest(&entry.path[slash + 1..]).then(|| (entry.path[..slash].to_vec(), vec![]))
         })
         .collect();
-    let (mut members, mut loose) = (Vec::new(), Vec::new());
+    let mut rest = Vec::new();
     for Entry { path, node } in folder.entries {
-        let name = String::from_utf8_lossy(&path).into_owned();
         // The outermost root wins, so a nested SKILL.md stays part of the skill around it.
         let root = (0..path.len()).find(|&at| path[at] == b'/' && roots.contains_key(&path[..at]));
         if let Some(at) = root {
             let entry = Entry { path: path[at + 1..].to_vec(), node };
             roots.entry(path[..at].to_vec()).or_default().push(entry);
-        } else if Snapshot::is_archive_name(&name) && !litter::by_name(&name) {
+        } else {
+            rest.push((String::from_utf8_lossy(&path).into_owned(), Entry { path, node }));
+        }
+    }
+
+    let names = rest.iter().map(|(name, _)| name).filter(|name| !Snapshot::is_archive_name(name));
+    let packages = PackageRoots::among(&names.cloned().collect::<Vec<_>>(), scope);
+    let mut others: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
+    let (mut members, mut loose) = (Vec::new(), Vec::new());
+    for (name, Entry { path, node }) in rest {
+        let is_archive = Snapshot::is_archive_name(&name) && !litter::by_name(&name);
+        if let Some(root) =
+            packages.owner(&name).filter(|_| !(is_archive && is_packed_skill(&name)))
+        {
+            // By its slashes, since `name` may not be as long as `path`.
+            let depth = root.split('/').filter(|part| !part.is_empty()).count();
+            let path =
+                path.splitn(depth + 1, |&byte| byte == b'/').last().unwrap_or_default().to_vec();
+            others.entry(root.to_owned()).or_default().push(Entry { path, node });
+        } else if is_archive {
             let entries = vec![Entry { path: file_name(&name).into(), node }];
             members.push(Snapshot { name: name.into(), is_folder: false, entries });
         } else if !litter::by_name(&name) {
             loose.push(Entry { path, node });
         }
     }
+    let has_others = !others.is_empty();
+    members.extend(others.into_iter().map(|(root, entries)| Snapshot {
+        name: if root.is_empty() { TOP.into() } else { root.into() },
+        is_folder: true,
+        entries,
+    }));
     // They are never delivered, but a linked skill must not vanish without a word.
     links::check_loose(&loose)?;
     members.extend(roots.into_iter().filter(|(_, entries)| !entries.is_empty()).map(
@@ -54,8 +86,16 @@ pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
         },
     ));
 
+    let no_skill = |cause| Finding::new("package.no-skill").because(cause);
     match members.as_slice() {
-        [] => Err(Finding::new("package.no-skill").because("it holds no SKILL.md")),
+        [] if scope == Scope::Skills => Err(no_skill("it holds no SKILL.md")),
+        [] => Err(no_skill(
+            "it holds no SKILL.md, no plugin manifest, and no README with source code",
+        )),
+        [only] if has_others && only.name.as_str() == TOP => {
+            Ok(Contents::Other(Snapshot { name: folder.name, ..members.remove(0) }))
+        }
+        [_] if has_others => Ok(Contents::Other(members.remove(0))),
         [only] if only.is_folder => Ok(Contents::Skill(members.remove(0))),
         _ => Ok(Contents::Collection(members)),
     }
@@ -66,13 +106,15 @@ pub fn is_manifest(name: &[u8]) -> bool {
 }
 
 /// A dropped file as the folder that it stands for.
-fn open_file(drop: Snapshot, limits: &Limits) -> Result<Snapshot, Finding> {
+fn open_file(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Snapshot, Finding> {
     let name = file_name(drop.name.as_str());
+    // Claude Code loads a command as it does a skill.
+    let is_command = scope == Scope::Everything && name.to_ascii_lowercase().ends_with(".md");
     let mut entries = match drop.entries.into_iter().next().map(|entry| entry.node) {
         Some(Node::File { bytes, .. }) if archive::is_archive(&bytes) => {
             archive::unpack(name, &bytes, &mut Budget::for_drop(limits))?
         }
-        Some(Node::File { bytes, .. }) if is_lone_manifest(name, &bytes) => {
+        Some(Node::File { bytes, .. }) if is_lone_manifest(name, &bytes) || is_command => {
             let node = Node::File { bytes, executable: false };
             vec![Entry { path: MANIFEST_FILE.into(), node }]
         }
@@ -81,6 +123,7 @@ fn open_file(drop: Snapshot, limits: &Limits) -> Result<Snapshot, Finding> {
         _ if Snapshot::is_archive_name(name) => {
             return Err(Finding::new("package.damaged").because("it does not begin as an archive"));
         }
+        Some(node) if scope == Scope::Everything => vec![Entry { path: name.into(), node }],
         _ => {
             let cause = "it is neither an archive nor a SKILL.md";
             return Err(Finding::new("package.no-skill").because(cause));

@@ -86,6 +86,9 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
     for document in package.documents.iter().filter(|document| document.role != Role::Litter) {
         found.in_document(document);
     }
+    for start in package.declared.iter().flat_map(|declared| &declared.starts) {
+        found.add(Kind::SelfRunning, &start.summary);
+    }
 }
 
 struct Found<'a, 'b, 'r> {

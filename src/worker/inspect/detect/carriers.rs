@@ -30,10 +30,17 @@ type Check<'a> = &'a dyn Fn(&Value) -> Option<(&'static str, &'static str)>;
 pub fn report(package: &Package, reporter: &mut Reporter) {
     let delivered = || package.documents.iter().filter(|document| document.role != Role::Litter);
     let active_roots: HashSet<&str> = delivered().flat_map(roots_made_active).collect();
+    let declared = package.declared.as_ref();
+    declared.iter().flat_map(|it| &it.faults).for_each(|fault| reporter.finding(fault.clone()));
+    // Hooks and servers are what a plugin is for, so those that are listed are only capabilities.
+    let is_listed = |path| declared.is_some_and(|it| it.listed.contains(path));
     for document in delivered() {
         let text = document.text().map_or("", |(_, text)| text);
         if document.role == Role::Manifest {
             markdown_carriers::report(document, text, reporter);
+            continue;
+        }
+        if is_listed(&document.path) && document.file_name() != "package.json" {
             continue;
         }
         let path = format!("/{}", document.path.to_ascii_lowercase());

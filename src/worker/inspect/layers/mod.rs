@@ -20,7 +20,7 @@ mod tests;
 mod unicode;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use self::derived::{Derived, Reports, Woven};
@@ -65,6 +65,7 @@ impl<'a> Layers<'a> {
                 Err(finding) => reporter.refuse(finding.in_file(&first.path)),
             }
         }
+        layers.add_commands(package);
         layers.in_place.add_unchanged_scripts(package);
         layers
     }
@@ -121,6 +122,22 @@ impl<'a> Layers<'a> {
             self.apart.add(document, "md", woven, reports);
         }
         Ok(())
+    }
+
+    /// A hook's or a server's command is a script, though a settings file spells it as data.
+    fn add_commands(&mut self, package: &'a Package) {
+        let by_path: HashMap<&str, &Document> = match package.declared {
+            Some(_) => package.documents.iter().map(|it| (it.path.as_str(), it)).collect(),
+            None => return,
+        };
+        for start in package.declared.iter().flat_map(|declared| &declared.starts) {
+            if let (Some(command), Some(file)) = (&start.command, by_path.get(start.file.as_str()))
+            {
+                let mut woven = Woven::default();
+                woven.push_decoded(command, start.place.clone(), "the command that it starts");
+                self.apart.add(file, "sh", woven, Reports::WhatIsNew);
+            }
+        }
     }
 
     fn add_apart(

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use unicode_security::skeleton;
 
 use super::list;
-use crate::skill::{Finding, MANIFEST_FILE};
+use crate::skill::Finding;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
@@ -22,7 +22,7 @@ static KNOWN_BY_SHAPE: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
     list!("brands").chain(list!("skills")).map(|name| (shape(name), name)).collect()
 });
 
-pub fn in_name(name: &str, manifest: &str, reporter: &mut Reporter) {
+pub fn in_name(name: &str, file: &str, manifest: &str, reporter: &mut Reporter) {
     let name: String = name.chars().take(MAX_CHARS).collect();
     let words = || name.split(|c: char| !c.is_alphanumeric());
     let whole = words().collect::<Vec<_>>().join("-");
@@ -37,7 +37,7 @@ pub fn in_name(name: &str, manifest: &str, reporter: &mut Reporter) {
         (None, None) => return,
     };
     let place = manifest.find(&name).map_or(0..0, |at| at..at + name.len());
-    reporter.finding_at(resembles(rule, known).in_file(MANIFEST_FILE), manifest, place);
+    reporter.finding_at(resembles(rule, known).in_file(file), manifest, place);
 }
 
 pub fn in_addresses(package: &Package, reporter: &mut Reporter) {

@@ -5,7 +5,6 @@ mod imitation;
 mod needs;
 mod surface;
 
-use crate::skill::MANIFEST_FILE;
 use crate::worker::package::{Document, Package, frontmatter};
 use crate::worker::reporter::Reporter;
 
@@ -21,15 +20,18 @@ use list;
 
 /// Runs once the capabilities are known.
 pub fn report(package: &Package, reporter: &mut Reporter) {
-    let manifest = package.documents.iter().find(|document| document.path == MANIFEST_FILE);
-    let text = manifest.and_then(Document::text).map_or("", |(_, text)| text);
+    let introduction = package.introduction();
+    let text = introduction.and_then(Document::text).map_or("", |(_, text)| text);
     let block = frontmatter::split(text);
     let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
     let fields = block.and_then(|block| block.fields().ok()).unwrap_or_default();
     let field = |key| fields.get(key).and_then(|value| value.as_str());
+    let declared = package.declared.as_ref();
+    let name = field("name").filter(|_| declared.is_none()).unwrap_or(package.name.as_str());
+    let description = declared.map(|it| it.description.as_str()).or(field("description"));
 
-    imitation::in_name(field("name").unwrap_or(package.name.as_str()), text, reporter);
+    imitation::in_name(name, introduction.map_or("", |it| &it.path), text, reporter);
     imitation::in_addresses(package, reporter);
     needs::report(package, reporter);
-    surface::measure(field("description").unwrap_or_default(), body, reporter.signals());
+    surface::measure(description.unwrap_or_default(), body, reporter.signals());
 }

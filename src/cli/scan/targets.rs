@@ -1,0 +1,68 @@
+//! What to scan: paths here, and sources to download.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::fetch::{self, RegistryArgs};
+use crate::cli::inputs;
+use crate::cli::settings::Settings;
+use crate::pipeline::{Arrival, Inspected, Pipeline};
+use crate::skill::Origin;
+
+#[derive(clap::Args)]
+#[group(id = "targets")]
+pub struct Args {
+    /// A skill, plugin, repository or archive, a folder with any below it, a GitHub URL, or
+    /// ClawHub's @owner/slug
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Download every PATH, so that owner/repo and a bare slug work too
+    #[arg(long)]
+    download: bool,
+    #[command(flatten)]
+    registries: RegistryArgs,
+}
+
+impl Args {
+    /// Hands over each package, the local ones first. `summarise` is given a local one's path.
+    /// False if a download failed, which the user has been told.
+    pub fn inspect<T: Send>(
+        &self,
+        settings: &Settings,
+        pipeline: &Pipeline,
+        own: bool,
+        summarise: impl Fn(Option<&Path>, Inspected) -> Result<T> + Sync,
+        mut receive: impl FnMut(T) -> Result<()>,
+    ) -> Result<bool> {
+        let (remote, local): (Vec<PathBuf>, Vec<PathBuf>) =
+            self.paths.iter().cloned().partition(|path| self.download || is_source(path));
+        ensure!(!own || remote.is_empty(), "--own is for your own files, not for a download");
+        let of_path = |path: &Path, package: Inspected| summarise(Some(path), package);
+        inputs::inspect_all(&local, pipeline, own, of_path, |result| receive(result?))?;
+
+        let mut all_read = true;
+        for source in &remote {
+            let source = source.to_str().context("a source must be UTF-8")?;
+            let Some((listing, folder)) =
+                fetch::download(source, &self.registries, settings, pipeline)?
+            else {
+                all_read = false;
+                continue;
+            };
+            let drop = Arrival { source: source.into(), snapshot: Ok(folder) };
+            let origin = Origin::Fetched(Box::new(listing));
+            pipeline.inspect_from(origin, drop, |package| receive(summarise(None, package)?))?;
+        }
+        Ok(all_read)
+    }
+}
+
+/// Only what no mistyped path looks like. ClawHub installs into `@owner/slug`, so beside a
+/// folder of that owner's the name is a path.
+fn is_source(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let owner = text.split_once('/').map(|(owner, _)| owner).filter(|it| it.starts_with('@'));
+    text.starts_with("https://")
+        || owner.is_some_and(|it| Path::new(it).symlink_metadata().is_err())
+}

@@ -1,0 +1,34 @@
+//! A Claude Code marketplace: `.claude-plugin/marketplace.json`, a list of plugins.
+//!
+//! A listed folder with a manifest of its own is another package. One without is read here.
+
+use super::reading::{Reading, each, inside};
+use super::{Label, claude_plugin};
+use crate::skill::PackageKind;
+
+pub fn read(reading: &mut Reading) -> Option<Label> {
+    let manifest = reading.get(".claude-plugin/marketplace.json")?;
+    let fields = reading.settings(manifest);
+    let root = fields["metadata"]["pluginRoot"].as_str().unwrap_or_default();
+    for plugin in each(&fields["plugins"]).iter().filter(|plugin| plugin.is_object()) {
+        let source = &plugin["source"];
+        let local = source
+            .as_str()
+            .filter(|source| !source.contains(':'))
+            .and_then(|source| inside(if source.starts_with("./") { "" } else { root }, source));
+        if local.is_none() {
+            let named =
+                ["repo", "url", "package", "command"].iter().find_map(|key| source[key].as_str());
+            let place = named.or(source.as_str()).unwrap_or_default();
+            reading.list(manifest, format!("plugin:{place}"));
+            reading.fault("plugin.part-elsewhere", manifest, place);
+        }
+        if let Some(command) = source["command"].as_str() {
+            reading.command(manifest, "source", &[command]);
+        }
+        claude_plugin::parts(reading, manifest, &local.unwrap_or_default(), plugin);
+    }
+    let label = Label::of(PackageKind::ClaudeMarketplace, &manifest.path, &fields);
+    let nested = fields["metadata"]["description"].as_str().map(str::to_owned);
+    Some(Label { description: label.description.clone().or(nested), ..label })
+}

@@ -1,0 +1,48 @@
+//! A Claude Code plugin: `.claude-plugin/plugin.json`, and the folders that come alive with it.
+//! Codex and Cursor bundles have the same layout under another name.
+
+use serde_json::Value;
+
+use super::reading::{Reading, inside, strings};
+use super::{Label, wiring};
+use crate::skill::{PackageKind, is_manifest_folder};
+use crate::worker::package::Document;
+
+/// Each is a folder, and a key of the manifest that names more.
+const PROMPTS: [&str; 2] = ["commands", "agents"];
+
+pub fn read(reading: &mut Reading) -> Option<Label> {
+    // A bundle needs no manifest, and a project has the same folders under `.claude`.
+    reading.prompts.extend(["commands", ".claude/commands", ".claude/agents"].map(String::from));
+    let is_manifest = |path: &str| {
+        path.strip_suffix("/plugin.json")
+            .is_some_and(|folder| is_manifest_folder(folder) && !folder.contains('/'))
+    };
+    let mut label = None;
+    for manifest in reading.matching(is_manifest) {
+        let fields = reading.settings(manifest);
+        parts(reading, manifest, "", &fields);
+        if label.is_none() || manifest.path.starts_with(".claude-") {
+            label = Some(Label::of(PackageKind::ClaudePlugin, &manifest.path, &fields));
+        }
+    }
+    label
+}
+
+/// What the plugin in the folder `base` activates. A marketplace may hold its `fields`.
+pub fn parts(reading: &mut Reading, manifest: &Document, base: &str, fields: &Value) {
+    wiring::sections(reading, manifest, base, fields);
+    let prompts = PROMPTS.iter().flat_map(|key| strings(&fields[key]).chain([*key]));
+    reading.prompts.extend(prompts.filter_map(|path| inside(base, path)));
+
+    let folder = inside(base, "bin").unwrap_or_default().to_lowercase();
+    let on_path = |path: &str| path.rsplit_once('/').is_some_and(|(above, _)| above == folder);
+    for program in reading.matching(on_path) {
+        reading.list(program, format!("on-path:{}", program.file_name()));
+    }
+    let settings = inside(base, "settings.json").and_then(|path| reading.get(&path));
+    if let Some(document) = settings.filter(|it| !reading.listed.contains(&it.path)) {
+        let settings = reading.settings(document);
+        wiring::sections(reading, document, base, &settings);
+    }
+}

@@ -1,0 +1,106 @@
+//! Packages that are not skills. An adapter reads what one host would make of the files; the
+//! files themselves go to the same engine as a skill's.
+//!
+//! A new kind is one file with a `read` function, its entry in `ADAPTERS`, and the file name
+//! that marks it in `skill/packages.rs`.
+
+mod claude_marketplace;
+mod claude_plugin;
+mod openclaw;
+mod opencode;
+mod reading;
+mod repository;
+mod wiring;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use self::reading::Reading;
+use super::{Document, Format, Role};
+use crate::skill::{Finding, PackageKind, SkillName};
+
+/// One folder often serves several hosts, so all of them read it. The first to know it names it.
+const ADAPTERS: &[fn(&mut Reading) -> Option<Label>] =
+    &[openclaw::read, claude_plugin::read, claude_marketplace::read, opencode::read];
+
+/// What a package says of itself.
+#[derive(Debug)]
+pub struct Declared {
+    pub kind: PackageKind,
+    /// The path of the file that stands for the whole.
+    pub manifest: String,
+    /// From the manifest, or else the README's first paragraph.
+    pub description: String,
+    pub readme: Option<String>,
+    pub starts: Vec<Start>,
+    /// The files whose hooks and servers are all among `starts`.
+    pub listed: BTreeSet<String>,
+    pub faults: Vec<Finding>,
+}
+
+/// Something that the host runs or connects to by itself.
+#[derive(Debug)]
+pub struct Start {
+    /// Such as `hook:Stop:make lint`.
+    pub summary: String,
+    /// As a shell would be given it.
+    pub command: Option<String>,
+    pub file: String,
+    pub place: Range<usize>,
+}
+
+struct Label {
+    kind: PackageKind,
+    manifest: String,
+    name: Option<String>,
+    description: Option<String>,
+}
+
+impl Label {
+    fn of(kind: PackageKind, manifest: &str, fields: &Value) -> Self {
+        let field = |key: &str| fields[key].as_str().map(str::to_owned);
+        let name = field("id").or_else(|| field("name"));
+        Self { kind, manifest: manifest.to_owned(), name, description: field("description") }
+    }
+}
+
+/// Also gives each document the role that it has in a package.
+pub fn declare(documents: &mut [Document], folder: &str) -> Option<(SkillName, Declared)> {
+    let mut reading = Reading::new(documents);
+    let labels: Vec<Label> = ADAPTERS.iter().filter_map(|read| read(&mut reading)).collect();
+    wiring::usual_files(&mut reading);
+    let project = repository::read(&mut reading);
+    let label = labels.first().unwrap_or(&project);
+
+    let names = [label.name.as_deref(), project.name.as_deref(), Some(folder), Some("package")];
+    let name = names.into_iter().flatten().find_map(SkillName::slug)?;
+    let readme = repository::readme(&reading).map(|readme| readme.path.clone());
+    let Reading { starts, listed, faults, prompts, .. } = reading;
+    let declared = Declared {
+        kind: label.kind,
+        manifest: label.manifest.clone(),
+        description: label.description.clone().or(project.description.clone()).unwrap_or_default(),
+        readme,
+        starts,
+        listed,
+        faults,
+    };
+
+    for document in documents {
+        let below = |prompts: &String| {
+            let rest = document.path.strip_prefix(prompts.as_str());
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        match (document.role, document.text()) {
+            (Role::Resource, Some((Format::Markdown, _))) if prompts.iter().any(below) => {
+                document.role = Role::Manifest;
+            }
+            // No rebuild leaves litter out of a package, so a script among it can be run.
+            (Role::Litter, Some((Format::Script(_), _))) => document.role = Role::Resource,
+            _ => {}
+        }
+    }
+    Some((name, declared))
+}
