@@ -6,6 +6,7 @@ mod certify;
 mod doctor;
 mod eval;
 mod fetch;
+mod gate;
 mod guard;
 mod health;
 mod inputs;
@@ -42,7 +43,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Inspect a skill, or every skill below a folder, offline
+    /// Inspect the skills, plugins and repositories below a path, or in a download
     Scan(scan::Args),
     /// Give every line of every file a class, and fail on a line that has none
     Verify(verify::Args),
@@ -54,6 +55,9 @@ enum Command {
     Watch(watch::Args),
     /// Download a skill from ClawHub or GitHub into the vault's inbound folder
     Fetch(fetch::Args),
+    /// Tell OpenClaw or Claude Code whether to install or load something
+    #[command(subcommand)]
+    Gate(gate::Command),
     /// Measure precision, recall and false alarms on a labelled set of skills
     Eval(eval::Args),
     /// Look at held and blocked skills, and decide on them
@@ -91,6 +95,9 @@ pub fn main() -> ExitCode {
 
 /// Whether everything passed.
 fn run(cli: Cli) -> Result<bool> {
+    if let Command::Gate(command) = &cli.command {
+        gate::arm(command);
+    }
     let settings = Settings::load(&cli.global)?;
     Catalogue::extend(read_rule_folders(&settings.rule_folders)?);
     match cli.command {
@@ -100,6 +107,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Certify(args) => certify::run(&args, &settings),
         Command::Watch(args) => watch::run(&args, &settings),
         Command::Fetch(args) => fetch::run(&args, &settings),
+        Command::Gate(command) => gate::run(&command, &settings),
         Command::Eval(args) => eval::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
         Command::Policy(command) => policy::run(&command, &settings),
