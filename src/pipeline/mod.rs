@@ -60,6 +60,10 @@ impl Pipeline {
         self.scope
     }
 
+    fn job(&self, task: Task) -> Job {
+        Job { task, limits: self.limits, scope: self.scope }
+    }
+
     /// The policy in force. A skill is judged throughout by the one that it began under.
     pub fn policy(&self) -> Policy {
         Policy::new(self.limits, self.policy.current())

@@ -6,7 +6,7 @@ use std::io;
 use super::Pipeline;
 use crate::model::Unavailable;
 use crate::policy::Secrets;
-use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
+use crate::sandbox::{Event, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
     PackageInfo, Prompt, Removal, Rewording, SafePath, Scope, Selection, Severity, Signals,
@@ -87,11 +87,7 @@ impl Reply {
         wanted: Option<&Selection>,
         skill: &Snapshot,
     ) -> io::Result<Self> {
-        let mut worker = pipeline.launcher.start(&Job {
-            task,
-            limits: *pipeline.limits(),
-            scope: pipeline.scope,
-        })?;
+        let mut worker = pipeline.launcher.start(&pipeline.job(task))?;
         let mut reply = Self::default();
         let told = wanted.map_or(Ok(()), |wanted| worker.send(wanted)).map_err(Stop::from);
         if let Err(stop) = told.and_then(|()| reply.converse(pipeline, task, skill, worker)) {

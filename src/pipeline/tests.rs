@@ -76,6 +76,7 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         launcher: Launcher::script(&script),
         sandboxed: false,
         limits,
+        scope: Default::default(),
         policy: PolicySource::default(),
         model: None,
     };

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Pipeline;
 use crate::policy::Secrets;
-use crate::sandbox::{Event, Job, Task, WorkerError};
+use crate::sandbox::{Event, Task, WorkerError};
 use crate::skill::{FileView, Finding, LineText, Snapshot};
 
 /// What was asked for, or why the skill could not be opened.
@@ -46,7 +46,7 @@ impl Pipeline {
     }
 
     fn show(&self, task: Task, skills: &[&Snapshot]) -> Result<Shown<Reply>> {
-        let job = Job { task, limits: *self.limits() };
+        let job = self.job(task);
         let mut worker = self.launcher.start(&job).context("cannot start a worker")?;
         let mut converse = || {
             skills.iter().try_for_each(|skill| worker.send(skill)).map_err(failed)?;

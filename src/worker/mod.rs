@@ -110,7 +110,7 @@ fn with_package(
     scope: Scope,
     work: impl FnOnce(Package) -> Result<(), Finding>,
 ) -> Result<(), Finding> {
-    let package = match package::split(drop, limits, scope)? {
+    let package = match package::split_within(drop, limits, scope)? {
         Contents::Skill(folder) => Package::open(folder, limits)?,
         Contents::Other(folder) => Package::open_other(folder, limits)?,
         Contents::Collection(members) => {

@@ -35,7 +35,8 @@ impl Sarif {
             result["baselineState"] = if known { "unchanged" } else { "new" }.into();
         }
         if let Some(waiver) = &evidence.waived {
-            result["suppressions"] = json!([{"kind": "external", "justification": waiver.reason}]);
+            result["suppressions"] =
+                json!([{"kind": "external", "justification": waiver.to_string()}]);
         }
         self.results.push((evidence.severity, result));
     }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::Inspected;
-use crate::sandbox::{Event, Job, Task, Worker, WorkerError};
+use crate::sandbox::{Event, Task, Worker, WorkerError};
 use crate::skill::{Anchor, Finding, Signature, Snapshot};
 
 impl Inspected<'_> {
@@ -16,7 +16,7 @@ impl Inspected<'_> {
         else {
             return Ok(());
         };
-        let job = Job { task: Task::Signature, limits: *self.pipeline.limits() };
+        let job = self.pipeline.job(Task::Signature);
         let judged = match ask(self.pipeline.launcher.start(&job)?, &anchors, original) {
             Ok(signature) => signatures.judge(signature),
             Err(error) => Err(vec![Finding::new("worker.failed").because(error).fatal()]),

@@ -19,7 +19,7 @@ pub use archive::{is_archive, unpack};
 pub use budget::Budget;
 pub use document::{Content, Document, Role, extension, file_name};
 pub use format::{Binary, Format, Language, identify};
-pub use split::{Contents, is_manifest, split};
+pub use split::{Contents, is_manifest, split, split_within};
 
 use crate::skill::{
     Digest, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot, TRUST_FILE, Tree,

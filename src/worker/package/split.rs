@@ -22,7 +22,11 @@ pub enum Contents {
     Collection(Vec<Snapshot>),
 }
 
-pub fn split(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Contents, Finding> {
+pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
+    split_within(drop, limits, Scope::Skills)
+}
+
+pub fn split_within(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Contents, Finding> {
     let folder = if drop.is_folder { drop } else { open_file(drop, limits, scope)? };
     if folder.entries.iter().any(|entry| is_manifest(&entry.path)) {
         return Ok(Contents::Skill(folder));
