@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
 
 use anyhow::Result;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::Placed;
@@ -117,15 +119,11 @@ fn result(evidence: &Evidence, place: &Placed) -> Value {
     })
 }
 
-/// Brackets would let skill text become a link in the viewer, and braces a placeholder.
+/// Brackets would let skill text become a link in the viewer, and `{0}` a placeholder.
 fn inert(text: &str) -> String {
-    text.chars().take(MAX_MESSAGE_CHARS).fold(String::new(), |mut inert, c| {
-        match c {
-            '\\' | '[' | ']' => inert.push('\\'),
-            '{' | '}' => inert.push(c),
-            _ => {}
-        }
-        inert.push(c);
-        inert
-    })
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{\d+\}").expect("the pattern is valid"));
+    let text: String = text.chars().take(MAX_MESSAGE_CHARS).collect();
+    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    PLACEHOLDER.replace_all(&text, "{$0}").into_owned()
 }
