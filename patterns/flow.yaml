@@ -37,8 +37,15 @@
   severity: high
   technique: T1528
   title: Code sends the key of a well-known service to an unrelated host
-  advice: If the host is a proxy or a compatible service, give its key a variable of its own.
+  advice: If the host is a proxy or a compatible service, give its key a variable of its own. If the host is yours, list it in the policy's own_hosts.
   quotable: true
+
+- id: flow.key-to-own-host
+  stage: flow
+  severity: note
+  technique: T1528
+  title: Code sends the key of a well-known service to one of the operator's own hosts
+  advice: Nothing. The policy lists the host in own_hosts.
 
 - id: flow.download-run
   stage: flow

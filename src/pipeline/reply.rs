@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::io;
 
+use serde::Serialize;
+
 use super::Pipeline;
 use crate::model::Unavailable;
 use crate::policy::Secrets;
-use crate::sandbox::{Event, Task, Worker, WorkerError};
+use crate::sandbox::{Brief, Event, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
     PackageInfo, Prompt, Removal, Rewording, SafePath, Scope, Selection, Severity, Signals,
@@ -70,7 +72,17 @@ fn lied(how: impl ToString) -> Stop {
 
 impl Reply {
     pub fn of(pipeline: &Pipeline, task: Task, skill: &Snapshot) -> io::Result<Self> {
-        Self::after(pipeline, task, None, skill)
+        Self::briefed(pipeline, task, &Brief::default(), skill)
+    }
+
+    pub fn briefed(
+        pipeline: &Pipeline,
+        task: Task,
+        brief: &Brief,
+        skill: &Snapshot,
+    ) -> io::Result<Self> {
+        let heeds_it = matches!(task, Task::Inspect { .. } | Task::Rebuild { .. });
+        Self::after(pipeline, task, heeds_it.then_some(brief), skill)
     }
 
     pub fn unpacking(
@@ -84,12 +96,12 @@ impl Reply {
     fn after(
         pipeline: &Pipeline,
         task: Task,
-        wanted: Option<&Selection>,
+        preface: Option<&impl Serialize>,
         skill: &Snapshot,
     ) -> io::Result<Self> {
         let mut worker = pipeline.launcher.start(&pipeline.job(task))?;
         let mut reply = Self::default();
-        let told = wanted.map_or(Ok(()), |wanted| worker.send(wanted)).map_err(Stop::from);
+        let told = preface.map_or(Ok(()), |preface| worker.send(preface)).map_err(Stop::from);
         if let Err(stop) = told.and_then(|()| reply.converse(pipeline, task, skill, worker)) {
             // Part of a collection is not a collection.
             reply.members.clear();

@@ -13,6 +13,7 @@ use std::io;
 use anyhow::Result;
 
 pub(super) use self::judging::Whence;
+use self::judging::brief;
 use super::Pipeline;
 use super::reply::{Identity, Reply};
 use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
@@ -60,10 +61,14 @@ impl<'a> Inspected<'a> {
         whence: Whence,
         own: bool,
     ) -> io::Result<(Self, Vec<Snapshot>)> {
+        let policy = pipeline.policy();
         let (mut reply, original) = match snapshot {
             Ok(snapshot) => {
                 let (task, digest) = (Task::Inspect { own }, snapshot.digest());
-                (Reply::of(pipeline, task, &snapshot)?, Some((snapshot, digest)))
+                (
+                    Reply::briefed(pipeline, task, &brief(&policy), &snapshot)?,
+                    Some((snapshot, digest)),
+                )
             }
             Err(refusal) => {
                 let mut reply = Reply::default();
@@ -73,7 +78,7 @@ impl<'a> Inspected<'a> {
         };
         let members = std::mem::take(&mut reply.members);
         let digest = original.as_ref().map(|&(_, digest)| digest);
-        let judge = Judge::new(pipeline.policy(), whence.origin(), digest);
+        let judge = Judge::new(policy, whence.origin(), digest);
         let mut this =
             Self { pipeline, source, original, own, whence, judge, publisher: None, reply };
         this.apply_policy();
@@ -127,7 +132,7 @@ impl<'a> Inspected<'a> {
         };
 
         let task = Task::Rebuild { reword: pipeline.model.is_some() };
-        let rebuilt = Reply::of(pipeline, task, original)?;
+        let rebuilt = Reply::briefed(pipeline, task, &self.brief_for_rebuild(), original)?;
         if !self.passes_with(&rebuilt.findings) {
             return Ok(Err(self.report_with(rebuilt.findings)));
         }
@@ -137,7 +142,7 @@ impl<'a> Inspected<'a> {
         }
 
         let snapshot = rebuilt.tree.to_snapshot(identity.name.as_str());
-        let second = Reply::of(pipeline, Task::Inspect { own: false }, &snapshot)?;
+        let second = self.look_again(&snapshot)?;
         let mut later = rebuilt.findings;
         later.extend(self.news_in_rebuild(&second, rebuilt.tree.has_manifest()));
         later.extend(self.check_rebuild(pipeline.model.is_some(), &rebuilt.not_rebuilt));

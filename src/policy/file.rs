@@ -7,10 +7,11 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::exception::Exception;
-use super::lists::{HostPattern, Lists, NamePattern, OriginPattern, Pattern};
+use super::lists::{Lists, NamePattern, OriginPattern, Pattern};
 use super::signatures::Signatures;
 use crate::skill::{
-    Capability, CapabilityKind, Catalogue, Finding, Origin, Rule, SafePath, Severity, Stage,
+    Capability, CapabilityKind, Catalogue, Finding, HostPattern, Origin, Rule, SafePath, Severity,
+    Stage,
 };
 
 const VERSION: u32 = 1;
@@ -20,6 +21,8 @@ const VERSION: u32 = 1;
 pub struct PolicyFile {
     #[serde(skip_serializing)]
     version: Option<u32>,
+    /// Where a well-known service's key may go, such as a self-hosted GitLab.
+    pub own_hosts: Vec<HostPattern>,
     pub severity: BTreeMap<String, Severity>,
     #[serde(rename = "exception")]
     pub exceptions: Vec<Exception>,

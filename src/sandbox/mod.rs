@@ -15,7 +15,7 @@ mod wire;
 pub use confine::confine;
 pub use heap::release_free_memory;
 pub use process::{Launcher, UNCONFINED_FLAG, WORKER_COMMAND, Worker, WorkerError};
-pub use protocol::{Event, Job, Task};
+pub use protocol::{Brief, Event, Job, Task};
 pub use wire::{read_frame, write_frame};
 
 #[cfg(not(target_os = "linux"))]

@@ -7,8 +7,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::skill::{
-    Capability, Digest, Escaped, File, FileLines, FileView, Finding, Limits, PackageInfo, Prompt,
-    Removal, Rewording, SafePath, Scope, Signals, Signature, SkillName, Snapshot,
+    Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern, Limits,
+    PackageInfo, Prompt, Removal, Rewording, SafePath, Scope, Signals, Signature, SkillName,
+    Snapshot,
 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -41,6 +42,14 @@ pub enum Task {
     Intent,
     /// The trusted `Anchor`s come before the snapshot. The reply is one `Signature`.
     Signature,
+}
+
+/// What the policy tells an inspection or a rebuild. It comes before the snapshot.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Brief {
+    pub own_hosts: Vec<HostPattern>,
+    /// Self-running parts that the operator lets pass, and that the rebuild must not disarm.
+    pub wanted: Vec<Finding>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! All that touches skill content. It runs only in a worker process, which handles one skill
 //! and exits.
 
+mod brief;
 mod download;
 mod inspect;
 mod invisible;
@@ -56,6 +57,9 @@ fn serve(confined: bool) -> io::Result<()> {
 
     let (limits, mut send) = (&job.limits, send);
     let mut reporter = Reporter::new(&mut send);
+    if matches!(job.task, Task::Inspect { .. } | Task::Rebuild { .. }) {
+        brief::take(receive()?);
+    }
     let outcome = match job.task {
         Task::Inspect { own } => with_package(receive()?, limits, job.scope, |package| {
             if own {

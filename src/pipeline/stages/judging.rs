@@ -5,12 +5,20 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Inspected;
-use crate::policy::{Approval, Evidence, REJECTED, Report, Ruling, Triage, Verdict};
+use crate::policy::{Approval, Evidence, Policy, REJECTED, Report, Ruling, Triage, Verdict};
+use crate::sandbox::Brief;
 use crate::skill::{Digest, Finding, Origin, SafePath};
 use crate::vault::Vault;
 
-const DELIVERED_AS_IT_IS: &[&str] =
-    &["rebuild.not-equivalent", "verifier.executable", "verifier.unknown-format"];
+const DELIVERED_AS_IT_IS: &[&str] = &[
+    "rebuild.not-equivalent",
+    "verifier.executable",
+    "verifier.unknown-format",
+    "carrier.hook",
+    "carrier.server",
+    "carrier.command-dispatch",
+    "carrier.load-time-command",
+];
 
 /// Where a skill came from. The members of a collection share its origin.
 #[derive(Clone)]
@@ -30,6 +38,10 @@ impl Whence {
     pub(super) fn origin(&self) -> &Origin {
         self.origin.as_ref().unwrap_or(&Origin::Local)
     }
+}
+
+pub(super) fn brief(policy: &Policy) -> Brief {
+    Brief { own_hosts: policy.file.own_hosts.clone(), wanted: Vec::new() }
 }
 
 impl Inspected<'_> {
@@ -96,6 +108,12 @@ impl Inspected<'_> {
         };
         let reach = self.reply.capabilities.iter().filter_map(|it| file.check_capability(it));
         self.reply.findings.extend(origin.into_iter().chain(reach));
+    }
+
+    pub(super) fn brief_for_rebuild(&self) -> Brief {
+        let is_wanted = |it: &&Finding| it.rule.starts_with("carrier.") && !self.weigh(it).stops();
+        let wanted = self.reply.findings.iter().filter(is_wanted).cloned().collect();
+        Brief { wanted, ..brief(self.judge.policy()) }
     }
 
     /// What the policy has against a rebuild.

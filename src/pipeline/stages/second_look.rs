@@ -1,10 +1,11 @@
 //! What an inspection of the rebuilt bytes adds to that of the original.
 
 use std::collections::HashSet;
+use std::io;
 
 use anyhow::Result;
 
-use super::Inspected;
+use super::{Inspected, brief};
 use crate::attest::{Certificate, Level};
 use crate::pipeline::reply::Reply;
 use crate::policy::{IN_REBUILT, Report};
@@ -28,8 +29,12 @@ impl Inspected<'_> {
         mut published: Snapshot,
     ) -> Result<Vec<Finding>> {
         published.entries.retain(|entry| entry.path != CERTIFICATE_FILE.as_bytes());
-        let inspection = Reply::of(self.pipeline, Task::Inspect { own: false }, &published)?;
-        Ok(self.news_in_rebuild(&inspection, true))
+        Ok(self.news_in_rebuild(&self.look_again(&published)?, true))
+    }
+
+    pub(super) fn look_again(&self, rebuilt: &Snapshot) -> io::Result<Reply> {
+        let task = Task::Inspect { own: false };
+        Reply::briefed(self.pipeline, task, &brief(self.judge.policy()), rebuilt)
     }
 
     /// The findings of weight that the original did not have, and all else that the rebuild added.

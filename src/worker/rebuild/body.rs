@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use super::header::Header;
 use super::intent::{defuse, not_equivalent};
 use super::markdown::{EMPTY_COMMENT, Markdown};
+use super::wanted::Wanted;
 use super::{Removed, as_is, data, image, script, seam};
 use crate::skill::{Carrier, Digest, Limits, MANIFEST_FILE, SkillName};
 use crate::worker::invisible;
@@ -17,12 +18,11 @@ pub enum Body {
     Manifest {
         header: Header,
         document: Markdown,
+        #[serde(skip)]
+        wanted: Wanted,
     },
     /// Other Markdown. Its frontmatter is the skill's own data, so every key stays.
-    Page {
-        frontmatter: Option<String>,
-        document: Markdown,
-    },
+    Page { frontmatter: Option<String>, document: Markdown },
     /// A script, data file or image, already written again by its own rebuilder.
     #[serde(serialize_with = "outline")]
     Rebuilt(Vec<u8>),
@@ -45,8 +45,9 @@ impl Body {
             let removed: Removed = &mut |carrier, text| draft.removal(&path, carrier, text);
             match &content {
                 Content::Text { text, .. } if role == Role::Manifest => {
+                    let wanted = Wanted::of(&path, text);
                     let text = without_unseen_start(text, removed);
-                    Self::manifest(text, &path, skill, limits, removed).map(Some)
+                    Self::manifest(text, &path, skill, wanted, limits, removed).map(Some)
                 }
                 Content::Text { format, text } => {
                     Self::text(*format, text, executable, limits, removed)
@@ -68,9 +69,10 @@ impl Body {
         Self::Checked(match content {
             Content::Binary { bytes, .. } => bytes,
             Content::Text { format, text } => {
+                let wanted = Wanted::of(&path, &text);
                 let text = as_is::visible(format, &text, executable, removed);
                 match role {
-                    Role::Manifest => defuse(&text, removed).into(),
+                    Role::Manifest => defuse(&text, &wanted, removed).into(),
                     _ => as_is::saved(&path, &text),
                 }
             }
@@ -81,6 +83,7 @@ impl Body {
         text: &str,
         path: &str,
         skill: &SkillName,
+        wanted: Wanted,
         limits: &Limits,
         removed: Removed,
     ) -> Result<Self, String> {
@@ -94,8 +97,9 @@ impl Body {
         document.pad_code_ending_in_bang(removed);
         let name = name.unwrap_or_else(|| skill.clone());
         Ok(Self::Manifest {
-            header: Header::parse(name, block.as_ref(), &document, removed)?,
+            header: Header::parse(name, block.as_ref(), &document, &wanted.keys, removed)?,
             document,
+            wanted,
         })
     }
 

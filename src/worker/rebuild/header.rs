@@ -53,6 +53,7 @@ impl Header {
         name: SkillName,
         block: Option<&Block>,
         body: &Markdown,
+        wanted_keys: &[&str],
         removed: Removed,
     ) -> Result<Self, String> {
         let mut fields = block
@@ -74,7 +75,7 @@ impl Header {
         });
 
         let mut settings = Fields::new();
-        for &key in SETTINGS {
+        for &key in SETTINGS.iter().chain(wanted_keys) {
             let value = match fields.shift_remove(key) {
                 Some(metadata) if key == "metadata" && !metadata.is_null() => {
                     read_metadata(metadata, removed)

@@ -7,6 +7,7 @@ use super::body::Body;
 use super::header::Header;
 use super::markdown::Markdown;
 use super::prose::Prose;
+use super::wanted::{Wanted, is_wanted_plugin};
 use crate::sandbox::Event;
 use crate::skill::{Carrier, File, Finding, Limits, SafePath};
 use crate::worker::package::{Package, Role};
@@ -39,7 +40,9 @@ impl Intent {
             match document.role {
                 Role::Member => {}
                 Role::Litter if path.contains("!/") => {}
-                role if role == Role::Litter || is_plugin_manifest(&path) => {
+                role if role == Role::Litter
+                    || (is_plugin_manifest(&path) && !is_wanted_plugin(&path)) =>
+                {
                     reporter.removal(&path, Carrier::File, "");
                 }
                 _ => {
@@ -54,7 +57,7 @@ impl Intent {
     /// The paragraphs of each `SKILL.md`, which are what the model level rewords.
     pub fn paragraphs(&mut self) -> Vec<&mut Prose> {
         let manifests = self.parts.iter_mut().filter_map(|part| match &mut part.body {
-            Body::Manifest { document, .. } => Some(document),
+            Body::Manifest { document, wanted, .. } if !wanted.has_commands() => Some(document),
             _ => None,
         });
         manifests.flat_map(Markdown::paragraphs).collect()
@@ -62,13 +65,18 @@ impl Intent {
 
     pub fn render(self, reporter: &mut Reporter) -> Result<(), Finding> {
         for Part { path, executable, body } in self.parts {
-            let rebuilt = !matches!(body, Body::Checked(_));
+            let rebuilt = match &body {
+                Body::Manifest { wanted, .. } => wanted.is_empty(),
+                body => !matches!(body, Body::Checked(_)),
+            };
             let bytes = match body {
-                Body::Manifest { header, document } => {
+                Body::Manifest { header, document, wanted } => {
                     let text = render_manifest(&header, &document)
                         .map_err(|cause| not_equivalent(&path, cause))?;
-                    defuse(&text, &mut |carrier, text| reporter.removal(&path, carrier, text))
-                        .into()
+                    defuse(&text, &wanted, &mut |carrier, text| {
+                        reporter.removal(&path, carrier, text)
+                    })
+                    .into()
                 }
                 Body::Page { frontmatter: Some(yaml), document } => {
                     format!("{}\n", format!("---\n{yaml}---\n\n{}", document.render()).trim_end())
@@ -95,11 +103,20 @@ fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minij
 }
 
 /// Some agents run the text after any "!`" in a `SKILL.md`, even inside a code example.
-pub fn defuse(text: &str, removed: Removed) -> String {
-    text.lines()
-        .filter(|line| line.contains("!`"))
-        .for_each(|line| removed(Carrier::LoadTimeMarker, line));
-    text.replace("!`", "! `")
+pub fn defuse(text: &str, wanted: &Wanted, removed: Removed) -> String {
+    let defuse_line = |line: &str| {
+        let (mut defused, mut done) = (String::new(), 0);
+        for (at, _) in line.match_indices("!`").filter(|&(at, _)| !wanted.begins(&line[at..])) {
+            defused.extend([&line[done..=at], " "]);
+            done = at + 1;
+        }
+        defused.push_str(&line[done..]);
+        if defused.len() > line.len() {
+            removed(Carrier::LoadTimeMarker, line);
+        }
+        defused
+    };
+    text.split_inclusive('\n').map(defuse_line).collect()
 }
 
 fn is_plugin_manifest(path: &str) -> bool {

@@ -13,6 +13,7 @@ mod prose;
 mod reword;
 mod script;
 mod seam;
+mod wanted;
 
 use self::intent::Intent;
 use super::package::Package;

@@ -10,6 +10,7 @@ use super::super::strings::{HOLES, host, is_this_machine};
 use super::super::value::{Marks, Shape, Source, Value};
 use super::{Count, Machine};
 use crate::skill::Catalogue;
+use crate::worker::brief;
 
 pub struct Flow {
     /// What arrives at the sink, and where it came from.
@@ -60,6 +61,13 @@ impl Machine<'_> {
             if all_are(&is_rightful) || (stranger.is_none() && matches!(source, Source::Key(_))) {
                 continue;
             }
+            // A part that is filled in at run time could make it any host.
+            let is_own = |host: &str| !host.contains(HOLES) && brief::is_own_host(host);
+            let outsider = hosts.iter().flatten().find(|it| !is_rightful(it) && !is_own(it));
+            let (rule, stranger) = match source {
+                Source::Key(_) if outsider.is_none() => ("flow.key-to-own-host", stranger),
+                _ => (rule, outsider.or(stranger)),
+            };
             let to = stranger.map_or("the network".to_owned(), |host| host.replace(HOLES, "*"));
             self.report(rule, Some((source, origin)), format!("is sent to {to}"), place);
         }

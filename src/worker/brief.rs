@@ -1,0 +1,22 @@
+//! What the policy says about the one skill that this process handles.
+
+use std::sync::OnceLock;
+
+use crate::sandbox::Brief;
+use crate::skill::{Escaped, Finding};
+
+static BRIEF: OnceLock<Brief> = OnceLock::new();
+
+pub fn take(brief: Brief) {
+    BRIEF.get_or_init(|| brief);
+}
+
+pub fn is_own_host(host: &str) -> bool {
+    BRIEF.get().is_some_and(|brief| brief.own_hosts.iter().any(|own| own.covers(host)))
+}
+
+/// The findings of `rule` in this file that the operator lets pass.
+pub fn wanted(rule: &str, path: &str) -> impl Iterator<Item = &'static Finding> {
+    let (all, file) = (BRIEF.get().into_iter().flat_map(|brief| &brief.wanted), Escaped::new(path));
+    all.filter(move |finding| finding.rule == rule && finding.file == file)
+}

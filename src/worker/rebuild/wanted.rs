@@ -1,0 +1,55 @@
+//! The self-running parts of a `SKILL.md` that the operator has let pass. The rebuild would
+//! disarm them, and so deliver another skill than the one that was approved.
+
+use crate::skill::Span;
+use crate::worker::brief;
+
+const KEYS: &[(&str, &[&str])] = &[
+    ("carrier.hook", &["hooks"]),
+    ("carrier.server", &["mcpServers", "lspServers"]),
+    ("carrier.command-dispatch", &["command-dispatch", "command-tool", "command-arg-mode"]),
+];
+
+pub struct Wanted {
+    /// Of the frontmatter.
+    pub keys: Vec<&'static str>,
+    /// Load-time commands as they are written, each from its `!`.
+    commands: Vec<String>,
+}
+
+impl Wanted {
+    pub fn of(path: &str, text: &str) -> Self {
+        let rules = KEYS.iter().filter(|(rule, _)| brief::wanted(rule, path).next().is_some());
+        let written = |Span { line, column, end_column }| {
+            let line = text.split('\n').nth(line.checked_sub(1)?)?;
+            Some(
+                line.chars()
+                    .take(end_column.checked_sub(1)?)
+                    .skip(column.checked_sub(1)?)
+                    .collect(),
+            )
+        };
+        let commands = brief::wanted("carrier.load-time-command", path);
+        Self {
+            keys: rules.flat_map(|(_, keys)| *keys).copied().collect(),
+            commands: commands.filter_map(|finding| written(finding.span?)).collect(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && !self.has_commands()
+    }
+
+    pub fn has_commands(&self) -> bool {
+        !self.commands.is_empty()
+    }
+
+    /// Whether one of the commands begins `text`. A bare marker would stand for them all.
+    pub fn begins(&self, text: &str) -> bool {
+        self.commands.iter().any(|command| command != "!`" && text.starts_with(command))
+    }
+}
+
+pub fn is_wanted_plugin(path: &str) -> bool {
+    brief::wanted("carrier.plugin", path).next().is_some()
+}
