@@ -61,7 +61,7 @@ fn it_waits_for_downloads_and_for_a_stalled_copy() {
     fs::rename(scratch.path("vault/inbound/a.zip.part"), scratch.path("vault/inbound/a.zip"))
         .unwrap();
     daemon.until_inbound_is(&[".b.zip.Xq3"]);
-    assert_eq!(scratch.list("vault/certified"), ["copied", "downloaded", "first", "second"]);
+    assert_eq!(scratch.published(), ["copied", "downloaded", "first", "second"]);
     assert!(scratch.list("vault/quarantine").is_empty());
 }
 

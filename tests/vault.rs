@@ -144,7 +144,7 @@ fn a_new_version_replaces_the_old_whole_and_a_stopped_one_leaves_it() {
     scratch.skill("tasks", THEFT);
     assert_eq!(scratch.certify("tasks").0, 1);
 
-    assert_eq!(scratch.list("vault/certified"), ["tasks"]);
+    assert_eq!(scratch.published(), ["tasks"]);
     assert_eq!(scratch.list(SKILL), [".certificate.json", "SKILL.md", "bin"]);
     assert!(scratch.read(&format!("{SKILL}/SKILL.md")).contains("Second version."));
     assert_eq!(scratch.ledger(), ["certified tasks", "certified tasks", "blocked tasks"]);
@@ -218,7 +218,7 @@ fn what_a_crash_left_is_swept_at_start() {
     let scratch = certified();
     scratch.skill("vault/certified/.staging-a/skill", "Half written.");
     scratch.certify("tasks");
-    assert_eq!(scratch.list("vault/certified"), ["tasks"]);
+    assert_eq!(scratch.published(), ["tasks"]);
 }
 
 #[test]

@@ -6,30 +6,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{PrivateKey, envelope};
+use super::{PrivateKey, envelope, statement};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Carrier, Digest, Escaped, File, Origin, Publisher, Rewording,
     SafePath, SkillName, Tree,
 };
 
-const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
 pub(super) const PREDICATE_TYPE: &str = "urn:vault-skills:certificate:v1";
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Statement<P> {
-    #[serde(rename = "_type")]
-    kind: String,
-    subject: [Subject; 1],
-    pub predicate_type: String,
-    pub predicate: P,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Subject {
-    name: SkillName,
-    digest: BTreeMap<String, Digest>,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Certificate {
@@ -38,6 +21,9 @@ pub struct Certificate {
     pub digest: Digest,
     pub issued: Timestamp,
     pub issuer: Escaped,
+    /// It is valid only while the volume's index lists it, so deleting the index hides nothing.
+    #[serde(default)]
+    pub indexed: bool,
     pub files: BTreeMap<SafePath, FileRecord>,
     #[serde(flatten)]
     pub provenance: Provenance,
@@ -128,19 +114,13 @@ impl Signed {
             digest: tree.digest(),
             issued: Timestamp::from_second(Timestamp::now().as_second())?,
             issuer: concat!("vault-skills ", env!("CARGO_PKG_VERSION")).into(),
+            indexed: true,
             files: tree.files().iter().map(record).collect(),
             provenance,
         };
-        let statement = Statement {
-            kind: STATEMENT_TYPE.into(),
-            subject: [Subject {
-                name: certificate.name.clone(),
-                digest: [("sha256".into(), certificate.digest)].into(),
-            }],
-            predicate_type: PREDICATE_TYPE.into(),
-            predicate: &certificate,
-        };
-        let bytes = envelope::seal(&serde_json::to_vec(&statement)?, key)?;
+        let subject = (certificate.name.as_str(), certificate.digest);
+        let payload = statement::write(subject, PREDICATE_TYPE, &certificate)?;
+        let bytes = envelope::seal(&payload, key)?;
         tree.insert(SafePath::new(CERTIFICATE_FILE)?, File { bytes, executable: false })?;
         Ok(Self { tree, certificate })
     }

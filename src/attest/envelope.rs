@@ -24,30 +24,45 @@ struct Signature {
 }
 
 pub fn seal(payload: &[u8], key: &PrivateKey) -> serde_json::Result<Vec<u8>> {
-    write(payload, &key.signature(&signed_bytes(payload)), &key.public())
+    write(payload, &key.signature(&signed_bytes(payload)), key.public().id())
 }
 
-/// The payload, if `key` signed it and the file holds nothing else.
-pub fn open(file: &[u8], key: &PublicKey) -> Result<Vec<u8>, Problem> {
-    let unreadable = |cause: String| Problem::Unreadable(cause.into());
-    let envelope: Envelope = serde_json::from_slice(file).map_err(|e| unreadable(e.to_string()))?;
-    let decode = |text: &str| BASE64.decode(text).map_err(|error| unreadable(error.to_string()));
-    let (payload, signature) = (decode(&envelope.payload)?, decode(&envelope.signatures[0].sig)?);
-    if !key.signed(&signed_bytes(&payload), &signature) {
-        return Err(Problem::BadSignature);
-    }
-    // The agent can read this file, so no unsigned byte may ride along in it.
-    if !write(&payload, &signature, key).is_ok_and(|exact| exact == file) {
-        return Err(unreadable("it is not byte for byte as it was written".into()));
-    }
-    Ok(payload)
+/// An envelope taken apart. Nothing in it counts until `check` has passed.
+pub struct Sealed {
+    pub payload: Vec<u8>,
+    pub signer: Digest,
+    signature: Vec<u8>,
+    exact: bool,
 }
 
-fn write(payload: &[u8], signature: &[u8], key: &PublicKey) -> serde_json::Result<Vec<u8>> {
+impl Sealed {
+    pub fn parse(file: &[u8]) -> Result<Self, Problem> {
+        let envelope: Envelope = serde_json::from_slice(file).map_err(Problem::unreadable)?;
+        let [Signature { keyid: signer, sig }] = envelope.signatures;
+        let decode = |text: &str| BASE64.decode(text).map_err(Problem::unreadable);
+        let (payload, signature) = (decode(&envelope.payload)?, decode(&sig)?);
+        let exact = write(&payload, &signature, signer).is_ok_and(|exact| exact == file);
+        Ok(Self { payload, signer, signature, exact })
+    }
+
+    /// Passes if `key` signed the payload and the file holds nothing else.
+    pub fn check(&self, key: &PublicKey) -> Result<(), Problem> {
+        if self.signer != key.id() || !key.signed(&signed_bytes(&self.payload), &self.signature) {
+            return Err(Problem::BadSignature);
+        }
+        // The agent can read this file, so no unsigned byte may ride along in it.
+        if !self.exact {
+            return Err(Problem::unreadable("it is not byte for byte as it was written"));
+        }
+        Ok(())
+    }
+}
+
+fn write(payload: &[u8], signature: &[u8], keyid: Digest) -> serde_json::Result<Vec<u8>> {
     serde_json::to_vec(&Envelope {
         payload_type: PAYLOAD_TYPE.into(),
         payload: BASE64.encode(payload),
-        signatures: [Signature { keyid: key.id(), sig: BASE64.encode(signature) }],
+        signatures: [Signature { keyid, sig: BASE64.encode(signature) }],
     })
 }
 

@@ -6,6 +6,7 @@ use ed25519_dalek::pkcs8::{
     DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey, KeypairBytes,
 };
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use serde::{Deserialize, Serialize};
 
 use crate::skill::Digest;
 
@@ -38,7 +39,9 @@ impl PrivateKey {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Stored as its 32 bytes in hex.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct PublicKey(VerifyingKey);
 
 impl PublicKey {
@@ -58,5 +61,21 @@ impl PublicKey {
 
     pub(super) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
         Signature::from_slice(signature).is_ok_and(|it| self.0.verify_strict(message, &it).is_ok())
+    }
+}
+
+impl From<PublicKey> for String {
+    fn from(key: PublicKey) -> Self {
+        hex::encode(key.0.as_bytes())
+    }
+}
+
+impl TryFrom<String> for PublicKey {
+    type Error = anyhow::Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        let mut bytes = [0; 32];
+        hex::decode_to_slice(text, &mut bytes)?;
+        Ok(Self(VerifyingKey::from_bytes(&bytes).context("not an Ed25519 public key")?))
     }
 }

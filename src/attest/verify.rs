@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::certificate::{PREDICATE_TYPE, Statement};
-use super::{Certificate, PublicKey, envelope};
+use super::certificate::PREDICATE_TYPE;
+use super::{Certificate, KeyHistory, PublicKey, Sealed, statement};
 use crate::skill::{CERTIFICATE_FILE, Digest, Escaped, Node, SafePath, SkillName, Snapshot};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,8 +14,12 @@ pub enum Problem {
     NotAFolder,
     #[error("it cannot be checked: {0}")]
     Unreadable(Escaped),
-    #[error("its certificate was not signed by this key")]
+    #[error("it was not signed by this key")]
     BadSignature,
+    #[error("it was signed by the revoked key {}", .0.short())]
+    RevokedSigner(Digest),
+    #[error("the key given was revoked; get the vault's new public key from its operator")]
+    RevokedAnchor,
     #[error("its certificate is for {0}")]
     Renamed(SkillName),
     #[error("{0} was changed")]
@@ -26,10 +30,40 @@ pub enum Problem {
     Removed(Escaped),
     #[error("the run bit of {0} was changed")]
     RunBit(Escaped),
+    #[error("it is in service, and was removed from the volume")]
+    Missing,
+    #[error("it is not in service: it was revoked or removed, and has been put back")]
+    NotInService,
+    #[error("it is not the version in service")]
+    OtherVersion,
+    #[error("it is valid only with the volume's index, which is missing")]
+    NoIndex,
+    #[error("the volume was rolled back: {0}")]
+    RolledBack(String),
+}
+
+impl Problem {
+    pub fn unreadable(cause: impl ToString) -> Self {
+        Self::Unreadable(cause.to_string().into())
+    }
+}
+
+/// A folder that matches its certificate.
+#[derive(Clone)]
+pub struct Verified {
+    /// The digest of the certificate's payload, by which the index knows it.
+    pub id: Digest,
+    pub certificate: Certificate,
 }
 
 pub fn verify(folder: &Snapshot, key: &PublicKey) -> Result<Certificate, Vec<Problem>> {
-    let certificate = read_certificate(folder, key).map_err(|problem| vec![problem])?;
+    verify_with(folder, &KeyHistory::new(key.clone())).map(|verified| verified.certificate)
+}
+
+/// Any key of `keys` that is not revoked may have signed it.
+pub fn verify_with(folder: &Snapshot, keys: &KeyHistory) -> Result<Verified, Vec<Problem>> {
+    let verified = read_certificate(folder, keys).map_err(|problem| vec![problem])?;
+    let certificate = &verified.certificate;
     let mut problems = Vec::new();
     if folder.name.as_str() != certificate.name.as_str() {
         problems.push(Problem::Renamed(certificate.name.clone()));
@@ -50,24 +84,48 @@ pub fn verify(folder: &Snapshot, key: &PublicKey) -> Result<Certificate, Vec<Pro
         });
     }
     problems.extend(expected.keys().map(|path| Problem::Removed(path.as_str().into())));
-    if problems.is_empty() { Ok(certificate) } else { Err(problems) }
+    if problems.is_empty() { Ok(verified) } else { Err(problems) }
 }
 
-fn read_certificate(folder: &Snapshot, key: &PublicKey) -> Result<Certificate, Problem> {
+/// Holds what was found under a name, if anything, to the id that is `listed` for it.
+pub fn standing(
+    found: Option<Result<Verified, Vec<Problem>>>,
+    listed: Option<Digest>,
+) -> Result<Certificate, Vec<Problem>> {
+    let verified = found.ok_or_else(|| vec![Problem::Missing])??;
+    match listed {
+        Some(id) if id == verified.id => Ok(verified.certificate),
+        Some(_) => Err(vec![Problem::OtherVersion]),
+        None => Err(vec![Problem::NotInService]),
+    }
+}
+
+pub fn read_payload(payload: &[u8]) -> Result<Certificate, Problem> {
+    statement::read(payload, PREDICATE_TYPE)
+}
+
+/// The payload of a certificate from before the index, saying that it is indexed. A later one
+/// comes back as it is.
+pub fn as_indexed(payload: &[u8]) -> Result<Vec<u8>, Problem> {
+    if read_payload(payload)?.indexed {
+        return Ok(payload.to_vec());
+    }
+    let mut statement: Value = serde_json::from_slice(payload).map_err(Problem::unreadable)?;
+    let predicate = statement.get_mut("predicate").and_then(Value::as_object_mut);
+    predicate.ok_or(Problem::NoCertificate)?.insert("indexed".into(), true.into());
+    Ok(statement.to_string().into_bytes())
+}
+
+fn read_certificate(folder: &Snapshot, keys: &KeyHistory) -> Result<Verified, Problem> {
     if !folder.is_folder {
         return Err(Problem::NotAFolder);
     }
     let entry = folder.entries.iter().find(|entry| entry.path == CERTIFICATE_FILE.as_bytes());
-    let payload = match entry.map(|entry| &entry.node) {
-        Some(Node::File { bytes, executable: false }) => envelope::open(bytes, key)?,
+    let sealed = match entry.map(|entry| &entry.node) {
+        Some(Node::File { bytes, executable: false }) => Sealed::parse(bytes)?,
         Some(Node::File { .. }) => return Err(Problem::RunBit(CERTIFICATE_FILE.into())),
         _ => return Err(Problem::NoCertificate),
     };
-    let unreadable = |error: serde_json::Error| Problem::Unreadable(error.to_string().into());
-    let statement: Statement<Value> = serde_json::from_slice(&payload).map_err(unreadable)?;
-    if statement.predicate_type != PREDICATE_TYPE {
-        let cause = format!("this release does not know {}", statement.predicate_type);
-        return Err(Problem::Unreadable(cause.into()));
-    }
-    serde_json::from_value(statement.predicate).map_err(unreadable)
+    keys.check(&sealed)?;
+    Ok(Verified { id: Digest::of(&sealed.payload), certificate: read_payload(&sealed.payload)? })
 }

@@ -124,7 +124,7 @@ fn ledger(layout: &Layout) -> Result<String> {
     if !layout.ledger_file().exists() {
         return Ok("it will be made on first start".into());
     }
-    Ok(format!("decisions so far: {}", layout.ledger()?.decisions()?.len()))
+    Ok(format!("decisions so far: {}", layout.ledger()?.entries()?.len()))
 }
 
 fn certified(layout: &Layout, settings: &Settings) -> Result<String> {

@@ -8,18 +8,23 @@ use std::{env, io};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::audit::Freshness;
 use super::settings::Settings;
+use crate::attest::Problem;
 use crate::pipeline::{self, Audited};
 use crate::vault;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of skills. Everything in it must be certified and unchanged
+    /// A folder of skills. Everything in it must be certified, unchanged and in service.
+    /// --earlier and --min-serial apply to the first
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// The vault's public key
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
+    #[command(flatten)]
+    freshness: Freshness,
     /// Also check the other folders that this agent loads skills from
     #[arg(long)]
     agent: Option<Agent>,
@@ -71,14 +76,23 @@ fn refusals(args: &Args, settings: &Settings) -> Result<Vec<(PathBuf, Audited)>>
             folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?,
         );
     }
+    let first = folders.first().cloned();
     folders.sort();
     folders.dedup();
 
     let mut refused = Vec::new();
     for folder in folders {
-        let failed = pipeline::audit(&folder, &key, &settings.limits)?
-            .into_iter()
-            .filter(|it| it.outcome.is_err());
+        let mut audit = pipeline::audit_volume(&folder, &key, &settings.limits)?;
+        // An auditor may check a lone skill. An agent must not load one that may be revoked.
+        for skill in audit.skills.iter_mut().filter(|_| audit.index.is_none()) {
+            if skill.outcome.as_ref().is_ok_and(|certificate| certificate.indexed) {
+                skill.outcome = Err(vec![Problem::NoIndex]);
+            }
+        }
+        if Some(&folder) == first.as_ref() {
+            args.freshness.check(&mut audit)?;
+        }
+        let failed = audit.skills.into_iter().filter(|it| it.outcome.is_err());
         refused.extend(failed.map(|skill| (folder.clone(), skill)));
     }
     Ok(refused)

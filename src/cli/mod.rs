@@ -10,6 +10,7 @@ mod gate;
 mod guard;
 mod health;
 mod inputs;
+mod keys;
 mod output;
 mod policy;
 mod quarantine;
@@ -72,6 +73,9 @@ enum Command {
     /// Check signatures and read the ledger
     #[command(subcommand)]
     Audit(audit::Command),
+    /// Make, show, rotate and revoke the signing key
+    #[command(subcommand)]
+    Keys(keys::Command),
     /// In the agent's container: refuse tampered and side-loaded skills, with the public key alone
     Guard(guard::Args),
     /// Check the kernel, volumes, permissions, key and model, and say how to mend each
@@ -113,6 +117,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Policy(command) => policy::run(&command, &settings),
         Command::Rules(command) => rules::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),
+        Command::Keys(command) => keys::run(&command, &settings),
         Command::Guard(args) => guard::run(&args, &settings),
         Command::Doctor(args) => doctor::run(&args, &settings),
         Command::Health(args) => health::run(&args, &settings),

@@ -72,7 +72,7 @@ impl Pipeline {
             Err(report) if report.verdict == Verdict::Deferred => return Ok(report),
             Err(report) => report,
             Ok(cleared) => {
-                let (signed, report) = cleared.sign(vault.key())?;
+                let (signed, report) = cleared.sign(&vault.key())?;
                 skill.keep_original(vault)?;
                 let check = |folder: &Path| self.check_published(folder, skill, &signed, vault);
                 let faults = vault.publish(&signed, &report, check)?;

@@ -10,7 +10,7 @@ mod view;
 
 use anyhow::{Context, Result};
 
-pub use self::audit::{Audited, audit};
+pub use self::audit::{Audit, Audited, audit, audit_volume};
 pub use self::certify::Progress;
 pub use self::discover::{Found, discover};
 use self::reply::Reply;

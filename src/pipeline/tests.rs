@@ -100,8 +100,8 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
             keep,
         )
         .unwrap();
-    assert_eq!(vault.layout().ledger().unwrap().decisions().unwrap().len(), 1);
-    (reports.remove(0), fs::read_dir(vault.layout().certified()).unwrap().count())
+    assert_eq!(vault.layout().ledger().unwrap().entries().unwrap().len(), 1);
+    (reports.remove(0), vault.lock().unwrap().folders().unwrap().len())
 }
 
 #[track_caller]

@@ -66,7 +66,7 @@ impl<'a> Swap<'a> {
     }
 }
 
-fn staging_folder(volume: &Path) -> io::Result<TempDir> {
+pub(super) fn staging_folder(volume: &Path) -> io::Result<TempDir> {
     let private = Permissions::from_mode(0o700);
     tempfile::Builder::new().prefix(STAGING_PREFIX).permissions(private).tempdir_in(volume)
 }
@@ -105,13 +105,13 @@ fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
 }
 
 #[cfg(target_os = "linux")]
-fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+pub(super) fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
     Ok(renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE)?)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+pub(super) fn exchange(_: &Path, _: &Path) -> io::Result<()> {
     Err(io::Error::new(ErrorKind::Unsupported, "replacing a skill in one step needs Linux"))
 }
 

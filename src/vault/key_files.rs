@@ -11,29 +11,38 @@ use crate::attest::{PrivateKey, PublicKey};
 
 /// Loads the vault's key, making one on first use. The caller holds the vault lock.
 pub fn load_or_create(layout: &Layout) -> Result<PrivateKey> {
-    let write = |path: &Path, mode, pem: String| {
-        durable::write_file(path, mode, |file| file.write_all(pem.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))
-    };
-    let key = match load_key(layout)? {
-        Some(key) => key,
-        None => {
+    load_key(layout)?.map_or_else(
+        || {
             let key = PrivateKey::generate()?;
-            write(&layout.private_key(), 0o600, key.to_pem()?)?;
-            key
-        }
-    };
+            write_private(layout, &key).map(|()| key)
+        },
+        Ok,
+    )
+}
+
+pub fn write_private(layout: &Layout, key: &PrivateKey) -> Result<()> {
+    write(&layout.private_key(), 0o600, &key.to_pem()?)
+}
+
+/// Brings `public.pem` and the agent's copy of it up to date.
+pub fn write_public(layout: &Layout, key: &PublicKey) -> Result<()> {
     for path in [&layout.public_key()].into_iter().chain(&layout.public_key_copy) {
-        if !read_public_key(path).is_ok_and(|there| there == key.public()) {
-            write(path, 0o644, key.public().to_pem()?)?;
+        if !read_public_key(path).is_ok_and(|there| there == *key) {
+            write(path, 0o644, &key.to_pem()?)?;
         }
     }
-    Ok(key)
+    Ok(())
+}
+
+fn write(path: &Path, mode: u32, pem: &str) -> Result<()> {
+    durable::write_file(path, mode, |file| file.write_all(pem.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// `None` if the vault has yet to make its key.
 ///
-/// Another key would silently void every certificate so far, so `public.pem` must agree.
+/// Another key would silently void every certificate so far, so `public.pem` must agree, unless
+/// the ledger shows that the key was handed over to.
 pub fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
     let (private, public) = (layout.private_key(), layout.public_key());
     let start_again =
@@ -46,9 +55,21 @@ pub fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
         pem => pem.map_err(Into::into).and_then(|pem| PrivateKey::from_pem(&pem)),
     };
     let key = key.with_context(|| format!("cannot read the key {}", private.display()))?;
-    let agrees = !public.exists() || read_public_key(&public)? == key.public();
+    let agrees = !public.exists()
+        || read_public_key(&public)? == key.public()
+        || is_heir(layout, &key.public())?;
     ensure!(agrees, "{} is not the key that this vault has used; {start_again}", private.display());
     Ok(Some(key))
+}
+
+fn is_heir(layout: &Layout, key: &PublicKey) -> Result<bool> {
+    if !layout.ledger_file().exists() {
+        return Ok(false);
+    }
+    let ledger = layout.ledger()?;
+    Ok(ledger.is_current()?
+        && (ledger.keys()?.current() == key
+            || ledger.successor()?.is_some_and(|it| it.key == *key)))
 }
 
 pub fn read_public_key(path: &Path) -> Result<PublicKey> {

@@ -1,29 +1,37 @@
 //! The volumes and the ledger.
 
+#![allow(dead_code, unused_imports, reason = "the operator's commands are about to use these")]
+
+mod adoption;
 mod claim;
 pub mod durable;
+mod indexing;
 mod key_files;
 mod layout;
 mod ledger;
 mod origins;
 mod pack;
 mod packed;
+mod publication;
 mod quarantine;
+mod recovery;
+mod rotation;
 mod rulings;
 mod snapshot;
+pub mod volume;
 
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
 pub use self::claim::{Claim, DaemonState};
 pub use self::key_files::{load_key, read_public_key};
 pub use self::layout::Layout;
-pub use self::ledger::{Decision, Ledger};
+pub use self::ledger::{Entry, Event, Ledger, Serving};
 pub use self::origins::{Doorstep, origin_of};
 pub use self::packed::Packed;
 pub use self::quarantine::{Case, Quarantine};
@@ -35,46 +43,59 @@ use crate::skill::{Finding, Snapshot};
 /// A vault that is open for writing.
 pub struct Vault {
     layout: Layout,
-    key: PrivateKey,
+    /// As of the last lock. Another process may rotate it.
+    key: Mutex<Arc<PrivateKey>>,
     ledger: Mutex<Ledger>,
 }
 
-/// The one lock that every writer holds, in this process or any other.
+/// The one lock that every writer holds, in this process or any other. It is not re-entrant.
 pub struct Lock<'a> {
+    vault: &'a Vault,
     ledger: MutexGuard<'a, Ledger>,
+    key: Arc<PrivateKey>,
     _file: fs::File,
 }
 
 impl Vault {
-    /// Creates what is missing, the key included, and clears what a crash left.
+    /// Creates what is missing, the key included, and mends what a crash left.
     pub fn open(layout: Layout) -> Result<Self> {
         for (folder, mode) in layout.folders() {
             create_folder(&folder, mode)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
-        let _lock = lock_vault(&layout)?;
-        for folder in
-            [layout.certified(), layout.quarantine().0, layout.state(), layout.originals()]
-        {
+        let file = lock_vault(&layout)?;
+        for folder in [layout.quarantine().0, layout.state(), layout.originals()] {
             durable::sweep(&folder).with_context(|| format!("cannot tidy {}", folder.display()))?;
         }
-        let key = key_files::load_or_create(&layout)?;
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
-        Ok(Self { layout, key, ledger })
+        let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
+        let vault = Self { layout, key, ledger };
+
+        let mut lock =
+            Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
+        if !lock.ledger.is_current()? {
+            lock.adopt().context("cannot start the ledger")?;
+        }
+        lock.take_up_key(vault.key(), Entry::new(Event::KeyRotated))?;
+        lock.mend()?;
+        drop(lock);
+        Ok(vault)
     }
 
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
-    pub fn key(&self) -> &PrivateKey {
-        &self.key
+    pub fn key(&self) -> Arc<PrivateKey> {
+        Arc::clone(&guard(&self.key))
     }
 
     pub fn lock(&self) -> Result<Lock<'_>> {
-        // The ledger is changed only by whole SQL statements, so a panic cannot leave it torn.
-        let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Lock { ledger, _file: lock_vault(&self.layout)? })
+        let ledger = guard(&self.ledger);
+        let mut lock =
+            Lock { vault: self, ledger, _file: lock_vault(&self.layout)?, key: self.key() };
+        lock.follow_rotation()?;
+        Ok(lock)
     }
 
     /// Keeps the bytes of a drop that will not go to quarantine whole.
@@ -88,48 +109,63 @@ impl Vault {
         Ok(())
     }
 
-    /// Swaps the skill in and has `check` look at the result. If that finds a fault, or the
-    /// ledger cannot be written, the version before is put back. Returns the faults.
     pub fn publish(
         &self,
         skill: &Signed,
         report: &Report,
         check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
     ) -> Result<Vec<Finding>> {
-        let certificate = skill.certificate();
-        let target = self.layout.certified().join(certificate.name.as_str());
-        let lock = self.lock()?;
-        let swap = durable::Swap::new(&target, skill.tree())
-            .with_context(|| format!("cannot publish {}", target.display()))?;
-        let outcome = check(&target).and_then(|faults| {
-            if faults.is_empty() {
-                lock.ledger.append(&Decision {
-                    rebuilt: Some(certificate.digest),
-                    ..Decision::on(report)
-                })?;
-            }
-            Ok(faults)
-        });
-        if !outcome.as_ref().is_ok_and(Vec::is_empty) {
-            swap.undo().with_context(|| format!("cannot withdraw {}", target.display()))?;
-        }
-        outcome
+        self.lock()?.publish(skill, Entry::on(report), check)
     }
 
     pub fn quarantine(&self, report: &Report, original: Option<&Snapshot>) -> Result<()> {
-        let lock = self.lock()?;
-        let id = self
-            .layout
-            .quarantine()
-            .admit(report, original)
-            .context("cannot write to quarantine")?;
-        lock.ledger.append(&Decision { quarantine: Some(id), ..Decision::on(report) })
+        self.lock()?.quarantine(report, original)
     }
 
     /// Records a decision that moves no files.
     pub fn record(&self, report: &Report) -> Result<()> {
-        self.lock()?.ledger.append(&Decision::on(report))
+        self.lock()?.record(Entry::on(report))
     }
+}
+
+impl Lock<'_> {
+    pub fn layout(&self) -> &Layout {
+        &self.vault.layout
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// Records what changes nothing in service.
+    pub fn record(&self, entry: Entry) -> Result<()> {
+        let transaction = self.ledger.begin().context("cannot write to the ledger")?;
+        self.ledger.append(&entry, &self.key)?;
+        transaction.commit().context("cannot write to the ledger")
+    }
+
+    pub fn quarantine(&self, report: &Report, original: Option<&Snapshot>) -> Result<()> {
+        self.quarantine_as(report, original, Entry::on(report))
+    }
+
+    pub fn quarantine_as(
+        &self,
+        report: &Report,
+        original: Option<&Snapshot>,
+        entry: Entry,
+    ) -> Result<()> {
+        let id = self
+            .layout()
+            .quarantine()
+            .admit(report, original)
+            .context("cannot write to quarantine")?;
+        self.record(Entry { quarantine: Some(id), ..entry })
+    }
+}
+
+/// A transaction rolls back when it is dropped, so a panic cannot leave anything torn.
+fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A folder that is already there keeps the mode that its operator gave it.

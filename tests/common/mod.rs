@@ -68,6 +68,11 @@ impl Scratch {
         names
     }
 
+    /// What lies in the certified volume, but for its index.
+    pub fn published(&self) -> Vec<String> {
+        self.list("vault/certified").into_iter().filter(|name| name != ".index.json").collect()
+    }
+
     /// The binary, in the scratch folder, with none of the user's own settings.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vault-skills"));
@@ -100,14 +105,15 @@ impl Scratch {
         run.expect(0).json()["skills"][0]["certificate"].take()
     }
 
-    /// Each ledger entry as "verdict name", or with the drop's name where the skill has none.
+    /// Each verdict in the ledger as "verdict name", or with the drop's name where the skill has none.
     pub fn ledger(&self) -> Vec<String> {
         let entry = |line: &str| {
             let entry: Value = serde_json::from_str(line).unwrap();
             let name = entry["name"].as_str().or(entry["source"].as_str()).unwrap();
             format!("{} {name}", entry["verdict"].as_str().unwrap())
         };
-        self.run("audit log --vault vault --json").stdout.lines().map(entry).collect()
+        let verdicts = "audit log --vault vault --json --event certified,deferred,held,blocked";
+        self.run(verdicts).stdout.lines().map(entry).collect()
     }
 }
 

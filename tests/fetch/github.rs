@@ -24,7 +24,7 @@ fn only_the_path_is_taken_whatever_else_the_repository_holds() {
     world.certify();
     let origin = json!({"repository": "ann/kit", "commit": COMMIT, "path": "skills/my%20tasks"});
     assert_eq!(world.origin("tasks"), origin);
-    assert_eq!(world.scratch.list("vault/certified"), ["tasks"]);
+    assert_eq!(world.scratch.published(), ["tasks"]);
     assert_eq!(world.scratch.read("vault/certified/tasks/order.sh"), "#!/bin/sh\nsort tasks.txt\n");
     assert_eq!(world.scratch.certificate("tasks")["files"]["sort.sh"]["executable"], true);
 }

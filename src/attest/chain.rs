@@ -1,0 +1,147 @@
+//! The ledger's hash chain, and the check of an export with the public key alone.
+//!
+//! An entry is one line of compact JSON that holds the hash of the line before. An export adds a
+//! `checkpoint` member to some lines, which the hash leaves out.
+
+use std::io::{self, BufRead};
+
+use serde_json::{Map, Value};
+
+use super::{Checkpoint, Index, Mark, Problem, PublicKey};
+use crate::skill::Digest;
+
+const CHECKPOINT: &str = "checkpoint";
+
+/// The line that makes `entry` number `sequence`, after the line that hashes to `previous`.
+pub fn link(mut entry: Map<String, Value>, sequence: i64, previous: Digest) -> (String, Mark) {
+    entry.insert("sequence".into(), sequence.into());
+    entry.insert("previous".into(), previous.to_string().into());
+    let line = Value::Object(entry).to_string();
+    let hash = Digest::of(line.as_bytes());
+    (line, Mark { sequence, hash })
+}
+
+/// An entry as it is exported.
+pub fn export(
+    mut entry: Map<String, Value>,
+    checkpoint: Option<&[u8]>,
+) -> serde_json::Result<Value> {
+    if let Some(checkpoint) = checkpoint {
+        entry.insert(CHECKPOINT.into(), serde_json::from_slice(checkpoint)?);
+    }
+    Ok(entry.into())
+}
+
+/// The checkpoint in an index, in a checkpoint's own file, or on the last line of an export.
+pub fn checkpoint_in(file: &[u8]) -> Result<Checkpoint, Problem> {
+    let last = file.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let line: Value = serde_json::from_slice(last).map_err(Problem::unreadable)?;
+    match line.get(CHECKPOINT) {
+        Some(checkpoint) => Checkpoint::open(checkpoint.to_string().as_bytes()),
+        None => Index::open(last).map(|it| it.checkpoint).or_else(|_| Checkpoint::open(last)),
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Break {
+    #[error("line {0} is not an entry as `audit log --json` writes it")]
+    Malformed(i64),
+    #[error("line {line} holds entry {found}: an entry was dropped, added or moved")]
+    OutOfPlace { line: i64, found: i64 },
+    #[error("entry {0} does not follow from the one before: one of the two was edited")]
+    Unlinked(i64),
+    #[error("entries {from} to {to} are not those that the checkpoint signed: one was edited")]
+    Rewritten { from: i64, to: i64 },
+    #[error("the checkpoint at entry {0} fails: {1}")]
+    BadCheckpoint(i64, Problem),
+    #[error("no checkpoint covers its end, from entry {0}: it was cut, filtered or added to")]
+    Unsigned(i64),
+    #[error("it ends at entry {end}, and the earlier checkpoint saw {seen}: its tail was cut")]
+    Cut { end: i64, seen: i64 },
+    #[error("up to entry {0} it is not the ledger that the earlier checkpoint saw")]
+    Forked(i64),
+}
+
+/// Checks a whole export, and returns its last checkpoint.
+pub fn verify(
+    export: impl BufRead,
+    anchor: &PublicKey,
+    earlier: Option<&Checkpoint>,
+) -> io::Result<Result<Checkpoint, Break>> {
+    let mut walk = Walk { at: Mark::start(), signed: None, earlier };
+    for line in export.split(b'\n') {
+        if let Err(fault) = walk.step(line?.trim_ascii_end()) {
+            return Ok(Err(fault));
+        }
+    }
+    Ok(walk.finish(anchor))
+}
+
+struct Walk<'a> {
+    at: Mark,
+    /// The latest checkpoint so far.
+    signed: Option<Checkpoint>,
+    earlier: Option<&'a Checkpoint>,
+}
+
+impl Walk<'_> {
+    fn first_unsigned(&self) -> i64 {
+        self.signed.as_ref().map_or(0, |it| it.ledger.sequence) + 1
+    }
+
+    fn step(&mut self, text: &[u8]) -> Result<(), Break> {
+        let line = self.at.sequence + 1;
+        let mut entry: Map<String, Value> =
+            serde_json::from_slice(text).map_err(|_| Break::Malformed(line))?;
+        let written = |entry: &Map<String, Value>| serde_json::to_vec(entry).unwrap_or_default();
+        // A repeated member would show one reader what another never hashed.
+        if written(&entry) != text {
+            return Err(Break::Malformed(line));
+        }
+        let checkpoint = entry.shift_remove(CHECKPOINT);
+        let found = entry.get("sequence").and_then(Value::as_i64).ok_or(Break::Malformed(line))?;
+        if found != line {
+            return Err(Break::OutOfPlace { line, found });
+        }
+        let previous = entry.get("previous").ok_or(Break::Malformed(line))?;
+        if *previous != self.at.hash.to_string() {
+            return Err(Break::Unlinked(line));
+        }
+        self.at = Mark { sequence: line, hash: Digest::of(&written(&entry)) };
+
+        if let Some(checkpoint) = checkpoint {
+            let checkpoint = Checkpoint::open(checkpoint.to_string().as_bytes())
+                .map_err(|problem| Break::BadCheckpoint(line, problem))?;
+            if checkpoint.ledger != self.at {
+                return Err(Break::Rewritten { from: self.first_unsigned(), to: line });
+            }
+            if self.signed.as_ref().is_some_and(|last| !checkpoint.keys.extends(&last.keys)) {
+                return Err(Break::BadCheckpoint(line, Problem::BadSignature));
+            }
+            self.signed = Some(checkpoint);
+        }
+        match self.earlier {
+            Some(seen) if seen.ledger.sequence == line && seen.ledger != self.at => {
+                Err(Break::Forked(line))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The last checkpoint vouches for everything, so only its key need be believed.
+    fn finish(self, anchor: &PublicKey) -> Result<Checkpoint, Break> {
+        let (end, unsigned) = (self.at.sequence, self.first_unsigned());
+        if let Some(seen) = self.earlier.map(|it| it.ledger.sequence).filter(|&seen| seen > end) {
+            return Err(Break::Cut { end, seen });
+        }
+        let last =
+            self.signed.filter(|it| it.ledger == self.at).ok_or(Break::Unsigned(unsigned))?;
+        last.keys.accept(anchor).map_err(|problem| Break::BadCheckpoint(end, problem))?;
+        match self.earlier {
+            Some(seen) if !last.keys.extends(&seen.keys) => {
+                Err(Break::Forked(seen.ledger.sequence))
+            }
+            _ => Ok(last),
+        }
+    }
+}

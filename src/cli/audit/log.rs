@@ -1,0 +1,116 @@
+//! `audit log`: the ledger, filtered for reading or whole as an export.
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jiff::{Span, Timestamp, civil, tz::TimeZone};
+
+use crate::cli::output::{say, text};
+use crate::cli::settings::{Settings, VaultArgs};
+use crate::vault::{Entry, Event};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    vault: VaultArgs,
+    /// Only these verdicts and events
+    #[arg(long, visible_alias = "verdict", value_delimiter = ',', value_parser = event())]
+    event: Vec<Event>,
+    /// Only the skill or drop of this name
+    #[arg(long)]
+    name: Option<String>,
+    /// Only where an original, a rebuild or a certificate has a digest that starts this way
+    #[arg(long, value_name = "HEX")]
+    digest: Option<String>,
+    /// Only what this rule stopped
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+    /// From this time on: 2026-12-01 (UTC), 2026-12-01T09:00:00Z, or an age such as 36h or 7d
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    since: Option<Timestamp>,
+    /// Before this time
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    until: Option<Timestamp>,
+    /// Only entries with a higher number
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    after: u32,
+    /// Only the last N that match
+    #[arg(long, value_name = "N")]
+    last: Option<usize>,
+    /// Print JSON Lines. With no filter, this is the export that `audit verify-log` checks
+    #[arg(long)]
+    json: bool,
+}
+
+fn event() -> impl TypedValueParser<Value = Event> {
+    PossibleValuesParser::new(Event::ALL.iter().map(|event| event.as_str()))
+        .try_map(|word| serde_json::from_value::<Event>(word.into()))
+}
+
+fn time(text: &str) -> Result<Timestamp> {
+    let instant = text.parse().ok();
+    let utc = || {
+        Some(
+            text.parse::<civil::DateTime>()
+                .ok()?
+                .to_zoned_datetime(TimeZone::UTC)
+                .ok()?
+                .timestamp(),
+        )
+    };
+    let age = || {
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
+        Some(now.checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp())
+    };
+    instant.or_else(utc).or_else(age).context("give a date, a time or an age such as 7d")
+}
+
+impl Args {
+    fn admits(&self, entry: &Entry) -> bool {
+        let digests = [entry.original, entry.rebuilt, entry.certificate];
+        let named = |name: &String| {
+            entry.name.as_ref().is_some_and(|it| it.as_str() == name)
+                || entry.source.as_str() == name
+        };
+        (self.event.is_empty() || self.event.contains(&entry.event))
+            && self.name.as_ref().is_none_or(named)
+            && self.digest.as_ref().is_none_or(|start| {
+                digests.iter().flatten().any(|digest| digest.to_string().starts_with(start))
+            })
+            && self.rule.as_ref().is_none_or(|id| entry.reasons.iter().any(|it| it.as_str() == id))
+            && self.since.is_none_or(|since| entry.time >= since)
+            && self.until.is_none_or(|until| entry.time < until)
+    }
+}
+
+pub fn run(args: &Args, settings: &Settings) -> Result<()> {
+    let ledger = settings.layout(&args.vault)?.ledger()?;
+    if args.json && !ledger.is_current()? {
+        tracing::warn!(
+            "this ledger is not signed yet; it will be when the vault is next written to"
+        );
+    }
+    let mut lines = Vec::new();
+    for line in ledger.lines_after(args.after.into(), u32::MAX)? {
+        if args.admits(&line.entry()?) {
+            lines.push(line);
+        }
+    }
+    let skipped = args.last.map_or(0, |last| lines.len().saturating_sub(last));
+    lines[skipped..].iter().try_for_each(|line| match args.json {
+        true => say(line.exported()?),
+        false => say(describe(line.sequence, &line.entry()?)),
+    })
+}
+
+fn describe(sequence: i64, entry: &Entry) -> String {
+    let mut parts = vec![
+        format!("{sequence}  {:.0}  {:<9}", entry.time, entry.event.as_str()),
+        entry.name.as_ref().map_or("-", |name| name.as_str()).to_owned(),
+    ];
+    parts.extend((!entry.source.is_empty()).then(|| format!("({})", entry.source)));
+    parts.extend((!entry.reasons.is_empty()).then(|| text::list(&entry.reasons)));
+    parts.extend(entry.detail.as_ref().map(ToString::to_string));
+    parts.extend(entry.operator.as_ref().map(|operator| format!("by {operator}")));
+    parts.extend(entry.reason.as_ref().map(|reason| format!("\"{reason}\"")));
+    parts.join("  ")
+}

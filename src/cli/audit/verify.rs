@@ -1,0 +1,127 @@
+//! `audit verify`: a certified volume, with the public key alone.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use crate::attest::{Index, Problem};
+use crate::cli::output::say;
+use crate::cli::settings::Settings;
+use crate::pipeline::{self, Audit, Audited};
+use crate::vault;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The certified volume, or one skill in it
+    #[arg(value_name = "DIR")]
+    path: PathBuf,
+    /// The vault's public key
+    #[arg(long, value_name = "FILE")]
+    key: PathBuf,
+    #[command(flatten)]
+    freshness: Freshness,
+    /// Print JSON, with each certificate
+    #[arg(long)]
+    json: bool,
+}
+
+/// What the verifier knows from before. Without it, a whole earlier volume passes.
+#[derive(clap::Args)]
+pub struct Freshness {
+    /// A copy of the volume's .index.json from an earlier day. Fail if the volume is older
+    #[arg(long, value_name = "FILE")]
+    earlier: Option<PathBuf>,
+    /// Fail unless the volume has an index with at least this serial
+    #[arg(long, value_name = "N")]
+    min_serial: Option<u64>,
+}
+
+impl Freshness {
+    pub fn check(&self, audit: &mut Audit) -> Result<()> {
+        let read = |path: &PathBuf| {
+            let open = || -> Result<Index> { Ok(Index::open(fs::read(path)?.trim_ascii_end())?) };
+            open().with_context(|| format!("cannot read the earlier index {}", path.display()))
+        };
+        let earlier = self.earlier.as_ref().map(read).transpose()?;
+        let least = self.min_serial.unwrap_or(0);
+        let fault = match &audit.index {
+            None if earlier.is_some() || least > 0 => {
+                Some(Problem::RolledBack("it has no sound index".into()))
+            }
+            None => None,
+            Some(index) if index.serial < least => Some(Problem::RolledBack(format!(
+                "its serial is {}, and should be at least {least}",
+                index.serial
+            ))),
+            Some(index) => earlier.and_then(|earlier| index.follows(&earlier).err()),
+        };
+        fault.into_iter().for_each(|fault| audit.fail_index(fault));
+        Ok(())
+    }
+}
+
+pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
+    let key = vault::read_public_key(&args.key)?;
+    let mut audit = pipeline::audit_volume(&args.path, &key, &settings.limits)?;
+    args.freshness.check(&mut audit)?;
+    let failed = audit.skills.iter().filter(|skill| skill.outcome.is_err()).count();
+    match &audit.index {
+        None if audit.skills.is_empty() => tracing::warn!(
+            "there is no skill here; check that this is the certified volume, and is mounted"
+        ),
+        None if failed == 0 => {
+            tracing::warn!("there is no index, so a removed or revoked skill would go unnoticed")
+        }
+        Some(index) if *index.checkpoint.keys.current() != key => tracing::warn!(
+            "the key given has handed over to {}; get that one from the operator",
+            index.checkpoint.keys.current().id().short()
+        ),
+        _ => {}
+    }
+    if args.json {
+        say(as_json(&audit, failed == 0))?;
+    } else {
+        print(&audit, failed)?;
+    }
+    Ok(failed == 0)
+}
+
+fn as_json(audit: &Audit, ok: bool) -> Value {
+    let skill = |Audited { name, outcome }: &Audited| {
+        let problems: Vec<String> =
+            outcome.as_ref().err().into_iter().flatten().map(ToString::to_string).collect();
+        let certificate = outcome.as_ref().ok();
+        json!({"name": name, "ok": outcome.is_ok(), "problems": problems, "certificate": certificate})
+    };
+    let index = audit.index.as_ref().map(|Index { serial, checkpoint, .. }| {
+        let key = checkpoint.keys.current().id();
+        json!({"serial": serial, "issued": checkpoint.issued, "ledger": checkpoint.ledger, "key": key})
+    });
+    let skills: Vec<Value> = audit.skills.iter().map(skill).collect();
+    json!({"version": 1, "skills": skills, "index": index, "ok": ok})
+}
+
+fn print(audit: &Audit, failed: usize) -> Result<()> {
+    for Audited { name, outcome } in &audit.skills {
+        match outcome {
+            Ok(certificate) => {
+                let unconfined = if certificate.provenance.sandboxed { "" } else { ", no sandbox" };
+                let (level, issued) = (&certificate.provenance.rebuild.level, certificate.issued);
+                say(format!("ok      {name}  ({level}{unconfined}, {issued})"))?;
+            }
+            Err(problems) => {
+                problems.iter().try_for_each(|problem| say(format!("FAILED  {name}: {problem}")))?
+            }
+        }
+    }
+    if let Some(Index { serial, checkpoint, .. }) = &audit.index {
+        let (entry, key) = (checkpoint.ledger.sequence, checkpoint.keys.current().id().short());
+        say(format!(
+            "index   serial {serial}, ledger entry {entry}, key {key}, {}",
+            checkpoint.issued
+        ))?;
+    }
+    say(format!("{} verified, {failed} failed", audit.skills.len() - failed))
+}

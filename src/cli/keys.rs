@@ -1,0 +1,155 @@
+//! `keys`: making, showing, rotating and revoking the signing key.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::output::{JsonList, say};
+use super::settings::{Settings, VaultArgs};
+use crate::attest::{KeyHistory, KeyRecord, PrivateKey, PublicKey};
+use crate::vault::{self, Layout, Vault};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make a vault's first key, or with --out a key of your own, and print its public half
+    Generate {
+        /// Write the private key to this new file, and touch no vault
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        vault: VaultArgs,
+    },
+    /// List the vault's keys, oldest first
+    Show {
+        #[command(flatten)]
+        vault: VaultArgs,
+        /// Print the current public key, or the one whose id starts this way, as PEM
+        #[arg(long, value_name = "ID", conflicts_with = "json")]
+        pem: Option<Option<String>>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Sign with a new key from now on. Earlier certificates go on verifying
+    Rotate {
+        #[command(flatten)]
+        vault: VaultArgs,
+        /// A public key of your own, which takes over once the vault is given its private half
+        #[arg(long, value_name = "FILE")]
+        to: Option<PathBuf>,
+        /// For the ledger
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
+    /// Void all that a stolen key signed, and sign the skills in service again
+    Revoke {
+        /// The start of its id. The current key is rotated first
+        id: String,
+        #[command(flatten)]
+        vault: VaultArgs,
+        /// For the ledger
+        #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        reason: String,
+    },
+    /// Sign every certificate in service with the current key
+    Resign(VaultArgs),
+}
+
+pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+    let existing = |args: &VaultArgs| {
+        let layout = settings.layout(args)?;
+        ensure!(layout.ledger_file().exists(), "there is no {}", layout.ledger_file().display());
+        Vault::open(layout)
+    };
+    match command {
+        Command::Generate { out: Some(path), .. } => print_pem(&generate(path)?),
+        Command::Generate { vault, out: None } => {
+            let layout = settings.layout(vault)?;
+            ensure!(vault::load_key(&layout)?.is_none(), "this vault has a key; see `keys rotate`");
+            print_pem(&Vault::open(layout)?.key().public())
+        }
+        Command::Show { vault, pem, json } => {
+            let (keys, next) = keys_of(&settings.layout(vault)?)?;
+            match pem {
+                Some(Some(id)) => print_pem(&keys.find(id)?.key),
+                Some(None) => print_pem(keys.current()),
+                None => list(&keys, next.as_ref(), *json),
+            }
+        }
+        Command::Rotate { vault, to, reason } => {
+            let (vault, reason) = (existing(vault)?, reason.as_deref().unwrap_or_default());
+            if let Some(path) = to {
+                let next = vault::read_public_key(path)?;
+                vault.lock()?.announce(&next, reason)?;
+                let (id, place) = (next.id().short(), vault.layout().private_key());
+                say(format!("key {id} takes over once its private half is at {}", place.display()))
+            } else {
+                vault.lock()?.rotate(reason)?;
+                say_current(&vault)
+            }
+        }
+        Command::Revoke { id, vault, reason } => {
+            let vault = existing(vault)?;
+            let resigned = vault.lock()?.revoke_key(id, reason)?;
+            say(format!("revoked; certificates signed again: {resigned}"))?;
+            say_current(&vault)
+        }
+        Command::Resign(vault) => {
+            say(format!("certificates signed again: {}", existing(vault)?.lock()?.resign()?))
+        }
+    }?;
+    Ok(true)
+}
+
+fn generate(path: &Path) -> Result<PublicKey> {
+    let key = PrivateKey::generate()?;
+    let write = || -> Result<()> {
+        let mut file = fs::File::options().write(true).create_new(true).mode(0o600).open(path)?;
+        file.write_all(key.to_pem()?.as_bytes())?;
+        Ok(file.sync_all()?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(key.public())
+}
+
+fn print_pem(key: &PublicKey) -> Result<()> {
+    say(key.to_pem()?.trim_end())
+}
+
+fn say_current(vault: &Vault) -> Result<()> {
+    let (id, path) = (vault.key().public().id().short(), vault.layout().public_key());
+    say(format!("the vault signs with key {id}; give {} to every verifier", path.display()))
+}
+
+/// With the awaited successor. It needs no private key, and writes nothing.
+fn keys_of(layout: &Layout) -> Result<(KeyHistory, Option<KeyRecord>)> {
+    match layout.ledger_file().exists().then(|| layout.ledger()).transpose()? {
+        Some(ledger) if ledger.is_current()? => Ok((ledger.keys()?, ledger.successor()?)),
+        _ => Ok((KeyHistory::new(vault::read_public_key(&layout.public_key())?), None)),
+    }
+}
+
+fn list(keys: &KeyHistory, next: Option<&KeyRecord>, json: bool) -> Result<()> {
+    let mut list = JsonList::new("keys");
+    for record in keys.records().chain(next) {
+        let status = match record.revoked {
+            Some(_) => "revoked",
+            None if record.key == *keys.current() => "current",
+            None if Some(record) == next => "next",
+            None => "retired",
+        };
+        let id = record.key.id();
+        if json {
+            let pem = record.key.to_pem()?;
+            list.push(&json!({"id": id, "status": status, "revoked": record.revoked, "pem": pem}))?;
+        } else {
+            let when = record.revoked.map(|time| format!("  {time}")).unwrap_or_default();
+            say(format!("{id}  {status}{when}"))?;
+        }
+    }
+    if json { list.finish(true) } else { Ok(()) }
+}

@@ -1,0 +1,115 @@
+//! One change to what is in service: an entry and a new index, in one transaction.
+//!
+//! The ledger's commit is the moment of truth. What the volume shows before it is undone after a
+//! crash, and what it lacks after it is written again.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::ledger::Fact;
+use super::volume::{INDEX_FILE, base_file};
+use super::{Entry, Lock, durable};
+use crate::attest::{Index, Mark};
+use crate::skill::Digest;
+
+/// An index that the ledger has, and the volume does not have yet.
+#[must_use]
+pub(super) struct Committed {
+    /// While it exists, a verifier knows to wait.
+    staging: TempDir,
+    volume: PathBuf,
+    file: Vec<u8>,
+    old_base: Option<Digest>,
+}
+
+impl Lock<'_> {
+    /// `change` edits the ledger's tables and the index. It is given the entry's sequence.
+    pub(super) fn commit(
+        &self,
+        entry: Entry,
+        change: impl FnOnce(&mut Index, i64) -> Result<()>,
+    ) -> Result<Committed> {
+        let transaction = self.ledger.begin()?;
+        let mut index = match self.ledger.index()? {
+            Some(index) => index,
+            None => Index::empty(self.ledger.keys()?),
+        };
+        let old_base = index.base;
+        change(&mut index, self.ledger.head()?.sequence + 1)?;
+        index.serial += 1;
+        let head = self.ledger.append(&Entry { serial: Some(index.serial), ..entry }, &self.key)?;
+        let committed = self.stage(index, old_base, head)?;
+        transaction.commit().context("cannot write to the ledger")?;
+        Ok(committed)
+    }
+
+    /// Signs the index and gives it to the ledger. The caller has begun a transaction.
+    pub(super) fn stage(
+        &self,
+        mut index: Index,
+        old_base: Option<Digest>,
+        head: Mark,
+    ) -> Result<Committed> {
+        let volume = self.layout().certified();
+        let staging = self.staging()?;
+        if index.is_long() {
+            self.rebase(&mut index, staging.path())?;
+        }
+        let file = index.seal(head, self.ledger.keys()?, &self.key)?;
+        self.ledger.set_fact(Fact::Index, Some(&file))?;
+        let old_base = old_base.filter(|&old| Some(old) != index.base);
+        Ok(Committed { staging, volume, file, old_base })
+    }
+
+    /// Writes all that is in service to a new base.
+    pub(super) fn rebase(&self, index: &mut Index, staging: &Path) -> Result<()> {
+        let volume = self.layout().certified();
+        let base = index.rebase(self.ledger.in_service()?)?;
+        put(staging, &volume.join(base_file(Digest::of(&base))), &base)
+            .and_then(|()| durable::sync_folder(&volume))
+            .context("cannot write the index's base")
+    }
+
+    pub(super) fn staging(&self) -> Result<TempDir> {
+        let volume = self.layout().certified();
+        durable::staging_folder(&volume)
+            .with_context(|| format!("cannot write in {}", volume.display()))
+    }
+}
+
+impl Committed {
+    /// The folder is not synced: if power fails, the ledger's copy is written again.
+    pub(super) fn install(self) -> Result<()> {
+        put(self.staging.path(), &self.volume.join(INDEX_FILE), &self.file)
+            .context("cannot write the index")?;
+        if let Some(base) = self.old_base {
+            // Whatever stays is swept by the next `mend`.
+            let _ = fs::remove_file(self.volume.join(base_file(base)));
+        }
+        Ok(())
+    }
+}
+
+/// Writes a file for the agent to read in `staging`, and returns its path.
+pub(super) fn prepare(staging: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
+    let path = staging.join("file");
+    let mut file = fs::File::create(&path)?;
+    file.write_all(bytes)?;
+    file.set_permissions(Permissions::from_mode(0o644))?;
+    file.sync_all()?;
+    Ok(path)
+}
+
+pub(super) fn put(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<()> {
+    let prepared = prepare(staging, bytes)?;
+    // A folder planted under this name would otherwise stop every publication.
+    if target.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        durable::remove(target)?;
+    }
+    fs::rename(prepared, target)
+}
