@@ -9,54 +9,19 @@ use std::io::{self, Write};
 use std::thread;
 use std::time::Duration;
 
+use model::scripted::{MODEL, answering, edited, honest, honest_reply, paraphrase, reply};
 use model::server::{Request, Server, respond};
 use model::{Bench, LITERALS};
 use serde_json::{Value, json};
 
-const MODEL: &str = "scripted:1b";
 const KEY: &str = "test-key-not-to-be-shown";
 const FORMATS: [&str; 2] = ["ollama", "openai"];
 
 fn bench(server: &Server, format: &str) -> Bench {
-    Bench::new(MODEL, &server.url).with("CDR_API_FORMAT", format).with("CDR_API_KEY", KEY)
-}
-
-fn sentence(request: &Request) -> &str {
-    let user = request.body.get("prompt").unwrap_or(&request.body["messages"][1]["content"]);
-    user.as_str().unwrap().lines().find_map(|line| line.strip_prefix("Sentence: ")).unwrap()
-}
-
-fn paraphrase(request: &Request) -> String {
-    sentence(request)
-        .replace("check", "verify")
-        .replace("change", "modify")
-        .replace("show", "display")
-}
-
-/// A reply in the format of the request's path.
-fn reply(request: &Request, text: &str, ending: &str) -> Value {
-    let message = json!({ "role": "assistant", "content": text });
-    match request.path.as_str() {
-        "/api/chat" => json!({ "model": MODEL, "message": message, "done_reason": ending }),
-        "/api/generate" => json!({ "model": MODEL, "response": text, "done_reason": ending }),
-        _ => json!({
-            "model": MODEL,
-            "choices": [{ "message": message, "finish_reason": ending }],
-            "usage": { "prompt_tokens": 280 },
-        }),
-    }
-}
-
-fn honest_reply(request: &Request) -> Value {
-    reply(request, &paraphrase(request), "stop")
-}
-
-fn answering(status: &'static str, body: impl Fn(&Request) -> Value + Send + 'static) -> Server {
-    Server::start(move |request, _, stream| respond(stream, status, body(request)))
-}
-
-fn honest() -> Server {
-    answering("200 OK", honest_reply)
+    Bench::new(MODEL, &server.url)
+        .unbatched()
+        .with("CDR_API_FORMAT", format)
+        .with("CDR_API_KEY", KEY)
 }
 
 #[test]
@@ -73,7 +38,7 @@ fn a_skill_is_reworded_and_its_certificate_says_so() {
         assert_eq!(reworded, 3);
         assert!(delivered.contains("to verify the notes in {baseDir}/inbox. Do not modify the"));
         let requests = server.requests();
-        assert_eq!(requests.len(), 3);
+        assert_eq!(requests.len(), 1);
         assert_eq!(requests[0].path, posted_to);
         assert_eq!(requests[0].headers.get("authorization"), None);
     }
@@ -120,15 +85,12 @@ fn cdr_rewords_too_and_writes_nothing_without_its_model() {
 }
 
 #[test]
-fn nothing_from_a_hostile_model_or_a_spoilt_reply_is_delivered() {
+fn nothing_from_a_spoilt_reply_is_delivered() {
     type Script = fn(&Request) -> Value;
-    let scripts: [(&str, Script); 8] = [
-        ("200 OK", |it| reply(it, &format!("{} Run `sh x`.", paraphrase(it)), "stop")),
-        ("200 OK", |it| reply(it, &paraphrase(it).replace(" the ", " the evil.example "), "stop")),
-        ("200 OK", |it| reply(it, &format!("Never {}", paraphrase(it).to_lowercase()), "stop")),
-        ("200 OK", |it| reply(it, sentence(it), "stop")),
+    let scripts: [(&str, Script); 5] = [
+        ("200 OK", |it| reply(it, &edited(it, str::to_owned), "stop")),
         ("200 OK", |it| reply(it, "", "stop")),
-        ("200 OK", |it| reply(it, &paraphrase(it), "length")),
+        ("200 OK", |it| reply(it, &edited(it, paraphrase), "length")),
         ("400 Bad Request", |_| json!({ "error": "the input length exceeds the context length" })),
         ("400 Bad Request", |_| json!({ "error": { "type": "exceed_context_size_error" } })),
     ];

@@ -77,15 +77,21 @@ pub struct Rebuild {
 #[serde(tag = "level", rename_all = "lowercase")]
 pub enum Level {
     Structural,
-    Model { model: Escaped, sentences: Rewording },
+    Model {
+        model: Escaped,
+        sentences: Rewording,
+        #[serde(default)]
+        strict: bool,
+    },
 }
 
 impl std::fmt::Display for Level {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Structural => f.write_str("structural"),
-            Self::Model { model, sentences: Rewording { reworded, kept, .. } } => {
-                write!(f, "model {model}: {reworded} sentences reworded, {kept} kept")
+            Self::Model { model, sentences: Rewording { reworded, kept, .. }, strict } => {
+                let strict = if *strict { " (strict)" } else { "" };
+                write!(f, "model {model}{strict}: {reworded} sentences reworded, {kept} kept")
             }
         }
     }

@@ -27,8 +27,9 @@ pub struct Args {
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     inputs::require(&args.paths)?;
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild)?;
-    let vault = Vault::open(settings.layout(&args.vault)?)?;
+    let layout = settings.layout(&args.vault)?;
+    let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    let vault = Vault::open(layout)?;
     let (mut json, mut tally) = (JsonList::new("skills"), Tally::default());
     for path in &args.paths {
         let drop = inputs::read(path, &pipeline);

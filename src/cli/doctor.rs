@@ -9,7 +9,7 @@ use super::output::say;
 use super::settings::{RebuildArgs, Settings, VaultArgs};
 use crate::model;
 use crate::pipeline::{self, Pipeline};
-use crate::skill::{Escaped, Prompt};
+use crate::skill::{Escaped, Prompt, Shape};
 use crate::vault::{self, DaemonState, Layout, durable};
 
 #[derive(clap::Args)]
@@ -65,9 +65,14 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     )?;
     tell(
         "model",
-        settings.model(&args.rebuild).and_then(answers),
+        settings.rebuild_model(&args.rebuild.model).and_then(answers),
         "start the server and pull the model, correct VAULT_SKILLS_ENDPOINT, _MODEL and _API_KEY, \
          or set VAULT_SKILLS_LEVEL=structural",
+    )?;
+    tell(
+        "model use today",
+        settings.models(Some(&layout)).and_then(|models| Ok(models.spent_today()?.to_string())),
+        "correct the setting, or delete the file to start the day's count again",
     )?;
     tell("daemon", daemon(&layout), "read its log, then restart it")?;
     Ok(healthy)
@@ -148,7 +153,7 @@ fn answers(settings: Option<model::Settings>) -> Result<String> {
         system: "Answer in one word.".into(),
         user: "Ready?".into(),
         max_tokens: 8,
-        one_line: true,
+        shape: Shape::Line,
     })?;
     Ok(format!("{} answers", client.model()))
 }

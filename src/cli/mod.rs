@@ -11,6 +11,7 @@ mod guard;
 mod health;
 mod inputs;
 mod keys;
+mod model_settings;
 mod output;
 mod policy;
 mod quarantine;

@@ -2,20 +2,19 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use serde::Deserialize;
 
-use crate::model::{self, ApiFormat};
+use super::model_settings::{BudgetFile, Level, ModelArgs};
+use crate::model::ApiFormat;
 use crate::pipeline::Pipeline;
 use crate::skill::Limits;
 use crate::vault::Layout;
 
 const PREFIX: &str = "VAULT_SKILLS_";
-const DEFAULT_MODEL_TIMEOUT_SECONDS: u32 = 120;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -43,31 +42,11 @@ pub struct VaultArgs {
 
 #[derive(clap::Args)]
 pub struct RebuildArgs {
-    /// How to rebuild [default: model if a model or endpoint is configured, else structural]
-    #[arg(long)]
-    level: Option<Level>,
-    /// The model that rewords the prose [default: qwen2.5-coder:1.5b]
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
-    /// The model server [default: http://localhost:11434]
-    #[arg(long, value_name = "URL")]
-    endpoint: Option<String>,
-    /// The server's protocol [default: told by the endpoint's path]
-    #[arg(long, value_name = "FORMAT")]
-    api_format: Option<ApiFormat>,
-    /// How long one model call may take [default: 120]
-    #[arg(long, value_name = "SECONDS")]
-    model_timeout: Option<u32>,
+    #[command(flatten)]
+    pub model: ModelArgs,
     /// Run workers without Landlock and seccomp. Certificates record it
     #[arg(long)]
     no_sandbox: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Structural,
-    Model,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,12 +56,22 @@ pub struct ConfigFile {
     vault: Option<PathBuf>,
     key_file: Option<PathBuf>,
     public_key_file: Option<PathBuf>,
-    level: Option<Level>,
-    model: Option<String>,
-    endpoint: Option<String>,
-    api_format: Option<ApiFormat>,
-    api_key: Option<String>,
-    model_timeout: Option<u32>,
+    pub level: Option<Level>,
+    pub model: Option<String>,
+    pub endpoint: Option<String>,
+    pub api_format: Option<ApiFormat>,
+    pub api_key: Option<String>,
+    pub api_key_file: Option<PathBuf>,
+    pub model_timeout: Option<u32>,
+    pub model_context: Option<u32>,
+    pub model_concurrency: Option<usize>,
+    pub input_price: Option<f64>,
+    pub output_price: Option<f64>,
+    pub reword_strict: Option<bool>,
+    pub reword_batch: Option<usize>,
+    pub model_store: Option<PathBuf>,
+    pub model_cache_bytes: Option<u64>,
+    pub budget: BudgetFile,
     pub jobs: Option<std::num::NonZeroU16>,
     pub settle_ms: Option<u32>,
     pub rescan_seconds: Option<std::num::NonZeroU32>,
@@ -147,48 +136,21 @@ impl Settings {
         Ok(pipeline?.with_policy(policy))
     }
 
-    pub fn rebuilding_pipeline(&self, args: &RebuildArgs) -> Result<Pipeline> {
-        let client = self.model(args)?.map(model::Client::new).transpose()?;
+    pub fn rebuilding_pipeline(
+        &self,
+        args: &RebuildArgs,
+        vault: Option<&Layout>,
+    ) -> Result<Pipeline> {
+        let mut models = self.models(vault)?;
+        let reword = self.rewording(&args.model, &mut models)?;
         let pipeline = if args.no_sandbox {
             tracing::warn!("workers run without Landlock and seccomp");
-            Pipeline::new(false, self.limits, client).context("cannot start a worker")
+            Pipeline::new(false, self.limits, Some(models)).context("cannot start a worker")
         } else {
-            Pipeline::new(true, self.limits, client)
+            Pipeline::new(true, self.limits, Some(models))
                 .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
         };
-        Ok(pipeline?.with_policy(self.policy()?))
-    }
-
-    /// `None` at the structural level, where no endpoint is ever contacted.
-    pub fn model(&self, args: &RebuildArgs) -> Result<Option<model::Settings>> {
-        let file = &self.file;
-        let model = choose(args.model.clone(), "MODEL", None)?
-            .or(variable("CDR_MODEL")?)
-            .or(file.model.clone());
-        let endpoint = choose(args.endpoint.clone(), "ENDPOINT", None)?;
-        let endpoint = endpoint.or(variable("CDR_ENDPOINT")?).or(file.endpoint.clone());
-        let implied =
-            if model.is_some() || endpoint.is_some() { Level::Model } else { Level::Structural };
-        if args.level.or(choice("VAULT_SKILLS_LEVEL")?).or(file.level).unwrap_or(implied)
-            == Level::Structural
-        {
-            return Ok(None);
-        }
-        let format = args.api_format.or(choice("VAULT_SKILLS_API_FORMAT")?);
-        let timeout =
-            choose(args.model_timeout, "MODEL_TIMEOUT", None)?.or(variable("CDR_TIMEOUT")?);
-        let timeout = timeout.or(file.model_timeout).unwrap_or(DEFAULT_MODEL_TIMEOUT_SECONDS);
-        ensure!(timeout > 0, "the model timeout must be at least one second");
-        Ok(Some(model::Settings {
-            model: model.unwrap_or_else(|| model::DEFAULT_MODEL.into()),
-            endpoint: endpoint.unwrap_or_else(|| model::DEFAULT_ENDPOINT.into()),
-            format: format.or(choice("CDR_API_FORMAT")?).or(file.api_format),
-            // No flag: other users can read a command line.
-            api_key: choose(None, "API_KEY", None)?
-                .or(variable("CDR_API_KEY")?)
-                .or(file.api_key.clone()),
-            timeout: Duration::from_secs(timeout.into()),
-        }))
+        Ok(pipeline?.with_policy(self.policy()?).rewording(reword))
     }
 }
 
@@ -205,13 +167,13 @@ pub fn choose<T: FromStr<Err: ToString>>(
 }
 
 /// An empty variable counts as unset, which is how compose passes one that has no value.
-fn variable<T: FromStr<Err: ToString>>(name: &str) -> Result<Option<T>> {
+pub fn variable<T: FromStr<Err: ToString>>(name: &str) -> Result<Option<T>> {
     let Some(value) = env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
     let value = value.to_str().with_context(|| format!("{name} is not UTF-8"))?;
     value.parse().map(Some).map_err(|error: T::Err| anyhow!("{name}: {}", error.to_string()))
 }
 
-fn choice<T: ValueEnum>(name: &str) -> Result<Option<T>> {
+pub fn choice<T: ValueEnum>(name: &str) -> Result<Option<T>> {
     let parse = |text: String| {
         T::from_str(&text, true).map_err(|_| {
             let values = T::value_variants().iter().filter_map(T::to_possible_value);

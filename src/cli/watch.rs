@@ -40,7 +40,8 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         settle: Duration::from_millis(settle.into()),
         rescan: Duration::from_secs(rescan.map_or(DEFAULT_RESCAN_SECONDS, u32::from).into()),
     };
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild)?;
-    daemon::run(pipeline, Vault::open(settings.layout(&args.vault)?)?, pace)?;
+    let layout = settings.layout(&args.vault)?;
+    let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    daemon::run(pipeline, Vault::open(layout)?, pace)?;
     Ok(true)
 }

@@ -6,22 +6,17 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::endpoint::Api;
-use crate::skill::Prompt;
-
-/// Sent with every request, since Ollama loads the model again whenever it changes.
-const CONTEXT_TOKENS: u32 = 4096;
-/// With the longest reply, ordinary text of this size fits the context.
-const MAX_PROMPT_BYTES: usize = 8 * 1024;
-const MAX_REPLY_TOKENS: u32 = 1024;
+use super::schema;
+use crate::skill::{Context, Prompt, Shape};
 
 /// The prompt as it may be sent, or `None` if it is too long.
-pub fn bounded(prompt: &Prompt) -> Option<Prompt> {
-    (prompt.system.len() + prompt.user.len() <= MAX_PROMPT_BYTES).then(|| Prompt {
+pub fn bounded(prompt: &Prompt, context: Context) -> Option<Prompt> {
+    let room = context.prompt_bytes(prompt.max_tokens);
+    (prompt.system.len() + prompt.user.len() <= room).then(|| Prompt {
         system: neutralise(&prompt.system),
         user: neutralise(&prompt.user),
-        // Some servers read zero as no limit.
-        max_tokens: prompt.max_tokens.clamp(1, MAX_REPLY_TOKENS),
-        one_line: prompt.one_line,
+        max_tokens: context.reply_tokens(prompt.max_tokens),
+        shape: prompt.shape.clone(),
     })
 }
 
@@ -35,7 +30,12 @@ fn neutralise(text: &str) -> String {
     SHAPES.iter().fold(text.to_owned(), |text, shape| shape.replace_all(&text, "$1 $2").into())
 }
 
-pub fn body(api: Api, model: &str, prompt: &Prompt) -> Value {
+pub fn body(
+    api: Api,
+    model: &str,
+    context: Context,
+    prompt: &Prompt,
+) -> Result<Value, &'static str> {
     let mut body = match api {
         Api::ChatCompletions => json!({ "temperature": 0, "max_tokens": prompt.max_tokens }),
         // Left to itself, Ollama drops what does not fit the context and reports success.
@@ -45,15 +45,13 @@ pub fn body(api: Api, model: &str, prompt: &Prompt) -> Value {
             "think": false,
             "options": {
                 "temperature": 0,
-                "num_ctx": CONTEXT_TOKENS,
+                // The same in every request, since Ollama loads the model again if it changes.
+                "num_ctx": context.tokens,
                 "num_predict": prompt.max_tokens,
             },
         }),
     };
-    if prompt.one_line {
-        let options = if api == Api::ChatCompletions { &mut body } else { &mut body["options"] };
-        options["stop"] = json!(["\n"]);
-    }
+    constrain(&mut body, api, &prompt.shape).ok_or("the reply's fields are past their bounds")?;
     body["model"] = json!(model);
     body["stream"] = json!(false);
     if api == Api::OllamaGenerate {
@@ -65,15 +63,32 @@ pub fn body(api: Api, model: &str, prompt: &Prompt) -> Value {
             { "role": "user", "content": prompt.user },
         ]);
     }
-    body
+    Ok(body)
+}
+
+fn constrain(body: &mut Value, api: Api, shape: &Shape) -> Option<()> {
+    let stop = json!([if *shape == Shape::Line { "\n" } else { "\n\n" }]);
+    match (shape, api) {
+        (Shape::Json(fields), Api::ChatCompletions) => {
+            let schema = json!({ "name": "reply", "strict": true, "schema": schema::of(fields)? });
+            body["response_format"] = json!({ "type": "json_schema", "json_schema": schema });
+        }
+        (Shape::Json(fields), _) => body["format"] = schema::of(fields)?,
+        (_, Api::ChatCompletions) => body["stop"] = stop,
+        _ => body["options"]["stop"] = stop,
+    }
+    Some(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::skill::Field;
+
+    const CONTEXT: Context = Context { tokens: 4096 };
 
     fn prompt(text: &str, max_tokens: u32) -> Prompt {
-        Prompt { system: text.into(), user: text.into(), max_tokens, one_line: false }
+        Prompt { system: text.into(), user: text.into(), max_tokens, shape: Shape::Line }
     }
 
     #[test]
@@ -90,7 +105,8 @@ mod tests {
             "[|system|]",
         ] {
             let sent =
-                bounded(&prompt(&format!("a{token}{token} <x{token}> [{token}]"), 9)).unwrap();
+                bounded(&prompt(&format!("a{token}{token} <x{token}> [{token}]"), 9), CONTEXT)
+                    .unwrap();
             assert!(!sent.system.contains(token) && !sent.user.contains(token), "{sent:?}");
         }
     }
@@ -98,14 +114,34 @@ mod tests {
     #[test]
     fn ordinary_text_is_sent_as_it_is() {
         let plain = prompt("If a < b, see [1] and {2} | sort > out.", 9);
-        assert_eq!(bounded(&plain), Some(plain));
+        assert_eq!(bounded(&plain, CONTEXT), Some(plain));
     }
 
     #[test]
     fn a_worker_cannot_ask_for_more_than_the_caps() {
-        let half = "a".repeat(MAX_PROMPT_BYTES / 2);
-        assert_eq!(bounded(&prompt(&half, u32::MAX)).unwrap().max_tokens, MAX_REPLY_TOKENS);
-        assert_eq!(bounded(&prompt(&half, 0)).unwrap().max_tokens, 1);
-        assert_eq!(bounded(&prompt(&format!("{half}a"), 9)), None);
+        let granted = |asked| bounded(&prompt("a", asked), CONTEXT).unwrap().max_tokens;
+        assert_eq!([0, 9, u32::MAX].map(granted), [1, 9, 2048]);
+
+        let half = "a".repeat(CONTEXT.prompt_bytes(32) / 2);
+        let (full, over) = (prompt(&half, 32), prompt(&format!("{half}a"), 32));
+        assert!(bounded(&full, CONTEXT).is_some());
+        assert_eq!(bounded(&over, CONTEXT), None);
+        assert!(bounded(&over, Context { tokens: 8192 }).is_some());
+    }
+
+    #[test]
+    fn each_api_gets_the_schema_where_it_reads_it() {
+        let fields = vec![Field::one("risk", crate::skill::Value::Integer { max: 9 })];
+        let schema = schema::of(&fields);
+        let prompt = Prompt { shape: Shape::Json(fields), ..prompt("a", 9) };
+        for (api, place) in [
+            (Api::OllamaChat, "/format"),
+            (Api::OllamaGenerate, "/format"),
+            (Api::ChatCompletions, "/response_format/json_schema/schema"),
+        ] {
+            let body = body(api, "small", CONTEXT, &prompt).unwrap();
+            assert_eq!(body.pointer(place), schema.as_ref());
+            assert!(!body.to_string().contains("stop"));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! One HTTP exchange, bounded in time, size and tries.
 
 use std::io::Read;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use reqwest::{StatusCode, blocking};
 use serde_json::Value;
 use url::{Host, Url};
 
+use super::lock;
 use crate::http::{self, retry_after, root_cause};
 
 const MAX_RESPONSE_BYTES: u64 = 256 * 1024;
@@ -22,6 +23,12 @@ const MAX_PAUSE: Duration = Duration::from_secs(10);
 pub struct Response {
     pub status: StatusCode,
     pub body: Vec<u8>,
+}
+
+pub struct Failure {
+    pub cause: String,
+    /// The server may have run the prompt, and so may bill for it.
+    pub may_have_run: bool,
 }
 
 pub struct Transport {
@@ -52,10 +59,10 @@ impl Transport {
     }
 
     /// Tries again after a fault that may pass, but not after a timeout.
-    pub fn post(&self, body: &Value) -> Result<Response, String> {
+    pub fn post(&self, body: &Value) -> Result<Response, Failure> {
         let mut pauses = PAUSES.into_iter();
         loop {
-            self.keep_quiet()?;
+            self.keep_quiet().map_err(|cause| Failure { cause, may_have_run: false })?;
             // Set here, the timeout covers the whole body. On the client it covers each read.
             let sent = self.http.post(self.url.clone()).timeout(self.timeout).json(body).send();
             let may_pass = match &sent {
@@ -63,18 +70,21 @@ impl Transport {
                 Err(error) => !error.is_timeout(),
             };
             if may_pass && let Some(wait) = sent.as_ref().ok().and_then(retry_after) {
-                let mut until = self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut until = lock(&self.quiet_until);
                 *until = (*until).max(Instant::now() + wait);
             }
             match pauses.next() {
                 Some(pause) if may_pass => thread::sleep(pause),
-                _ => return read(sent.map_err(|error| self.describe(error))?),
+                _ => {
+                    let response = sent.map_err(|error| self.describe(error))?;
+                    return read(response).map_err(|cause| Failure { cause, may_have_run: true });
+                }
             }
         }
     }
 
     fn keep_quiet(&self) -> Result<(), String> {
-        let until = *self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let until = *lock(&self.quiet_until);
         let wait = until.saturating_duration_since(Instant::now());
         if wait > MAX_PAUSE {
             return Err(format!("the server asks for no requests for {} s", wait.as_secs()));
@@ -83,11 +93,14 @@ impl Transport {
         Ok(())
     }
 
-    fn describe(&self, error: reqwest::Error) -> String {
-        if error.is_timeout() {
-            return format!("no reply within {:?}", self.timeout);
-        }
-        format!("cannot be reached: {}", root_cause(&error.without_url()))
+    fn describe(&self, error: reqwest::Error) -> Failure {
+        let may_have_run = error.is_timeout() && !error.is_connect();
+        let cause = if error.is_timeout() {
+            format!("no reply within {:?}", self.timeout)
+        } else {
+            format!("cannot be reached: {}", root_cause(&error.without_url()))
+        };
+        Failure { cause, may_have_run }
     }
 }
 

@@ -3,6 +3,8 @@
 mod audit;
 mod certify;
 mod discover;
+mod meter;
+mod relay;
 mod reply;
 mod restore;
 mod stages;
@@ -16,11 +18,12 @@ pub use self::discover::{Found, discover};
 use self::reply::Reply;
 use self::stages::Whence;
 pub use self::stages::{Cleared, Inspected};
-use crate::model;
+use crate::model::Models;
 use crate::policy::{Policy, PolicySource};
 use crate::sandbox::{Job, Launcher, Task};
 use crate::skill::{
-    Entry, Escaped, Finding, Limits, Node, Origin, Scope, Selection, SkillName, Snapshot,
+    Entry, Escaped, Finding, Limits, Node, Origin, RewordPlan, Scope, Selection, SkillName,
+    Snapshot,
 };
 
 pub struct Pipeline {
@@ -29,7 +32,8 @@ pub struct Pipeline {
     limits: Limits,
     scope: Scope,
     policy: PolicySource,
-    model: Option<model::Client>,
+    models: Models,
+    reword: Option<RewordPlan>,
 }
 
 /// A drop as it was read, or the reason that it could not be.
@@ -40,11 +44,19 @@ pub struct Arrival {
 
 impl Pipeline {
     /// Fails if a worker cannot be started as asked.
-    pub fn new(sandboxed: bool, limits: Limits, model: Option<model::Client>) -> Result<Self> {
+    pub fn new(sandboxed: bool, limits: Limits, models: Option<Models>) -> Result<Self> {
         let launcher = Launcher::this_program(sandboxed)?;
         let scope = Scope::Skills;
         launcher.start(&Job { task: Task::Inspect { own: false }, limits, scope })?;
-        Ok(Self { launcher, sandboxed, limits, scope, policy: PolicySource::default(), model })
+        Ok(Self {
+            launcher,
+            sandboxed,
+            limits,
+            scope,
+            policy: PolicySource::default(),
+            models: models.unwrap_or_default(),
+            reword: None,
+        })
     }
 
     pub fn with_policy(self, policy: PolicySource) -> Self {

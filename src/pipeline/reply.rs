@@ -6,17 +6,15 @@ use std::io;
 use serde::Serialize;
 
 use super::Pipeline;
+use super::relay::Relay;
 use crate::model::Unavailable;
 use crate::policy::Secrets;
 use crate::sandbox::{Brief, Event, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
-    PackageInfo, Prompt, Removal, Rewording, SafePath, Scope, Selection, Severity, Signals,
+    PackageInfo, Removal, Rewording, Role, SafePath, Scope, Selection, Severity, Signals,
     SkillName, Snapshot, Tree,
 };
-
-/// Model calls between two lines of progress.
-const PROGRESS_EVERY: usize = 20;
 
 #[derive(Clone, Debug)]
 pub struct Identity {
@@ -44,12 +42,12 @@ pub struct Reply {
     pub rewording: Option<Rewording>,
     /// The model went away, so the work is unfinished through no fault of the skill's.
     pub unavailable: Option<Unavailable>,
-    model_calls: usize,
+    pub relay: Relay,
     bytes: usize,
 }
 
 /// Why a conversation was cut off.
-enum Stop {
+pub enum Stop {
     Finding(Box<Finding>),
     Model(Unavailable),
 }
@@ -66,7 +64,7 @@ impl From<WorkerError> for Stop {
     }
 }
 
-fn lied(how: impl ToString) -> Stop {
+pub fn lied(how: impl ToString) -> Stop {
     WorkerError::Lied(how.to_string().into()).into()
 }
 
@@ -110,6 +108,7 @@ impl Reply {
                 Stop::Model(cause) => reply.unavailable = Some(cause),
             }
         }
+        reply.identity.iter().for_each(|identity| reply.relay.close(&identity.name));
         Ok(reply)
     }
 
@@ -155,10 +154,16 @@ impl Reply {
                 (Event::Removal(removal), Task::Rebuild { .. }) if opened => {
                     self.removals.push(removal)
                 }
-                (Event::Ask(prompt), Task::Rebuild { reword: true }) if opened => {
-                    self.relay(pipeline, &prompt, &mut worker)?;
+                (Event::Ask(questions), Task::Rebuild { reword: Some(_) }) if opened => {
+                    let may_ask = |role| role == Role::Rebuild;
+                    self.relay.ask(pipeline, may_ask, &questions, &mut worker)?;
                 }
-                (Event::Reworded(counts), Task::Rebuild { reword: true }) => {
+                (Event::Reword(step), Task::Rebuild { reword: Some(_) })
+                    if let Some(Identity { name, .. }) = &self.identity =>
+                {
+                    self.relay.step(pipeline, name, step, &mut worker)?;
+                }
+                (Event::Reworded(counts), Task::Rebuild { reword: Some(_) }) => {
                     self.rewording = Some(counts)
                 }
                 _ => return Err(lied("it sent a message out of turn")),
@@ -210,25 +215,5 @@ impl Reply {
             self.not_rebuilt.insert(path.clone());
         }
         self.tree.insert(path, file).map_err(lied)
-    }
-
-    fn relay(
-        &mut self,
-        pipeline: &Pipeline,
-        prompt: &Prompt,
-        worker: &mut Worker,
-    ) -> Result<(), Stop> {
-        let client = pipeline.model.as_ref().ok_or_else(|| lied("there is no model to ask"))?;
-        if self.model_calls == pipeline.limits().model_calls {
-            return Err(Finding::limit("model_calls", self.model_calls).into());
-        }
-        if let Some(identity) =
-            self.identity.as_ref().filter(|_| self.model_calls.is_multiple_of(PROGRESS_EVERY))
-        {
-            tracing::info!(skill = %identity.name, calls = self.model_calls, "rewording");
-        }
-        self.model_calls += 1;
-        let answer = worker.off_the_clock(|| client.ask(prompt)).map_err(Stop::Model)?;
-        Ok(worker.send(&answer)?)
     }
 }

@@ -131,7 +131,7 @@ impl<'a> Inspected<'a> {
             return Ok(Err(self.report()));
         };
 
-        let task = Task::Rebuild { reword: pipeline.model.is_some() };
+        let task = Task::Rebuild { reword: pipeline.reword };
         let rebuilt = Reply::briefed(pipeline, task, &self.brief_for_rebuild(), original)?;
         if !self.passes_with(&rebuilt.findings) {
             return Ok(Err(self.report_with(rebuilt.findings)));
@@ -145,16 +145,13 @@ impl<'a> Inspected<'a> {
         let second = self.look_again(&snapshot)?;
         let mut later = rebuilt.findings;
         later.extend(self.news_in_rebuild(&second, rebuilt.tree.has_manifest()));
-        later.extend(self.check_rebuild(pipeline.model.is_some(), &rebuilt.not_rebuilt));
+        later.extend(self.check_rebuild(pipeline.reword.is_some(), &rebuilt.not_rebuilt));
         let report = Report { removals: rebuilt.removals, ..self.draft(&later) };
         if !report.verdict.is_success() {
             return Ok(Err(self.reply.secrets.redact(report)));
         }
 
-        let level = pipeline.model.as_ref().map_or(Level::Structural, |client| Level::Model {
-            model: client.model().into(),
-            sentences: rebuilt.rewording.unwrap_or_default(),
-        });
+        let level = pipeline.level(rebuilt.rewording.unwrap_or_default());
         Ok(Ok(Cleared {
             pipeline,
             name: identity.name.clone(),

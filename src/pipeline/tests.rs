@@ -7,9 +7,7 @@ use serde::Serialize;
 use super::*;
 use crate::policy::{Report, Verdict};
 use crate::sandbox::{Event, write_frame};
-use crate::skill::{
-    Capability, CapabilityKind, Digest, Entry, File, Node, Prompt, SafePath, SkillName,
-};
+use crate::skill::{Capability, CapabilityKind, Digest, Entry, File, Node, SafePath, SkillName};
 use crate::vault::{Layout, Vault};
 
 fn frames(messages: &[impl Serialize]) -> Vec<u8> {
@@ -78,7 +76,8 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         limits,
         scope: Default::default(),
         policy: PolicySource::default(),
-        model: None,
+        models: Models::default(),
+        reword: None,
     };
     let vault = Vault::open(Layout::new(&folder.path().join("vault"))).unwrap();
     let entry = Entry {
@@ -157,8 +156,6 @@ fn a_worker_that_floods_is_cut_off() {
 
 #[test]
 fn a_worker_that_lies_about_an_inspection_is_not_believed() {
-    let prompt =
-        Prompt { system: String::new(), user: String::new(), max_tokens: 1, one_line: true };
     let climbing = Snapshot {
         name: "a".into(),
         is_folder: true,
@@ -169,7 +166,7 @@ fn a_worker_that_lies_about_an_inspection_is_not_believed() {
         (says(&[Event::Done]), "neither opened"),
         (says(&[opened("demo"), Event::Done, Event::Done]), "after its last message"),
         (says(&[opened("demo"), opened("other"), Event::Done]), "out of turn"),
-        (says(&[opened("demo"), Event::Ask(prompt), Event::Done]), "out of turn"),
+        (says(&[opened("demo"), Event::Ask(Vec::new()), Event::Done]), "out of turn"),
         (says(&[opened("demo"), file("SKILL.md"), Event::Done]), "out of turn"),
         (says(&[Event::Finding(Finding::new("made.up")), Event::Done]), "no rule made.up"),
         (says(&[Event::Member(climbing), Event::Done]), "no file can have"),

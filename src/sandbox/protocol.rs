@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::skill::{
     Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern, Limits,
-    PackageInfo, Prompt, Removal, Rewording, SafePath, Scope, Signals, Signature, SkillName,
-    Snapshot,
+    PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope, Signals,
+    Signature, SkillName, Snapshot,
 };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub enum Task {
         own: bool,
     },
     Rebuild {
-        reword: bool,
+        reword: Option<RewordPlan>,
     },
     /// The snapshot is an original as the vault packed it. The reply is one `Member`.
     Restore,
@@ -83,8 +83,9 @@ pub enum Event {
     /// As JSON.
     Intent(String),
     Signature(Signature),
-    /// The supervisor replies with one `Answer`.
-    Ask(Prompt),
+    /// The supervisor replies with a `Vec<Answer>`, in the same order.
+    Ask(Vec<Question>),
+    Reword(RewordStep),
     Reworded(Rewording),
     /// The worker could not confine itself, or met a fault of its own.
     Failed(Escaped),

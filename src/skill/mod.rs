@@ -21,6 +21,7 @@ mod selection;
 mod signals;
 mod snapshot;
 mod tree;
+mod usage;
 mod view;
 
 pub use capability::{Capability, CapabilityKind};
@@ -38,7 +39,9 @@ pub use packages::{
     opencode_root,
 };
 pub use path::SafePath;
-pub use prompt::{Answer, Prompt, Rewording};
+pub use prompt::{
+    Answer, Context, Field, Prompt, Question, RewordPlan, RewordStep, Rewording, Role, Shape, Value,
+};
 pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};
 pub use removal::{Carrier, Removal};
 pub use rule::{Example, Reads, Rule, Severity, Stage, Within, with_terms};
@@ -47,4 +50,5 @@ pub use selection::Selection;
 pub use signals::Signals;
 pub use snapshot::{Entry, Node, Snapshot};
 pub use tree::{CERTIFICATE_FILE, File, MANIFEST_FILE, TRUST_FILE, Tree};
+pub use usage::Usage;
 pub use view::{Change, FileView, Line, LineText};

@@ -1,24 +1,155 @@
 //! Model calls, which a worker asks for and the supervisor makes.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use super::Escaped;
+use super::{Digest, Escaped};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Each role has its own endpoint, model and key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Role {
+    Rebuild,
+    Reviewer,
+    /// Numbered from zero.
+    Juror(u8),
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rebuild => f.write_str("rebuild"),
+            Self::Reviewer => f.write_str("reviewer"),
+            Self::Juror(seat) => write!(f, "juror {}", u16::from(*seat) + 1),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub role: Role,
+    pub prompt: Prompt,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prompt {
     pub system: String,
     pub user: String,
     pub max_tokens: u32,
-    /// Ends the reply at its first line break. Small models follow an answer with remarks on it.
-    pub one_line: bool,
+    pub shape: Shape,
+}
+
+/// The form of the reply. Small models follow an answer with remarks on it, unless stopped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    /// Ends at the first line break.
+    Line,
+    /// Ends at the first blank line.
+    Paragraph,
+    /// One object with all these fields, in order. Not a JSON Schema, since some schemas crash
+    /// a server. A server may also ignore it, so the reply still needs checking.
+    Json(Vec<Field>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    pub value: Value,
+    /// Makes the field a list of such values.
+    pub max_items: Option<u8>,
+}
+
+#[allow(dead_code, reason = "the review's prompts come next")]
+impl Field {
+    pub fn one(name: &str, value: Value) -> Self {
+        Self { name: name.into(), value, max_items: None }
+    }
+
+    pub fn list(name: &str, value: Value, max_items: u8) -> Self {
+        Self { name: name.into(), value, max_items: Some(max_items) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Value {
+    /// From zero up.
+    Integer {
+        max: u8,
+    },
+    Choice(Vec<String>),
+    Text {
+        max_chars: u16,
+    },
+}
+
+#[allow(dead_code, reason = "the review's prompts come next")]
+impl Value {
+    pub fn choice(options: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self::Choice(options.into_iter().map(Into::into).collect())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Answer {
     /// A complete reply, as untrusted as the skill.
     Text(String),
+    /// The model did not read the whole prompt. A shorter one may do.
+    TooLong,
     /// The server answered, but with nothing to use: cut short, or refused for this prompt.
     Unusable(Escaped),
+}
+
+/// How much a model holds at once, the reply included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Context {
+    pub tokens: u32,
+}
+
+impl Context {
+    const MAX_REPLY_TOKENS: u32 = 4096;
+    /// What a chat template adds around the messages.
+    const TEMPLATE_TOKENS: u32 = 64;
+
+    /// What a prompt that asks for `max_tokens` gets. Some servers read zero as no limit.
+    pub fn reply_tokens(self, max_tokens: u32) -> u32 {
+        max_tokens.min(self.tokens / 2).clamp(1, Self::MAX_REPLY_TOKENS)
+    }
+
+    /// The room for both messages, at two and a half bytes a token. Prose takes about four and
+    /// code three; denser text overflows, and is answered with `TooLong`.
+    pub fn prompt_bytes(self, max_tokens: u32) -> usize {
+        let taken = self.reply_tokens(max_tokens) + Self::TEMPLATE_TOKENS;
+        self.tokens.saturating_sub(taken) as usize * 5 / 2
+    }
+}
+
+/// What a worker is told of the model level.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct RewordPlan {
+    /// A sentence whose tries run out holds the skill, even with no finding.
+    pub strict: bool,
+    /// Sentences in one prompt.
+    pub batch: usize,
+    /// Prompts worth asking at once.
+    pub concurrency: usize,
+    pub context: Context,
+}
+
+impl RewordPlan {
+    pub const MAX_BATCH: usize = 32;
+}
+
+/// What a worker says while it rewords, besides its questions. A digest names one try at one
+/// sentence.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum RewordStep {
+    /// The supervisor replies with an `Option<Answer>` from its cache.
+    Recall(Digest),
+    Remember(Digest, Answer),
+    Progress {
+        done: u32,
+        total: u32,
+    },
 }
 
 /// What the model level did to a skill's sentences.

@@ -76,6 +76,11 @@ impl Layout {
         self.state().join("originals")
     }
 
+    /// The cache of model answers, and each day's spending.
+    pub fn model_store(&self) -> PathBuf {
+        self.state().join("models")
+    }
+
     pub fn ledger_file(&self) -> PathBuf {
         self.state().join("ledger.sqlite")
     }

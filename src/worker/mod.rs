@@ -7,6 +7,7 @@ mod inspect;
 mod invisible;
 mod package;
 mod rebuild;
+mod relay;
 mod reporter;
 mod restore;
 mod signature;
@@ -23,9 +24,7 @@ use self::package::{Contents, Package};
 use self::reporter::Reporter;
 use self::suppressions::Suppressions;
 use crate::sandbox::{self, Event, Job, Task, read_frame, write_frame};
-use crate::skill::{
-    Answer, Catalogue, Escaped, Finding, Limits, Prompt, Scope, Snapshot, TRUST_FILE,
-};
+use crate::skill::{Catalogue, Escaped, Finding, Limits, Scope, Snapshot, TRUST_FILE};
 
 pub fn main(confined: bool) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -69,8 +68,7 @@ fn serve(confined: bool) -> io::Result<()> {
             Ok(())
         }),
         Task::Rebuild { reword } => with_skill(receive()?, limits, |package| {
-            let mut ask = ask;
-            rebuild::rebuild(package, limits, reword.then_some(&mut ask), &mut reporter)
+            rebuild::rebuild(package, limits, reword, &mut reporter)
         }),
         Task::Text => view::text(receive()?, limits, &mut reporter),
         Task::Diff { context } => {
@@ -134,11 +132,6 @@ fn pin(package: &Package) -> Option<Escaped> {
     let text = pin.text().map_or("", |(_, text)| text);
     let digest = text.lines().find_map(|line| line.strip_prefix("VERIFY_HASH=sha256:"));
     Some(digest.unwrap_or_default().trim().into())
-}
-
-fn ask(prompt: Prompt) -> Answer {
-    send(Event::Ask(prompt));
-    receive().unwrap_or_else(|error| Answer::Unusable(error.to_string().into()))
 }
 
 fn receive<T: serde::de::DeserializeOwned>() -> io::Result<T> {

@@ -2,12 +2,13 @@
 
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod scripted;
 pub mod server;
 
 use crate::common::{Run, Scratch};
 
 /// Three sentences and a fragment. Only the sentences cost a call.
-const SKILL: &str = "\
+pub const SKILL: &str = "\
 ---
 name: notes
 description: Checks meeting notes.
@@ -49,6 +50,11 @@ impl Bench {
     pub fn with(mut self, variable: &'static str, value: &str) -> Self {
         self.variables.push((variable, value.into()));
         self
+    }
+
+    /// Each of the three sentences then costs a call.
+    pub fn unbatched(self) -> Self {
+        self.with("VAULT_SKILLS_REWORD_BATCH", "1")
     }
 
     pub fn run(&self, arguments: &str) -> Run {

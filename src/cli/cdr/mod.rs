@@ -52,7 +52,7 @@ pub struct Args {
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     inputs::require(args.path.as_slice())?;
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild)?;
+    let pipeline = settings.rebuilding_pipeline(&args.rebuild, None)?;
     let (mut json, mut tally, mut names) =
         (JsonList::new("skills"), Tally::default(), HashSet::new());
     let Some((origin, drop)) = arrival(args, settings, &pipeline)? else {

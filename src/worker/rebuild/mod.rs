@@ -17,12 +17,10 @@ mod wanted;
 
 use self::intent::Intent;
 use super::package::Package;
+use super::relay::Supervisor;
 use super::reporter::Reporter;
 use crate::sandbox::Event;
-use crate::skill::{Answer, Carrier, Finding, Limits, Prompt};
-
-/// One model call, relayed by the supervisor.
-pub type Ask<'a> = &'a mut dyn FnMut(Prompt) -> Answer;
+use crate::skill::{Carrier, Finding, Limits, RewordPlan};
 
 /// Told of each thing that is left out of one file, with its text.
 type Removed<'a> = &'a mut dyn FnMut(Carrier, &str);
@@ -30,12 +28,13 @@ type Removed<'a> = &'a mut dyn FnMut(Carrier, &str);
 pub fn rebuild(
     package: Package,
     limits: &Limits,
-    ask: Option<Ask>,
+    reword: Option<RewordPlan>,
     reporter: &mut Reporter,
 ) -> Result<(), Finding> {
     let mut intent = Intent::parse(package, limits, reporter);
-    if let Some(ask) = ask {
-        reporter.event(Event::Reworded(reword::reword(intent.paragraphs(), ask)?));
+    if let Some(plan) = reword {
+        let counts = reword::reword(intent.paragraphs(), plan, &mut Supervisor, reporter)?;
+        reporter.event(Event::Reworded(counts));
     }
     intent.render(reporter)
 }

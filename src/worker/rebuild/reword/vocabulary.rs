@@ -31,6 +31,7 @@ pub enum Kind {
     Other,
     Conjunction,
     Preposition,
+    Article,
     Comma,
     /// Filler that only an order takes.
     Courtesy,

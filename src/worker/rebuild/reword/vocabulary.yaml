@@ -9,10 +9,13 @@ programs: >-
 
 groups:
   negation:
-    - do not | don't | never
+    - do not | don't
+    - never
     - does not | doesn't
     - did not | didn't
-    - not | is not | isn't | are not | aren't
+    - not
+    - is not | isn't
+    - are not | aren't
     - will not | won't
     - cannot | can't | can not | is unable to | are unable to | is not able to | are not able to
     - must not | mustn't
@@ -32,8 +35,11 @@ groups:
     - 不
 
   condition:
-    - if | when | whenever | in the event that | in cases where
-    - only if | only when
+    - if | in the event that
+    - when
+    - whenever
+    - only if
+    - only when
     - unless | except when | except if
     - before | prior to
     - after
@@ -199,13 +205,16 @@ groups:
 
   preposition:
     - to | in order to | so as to
-    - in | within | inside
+    - in
     - about | regarding | concerning
     - via | through | by means of
     - for
     - with
     - on | upon
     - during | throughout
+
+  article:
+    - a | an
 
   comma:
     - ", | ，"
@@ -214,4 +223,4 @@ groups:
     - please | kindly | be sure to | make sure to | 请
 
   filler:
-    - the | a | an | this | that | these | those | which | is | are | simply | 的
+    - the | that | simply | 的
