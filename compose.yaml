@@ -59,6 +59,7 @@ services:
       VAULT_SKILLS_LOG:
       VAULT_SKILLS_KEY_FILE: ${SIGNING_KEY_FILE:+/run/secrets/signing-key}
       VAULT_SKILLS_PUBLIC_KEY_FILE: /vault/public/public.pem
+      VAULT_SKILLS_POLICY: /etc/vault-skills/policy.toml
       HTTP_PROXY: http://vault-proxy:3128
       HTTPS_PROXY: http://vault-proxy:3128
       NO_PROXY: model
@@ -70,6 +71,8 @@ services:
       - quarantine:/vault/quarantine
       - state:/vault/state
       - public-key:/vault/public
+      # The folder, since a mounted file goes stale when an editor replaces it.
+      - ${POLICY_DIR:-./policy}:/etc/vault-skills:ro,z
     networks: [vault, model]
 
   vault-proxy:

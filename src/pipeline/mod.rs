@@ -16,6 +16,7 @@ pub use self::audit::{Audit, Audited, audit, audit_volume};
 pub use self::certify::Progress;
 pub use self::discover::{Found, discover};
 use self::reply::Reply;
+pub use self::restore::Restored;
 use self::stages::Whence;
 pub use self::stages::{Cleared, Inspected};
 use crate::model::Models;

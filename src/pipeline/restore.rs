@@ -17,7 +17,6 @@ pub struct Restored {
 }
 
 impl Pipeline {
-    #[allow(dead_code)]
     pub fn restore(&self, packed: &Packed) -> Result<Restored> {
         let restore = || {
             let mut reply = Reply::of(self, Task::Restore, &packed.read(self.limits())?)?;
@@ -37,7 +36,6 @@ impl Pipeline {
     }
 
     /// Inspects one skill as the vault would, with its origin and ruling, and writes nothing.
-    #[allow(dead_code)]
     pub fn inspect_restored(&self, restored: Restored, vault: &Vault) -> Result<Inspected<'_>> {
         let Restored { snapshot, source, whence } = restored;
         let (mut skill, members) = Inspected::new(self, source, Ok(snapshot), whence, false)
@@ -48,7 +46,6 @@ impl Pipeline {
     }
 
     /// The whole way again, as if it had just been dropped.
-    #[allow(dead_code)]
     pub fn certify_restored(
         &self,
         restored: Restored,

@@ -1,9 +1,12 @@
 //! The operator's word on one original.
 
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, IN_REBUILT};
+use super::{Evidence, IN_REBUILT, REJECTED, Report, WaiverKind};
 use crate::skill::{Digest, Escaped, SkillName, Span};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +34,66 @@ pub struct Approval {
     pub forced: bool,
     /// As they were shown.
     pub findings: Vec<Evidence>,
+}
+
+impl Decided {
+    pub fn now(reason: &str) -> Self {
+        Self { time: Timestamp::now(), reason: reason.into() }
+    }
+
+    pub fn reason(text: &str) -> Result<String> {
+        ensure!(text.contains(char::is_alphanumeric), "a reason needs words");
+        Ok(text.trim().into())
+    }
+}
+
+impl Approval {
+    /// Covers what stops the skill in `report`, and keeps what an `earlier` approval covered: a
+    /// report ends at the first stage that stops the skill, so it may not show that again.
+    pub fn new(
+        report: &Report,
+        earlier: Option<Ruling>,
+        decided: Decided,
+        forced: bool,
+    ) -> Result<Self> {
+        if let Some(obstacle) = Self::obstacle(report) {
+            bail!("it cannot be approved: {obstacle}");
+        }
+        let (original, name) = report.digest.zip(report.name.clone()).context("it is no skill")?;
+        let shown = report.findings.iter().filter(|it| it.has_weight() && !it.fatal);
+        let needs_it =
+            |it: &&Evidence| it.waived.as_ref().is_none_or(|it| it.by == WaiverKind::Approval);
+        let shown: Vec<_> =
+            shown.filter(needs_it).map(|it| Evidence { waived: None, ..it.clone() }).collect();
+        let (mut findings, forced) = match earlier {
+            Some(Ruling::Approved(it)) if it.name == name => (it.findings, forced || it.forced),
+            _ => (Vec::new(), forced),
+        };
+        let anew: HashSet<Mark> = shown.iter().map(Mark::of).collect();
+        findings.retain(|it| !anew.contains(&Mark::of(it)));
+        findings.extend(shown);
+        let id = Digest::of(&serde_json::to_vec(&(&decided, original, &name, forced, &findings))?);
+        Ok(Self { id, decided, original, name, forced, findings })
+    }
+
+    /// Why no approval can let this skill through, and what can be done instead.
+    pub fn obstacle(report: &Report) -> Option<String> {
+        // A report of an earlier release does not mark its fatal findings.
+        let is_fatal = |it: &&Evidence| it.fatal || it.rule.as_str() == "worker.failed";
+        let stopping =
+            || report.findings.iter().filter(|it| it.stops() && it.rule.as_str() != REJECTED);
+        let unopened = || stopping().next().filter(|_| report.name.is_none());
+        let Evidence { rule, unfinished, .. } = stopping().find(is_fatal).or_else(unopened)?;
+        Some(if *unfinished {
+            format!("the work on it did not finish ({rule}); remove the cause, then retry it")
+        } else {
+            format!("the package is malformed ({rule}); it must be mended and dropped again")
+        })
+    }
+
+    pub fn rules(&self) -> Vec<&Escaped> {
+        self.findings.iter().map(|it| &it.rule).collect::<BTreeSet<_>>().into_iter().collect()
+    }
 }
 
 /// What makes a finding the same one, in the same bytes. Wording is left out where a place is

@@ -13,9 +13,10 @@ mod triage;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::approval::{Approval, Ruling};
+pub use self::approval::{Approval, Decided, Ruling};
 pub use self::file::PolicyFile;
 pub use self::judge::{Judge, Waiver, WaiverKind};
+pub use self::lists::{OriginPattern, Pattern};
 pub use self::redaction::Secrets;
 pub use self::report::{Evidence, Report};
 pub use self::source::PolicySource;

@@ -143,3 +143,20 @@ pub(super) fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>>
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_label_opens() {
+        let labels =
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/desk-v1/vault/state/labels");
+        let path = fs::read_dir(labels).unwrap().next().unwrap().unwrap().path();
+        let Label { source, drop, .. } = read_record(&path).unwrap().unwrap();
+        assert_eq!(
+            (source.as_str(), drop.name.as_str(), drop.is_folder),
+            ("drops/dated", "dated", true)
+        );
+    }
+}

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Wrapping;
-use super::{Layout, Packed, Vault, durable, origin_of, pack};
+use super::{Entry, Event, Layout, Packed, Vault, durable, origin_of, pack};
 use crate::policy::{REJECTED, Report, WaiverKind};
 use crate::skill::{Digest, Escaped, Snapshot};
 
@@ -43,9 +43,32 @@ pub enum CaseState {
     Released,
 }
 
+impl CaseState {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Approved => "approved",
+            Self::Rejected => "rejected",
+            Self::Released => "released",
+        }
+    }
+}
+
 impl Case {
     pub fn is_undecided(&self) -> bool {
         self.state == CaseState::Pending
+    }
+
+    /// A short code for all that an approval of this case would be about.
+    pub fn shown(&self) -> Result<String> {
+        let Report { digest, name, origin, findings, .. } = &self.report;
+        Ok(Digest::of(&serde_json::to_vec(&(digest, name, origin, findings))?).short())
+    }
+
+    /// For the ledger: the operator did this to the case.
+    pub fn entry(&self, event: Event, reason: &str) -> Entry {
+        let entry = Entry::about(event, &self.report).by_operator(reason);
+        Entry { quarantine: Some(self.id.clone()), ..entry }
     }
 }
 
@@ -74,8 +97,9 @@ impl Quarantine {
     }
 
     /// The caller holds the vault lock.
-    pub(super) fn close(&self, case: Case, state: CaseState) -> Result<()> {
-        self.write(&Case { state, decided: Some(Timestamp::now()), ..case })
+    pub(super) fn set_state(&self, case: Case, state: CaseState) -> Result<()> {
+        let decided = (state != CaseState::Pending).then(Timestamp::now);
+        self.write(&Case { state, decided, ..case })
     }
 
     fn write(&self, case: &Case) -> Result<()> {
@@ -136,13 +160,12 @@ impl Quarantine {
         case.report.digest.map(|_| self.file(&case.id, "tar.gz"))
     }
 
-    fn file(&self, id: &Escaped, extension: &str) -> PathBuf {
+    pub(super) fn file(&self, id: &Escaped, extension: &str) -> PathBuf {
         self.0.join(format!("{id}.{extension}"))
     }
 }
 
 impl Layout {
-    #[allow(dead_code)]
     pub fn packed(&self, case: &Case) -> Result<Packed> {
         let Case { report, drop, .. } = case;
         let (Some(path), Some(digest)) = (self.quarantine().original(case), report.digest) else {
@@ -172,7 +195,7 @@ impl Vault {
         // A damaged report is no reason to fail a skill that is in service. `list` names it.
         match quarantine.get(&id) {
             Ok(case) if case.is_undecided() && case.report.digest == certified.digest => {
-                quarantine.close(case, state)
+                quarantine.set_state(case, state)
             }
             _ => Ok(()),
         }

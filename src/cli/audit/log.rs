@@ -46,7 +46,7 @@ fn event() -> impl TypedValueParser<Value = Event> {
         .try_map(|word| serde_json::from_value::<Event>(word.into()))
 }
 
-fn time(text: &str) -> Result<Timestamp> {
+pub fn time(text: &str) -> Result<Timestamp> {
     let instant = text.parse().ok();
     let utc = || {
         Some(

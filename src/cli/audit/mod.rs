@@ -6,6 +6,7 @@ mod verify_log;
 
 use anyhow::{Context, Result};
 
+pub(super) use self::log::time;
 pub use self::verify::Freshness;
 use super::output::say;
 use super::settings::{Settings, VaultArgs};

@@ -30,6 +30,15 @@ pub fn summary(report: &Report) -> Result<()> {
 
 /// The verdict, and each finding of at least `floor`.
 pub fn report(report: &Report, floor: Severity) -> Result<()> {
+    report_in_place(report, floor, &|_| None)
+}
+
+/// The same, with what `in_place` draws of a finding instead of its excerpt.
+pub fn report_in_place(
+    report: &Report,
+    floor: Severity,
+    in_place: &dyn Fn(&Evidence) -> Option<String>,
+) -> Result<()> {
     say(headline(report.verdict.as_str(), report))?;
     if let Some(publisher) = &report.publisher {
         say(format!("  signed by {}", publisher.name))?;
@@ -37,10 +46,18 @@ pub fn report(report: &Report, floor: Severity) -> Result<()> {
     if let Some(cause) = &report.waiting_for {
         say(format!("  waiting for the model: {cause}"))?;
     }
-    report.findings.iter().filter(|evidence| evidence.severity >= floor).try_for_each(finding)
+    report
+        .findings
+        .iter()
+        .filter(|evidence| evidence.severity >= floor)
+        .try_for_each(|it| finding_as(it, in_place(it)))
 }
 
 pub fn finding(evidence: &Evidence) -> Result<()> {
+    finding_as(evidence, None)
+}
+
+fn finding_as(evidence: &Evidence, drawn: Option<String>) -> Result<()> {
     let Evidence { rule, severity, technique, title, file, span, excerpt, detail, advice, .. } =
         evidence;
     say(format!("  {}  {rule}  {title} [{technique}]", severity.as_str()))?;
@@ -50,7 +67,8 @@ pub fn finding(evidence: &Evidence) -> Result<()> {
         None => {}
     }
     let lines = [("| ", excerpt), ("cause: ", detail), ("to do: ", advice)];
-    let mut shown = lines.iter().filter(|(_, text)| !text.is_empty());
+    drawn.iter().flat_map(|it| it.lines()).try_for_each(|line| say(format!("    {line}")))?;
+    let mut shown = lines.iter().skip(drawn.iter().len()).filter(|(_, text)| !text.is_empty());
     shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))?;
     standing(evidence).iter().try_for_each(|line| say(format!("    {line}")))
 }
