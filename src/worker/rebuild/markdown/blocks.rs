@@ -102,11 +102,11 @@ impl<'a> Builder<'a, '_> {
         };
         let start_column = column(text, range.start);
         Ok(Some(match event {
-            Event::Start(Tag::BlockQuote(_)) => Block::Quote(inner(
-                self,
-                1,
-                Margin { column: start_column + 2, quotes: margin.quotes + 1 },
-            )?),
+            Event::Start(Tag::BlockQuote(_)) => {
+                let margin = Margin { column: start_column + 2, quotes: margin.quotes + 1 };
+                let nodes = inner(self, 1, margin)?;
+                Block::Quote { tight: leaves::is_tight_quote(source, &nodes), nodes }
+            }
             Event::Start(Tag::Item) => {
                 let marker = leaves::item_marker(source, start_column);
                 let margin = Margin { column: start_column + marker.len(), ..margin };

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::{Block, EXTENSIONS, Removed, inline, is_label};
+use super::{Block, EXTENSIONS, Node, Removed, inline, is_label};
 use crate::skill::Carrier;
 use crate::worker::rebuild::prose::{Inline, Prose};
 
@@ -56,6 +56,16 @@ pub fn item_marker(source: &str, column: usize) -> String {
     // Five or more spaces start indented code, one space in.
     marker.to_owned()
         + &" ".repeat(if content.is_empty() || spaces > TAB_STOP { 1 } else { spaces })
+}
+
+/// Only around running text, where the missing space moves no margin.
+pub fn is_tight_quote(source: &str, nodes: &[Node]) -> bool {
+    let mut marked = source.lines().filter_map(|line| line.trim_start().strip_prefix('>'));
+    let is_text = |node: &Node| {
+        matches!(node.block, Block::Paragraph(_) | Block::Quote { .. }) && node.indent == 0
+    };
+    matches!(nodes, [only] if is_text(only))
+        && marked.all(|rest| rest.starts_with(|c: char| !c.is_whitespace()))
 }
 
 /// A line that continued a paragraph lazily, from outside its container, might start a new

@@ -71,7 +71,11 @@ enum Block {
         label: String,
         address: String,
     },
-    Quote(Vec<Node>),
+    /// `tight` has no space after the mark, which is then as likely part of `>=5` or `>>> a`.
+    Quote {
+        tight: bool,
+        nodes: Vec<Node>,
+    },
     /// A step or a bullet. `marker` includes the spaces after it.
     Item {
         marker: String,
@@ -172,7 +176,9 @@ impl Markdown {
                     found.push((text, false))
                 }
                 Block::Table(rows) => found.extend(rows.iter_mut().map(|row| (row, false))),
-                Block::Quote(nodes) | Block::Item { nodes, .. } | Block::Footnote { nodes, .. } => {
+                Block::Quote { nodes, .. }
+                | Block::Item { nodes, .. }
+                | Block::Footnote { nodes, .. } => {
                     pending.extend(nodes.iter_mut().rev());
                 }
                 _ => {}

@@ -57,8 +57,8 @@ impl Writer {
                 }
                 Block::Indented(code) => self
                     .within("    ", "    ", |this| code.lines().for_each(|line| this.lines(line))),
-                Block::Quote(nodes) => {
-                    let mark = indent + "> ";
+                Block::Quote { tight, nodes } => {
+                    let mark = indent + if *tight { ">" } else { "> " };
                     self.within(&mark, &mark, |this| this.nodes(nodes));
                 }
                 Block::Item { marker, nodes } => {

@@ -27,6 +27,7 @@ fn ordinary_markdown_comes_through_exactly() {
         "<!-- prices:start -->\n| 1 |\n<!-- prices:end -->\n",
         "See [the guide][g] and a note[^1].\n\n[g]: https://style.example/\n\n[^1]: The note.\n",
         "- item\n**Next:** more\n\n> quoted\n{% endif %}\n",
+        "- >=5 rows\n- >25%\n\n>>> print(1)\n>>> print(2)\n",
         "line one  \nline two\n    indented under it\n\n    code\n",
         "<img src=\"a.png\" alt=\"The logo of this skill\" width=\"20\">\n\n## C#\n",
     ] {
