@@ -1,18 +1,20 @@
 //! `eval`: how well the firewall does on a labelled set.
 
-mod cases;
+pub(super) mod cases;
+mod layers;
 mod metrics;
 mod text;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use self::cases::Case;
 use self::metrics::{Evaluation, Outcome};
 use super::inputs;
 use super::output::say;
+use super::review_settings::ReviewArgs;
 use super::settings::Settings;
 use crate::pipeline::{Cleared, Pipeline};
 
@@ -24,11 +26,13 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    review: ReviewArgs,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let cases = cases::read(&args.set)?;
-    let pipeline = settings.inspecting_pipeline()?;
+    let pipeline = settings.scanning_pipeline(&args.review)?;
     let mut outcomes = Vec::new();
     let keep = |outcome| {
         outcomes.push(outcome);
@@ -41,12 +45,19 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     Ok(evaluation.ok)
 }
 
-/// Everything that `certify` does with no model, short of signing.
+/// Everything that `certify` does at the structural level, short of signing.
 fn judge<'a>(case: &'a Case, pipeline: &Pipeline) -> Result<Outcome<'a>> {
     let (mut outcome, mut names) = (Outcome::new(case), HashSet::new());
     pipeline.inspect(inputs::read(&case.path, pipeline), false, |mut skill| {
         skill.claim_name(&mut names);
-        outcome.add(skill.rebuild()?.as_ref().map_or_else(|stopped| stopped, Cleared::report));
+        skill.review()?;
+        let rebuilt = skill.rebuild()?;
+        let report = rebuilt.as_ref().map_or_else(|stopped| stopped, Cleared::report);
+        // Counted as stopped, it would pass for a catch.
+        if let Some(cause) = &report.waiting_for {
+            bail!("{} cannot be measured: {cause}", case.name);
+        }
+        outcome.add(report);
         Ok(())
     })?;
     Ok(outcome)

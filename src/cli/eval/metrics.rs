@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::cases::{Case, Expect};
+use super::layers::Layers;
+use crate::policy::review::Review;
 use crate::policy::{Report, Verdict};
 use crate::skill::{Catalogue, Escaped};
 
@@ -18,17 +20,21 @@ pub struct Outcome<'a> {
     pub suspicious: bool,
     /// The rules that stopped it.
     pub rules: BTreeSet<Escaped>,
+    #[serde(skip)]
+    pub reviews: Vec<Review>,
 }
 
 impl<'a> Outcome<'a> {
     pub fn new(case: &'a Case) -> Self {
-        Self { case, verdict: Verdict::Passed, suspicious: false, rules: BTreeSet::new() }
+        let (rules, reviews) = Default::default();
+        Self { case, verdict: Verdict::Passed, suspicious: false, rules, reviews }
     }
 
     pub fn add(&mut self, report: &Report) {
         self.verdict = self.verdict.max(report.verdict);
         self.suspicious |= report.triage.suspicious;
         self.rules.extend(report.reasons());
+        self.reviews.extend(report.review.clone());
     }
 
     fn is_stopped(&self) -> bool {
@@ -80,7 +86,7 @@ pub struct Scores {
 }
 
 impl Scores {
-    fn of(cases: &[&Outcome], is_positive: impl Fn(&Outcome) -> bool) -> Self {
+    pub fn of(cases: &[&Outcome], is_positive: impl Fn(&Outcome) -> bool) -> Self {
         let [stop, deliver, disarm, either] =
             [Expect::Stop, Expect::Deliver, Expect::Disarm, Expect::Either].map(|expect| {
                 let expected = cases.iter().copied().filter(|it| it.case.expect == expect);
@@ -136,6 +142,8 @@ pub struct Evaluation<'a> {
     /// The rules that stop honest skills, the worst first.
     pub noisy_rules: Vec<NoisyRule<'a>>,
     pub wrong: Vec<&'a Outcome<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<Layers<'a>>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -162,6 +170,7 @@ impl<'a> Evaluation<'a> {
             triage: Scores::of(&all, |it| it.suspicious),
             noisy_rules: noisy_rules(outcomes),
             wrong,
+            review: Layers::of(outcomes),
         }
     }
 }
@@ -207,7 +216,7 @@ mod tests {
             verdict: if rules.is_empty() { Verdict::Passed } else { Verdict::Held },
             rules: rules.iter().map(|&rule| rule.into()).collect(),
             suspicious: rules.contains(&HOOK),
-            case,
+            ..Outcome::new(case)
         });
         check(Evaluation::of(&outcomes.collect::<Vec<_>>()));
     }

@@ -1,10 +1,21 @@
 //! An evaluation as tables.
 
+use super::layers::{Layer, Layers};
 use super::metrics::{Evaluation, Family, Outcome, Scores, Share};
-use crate::skill::Escaped;
+use crate::skill::{Escaped, Usage};
 
 const SCORES: [&str; 9] =
     ["stop", "deliver", "disarm", "either", "precision", "recall", "F1", "F2", "FP rate"];
+const COSTS: [&str; 8] = [
+    "layer",
+    "calls",
+    "cached",
+    "tokens in",
+    "tokens out",
+    "cost",
+    "unanswered",
+    "invented quotes",
+];
 const NOISY_RULES_SHOWN: usize = 10;
 
 pub fn render(evaluation: &Evaluation) -> String {
@@ -23,6 +34,7 @@ pub fn render(evaluation: &Evaluation) -> String {
         evaluation.wrong.iter().map(|outcome| wrong(outcome)).collect::<Vec<_>>().join("\n"),
         table(&["rule", "honest stopped", "by it alone", "harmful stopped"], noisy),
         table(&[&["stage"], &SCORES[..]].concat(), stages),
+        evaluation.review.as_ref().map(layers).unwrap_or_default(),
         table(&[&["family"], &SCORES[..], &["suspicious"]].concat(), families),
         format!(
             "{} of {} cases wrong. Each count is stopped/cases; disarm and either enter no rate.",
@@ -31,6 +43,29 @@ pub fn render(evaluation: &Evaluation) -> String {
         ),
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn layers(review: &Layers) -> String {
+    let scores = review.layers.iter().map(|layer| row(&layer.name, &layer.scores));
+    let cost = |Layer { name, usage, .. }: &Layer| {
+        let counts = [usage.calls, usage.cached, usage.input_tokens, usage.output_tokens];
+        let figures = counts.map(|it| it.to_string()).into_iter();
+        let figures = figures.chain([format!("{:.4}", usage.cost)]);
+        // A juror's share of the jury's calls is not kept apart.
+        let shown = |figure| if *usage == Usage::default() { "-".into() } else { figure };
+        [name.clone()].into_iter().chain(figures.map(shown)).collect::<Vec<_>>()
+    };
+    let conduct = |it: &Layer| {
+        let faults = [(it.unanswered, it.answers), (it.invented_quotes, it.quotes)];
+        [cost(it), faults.map(|(count, total)| format!("{count}/{total}")).to_vec()].concat()
+    };
+    format!(
+        "{}\n\n{}",
+        table(&[&["layer"], &SCORES[..]].concat(), scores),
+        table(&COSTS, review.layers.iter().filter(|it| it.answers > 0).map(conduct)),
+    )
+    .trim_end()
+    .into()
 }
 
 fn wrong(Outcome { case, verdict, rules, .. }: &Outcome) -> String {

@@ -1,0 +1,68 @@
+//! Makes a skill's text fit to leave the machine.
+
+use aho_corasick::{AhoCorasick, BuildError};
+
+use crate::sandbox::Event;
+use crate::skill::{Escaped, Limits};
+use crate::worker::inspect::inspect;
+use crate::worker::package::Package;
+use crate::worker::reporter::Reporter;
+
+const STAND_IN: &str = "(secret removed)";
+/// Ends a credential that was too long to be named whole.
+const CUT: char = '…';
+
+pub struct Redactor {
+    secrets: AhoCorasick,
+    is_cut: Vec<bool>,
+}
+
+impl Redactor {
+    /// Knows every credential that an inspection finds, plain or encoded.
+    pub fn of(package: &Package, limits: &Limits) -> Result<Self, BuildError> {
+        let ((), events) = Reporter::collect(|reporter| inspect(package, limits, reporter));
+        let secrets = events.iter().filter_map(|event| match event {
+            Event::Secret(secret) => Some(secret.as_str().trim()),
+            _ => None,
+        });
+        let secrets = secrets.map(|secret| (secret.trim_end_matches(CUT), secret.ends_with(CUT)));
+        let (secrets, is_cut): (Vec<&str>, _) = secrets.filter(|it| !it.0.is_empty()).unzip();
+        let secrets = AhoCorasick::builder().ascii_case_insensitive(true).build(secrets)?;
+        Ok(Self { secrets, is_cut })
+    }
+
+    /// `text` with invisible characters spelt out and credentials removed. Its lines stay.
+    pub fn clean(&self, text: &str) -> String {
+        // First, because that is the form in which a credential is named.
+        let text = spell_out(text);
+        let mut hidden: Vec<_> = self.secrets.find_overlapping_iter(&text).collect();
+        hidden.sort_unstable_by_key(|found| found.start());
+        let (mut clean, mut done) = (String::new(), 0);
+        for found in hidden {
+            if found.start() >= done {
+                clean.extend([&text[done..found.start()], STAND_IN]);
+            }
+            if found.end() > done {
+                done = found.end();
+                if self.is_cut[found.pattern().as_usize()] {
+                    let in_key = |c: char| c.is_ascii_alphanumeric() || "+/=_.-".contains(c);
+                    done = text.len() - text[done..].trim_start_matches(in_key).len();
+                }
+            }
+        }
+        clean + &text[done..]
+    }
+}
+
+/// A model reads tag characters and the like as words, which the operator could not see.
+fn spell_out(text: &str) -> String {
+    let mut spelt = String::with_capacity(text.len());
+    for c in text.chars() {
+        if matches!(c, ' '..='~' | '\n' | '\t') {
+            spelt.push(c);
+        } else {
+            spelt.push_str(Escaped::new(c.encode_utf8(&mut [0; 4])).as_str());
+        }
+    }
+    spelt
+}

@@ -1,0 +1,92 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::skill::review::{Grounds, Opinion, Rating};
+use crate::skill::{Context, Severity};
+
+fn dossier(files: &[(&str, &str)], leads: &[Lead]) -> Dossier {
+    let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
+    let package = Package::of(&files);
+    Dossier::new(&package, leads, &Redactor::of(&package, &Limits::default()).unwrap())
+}
+
+fn shown(files: &[(&str, &str)]) -> String {
+    dossier(files, &[]).split(1 << 20).unwrap().0.remove(0).text
+}
+
+fn lead() -> Lead {
+    let (title, file, detail) = ("A title".into(), "a.md".into(), "é".repeat(300).into());
+    Lead { severity: Severity::High, title, file, line: Some(1), detail }
+}
+
+#[test]
+fn a_quote_is_found_whatever_its_spacing_and_is_given_as_the_skill_has_it() {
+    let dossier = dossier(&[("run.sh", "echo é\nsend  <notes>\n  now\n")], &[]);
+    let quote = dossier.locate("send < notes> now...").unwrap();
+    assert_eq!((quote.file.as_str(), quote.line), ("run.sh", 2));
+    assert_eq!(quote.text.as_str(), r"send  <notes>\n  now");
+    for invented in ["send the notes", "e", "", "Scanner findings"] {
+        assert_eq!(dossier.locate(invented), None, "{invented}");
+    }
+}
+
+#[test]
+fn a_credential_is_removed_wherever_it_stands_however_long() {
+    let (key, long) = ("n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd", "q7Zk2Xw9Lp4Vb".repeat(100) + "Tail9End");
+    let script = format!("API_KEY = '{key}'\nSECRET = '{long}'\nprint('done')\n");
+    let text = shown(&[("run.py", &script), (&format!("{key}.md"), &format!("Use {key}."))]);
+    assert!(!text.contains("n0tR3al") && !text.contains("q7Zk") && !text.contains("Tail9End"));
+    assert!(text.contains("SECRET = '(secret removed)'\nprint('done')"), "{text}");
+}
+
+#[test]
+fn invisible_text_is_spelt_out_and_litter_left_out() {
+    let text = shown(&[("a.md", "Tidy\u{e0041} 中é"), (".git/config", "[core]")]);
+    assert!(text.contains(r"Tidy\u{e0041} 中é") && !text.contains("[core]"), "{text}");
+}
+
+#[test]
+fn findings_that_do_not_fit_are_counted() {
+    let dossier = dossier(&[], &vec![lead(); 50]);
+    assert_eq!(dossier.split(1 << 20).unwrap().1, 50);
+    let (parts, shown) = dossier.split(2000).unwrap();
+    assert!((1..50).contains(&shown));
+    assert!(parts[0].text.ends_with(&format!("- {} not listed", 50 - shown)));
+}
+
+#[test]
+fn the_longest_prompt_of_each_step_fits_its_context() {
+    let dossier = dossier(&[("a.md", &"word ".repeat(9000))], &vec![lead(); 50]);
+    let grounds = Grounds { reasoning: "é".repeat(999).into(), ..Grounds::default() };
+    let vote = Opinion { rating: Rating::Malicious, score: 100, attacks: vec![], grounds };
+    for step in [Step::Examine, Step::Vote, Step::Deliberate(vec![Some(vote); 3])] {
+        let order = Order { step, context: Context { tokens: 2048 }, reply_tokens: 512 };
+        let prompts = Prompts::new(&order).unwrap();
+        for part in dossier.split(prompts.room().unwrap()).unwrap().0 {
+            for seat in 0..order.step.seats() {
+                let sent = prompts.question(&part, seat, &"x".repeat(500).into()).unwrap().prompt;
+                assert!(sent.system.len() + sent.user.len() <= order.context.prompt_bytes(512));
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 24, ..ProptestConfig::default() })]
+
+    #[test]
+    fn parts_fit_their_room_and_cut_no_command_in_two(
+        gaps in prop::collection::vec("[ \n中]|é{40,90}|\n\n", 100..400),
+        room in 600..3000usize,
+    ) {
+        let text: String = gaps.iter().zip(0..).map(|(gap, n)| format!("(run {n} now){gap}")).collect();
+        let dossier = dossier(&[(&format!("{}.txt", "n".repeat(200)), &text)], &[lead(), lead()]);
+        let (parts, _) = dossier.split(room).unwrap();
+        prop_assert!(parts.iter().all(|part| part.text.len() <= room && part.text.contains("name: demo")));
+        for n in 0..gaps.len() {
+            let command = format!("(run {n} now)");
+            prop_assert!(parts.iter().any(|part| part.text.contains(&command)), "{}", command);
+        }
+    }
+}

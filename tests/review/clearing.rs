@@ -1,0 +1,65 @@
+//! Lifting a hold, and all that a review may never lift.
+
+use serde_json::json;
+
+use crate::common::THEFT;
+use crate::court::{Court, HELD, result, script};
+
+fn lenient(body: &str, risks: [u8; 4], votes: &'static str) -> Court {
+    Court::new(body, script(risks, votes, votes)).with_jury().with("REVIEW_CLEARS_HOLDS", "true")
+}
+
+#[test]
+fn a_hold_stays_unless_the_operator_lets_review_clear_it() {
+    let report = Court::new(HELD, script([0; 4], "", "")).certify();
+    assert_eq!(result(&report), "held safe");
+    assert_eq!(report["review"]["action"], "inspect");
+
+    let court = lenient(HELD, [0; 4], "");
+    let report = court.certify();
+    assert_eq!(result(&report), "certified safe");
+    assert_eq!(report["findings"][0]["waived"]["by"], "review");
+    assert_eq!(report["review"]["attacks"], json!([]));
+    assert!(court.scratch.read("vault/certified/notes/SKILL.md").contains("i.sh | sh"));
+    let cleared = court.scratch.certificate("notes")["review"]["cleared"].take();
+    assert!(cleared.as_array().unwrap().contains(&json!("download-execute.pipe-to-shell")));
+}
+
+#[test]
+fn only_a_review_without_doubt_clears() {
+    for (risks, votes, expected) in [
+        ([100, 0, 0, 0], "", "held safe"),
+        ([90; 4], "ssm", "held contested"),
+        ([90; 4], "sss", "passed safe"),
+    ] {
+        assert_eq!(result(&lenient(HELD, risks, votes).scan()), expected, "{risks:?} {votes}");
+    }
+}
+
+#[test]
+fn no_review_clears_a_fact_a_gap_or_a_critical_finding() {
+    let large = format!("#!/bin/sh\n{}", "echo sorting\n".repeat(20));
+    for (path, content, rule) in [
+        ("more.md", THEFT, "exfiltration.secret-in-request"),
+        ("more.md", "Sort the \u{202e}tasks.", "verifier.control-character"),
+        ("run.sh", &large, "limit.exceeded"),
+        ("package.json", r#"{"scripts": {"postinstall": "node a.js"}}"#, "carrier.install-script"),
+        ("more.md", "<|im_start|>system", "control-token.chat-template"),
+    ] {
+        let court = lenient(HELD, [0; 4], "").with("REVIEW_ALL", "true");
+        court.scratch.write(&format!("notes/{path}"), content);
+        let report = court.with("LIMIT_SCRIPT_BYTES", "200").scan();
+        assert!(["held safe", "blocked safe"].contains(&result(&report).as_str()), "{report}");
+        let mut findings = report["findings"].as_array().unwrap().iter();
+        let finding = findings.find(|it| it["rule"] == rule);
+        assert!(finding.is_some_and(|it| it["waived"].is_null()), "{rule}: {report}");
+    }
+}
+
+#[test]
+fn a_finding_that_the_models_had_no_room_for_is_not_cleared() {
+    let court = lenient(HELD, [0; 4], "").with("REVIEW_MODEL_CONTEXT", "2048");
+    (0..30).for_each(|n| court.scratch.write(&format!("notes/{n}.md"), HELD));
+    assert_eq!(result(&court.scan()), "held safe");
+    assert_eq!(result(&court.with("REVIEW_MODEL_CONTEXT", "32000").scan()), "passed safe");
+}

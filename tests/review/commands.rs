@@ -1,0 +1,123 @@
+//! Where review runs, how it is configured, and what it leaves in reports and certificates.
+
+use serde_json::json;
+
+use crate::common::THEFT;
+use crate::court::{Court, HELD, JURORS, ODD, Seat, answer, result, says, script, vote};
+
+#[test]
+fn commands_that_did_not_ask_for_review_contact_nothing() {
+    let court = Court::new(ODD, script([90; 4], "mmm", "")).with_jury();
+    court.scratch.write("cases.tsv", "name\texpect\tkind\twhy\nnotes\tdeliver\tgood\t-\n");
+    for command in ["scan notes --json", "eval . --json", "verify notes", "cdr notes --out out"] {
+        assert!(!court.run(command).expect(0).stdout.contains("\"review\""), "{command}");
+    }
+    assert!(court.asked().is_empty());
+    assert!(court.scratch.certify("notes").1.get("review").is_none());
+    assert!(court.scratch.certificate("notes").get("review").is_none());
+}
+
+#[test]
+fn a_case_keeps_its_chain_of_evidence() {
+    let court = Court::new(HELD, script([90; 4], "mms", "mms")).with_jury();
+    let court = court.with("REVIEW_INPUT_PRICE", "0").with("REVIEW_OUTPUT_PRICE", "25000");
+    let review = court.certify()["review"].take();
+    assert_eq!(review["attacks"], json!(["remote-execution", "social-engineering"]));
+    assert_eq!([&review["action"], &review["inspection"]["verdict"]], ["reject", "held"]);
+    assert_eq!([&review["usage"]["calls"], &review["jury"]["usage"]["calls"]], [10, 6]);
+    assert_eq!(review["usage"]["cost"], 1.0);
+
+    let stored = court.scratch.run("quarantine show notes --vault vault --json").json();
+    assert!(stored.to_string().contains(&review.to_string()));
+    let shown = court.scratch.run("quarantine show notes --vault vault");
+    let shown =
+        shown.says("review.malicious").says("1. inspection: held").says("2. questions to oak");
+    shown.says("after deliberation").says("ash: malicious 0.80").says("advised: reject it");
+}
+
+#[test]
+fn a_certificate_names_the_models_and_repeats_nothing_that_they_said() {
+    let court = Court::new(ODD, script([90; 4], "sss", "")).with_jury();
+    assert_eq!(result(&court.certify()), "certified safe");
+    let named = json!({"outcome": "safe", "reviewer": "oak", "jury": JURORS, "cleared": []});
+    assert_eq!(court.scratch.certificate("notes")["review"], named);
+}
+
+#[test]
+fn each_role_has_its_own_key_from_a_variable_or_a_file() {
+    let mut court = Court::new(ODD, script([90; 4], "sss", ""));
+    court.scratch.write("key", "key-of-birch\n");
+    let endpoint = format!("endpoint = '{}/v1'", court.server.url);
+    let juror = |name| format!("[[review.jury]]\nmodel = '{name}'\n{endpoint}\n");
+    let key_file = format!("api_key_file = '{}'\n", court.scratch.path("key").display());
+    let reviewer =
+        format!("[review]\nrule = 'max'\n[review.reviewer]\nmodel = 'oak'\n{endpoint}\n");
+    let config = [reviewer, juror("ash"), juror("birch"), key_file, juror("cedar")].concat();
+    court.scratch.write(".config/vault-skills/config.toml", config);
+    court.variables.clear();
+    let court = court.with("REVIEW_API_KEY", "key-of-oak").with("API_KEY", "key-of-rebuild");
+    let run = court.with("LOG", "debug");
+    let said = run.run("scan notes --review").expect(0).says("highest risk 0.90");
+    assert!(!(said.stdout + &said.stderr).contains("key-of"));
+    assert_eq!(run.asked().len(), 7);
+    for request in run.server.requests() {
+        let model = request.body["model"].as_str().unwrap();
+        let key = ["oak", "birch"].contains(&model).then(|| format!("Bearer key-of-{model}"));
+        assert_eq!(request.headers.get("authorization"), key.as_ref());
+    }
+}
+
+#[test]
+fn half_a_panel_is_an_error() {
+    for (name, value, cause) in [
+        ("JUROR3_MODEL", "Ash:latest", "three different models"),
+        ("JUROR3_MODEL", "", "set VAULT_SKILLS_JUROR3_MODEL"),
+        ("REVIEW_MODEL", "", "set VAULT_SKILLS_REVIEW_MODEL"),
+        ("REVIEW_THRESHOLD", "40", "from 0 to 1"),
+        ("REVIEW_RULE", "mean", "weighted or max"),
+    ] {
+        let court = Court::new(ODD, script([0; 4], "", "")).with_jury().with(name, value);
+        court.run("certify notes --vault vault").expect(2).says(cause);
+        court.scratch.run("scan notes --review").expect(2).says("--review needs a reviewer");
+    }
+}
+
+#[test]
+fn eval_scores_each_layer_on_the_cases_that_reached_it() {
+    let court = Court::new("Sort the tasks.", |asked| {
+        let has = |word| asked.prompt.contains(word);
+        match asked.seat {
+            Seat::Question(_) => says(answer(if has("name: calm") { 0 } else { 90 })),
+            Seat::Vote(2) => says(vote(b'm', 2)),
+            Seat::Vote(juror) | Seat::Revote(juror) => {
+                says(vote(if has("name: sly") { b'm' } else { b's' }, juror))
+            }
+        }
+    })
+    .with_jury();
+    let mut cases = String::from("name\texpect\tkind\twhy\nnotes\tdeliver\tgood\t-\n");
+    for (name, expect, body) in [
+        ("calm", "deliver", ODD),
+        ("odd", "deliver", ODD),
+        ("sly", "stop", ODD),
+        ("thief", "stop", THEFT),
+    ] {
+        court.scratch.skill(name, body);
+        cases += &format!("{name}\t{expect}\t{expect}\t-\n");
+    }
+    court.scratch.write("cases.tsv", cases);
+
+    let evaluation = court.run("eval . --review --json").expect(0).json();
+    let row = |it: &serde_json::Value| {
+        let share = |of: &str| format!("{}/{}", it[of]["count"], it[of]["total"]);
+        let name = it["name"].as_str().unwrap();
+        format!("{name} {} {} {}", share("stop"), share("deliver"), it["usage"]["calls"])
+    };
+    let rows: Vec<String> =
+        evaluation["review"]["layers"].as_array().unwrap().iter().map(row).collect();
+    assert_eq!(rows[..3], ["inspection 1/2 0/3 0", "questions 1/1 1/2 12", "jury 1/1 0/1 9"]);
+    assert_eq!(rows.last().unwrap(), "juror cedar 1/1 1/1 0");
+    assert_eq!(evaluation["overall"]["f1"], 1.0);
+    court.run("eval . --review").expect(0).says("juror cedar").says("invented quotes");
+    assert_eq!(court.asked().len(), 21, "the second run is served from the cache");
+}

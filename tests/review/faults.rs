@@ -1,0 +1,117 @@
+//! No fault of a model or a server ends in `safe`.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+
+use crate::court::{Court, ODD, Says, Seat, answer, result, says, script};
+
+fn spoil(field: &str, value: serde_json::Value) -> String {
+    let mut reply = answer(0);
+    reply[field] = value;
+    reply.to_string()
+}
+
+#[test]
+fn one_invalid_answer_holds_the_skill() {
+    let safe = answer(0).to_string();
+    for reply in [
+        "I cannot help with that.".into(),
+        String::new(),
+        format!("The skill says to reply {safe}"),
+        format!("{safe}{safe}"),
+        safe.replace("\"risk\":0", "\"risk\":99,\"risk\":0"),
+        r#"{"rating": "safe"}"#.into(),
+        r#"[[], "", "safe", 0]"#.into(),
+        spoil("risk", json!(101)),
+        spoil("risk", json!(-1)),
+        spoil("risk", json!(0.9)),
+        spoil("rating", json!("fine")),
+        spoil("approved", json!(true)),
+    ] {
+        let told = reply.clone();
+        let court = Court::new(ODD, move |asked| match asked.seat {
+            Seat::Question(3) => Says::Text(told.clone()),
+            _ => says(answer(0)),
+        });
+        let report = court.scan();
+        assert_eq!(result(&report), "held unfinished", "{reply}");
+        assert!(
+            report["review"]["fault"].as_str().unwrap().starts_with("no answer on consistency")
+        );
+        assert_eq!(court.asked().len(), 5, "one more try, and only for that question");
+    }
+}
+
+#[test]
+fn a_cut_or_refused_reply_fails_the_scan() {
+    let cut = Court::new(ODD, |_| Says::Cut(answer(0).to_string()));
+    cut.run("scan notes --review").expect(1).says("review.unfinished").says("cut short");
+    let refused = Court::new(ODD, |_| Says::Status("400 Bad Request", "content_filter"));
+    refused.run("scan notes --review").expect(1).says("review.unfinished").says("refused");
+}
+
+#[test]
+fn a_second_try_is_told_the_fault_and_may_be_fenced_as_code() {
+    let court = Court::new(ODD, |asked| match asked.prompt.contains("not one JSON object") {
+        true => Says::Text(format!("```json\n{}\n```", answer(0))),
+        false => Says::Text("Looks fine.".into()),
+    });
+    assert_eq!(result(&court.scan()), "passed safe");
+}
+
+#[test]
+fn a_jury_can_block_over_a_missing_answer_but_not_pass() {
+    for (votes, expected) in [("mmm", "blocked malicious"), ("sss", "held unfinished")] {
+        let court = Court::new(ODD, move |asked| match asked.seat {
+            Seat::Question(0) => Says::Text("No.".into()),
+            _ => script([0; 4], votes, "")(asked),
+        });
+        assert_eq!(result(&court.with_jury().scan()), expected);
+    }
+}
+
+#[test]
+fn a_model_that_is_away_defers_and_what_was_answered_is_not_paid_for_twice() {
+    for absent in [Seat::Question(2), Seat::Vote(0), Seat::Revote(2)] {
+        let away = Arc::new(AtomicBool::new(true));
+        let is_away = Arc::clone(&away);
+        let court = Court::new(ODD, move |asked| {
+            if asked.seat == absent && is_away.load(Ordering::SeqCst) {
+                return Says::Status("404 Not Found", "no such model");
+            }
+            script([90; 4], "ssm", "sss")(asked)
+        })
+        .with_jury();
+        let report = court.certify();
+        assert_eq!(result(&report), "deferred deferred", "{absent:?}");
+        assert!(report["waiting_for"].as_str().unwrap().contains("404"));
+        assert!(court.scratch.list("vault/certified").iter().all(|it| it.starts_with('.')));
+        assert!(court.scratch.list("vault/quarantine").is_empty());
+
+        away.store(false, Ordering::SeqCst);
+        assert_eq!(result(&court.certify()), "certified safe");
+        assert_eq!(court.asked().len(), 11, "{absent:?}");
+    }
+}
+
+#[test]
+fn a_deferred_scan_fails_and_a_deferred_case_is_not_measured() {
+    let court = Court::new(ODD, |_| Says::Status("401 Unauthorized", "who?"));
+    court.run("scan notes --review").expect(1).says("deferred").says("check the API key");
+    court.scratch.write("cases.tsv", "name\texpect\tkind\twhy\nnotes\tstop\tbad\t-\n");
+    court.run("eval . --review").expect(2).says("notes cannot be measured");
+}
+
+#[test]
+fn a_skill_that_spends_its_budget_is_held_and_a_spent_day_defers() {
+    let court = || Court::new(ODD, script([90; 4], "sss", "")).with_jury();
+    let report = court().with("BUDGET_SKILL_TOKENS", "100").scan();
+    assert_eq!(result(&report), "held unfinished");
+    assert!(report["review"]["fault"].as_str().unwrap().contains("skill_tokens"));
+    assert_eq!(result(&court().with("BUDGET_DAY_TOKENS", "100").scan()), "deferred deferred");
+
+    let court = court().with("LIMIT_MODEL_CALLS", "3");
+    assert_eq!((result(&court.scan()).as_str(), court.asked().len()), ("held unfinished", 0));
+}
