@@ -12,6 +12,7 @@ mod http;
 mod model;
 mod pipeline;
 mod policy;
+mod review;
 mod sandbox;
 mod skill;
 mod sources;

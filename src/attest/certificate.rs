@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{PrivateKey, envelope, statement};
+use crate::policy::review::Attestation;
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Carrier, Digest, Escaped, File, Origin, Publisher, Rewording,
     SafePath, SkillName, Tree,
@@ -46,6 +47,8 @@ pub struct Provenance {
     pub rules: Digest,
     pub policy: Digest,
     pub sandboxed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Attestation>,
     pub rebuild: Rebuild,
     pub capabilities: BTreeSet<Capability>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

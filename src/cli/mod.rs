@@ -15,6 +15,7 @@ mod model_settings;
 mod output;
 mod policy;
 mod quarantine;
+mod review_settings;
 mod rules;
 mod scan;
 mod settings;

@@ -72,7 +72,6 @@ pub struct BudgetFile {
 
 impl RoleFile {
     /// Reads `VAULT_SKILLS_<prefix>MODEL` and the rest over the file. `None` if no model is named.
-    #[allow(dead_code, reason = "the review's roles come next")]
     pub fn settings(&self, prefix: &str) -> Result<Option<model::Settings>> {
         let role = Self::from_variables(prefix)?.or(self.clone());
         let complete = |model| role.complete(model, Context { tokens: 8192 }, 4);

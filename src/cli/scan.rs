@@ -11,6 +11,7 @@ use anyhow::Result;
 use self::baseline::Baseline;
 use self::printer::Printer;
 use super::output::{Placed, Places};
+use super::review_settings::ReviewArgs;
 use super::settings::Settings;
 use crate::pipeline::Inspected;
 use crate::policy::{Evidence, Report};
@@ -35,6 +36,8 @@ pub struct Args {
     output: printer::Args,
     #[command(flatten)]
     targets: targets::Args,
+    #[command(flatten)]
+    review: ReviewArgs,
 }
 
 /// One package's report, with the place of each of its findings.
@@ -44,13 +47,14 @@ struct Scanned {
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.inspecting_pipeline()?.with_scope(Scope::Packages);
+    let pipeline = settings.scanning_pipeline(&args.review)?.with_scope(Scope::Packages);
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     baseline = baseline.or(args.write_baseline.as_ref().map(|_| Baseline::default()));
     let mut printer = Printer::new(&args.output);
     let places = Places::here();
 
-    let summarise = |path: Option<&Path>, package: Inspected| {
+    let summarise = |path: Option<&Path>, mut package: Inspected| {
+        package.review()?;
         let report = package.report();
         Ok(Scanned { places: places.of(path, &report, package.original()), report })
     };
@@ -63,6 +67,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         let is_known = |index: usize| known.as_ref().is_some_and(|known| known[index]);
         let mut findings = scanned.report.findings.iter().enumerate();
         ok &= !findings.any(|(index, finding)| fails(finding, args.strict) && !is_known(index));
+        ok &= scanned.report.waiting_for.is_none();
         printer.add(scanned, known.as_deref())
     })?;
     if let Some((baseline, file)) = baseline.zip(args.write_baseline.as_ref()) {

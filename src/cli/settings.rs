@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use serde::Deserialize;
 
 use super::model_settings::{BudgetFile, Level, ModelArgs};
+use super::review_settings::{ReviewArgs, ReviewFile};
 use crate::model::ApiFormat;
 use crate::pipeline::Pipeline;
 use crate::skill::Limits;
@@ -72,6 +73,7 @@ pub struct ConfigFile {
     pub model_store: Option<PathBuf>,
     pub model_cache_bytes: Option<u64>,
     pub budget: BudgetFile,
+    pub review: ReviewFile,
     pub jobs: Option<std::num::NonZeroU16>,
     pub settle_ms: Option<u32>,
     pub rescan_seconds: Option<std::num::NonZeroU32>,
@@ -143,6 +145,8 @@ impl Settings {
     ) -> Result<Pipeline> {
         let mut models = self.models(vault)?;
         let reword = self.rewording(&args.model, &mut models)?;
+        // Whatever has a vault can sign, and so must review.
+        let panel = vault.map(|_| self.panel(&ReviewArgs::default(), &mut models)).transpose()?;
         let pipeline = if args.no_sandbox {
             tracing::warn!("workers run without Landlock and seccomp");
             Pipeline::new(false, self.limits, Some(models)).context("cannot start a worker")
@@ -150,7 +154,7 @@ impl Settings {
             Pipeline::new(true, self.limits, Some(models))
                 .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
         };
-        Ok(pipeline?.with_policy(self.policy()?).rewording(reword))
+        Ok(pipeline?.with_policy(self.policy()?).rewording(reword).reviewing(panel.flatten()))
     }
 }
 

@@ -56,6 +56,7 @@ impl Pipeline {
             skill.claim_name(&mut names);
             let before = progress.0.get(&position).copied();
             if before.is_none_or(|verdict| verdict == Verdict::Deferred) {
+                skill.review()?;
                 let report = self.settle(&skill, vault)?;
                 if report.verdict == Verdict::Deferred && before.is_none() {
                     vault.record(&report)?;

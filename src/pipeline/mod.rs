@@ -7,6 +7,7 @@ mod meter;
 mod relay;
 mod reply;
 mod restore;
+mod review;
 mod stages;
 mod view;
 
@@ -21,6 +22,7 @@ use self::stages::Whence;
 pub use self::stages::{Cleared, Inspected};
 use crate::model::Models;
 use crate::policy::{Policy, PolicySource};
+use crate::review::Panel;
 use crate::sandbox::{Job, Launcher, Task};
 use crate::skill::{
     Entry, Escaped, Finding, Limits, Node, Origin, RewordPlan, Scope, Selection, SkillName,
@@ -35,6 +37,7 @@ pub struct Pipeline {
     policy: PolicySource,
     models: Models,
     reword: Option<RewordPlan>,
+    panel: Option<Panel>,
 }
 
 /// A drop as it was read, or the reason that it could not be.
@@ -57,6 +60,7 @@ impl Pipeline {
             policy: PolicySource::default(),
             models: models.unwrap_or_default(),
             reword: None,
+            panel: None,
         })
     }
 

@@ -6,9 +6,10 @@ use std::io;
 use super::Pipeline;
 use super::relay::Relay;
 use super::reply::{Stop, lied};
+use crate::model::Models;
 use crate::policy::Report;
 use crate::review::{self, Adjourned, Clerk, Conclusion, Panel};
-use crate::sandbox::{Event, Job, Task, Worker};
+use crate::sandbox::{Event, Task, Worker};
 use crate::skill::review::{JURORS, Order, Round, Step};
 use crate::skill::{Context, Role, Snapshot, Usage};
 
@@ -18,6 +19,11 @@ impl Pipeline {
         Self { panel, ..self }
     }
 
+    /// For a pipeline that was made without models.
+    pub fn asking(self, models: Models) -> Self {
+        Self { models, ..self }
+    }
+
     pub(super) fn review(
         &self,
         panel: &Panel,
@@ -25,7 +31,7 @@ impl Pipeline {
         skill: &Snapshot,
     ) -> io::Result<Conclusion> {
         tracing::info!(skill = %inspected.label(), "reviewing");
-        let mut worker = self.launcher.start(&Job { task: Task::Review, limits: self.limits })?;
+        let mut worker = self.launcher.start(&self.job(Task::Review))?;
         let briefed = worker.send(skill).and_then(|()| worker.send(&review::leads(inspected)));
         let mut hearing = Hearing {
             pipeline: self,
@@ -67,11 +73,13 @@ impl Clerk for Hearing<'_> {
 
 impl Hearing<'_> {
     fn round(&mut self, step: Step) -> Result<Round, Stop> {
-        let roles: Vec<Role> = match step {
-            Step::Examine => vec![Role::Reviewer],
-            _ => (0..).map(Role::Juror).take(JURORS).collect(),
+        let may_ask: fn(Role) -> bool = match step {
+            Step::Examine => |role| role == Role::Reviewer,
+            Step::Vote | Step::Deliberate(_) => |role| matches!(role, Role::Juror(_)),
         };
-        let clients = roles.iter().filter_map(|&role| self.pipeline.models.client(role));
+        let roles = (0..).map(Role::Juror).take(JURORS).chain([Role::Reviewer]);
+        let roles = roles.filter(|&role| may_ask(role));
+        let clients = roles.filter_map(|role| self.pipeline.models.client(role));
         let tokens = clients.map(|client| client.context().tokens).min().unwrap_or_default();
         let (seats, context) = (step.seats(), Context { tokens });
         self.worker.send(&Some(Order { step, context, reply_tokens: self.reply_tokens }))?;
@@ -79,10 +87,9 @@ impl Hearing<'_> {
         let mut asked = 0;
         loop {
             match self.worker.receive()? {
-                Some(Event::Opened { .. }) if asked == 0 => {}
+                Some(Event::Opened { .. } | Event::Package(_)) if asked == 0 => {}
                 Some(Event::Ask(questions)) => {
                     asked += questions.len();
-                    let may_ask = |role| roles.contains(&role);
                     self.relay.ask(self.pipeline, may_ask, &questions, &mut self.worker)?;
                 }
                 Some(Event::Round(round)) if is_whole(&round, seats, asked) => return Ok(round),

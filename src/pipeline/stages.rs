@@ -5,6 +5,7 @@
 
 mod judging;
 mod publisher;
+mod reviewing;
 mod second_look;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -17,6 +18,7 @@ use self::judging::brief;
 use super::Pipeline;
 use super::reply::{Identity, Reply};
 use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
+use crate::policy::review::Review;
 use crate::policy::{Approval, Judge, Report, Verdict, WaiverKind};
 use crate::sandbox::Task;
 use crate::skill::{
@@ -33,6 +35,7 @@ pub struct Inspected<'a> {
     whence: Whence,
     judge: Judge,
     publisher: Option<Publisher>,
+    review: Option<Review>,
     reply: Reply,
 }
 
@@ -79,8 +82,17 @@ impl<'a> Inspected<'a> {
         let members = std::mem::take(&mut reply.members);
         let digest = original.as_ref().map(|&(_, digest)| digest);
         let judge = Judge::new(policy, whence.origin(), digest);
-        let mut this =
-            Self { pipeline, source, original, own, whence, judge, publisher: None, reply };
+        let mut this = Self {
+            pipeline,
+            source,
+            original,
+            own,
+            whence,
+            judge,
+            publisher: None,
+            review: None,
+            reply,
+        };
         this.apply_policy();
         this.check_publisher()?;
         Ok((this, members))
@@ -126,7 +138,7 @@ impl<'a> Inspected<'a> {
         let pipeline = self.pipeline;
         anyhow::ensure!(pipeline.scope == Scope::Skills, "only a skill is ever rebuilt");
         let (Some((original, digest)), Some(identity), true) =
-            (&self.original, self.identity(), self.passes())
+            (&self.original, self.identity(), self.passes() && !self.awaits_review()?)
         else {
             return Ok(Err(self.report()));
         };
@@ -178,8 +190,8 @@ impl<'a> Inspected<'a> {
         since: Vec<Finding>,
     ) -> Result<Cleared<'a>, Box<Report>> {
         cleared.later.extend(since);
-        let Report { verdict, findings, .. } = self.report_with(cleared.later.clone());
-        cleared.report = Report { verdict, findings, ..cleared.report };
+        let Report { verdict, findings, review, .. } = self.report_with(cleared.later.clone());
+        cleared.report = Report { verdict, findings, review, ..cleared.report };
         if verdict.is_success() { Ok(cleared) } else { Err(Box::new(cleared.report)) }
     }
 }
@@ -228,6 +240,7 @@ impl Cleared<'_> {
             rules: Catalogue::digest()?,
             policy: self.policy,
             sandboxed: self.pipeline.sandboxed,
+            review: self.report.review.as_ref().map(Review::attestation),
             rebuild: Rebuild { level: self.level, removed },
             capabilities: self.report.capabilities.iter().cloned().collect(),
             approval,

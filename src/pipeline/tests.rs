@@ -78,6 +78,7 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         policy: PolicySource::default(),
         models: Models::default(),
         reword: None,
+        panel: None,
     };
     let vault = Vault::open(Layout::new(&folder.path().join("vault"))).unwrap();
     let entry = Entry {

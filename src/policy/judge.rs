@@ -22,6 +22,7 @@ pub struct Waiver {
 pub enum WaiverKind {
     Exception,
     Approval,
+    Review,
 }
 
 impl fmt::Display for Waiver {
@@ -29,6 +30,7 @@ impl fmt::Display for Waiver {
         let by = match self.by {
             WaiverKind::Exception => "an exception",
             WaiverKind::Approval => "an approval",
+            WaiverKind::Review => "model review",
         };
         write!(f, "waived by {by}: {}", self.reason)
     }

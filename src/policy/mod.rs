@@ -7,6 +7,7 @@ mod judge;
 mod lists;
 mod redaction;
 mod report;
+pub mod review;
 mod signatures;
 mod source;
 mod triage;

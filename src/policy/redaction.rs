@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Report;
+use super::review::Review;
 use crate::skill::{Capability, CapabilityKind, Escaped};
 
 /// Any run of this many characters from a credential is starred out.
@@ -40,7 +41,8 @@ impl Secrets {
         let findings = report.findings.iter_mut();
         let of_findings = findings.flat_map(|finding| [&mut finding.excerpt, &mut finding.detail]);
         let of_removals = report.removals.iter_mut().map(|removal| &mut removal.excerpt);
-        for text in of_findings.chain(of_removals) {
+        let of_review = report.review.iter_mut().flat_map(Review::texts);
+        for text in of_findings.chain(of_removals).chain(of_review) {
             *text =
                 if self.is_full() { Escaped::default() } else { self.star(text.as_str()).into() };
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::review::Review;
 use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
     Capability, Catalogue, Digest, Escaped, Finding, Origin, PackageInfo, Publisher, Removal,
@@ -34,6 +35,9 @@ pub struct Report {
     pub capabilities: Vec<Capability>,
     #[serde(default)]
     pub triage: Triage,
+    /// Absent where no reviewer is configured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
     pub removals: Vec<Removal>,
     /// Why a deferred skill waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -93,7 +93,9 @@ impl Sum {
     }
 
     fn findings(&mut self, findings: &[Finding]) {
-        let reported = || findings.iter().filter(|finding| finding.severity() > Severity::Note);
+        // The score led to the review, so it cannot rest on it.
+        let offline = || findings.iter().filter(|finding| category(finding) != "review");
+        let reported = || offline().filter(|finding| finding.severity() > Severity::Note);
         if let Some(worst) = reported().max_by_key(|it| (it.severity(), Reverse(&it.rule))) {
             let points = match worst.severity() {
                 Severity::Critical => 80,

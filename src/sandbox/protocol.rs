@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::skill::review::Round;
 use crate::skill::{
     Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern, Limits,
     PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope, Signals,
@@ -25,6 +26,8 @@ pub enum Task {
     Inspect {
         own: bool,
     },
+    /// The leads follow the snapshot. Each `Some(Order)` then gets a `Round`, and `None` ends it.
+    Review,
     Rebuild {
         reword: Option<RewordPlan>,
     },
@@ -87,6 +90,7 @@ pub enum Event {
     Ask(Vec<Question>),
     Reword(RewordStep),
     Reworded(Rewording),
+    Round(Round),
     /// The worker could not confine itself, or met a fault of its own.
     Failed(Escaped),
     Done,

@@ -15,6 +15,7 @@ mod path;
 mod prompt;
 mod publisher;
 mod removal;
+pub mod review;
 mod rule;
 mod rule_files;
 mod selection;

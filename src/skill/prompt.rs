@@ -59,7 +59,6 @@ pub struct Field {
     pub max_items: Option<u8>,
 }
 
-#[allow(dead_code, reason = "the review's prompts come next")]
 impl Field {
     pub fn one(name: &str, value: Value) -> Self {
         Self { name: name.into(), value, max_items: None }
@@ -82,7 +81,6 @@ pub enum Value {
     },
 }
 
-#[allow(dead_code, reason = "the review's prompts come next")]
 impl Value {
     pub fn choice(options: impl IntoIterator<Item: Into<String>>) -> Self {
         Self::Choice(options.into_iter().map(Into::into).collect())

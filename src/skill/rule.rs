@@ -43,6 +43,8 @@ pub enum Stage {
     Carrier,
     /// Names, addresses, needs and credentials.
     Metadata,
+    /// What models make of a suspicious skill.
+    Review,
     Rebuild,
     Pipeline,
 }

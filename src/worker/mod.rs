@@ -10,6 +10,7 @@ mod rebuild;
 mod relay;
 mod reporter;
 mod restore;
+mod review;
 mod signature;
 mod suppressions;
 mod syntax;
@@ -70,6 +71,9 @@ fn serve(confined: bool) -> io::Result<()> {
         Task::Rebuild { reword } => with_skill(receive()?, limits, |package| {
             rebuild::rebuild(package, limits, reword, &mut reporter)
         }),
+        Task::Review => {
+            with_package(receive()?, limits, job.scope, |it| review::serve(&it, limits))
+        }
         Task::Text => view::text(receive()?, limits, &mut reporter),
         Task::Diff { context } => {
             view::diff(receive()?, receive()?, context, limits, &mut reporter)

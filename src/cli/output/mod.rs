@@ -2,6 +2,7 @@
 
 mod json;
 mod places;
+mod review;
 mod sarif;
 pub mod text;
 

@@ -50,7 +50,8 @@ pub fn report_in_place(
         .findings
         .iter()
         .filter(|evidence| evidence.severity >= floor)
-        .try_for_each(|it| finding_as(it, in_place(it)))
+        .try_for_each(|it| finding_as(it, in_place(it)))?;
+    report.review.iter().try_for_each(super::review::review)
 }
 
 pub fn finding(evidence: &Evidence) -> Result<()> {

@@ -142,7 +142,7 @@ impl Inspected<'_> {
         let findings = [&self.reply.findings, later].concat();
         let evidence = self.judge.list(&findings, &self.reply.secrets);
         let signals = self.reply.signals.unwrap_or_default();
-        Report {
+        self.with_review(Report {
             source: self.source.clone(),
             name: self.identity().map(|identity| identity.name.clone()),
             package: self.reply.package.clone(),
@@ -155,7 +155,8 @@ impl Inspected<'_> {
             capabilities: self.reply.capabilities.iter().cloned().collect(),
             triage: Triage::of(&findings, &self.reply.capabilities, signals),
             removals: Vec::new(),
+            review: None,
             waiting_for: None,
-        }
+        })
     }
 }

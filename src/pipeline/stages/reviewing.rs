@@ -30,7 +30,7 @@ impl Inspected<'_> {
     }
 
     /// For a second inspection of the original of `certificate`: what was cleared stays so.
-    pub fn heed_review(&mut self, certificate: &Certificate) {
+    pub(super) fn heed_review(&mut self, certificate: &Certificate) {
         let Some(review) = &certificate.provenance.review else { return };
         let mut findings = self.report().findings;
         findings.retain(|it| review.cleared.contains(&it.rule) && review::may_clear(it));

@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use super::redact::Redactor;
-use crate::skill::MANIFEST_FILE;
 use crate::skill::review::{Lead, Quote};
 use crate::worker::package::{Content, Package, Role};
 
@@ -46,7 +45,8 @@ impl Dossier {
     pub fn new(package: &Package, leads: &[Lead], redactor: &Redactor) -> Self {
         let mut documents: Vec<_> =
             package.documents.iter().filter(|it| it.role != Role::Litter).collect();
-        documents.sort_by_key(|it| (it.path != MANIFEST_FILE, &it.path));
+        let introduction = package.introduction().map(|it| &it.path);
+        documents.sort_by_key(|it| (Some(&it.path) != introduction, &it.path));
         let (mut text, mut files) = (String::new(), Vec::new());
         for document in documents {
             let path = redactor.clean(&document.path).replace('\n', r"\n");
@@ -117,7 +117,7 @@ impl Dossier {
     }
 
     fn file_at(&self, offset: usize) -> &File {
-        // The first file starts at 0, and every skill has one.
+        // The first file starts at 0, and with no file there is no offset to ask for.
         &self.files[self.files.partition_point(|file| file.start <= offset) - 1]
     }
 

@@ -67,7 +67,8 @@ impl Clerk<'_> {
         for _ in 0..2 {
             let faults = readings.iter().enumerate();
             let faults = faults.filter_map(|(seat, it)| Some((seat, it.as_ref().err()?)));
-            let asked = faults.map(|(seat, fault)| Ok((seat, prompts.question(part, seat, fault)?)));
+            let asked =
+                faults.map(|(seat, fault)| Ok((seat, prompts.question(part, seat, fault)?)));
             let (seats, questions): (Vec<usize>, Vec<Question>) =
                 asked.collect::<Result<_, minijinja::Error>>().map_err(unfinished)?;
             if seats.is_empty() {

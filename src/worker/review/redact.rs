@@ -3,7 +3,7 @@
 use aho_corasick::{AhoCorasick, BuildError};
 
 use crate::sandbox::Event;
-use crate::skill::{Escaped, Limits};
+use crate::skill::{Limits, needs_escape};
 use crate::worker::inspect::inspect;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
@@ -58,10 +58,10 @@ impl Redactor {
 fn spell_out(text: &str) -> String {
     let mut spelt = String::with_capacity(text.len());
     for c in text.chars() {
-        if matches!(c, ' '..='~' | '\n' | '\t') {
-            spelt.push(c);
+        if needs_escape(c) && !matches!(c, '\n' | '\t') {
+            spelt.extend(c.escape_default());
         } else {
-            spelt.push_str(Escaped::new(c.encode_utf8(&mut [0; 4])).as_str());
+            spelt.push(c);
         }
     }
     spelt
