@@ -33,7 +33,7 @@ test: ## Run the tests that need no Docker, model or outside tool
 test-tools: ## Drive each integration with the outside program that its users have
 	scripts/test-tools
 
-test-models: ## Rebuild a skill through real Ollama and real llama-server
+test-models: ## Rebuild and review a skill through real Ollama and real llama-server
 	scripts/test-models
 
 test-perimeter: ## Bring up compose.yaml on a real Docker engine, and test its walls

@@ -1,9 +1,12 @@
 //! Where review runs, how it is configured, and what it leaves in reports and certificates.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::json;
 
 use crate::common::THEFT;
-use crate::court::{Court, HELD, JURORS, ODD, Seat, answer, result, says, script, vote};
+use crate::common::daemon::Daemon;
+use crate::court::{Court, HELD, JURORS, ODD, Says, Seat, answer, result, says, script, vote};
 
 #[test]
 fn commands_that_did_not_ask_for_review_contact_nothing() {
@@ -120,4 +123,19 @@ fn eval_scores_each_layer_on_the_cases_that_reached_it() {
     assert_eq!(evaluation["overall"]["f1"], 1.0);
     court.run("eval . --review").expect(0).says("juror cedar").says("invented quotes");
     assert_eq!(court.asked().len(), 21, "the second run is served from the cache");
+}
+
+#[test]
+fn the_daemon_keeps_a_drop_until_its_reviewer_is_back() {
+    let refusals = AtomicUsize::new(0);
+    let court = Court::new(ODD, move |asked| match refusals.fetch_add(1, Ordering::SeqCst) {
+        0 => Says::Status("404 Not Found", "no such model"),
+        _ => script([90; 4], "mmm", "")(asked),
+    })
+    .with_jury();
+    court.scratch.skill("vault/inbound/notes", ODD);
+    let mut watch = court.scratch.command("watch --vault vault --settle-ms 10");
+    watch.envs(court.variables.iter().cloned());
+    Daemon::of(&court.scratch, watch).until_inbound_is(&[]);
+    assert_eq!(court.scratch.ledger(), ["deferred notes", "blocked notes"]);
 }

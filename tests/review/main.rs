@@ -13,3 +13,4 @@ mod court;
 mod faults;
 mod hostile;
 mod protocol;
+mod real;
