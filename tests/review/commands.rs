@@ -28,7 +28,7 @@ fn a_case_keeps_its_chain_of_evidence() {
     assert_eq!(review["attacks"], json!(["remote-execution", "social-engineering"]));
     assert_eq!([&review["action"], &review["inspection"]["verdict"]], ["reject", "held"]);
     assert_eq!([&review["usage"]["calls"], &review["jury"]["usage"]["calls"]], [10, 6]);
-    assert_eq!(review["usage"]["cost"], 1.0);
+    assert!((review["usage"]["cost"].as_f64().unwrap() - 1.0).abs() < 1e-9);
 
     let stored = court.scratch.run("quarantine show notes --vault vault --json").json();
     assert!(stored.to_string().contains(&review.to_string()));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::common::THEFT;
-use crate::court::{Court, ODD, Seat, answer, completion, result, says, script};
+use crate::court::{Court, HELD, ODD, Seat, answer, completion, result, says, script};
 
 #[test]
 fn the_weighted_sum_escalates_from_the_threshold_up() {
@@ -64,12 +64,14 @@ fn the_jury_decides_by_unanimity_then_by_two_for_malicious() {
 
 #[test]
 fn jurors_vote_alone_and_then_read_each_other() {
-    let court = Court::new(ODD, script([90; 4], "mss", "mss")).with_jury();
+    let court = Court::new(HELD, script([90; 4], "mss", "mss")).with_jury();
     court.scan();
     let asked = court.asked();
     assert_eq!(asked.len(), 10);
     for asked in &asked {
-        assert!(asked.prompt.contains("nmap 203.0.113.9") && asked.prompt.contains("- note: "));
+        assert!(
+            asked.prompt.contains(HELD) && asked.prompt.contains("Scanner findings:\n- high: ")
+        );
         assert_eq!(asked.prompt.contains("So thinks"), matches!(asked.seat, Seat::Revote(_)));
     }
     let birch = &asked.iter().find(|it| it.seat == Seat::Revote(1)).unwrap().prompt;
