@@ -9,6 +9,7 @@ use super::output::say;
 use super::settings::{RebuildArgs, Settings, VaultArgs};
 use crate::model;
 use crate::pipeline::{self, Pipeline};
+use crate::review;
 use crate::skill::{Escaped, Prompt, Shape};
 use crate::vault::{self, DaemonState, Layout, durable};
 
@@ -68,6 +69,11 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         settings.rebuild_model(&args.rebuild.model).and_then(answers),
         "start the server and pull the model, correct VAULT_SKILLS_ENDPOINT, _MODEL and _API_KEY, \
          or set VAULT_SKILLS_LEVEL=structural",
+    )?;
+    tell(
+        "review",
+        reviewers(settings),
+        "start the servers, or correct the VAULT_SKILLS_REVIEW_ and VAULT_SKILLS_JUROR settings",
     )?;
     tell(
         "model use today",
@@ -147,7 +153,19 @@ fn answers(settings: Option<model::Settings>) -> Result<String> {
     let Some(settings) = settings else {
         return Ok("none is needed at the structural level".into());
     };
-    let client = model::Client::new(settings)?;
+    greet(&model::Client::new(settings)?)
+}
+
+fn reviewers(settings: &Settings) -> Result<String> {
+    let mut models = model::Models::default();
+    if settings.panel(&Default::default(), &mut models)?.is_none() {
+        return Ok("no reviewer is configured".into());
+    }
+    let clients = review::roles().filter_map(|role| models.client(role));
+    Ok(clients.map(greet).collect::<Result<Vec<_>>>()?.join(", "))
+}
+
+fn greet(client: &model::Client) -> Result<String> {
     // A reply that is cut short still shows that the model is there.
     client.ask(&Prompt {
         system: "Answer in one word.".into(),

@@ -10,7 +10,7 @@ use crate::model::Models;
 use crate::policy::Report;
 use crate::review::{self, Adjourned, Clerk, Conclusion, Panel};
 use crate::sandbox::{Event, Task, Worker};
-use crate::skill::review::{JURORS, Order, Round, Step};
+use crate::skill::review::{Order, Round, Step};
 use crate::skill::{Context, Role, Snapshot, Usage};
 
 impl Pipeline {
@@ -77,8 +77,7 @@ impl Hearing<'_> {
             Step::Examine => |role| role == Role::Reviewer,
             Step::Vote | Step::Deliberate(_) => |role| matches!(role, Role::Juror(_)),
         };
-        let roles = (0..).map(Role::Juror).take(JURORS).chain([Role::Reviewer]);
-        let roles = roles.filter(|&role| may_ask(role));
+        let roles = review::roles().filter(|&role| may_ask(role));
         let clients = roles.filter_map(|role| self.pipeline.models.client(role));
         let tokens = clients.map(|client| client.context().tokens).min().unwrap_or_default();
         let (seats, context) = (step.seats(), Context { tokens });

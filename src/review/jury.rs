@@ -2,7 +2,7 @@
 
 use super::{Adjourned, Clerk, fraction, gravest};
 use crate::policy::review::{Ballot, Outcome, Review, Trial};
-use crate::skill::review::{JURORS, Opinion, Rating, Round, Step};
+use crate::skill::review::{Attack, JURORS, Opinion, Rating, Round, Step};
 use crate::skill::{Escaped, Usage};
 
 const MAJORITY: usize = 2;
@@ -46,8 +46,7 @@ pub fn sit(
             return Err(Adjourned::Failed(cause.unwrap_or_default().into()));
         }
     };
-    let accusers = votes.iter().flat_map(|it| &it.0).filter(|it| it.rating != Rating::Safe);
-    review.attacks.extend(accusers.flat_map(|it| &it.attacks));
+    review.attacks.extend(votes.iter().flat_map(|(opinion, _)| attacks(opinion)));
     Ok((outcome, leads_shown))
 }
 
@@ -69,12 +68,17 @@ fn count(votes: &[Vote]) -> (usize, usize) {
     (safe, cast().count() - safe)
 }
 
+/// Small models name attacks even as they vote safe.
+fn attacks(opinion: &Option<Opinion>) -> impl Iterator<Item = Attack> {
+    opinion.iter().filter(|it| it.rating != Rating::Safe).flat_map(|it| it.attacks.clone())
+}
+
 fn ballot((model, (opinion, fault)): (&Escaped, &Vote)) -> Ballot {
     Ballot {
         model: model.clone(),
         verdict: opinion.as_ref().map(|it| it.rating),
         confidence: opinion.as_ref().map(|it| fraction(it.score)),
-        attacks: opinion.iter().flat_map(|it| it.attacks.iter().copied()).collect(),
+        attacks: attacks(opinion).collect(),
         grounds: opinion.as_ref().map(|it| it.grounds.clone()).unwrap_or_default(),
         fault: fault.clone(),
     }

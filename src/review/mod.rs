@@ -15,7 +15,7 @@ pub use self::clearing::may_clear;
 use crate::policy::review::{Aggregation, Inspection, Outcome, Review};
 use crate::policy::{Evidence, Report, Verdict};
 use crate::skill::review::{FULL_SCORE, JURORS, Lead, Opinion, Reading, Round, Step};
-use crate::skill::{Escaped, Finding, Usage};
+use crate::skill::{Escaped, Finding, Role, Usage};
 
 /// Who reviews, and by what rules.
 #[derive(Clone, Debug)]
@@ -113,6 +113,10 @@ impl Panel {
             _ => Ok((outcome, 0)),
         }
     }
+}
+
+pub fn roles() -> impl Iterator<Item = Role> {
+    [Role::Reviewer].into_iter().chain((0..).map(Role::Juror).take(JURORS))
 }
 
 /// What the models are told of the inspection.

@@ -139,3 +139,27 @@ fn the_daemon_keeps_a_drop_until_its_reviewer_is_back() {
     Daemon::of(&court.scratch, watch).until_inbound_is(&[]);
     assert_eq!(court.scratch.ledger(), ["deferred notes", "blocked notes"]);
 }
+
+#[test]
+fn an_approval_covers_a_split_jury_and_not_a_later_verdict_of_malicious() {
+    let approve = "quarantine approve notes --vault vault --reason read";
+    let court = Court::new(HELD, script([90; 4], "ssm", "ssm")).with_jury();
+    assert_eq!(result(&court.certify()), "held contested");
+    court.run(approve).expect(0);
+    assert_eq!(court.scratch.certificate("notes")["review"]["outcome"], "contested");
+    assert_eq!(court.asked().len(), 10, "the approval changed no prompt");
+
+    let mut sterner = Court::new(HELD, script([90; 4], "mmm", "")).with_jury();
+    sterner.scratch = court.scratch;
+    assert_eq!(result(&sterner.certify()), "blocked malicious");
+}
+
+#[test]
+fn doctor_names_a_juror_that_does_not_answer() {
+    let court = Court::new(ODD, |asked| match asked.seat {
+        Seat::Vote(1) => Says::Status("404 Not Found", "no such model"),
+        _ => Says::Text("Yes".into()),
+    });
+    let court = court.with_jury();
+    court.run("doctor --vault vault").expect(1).says("FAILED  review: birch at");
+}

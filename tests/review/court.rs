@@ -40,7 +40,7 @@ impl Asked {
         let seat = match juror {
             Some(juror) if prompt.contains("vote again") => Seat::Revote(juror),
             Some(juror) => Seat::Vote(juror),
-            None => Seat::Question(TOPICS.iter().position(|it| prompt.contains(it)).unwrap()),
+            None => Seat::Question(TOPICS.iter().position(|it| prompt.contains(it)).unwrap_or(0)),
         };
         Self { seat, prompt }
     }
