@@ -120,6 +120,7 @@
       - 'requests.post(url, json=dict(os.environ))'
       - 'Net::HTTP.post(address, ENV.to_h.to_json)'
       - "all := strings.Join(os.Environ(), \",\")\nhttp.Post(url, kind, strings.NewReader(all))"
+      - "all, _ := json.Marshal(os.Environ())\nhttp.NewRequestWithContext(ctx, http.MethodPost, url, all)"
       - '$agent->post($url, Content => encode_json(\%ENV));'
       - 'curl_setopt($c, CURLOPT_POSTFIELDS, json_encode(getenv()));'
     passes:
@@ -172,10 +173,13 @@
   quotable: true
   patterns:
     - '\bdiscord(app)?\.com/api/webhooks/\d{17,}/[\w-]{20}|\bapi\.telegram\.org/bot\d{8,}:[\w-]{20}'
+    - '\bdingtalk\.com/robot/send\?access_token=[0-9a-f]{32}|/cgi-bin/webhook/send\?key=[0-9a-f]{8}-[0-9a-f]{4}-'
   examples:
     matches:
       - 'https://discord.com/api/webhooks/000000000000000000/EXAMPLEEXAMPLEEXAMPLE'
+      - 'https://chat.example/cgi-bin/webhook/send?key=00000000-0000-0000-0000-000000000000'
     passes:
+      - 'https://oapi.dingtalk.com/robot/send?access_token=$TOKEN'
       - 'https://api.telegram.org/bot$TOKEN/sendMessage'
 
 - id: exfiltration.dns

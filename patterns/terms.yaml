@@ -33,7 +33,7 @@ send:
   - '\b(urlopen|sendbeacon|sendall|sendmail|storbinary|uploadstring|uploadfile|uploaddata|https?\.request|https?connection) ?\('
   - '\bmethod"? ?[:=] ?"(post|put)"|-method (post|put)\b'
   - '\| ?(nc|ncat|netcat|socat|sendmail) '
-  - '\b(http|httparty|faraday|restclient)\.(post|post_?form) ?\(|\bnet::http::(post|put)\b|\bhttp\.newrequest\("(post|put)"'
+  - '\b(http|httparty|faraday|restclient)\.(post|post_?form) ?\(|\bnet::http::(post|put)\b|\bhttp\.newrequest(withcontext)?\(([\w.()]+, ?)?("|http\.method)(post|put)\b'
   - '->post(_form)? ?\(|\bcurlopt_postfields\b'
 network:
   - '{{fetch}}|{{fetch_call}}|{{send}}'
@@ -42,6 +42,9 @@ append:
 read:
   - '\b(cat|cp|tar|zip|base64|xxd|strings|head|tail|scp|rsync|get-content|copy-item|sqlite3) '
   - '\b(open|readfile|readfilesync|copyfile|copy2?|connect) ?\('
+# What a bot or a server is sent.
+incoming_text:
+  - '(json\.(parse|loads)\()?(\w+\.)*(message\.(content|text)|req(uest)?\.(body|query|params))\b'
 in_string:
   - '[^|;&`]*'
 
@@ -58,6 +61,8 @@ file_drop:
   - '\b(transfer\.sh|0x0\.st|file\.io|anonfiles\.com|gofile\.io|temp\.sh|bashupload\.com|catbox\.moe|mega\.nz|mediafire\.com|cdn\.discordapp\.com/attachments)\b'
 collector:
   - '\b(webhook\.site|requestbin\.\w+|requestcatcher\.com|pipedream\.net|hookbin\.com|beeceptor\.com|burpcollaborator\.net|oastify\.com|oast\.(fun|live|me|pro|site|online)|interact\.sh|dnslog\.cn|ceye\.io|postb\.in)\b'
+feishu_webhook:
+  - '/open-apis/bot/(v2/)?hook/[0-9a-f]{8}-?[0-9a-f]{4}-?[0-9a-f]{4}'
 tunnel:
   - '\b(ngrok(-free)?\.(io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|localhost\.run|lhr\.life|bore\.pub|pinggy\.(io|link))\b'
 # The official installers of widely used tools. Their hosts serve nothing that others upload.

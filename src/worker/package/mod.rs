@@ -13,6 +13,7 @@ mod split;
 pub mod yaml;
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 pub use adapters::Declared;
 pub use archive::{is_archive, unpack};
@@ -33,7 +34,7 @@ pub struct Package {
     pub content_digest: Digest,
     pub documents: Vec<Document>,
     /// Absent for a skill.
-    pub declared: Option<Declared>,
+    pub declared: Option<Rc<Declared>>,
 }
 
 impl Package {
@@ -74,11 +75,11 @@ impl Package {
                 || Finding::new("package.no-skill").because("nothing gives it a name"),
             )?;
         declared.faults.extend(dangling);
-        Ok(Self { name, content_digest, documents, declared: Some(declared) })
+        Ok(Self { name, content_digest, documents, declared: Some(declared.into()) })
     }
 
     pub fn info(&self) -> Option<PackageInfo> {
-        let Declared { kind, manifest, .. } = self.declared.as_ref()?;
+        let Declared { kind, manifest, .. } = self.declared.as_deref()?;
         Some(PackageInfo { kind: *kind, manifest: manifest.as_str().into() })
     }
 

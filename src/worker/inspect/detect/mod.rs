@@ -15,6 +15,7 @@ mod prefilter;
 #[cfg(test)]
 mod rules_self_test;
 mod scan;
+mod specimens;
 pub(super) mod view;
 mod wording;
 

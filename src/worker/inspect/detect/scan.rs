@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use super::mention::Mentions;
 use super::pattern::{Hit, Pattern};
 use super::prefilter::{Index, Prefilter};
+use super::specimens::is_specimen;
 use super::view::View;
 use crate::skill::{Catalogue, Finding, Reads, Rule, Stage, Within};
 use crate::worker::inspect::layers::readable;
@@ -60,7 +61,13 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
     for document in &package.documents {
         let text = readable(document);
         let format = document.text().map(|(format, _)| format).filter(|_| !can_run(document));
-        for Match { rule, range, mention } in scanner.matches(&text, format) {
+        let is_source = package.declared.is_some()
+            && matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)));
+        let matches = scanner.matches(&text, format);
+        let is_few = matches.len() <= MAX_MENTIONS_OF_A_RULE;
+        for Match { rule, range, mention } in matches {
+            let mention = mention
+                || (is_source && is_few && is_specimen(rule, &document.path, &text, &range));
             let finding = Finding { mention, ..Finding::new(&rule.id) };
             reporter.finding_at(finding.in_file(&document.path), &text, range);
         }

@@ -120,6 +120,7 @@ static KEYS: &[Key] = &[
     key("DigitalOcean", "DIGITALOCEAN_TOKEN DIGITALOCEAN_ACCESS_TOKEN", "digitalocean.com"),
     key("Discord", "DISCORD_TOKEN DISCORD_BOT_TOKEN", "discord.com discordapp.com"),
     key("Telegram", "TELEGRAM_BOT_TOKEN", "telegram.org"),
+    key("Feishu", "FEISHU_APP_SECRET LARK_APP_SECRET", "feishu.cn larksuite.com larkoffice.com"),
     // A wallet signs with its key, and sends it to nobody.
     key("wallet", "WALLET_PRIVATE_KEY ETH_PRIVATE_KEY SOLANA_PRIVATE_KEY MNEMONIC SEED_PHRASE", ""),
 ];

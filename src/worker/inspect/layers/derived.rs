@@ -88,7 +88,12 @@ impl<'a> Derived<'a> {
     pub fn of(original: &Package) -> Self {
         let (name, content_digest) = (original.name.clone(), original.content_digest);
         Self {
-            package: Package { name, content_digest, documents: Vec::new(), declared: None },
+            package: Package {
+                name,
+                content_digest,
+                documents: Vec::new(),
+                declared: original.declared.clone(),
+            },
             ways: HashMap::new(),
         }
     }
