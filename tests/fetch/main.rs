@@ -11,6 +11,7 @@ mod clawhub;
 mod github;
 mod guards;
 mod origins;
+mod scanning;
 
 use std::io::{Cursor, Write};
 use std::process::Command;

@@ -78,7 +78,7 @@ impl<'a> Analysis<'a> {
                 _ => self.add_snippets(index, limits),
             }
         }
-        let outcome = machine::run(&self.package.documents, &self.units);
+        let outcome = machine::run(self.package, &self.units);
         self.report(outcome, reporter);
     }
 

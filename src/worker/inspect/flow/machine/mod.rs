@@ -23,11 +23,13 @@ use super::form::{Dialect, Expr, Function, Place};
 use super::strings;
 use super::value::{Marks, Shape, Source, Value};
 use crate::skill::Signals;
-use crate::worker::package::{Document, file_name};
+use crate::worker::package::{Document, Package, file_name};
 
 const FREE_STEPS: usize = 400_000;
 const STEPS_FOR_A_BYTE: usize = 2;
 const MAX_STEPS: usize = 4_000_000;
+/// A plugin or a bot is a whole program, whose layers call each other many times over.
+const PROGRAM_STEP_FACTOR: usize = 4;
 const BYTES_COPIED_IN_A_STEP: usize = 64;
 const MAX_DEPTH: usize = 400;
 
@@ -114,8 +116,11 @@ struct Machine<'a> {
     outcome: Outcome,
 }
 
-pub fn run(documents: &[Document], units: &[Unit]) -> Outcome {
-    let mut machine = Machine::new(documents, units);
+pub fn run(package: &Package, units: &[Unit]) -> Outcome {
+    let mut machine = Machine::new(&package.documents, units);
+    if package.declared.is_some() {
+        machine.steps *= PROGRAM_STEP_FACTOR;
+    }
     machine.run_all();
     // Scripts run in any order, so one may read what a later one leaves behind.
     let left_behind = |name| {
