@@ -8,8 +8,8 @@ use walkdir::WalkDir;
 
 use crate::skill::{MANIFEST_FILE, PackageRoots, Scope, Snapshot, is_packed_skill};
 
-/// What an author's tools put in a working copy.
-const INSTALLED: &[&str] = &["node_modules", ".venv", "venv", "target"];
+/// Files that mark a folder as a tool's work, and not the author's.
+const MARKS_OF_A_TOOL: &[&str] = &["pyvenv.cfg", "CACHEDIR.TAG"];
 
 /// A skill, an archive, or the folder of another kind of package.
 pub struct Found {
@@ -91,10 +91,13 @@ impl Walk {
                 walk.skip_current_dir();
             }
             let below = entry.depth() > 0;
+            if entry.depth() > 1 && MARKS_OF_A_TOOL.contains(&&*name) {
+                found.installed.extend(entry.path().parent().map(Path::to_owned));
+            }
             match entry.into_path() {
                 path if is_skill => found.apart.push(path),
                 path if is_history => found.history.push(path),
-                path if below && INSTALLED.contains(&&*name) => {
+                path if below && name == "node_modules" => {
                     found.loose.extend((!descends).then(|| path.clone()));
                     found.installed.insert(path);
                 }

@@ -30,11 +30,13 @@ fn all_three_events_stop_what_is_held_or_blocked() {
     let scratch = Scratch::new();
     scratch.skill(".claude/skills/good", "Sort them.");
     scratch.skill(".claude/skills/zebra-held", HELD);
+    scratch.skill(".claude/skills/zebra-held.md", HELD);
     write_thief(&scratch, ".claude/skills/zebra");
     for (name, flags, code) in [
         ("good", "", 0),
         ("zebra-held", "", 2),
         ("zebra-held", "--allow zebra-held", 0),
+        ("zebra-held.md", "--allow zebra-held", 2),
         ("zebra", "", 2),
         ("zebra", "--allow zebra", 2),
     ] {

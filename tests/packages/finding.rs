@@ -66,7 +66,7 @@ fn only_scan_opens_what_is_not_a_skill() {
     }
     scratch.skill("it/skills/sorter", "Sort them.");
     scratch.run("certify it --vault vault").expect(0);
-    assert_eq!(scratch.list("vault/certified"), ["sorter"]);
+    assert_eq!(scratch.ledger(), ["certified sorter"]);
     assert!(!scratch.list("vault/certified/sorter").contains(&"index.js".to_owned()));
 }
 
@@ -81,10 +81,12 @@ fn a_skill_gains_nothing_by_calling_itself_a_plugin() {
 fn dependencies_are_read_unless_the_work_is_ones_own() {
     for place in ["node_modules/a/run.sh", ".venv/run.sh", "target/run.sh"] {
         let scratch = folder(&[CLAUDE, (place, THEFT), (".git/objects/a", THEFT)]);
+        scratch.write("it/.venv/pyvenv.cfg", "");
+        scratch.write("it/target/CACHEDIR.TAG", "");
         scratch.run("scan it").expect(1).says(place);
         scratch.run("scan it --own").expect(0);
     }
-    folder(&[CLAUDE, ("src/run.sh", THEFT)]).run("scan it --own").expect(1);
+    folder(&[CLAUDE, ("src/target/run.sh", THEFT)]).run("scan it --own").expect(1);
 }
 
 #[test]

@@ -61,7 +61,8 @@ pub fn answer(args: &Args, settings: &Settings) -> Result<Reply, Fault> {
         Event::ConfigChange { file_path, .. } => {
             let changed = places.changed(file_path.as_deref())?;
             let (allowed, others) = changed.into_iter().partition(|path: &PathBuf| {
-                path.file_stem().and_then(|name| name.to_str()).is_some_and(is_allowed)
+                let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+                is_allowed(name.strip_suffix(".md").filter(|_| path.is_file()).unwrap_or(name))
             });
             let first = judge(others, false, settings)?;
             return if first.code == 0 { judge(allowed, true, settings) } else { Ok(first) };

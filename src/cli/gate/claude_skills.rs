@@ -49,7 +49,8 @@ impl<'a> Places<'a> {
             candidates.push(skills.join("synced").join(last));
             let commands = [as_path.as_str(), last].map(|it| format!("commands/{it}.md"));
             candidates.extend(commands.map(|command| folder.join(command)));
-            candidates.push(folder.join("commands").join(as_path.as_str()).join(MANIFEST_FILE));
+            let among_commands = folder.join("commands").join(as_path.as_str());
+            candidates.extend(Some(among_commands).filter(|it| it.join(MANIFEST_FILE).exists()));
         }
         for root in self.roots {
             candidates.extend([name].into_iter().chain(first).map(|it| root.join(it)));
