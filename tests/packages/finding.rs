@@ -66,7 +66,7 @@ fn only_scan_opens_what_is_not_a_skill() {
     }
     scratch.skill("it/skills/sorter", "Sort them.");
     scratch.run("certify it --vault vault").expect(0);
-    assert_eq!(scratch.ledger(), ["certified sorter"]);
+    assert_eq!(scratch.ledger(), ["blocked it", "certified sorter"]);
     assert!(!scratch.list("vault/certified/sorter").contains(&"index.js".to_owned()));
 }
 
