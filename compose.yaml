@@ -101,6 +101,10 @@ services:
       VAULT_SKILLS_MODEL_TIMEOUT:
       VAULT_SKILLS_JOBS:
       VAULT_SKILLS_LOG:
+      VAULT_SKILLS_LOG_FORMAT:
+      VAULT_SKILLS_METRICS_LISTEN:
+      VAULT_SKILLS_WEBHOOK_URL:
+      VAULT_SKILLS_WEBHOOK_SECRET:
       VAULT_SKILLS_KEY_FILE: ${SIGNING_KEY_FILE:+/run/secrets/signing-key}
       VAULT_SKILLS_PUBLIC_KEY_FILE: /vault/public/public.pem
       VAULT_SKILLS_POLICY: /etc/vault-skills/policy.toml
@@ -123,7 +127,7 @@ services:
     <<: *proxy
     environment:
       OPERATOR_URL: ${VAULT_SKILLS_ENDPOINT:-}
-      OPERATOR_HOSTS: ${DAEMON_HOSTS:-}
+      OPERATOR_HOSTS: ${DAEMON_HOSTS:-},${VAULT_SKILLS_WEBHOOK_URL:-}
       # A model server is usually on the operator's own network.
       ALLOW_PRIVATE: "true"
     extra_hosts: ["host.docker.internal:host-gateway"]
@@ -173,6 +177,7 @@ services:
       VAULT_SKILLS_ALLOW_HOSTS:
       VAULT_SKILLS_ALLOW_PRIVATE:
       VAULT_SKILLS_LOG:
+      VAULT_SKILLS_LOG_FORMAT:
       HTTPS_PROXY: http://fetch-proxy:3128
     volumes:
       - inbound:/vault/inbound

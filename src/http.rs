@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{HeaderValue, InvalidHeaderValue, RETRY_AFTER};
 use reqwest::{blocking, redirect};
+use url::{Host, Url};
 
 /// One bad header must not stop a daemon for good.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(15 * 60);
@@ -19,6 +20,18 @@ pub fn client() -> blocking::ClientBuilder {
     blocking::Client::builder()
         .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())
+}
+
+/// For one address that the operator chose. Loopback is reached without the proxy.
+pub fn client_for(url: &Url) -> blocking::ClientBuilder {
+    let is_loopback = url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    });
+    let builder = if is_loopback { client().no_proxy() } else { client() };
+    // Loading the system's roots is slow, and fails in an image that has none.
+    if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }
 }
 
 pub fn bearer(token: &str) -> Result<HeaderValue, InvalidHeaderValue> {

@@ -10,6 +10,7 @@ mod cli;
 mod daemon;
 mod http;
 mod model;
+mod monitor;
 mod pipeline;
 mod policy;
 mod review;

@@ -11,26 +11,29 @@ mod guard;
 mod health;
 mod inputs;
 mod keys;
+mod logging;
 mod model_settings;
+mod monitoring;
 mod output;
 mod policy;
 mod quarantine;
+mod report;
 mod review_settings;
 mod rules;
 mod scan;
 mod settings;
+mod status;
 mod verify;
 mod watch;
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
 
+use self::logging::complain;
 use self::settings::Settings;
-use crate::skill::{Catalogue, Escaped, read_rule_folders};
+use crate::skill::{Catalogue, read_rule_folders};
 
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a skill was stopped or a check failed; \
                           2 wrong usage, or the tool could not work.";
@@ -82,13 +85,16 @@ enum Command {
     Guard(guard::Args),
     /// Check the kernel, volumes, permissions, key and model, and say how to mend each
     Doctor(doctor::Args),
+    /// Write one HTML page about a vault or a scan
+    Report(report::Args),
+    /// Show the daemon, the queue, the quarantine, the ledger, the key, the policy and model use
+    Status(status::Args),
     /// Pass while a daemon is watching the vault
     Health(settings::VaultArgs),
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    start_logging();
     match run(cli) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
@@ -104,7 +110,12 @@ fn run(cli: Cli) -> Result<bool> {
     if let Command::Gate(command) = &cli.command {
         gate::arm(command);
     }
-    let settings = Settings::load(&cli.global)?;
+    let settings = Settings::load(&cli.global);
+    logging::start(
+        cli.global.log_format,
+        settings.as_ref().ok().and_then(|it| it.file.log_format),
+    )?;
+    let settings = settings?;
     Catalogue::extend(read_rule_folders(&settings.rule_folders)?);
     match cli.command {
         Command::Scan(args) => scan::run(&args, &settings),
@@ -122,23 +133,8 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Keys(command) => keys::run(&command, &settings),
         Command::Guard(args) => guard::run(&args, &settings),
         Command::Doctor(args) => doctor::run(&args, &settings),
+        Command::Report(args) => report::run(&args, &settings),
+        Command::Status(args) => status::run(&args, &settings),
         Command::Health(args) => health::run(&args, &settings),
     }
-}
-
-/// An error can quote a file name, so it is escaped like any other outside text.
-fn complain(error: &anyhow::Error) {
-    use std::io::Write;
-    let _ = writeln!(io::stderr(), "vault-skills: {}", Escaped::new(&format!("{error:#}")));
-}
-
-fn start_logging() {
-    let filter = EnvFilter::try_from_env("VAULT_SKILLS_LOG");
-    tracing_subscriber::fmt()
-        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info")))
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
 }

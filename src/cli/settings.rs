@@ -32,6 +32,9 @@ pub struct GlobalArgs {
     /// The policy file
     #[arg(long, global = true, value_name = "FILE")]
     policy: Option<PathBuf>,
+    /// How to write the log on standard error [default: text]
+    #[arg(long, global = true, value_name = "FORMAT")]
+    pub log_format: Option<super::logging::LogFormat>,
 }
 
 #[derive(clap::Args)]
@@ -84,6 +87,10 @@ pub struct ConfigFile {
     pub allow_hosts: Vec<String>,
     pub allow_private: bool,
     pub fetch_timeout: Option<std::num::NonZeroU32>,
+    pub log_format: Option<super::logging::LogFormat>,
+    pub metrics_listen: Option<std::net::SocketAddr>,
+    pub webhook_url: Option<String>,
+    pub webhook_secret: Option<String>,
     rules: Vec<PathBuf>,
     policy: Option<PathBuf>,
     limits: Limits,

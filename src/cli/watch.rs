@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::monitoring::MonitorArgs;
 use super::settings::{RebuildArgs, Settings, VaultArgs, choose};
 use crate::daemon::{self, Pace};
-use crate::vault::Vault;
+use crate::vault::{Claim, Vault};
 
 const DEFAULT_JOBS: u16 = 2;
 const DEFAULT_SETTLE_MS: u32 = 1000;
@@ -28,6 +29,8 @@ pub struct Args {
     rescan_seconds: Option<NonZeroU32>,
     #[command(flatten)]
     rebuild: RebuildArgs,
+    #[command(flatten)]
+    monitor: MonitorArgs,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
@@ -41,7 +44,12 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         rescan: Duration::from_secs(rescan.map_or(DEFAULT_RESCAN_SECONDS, u32::from).into()),
     };
     let layout = settings.layout(&args.vault)?;
+    let monitor = args.monitor.choose(settings)?;
     let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
-    daemon::run(pipeline, Vault::open(layout)?, pace)?;
+    let vault = Vault::open(layout)?;
+    let claim = Claim::take(vault.layout())?;
+    let mut board = monitor.start(vault.layout(), &claim)?;
+    let observe = |pipeline: &_, load| board.post(pipeline, load);
+    daemon::run(pipeline, vault, pace, &claim, observe)?;
     Ok(true)
 }

@@ -65,11 +65,7 @@ impl Inbound {
     }
 
     pub fn names(&self) -> io::Result<Vec<OsString>> {
-        let names = fs::read_dir(&self.path)?.map(|entry| Ok(entry?.file_name()));
-        let mut names = names.collect::<io::Result<Vec<_>>>()?;
-        names.retain(|name| is_drop(name));
-        names.sort();
-        Ok(names)
+        drops_in(&self.path)
     }
 
     /// The drop that `path` is part of, and whether `path` is the drop itself.
@@ -160,6 +156,14 @@ impl Inbound {
         let free = candidates.find(|path| path.symlink_metadata().is_err());
         fs::rename(aside, free.ok_or(io::ErrorKind::AlreadyExists)?)
     }
+}
+
+pub fn drops_in(inbound: &Path) -> io::Result<Vec<OsString>> {
+    let names = fs::read_dir(inbound)?.map(|entry| Ok(entry?.file_name()));
+    let mut names = names.collect::<io::Result<Vec<_>>>()?;
+    names.retain(|name| is_drop(name));
+    names.sort();
+    Ok(names)
 }
 
 /// A dot-name is some tool's work in progress, ours included.

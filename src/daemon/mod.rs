@@ -16,7 +16,9 @@ use tokio::task::JoinSet;
 use tokio::time::{self, MissedTickBehavior};
 
 use self::inbound::Inbound;
+pub use self::inbound::drops_in;
 use self::job::Firewall;
+pub use self::queue::Load;
 use self::queue::Queue;
 use crate::pipeline::Pipeline;
 use crate::sandbox::release_free_memory;
@@ -36,13 +38,18 @@ pub struct Pace {
 }
 
 /// Runs until SIGTERM or SIGINT.
-pub fn run(pipeline: Pipeline, vault: Vault, pace: Pace) -> Result<()> {
-    let claim = Claim::take(vault.layout())?;
+pub fn run(
+    pipeline: Pipeline,
+    vault: Vault,
+    pace: Pace,
+    claim: &Claim,
+    observe: impl FnMut(&Pipeline, Load),
+) -> Result<()> {
     let inbound = Inbound::open(&vault.layout().inbound(), *pipeline.limits())?;
     let firewall = Arc::new(Firewall { pipeline, vault, inbound });
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(serve(&firewall, &claim, pace));
+    let outcome = runtime.block_on(serve(&firewall, claim, pace, observe));
     runtime.shutdown_background();
     // A job that outlived the grace must not be cut off in the middle of a publication, nor
     // begin one: the lock is held from here until the process ends.
@@ -51,7 +58,12 @@ pub fn run(pipeline: Pipeline, vault: Vault, pace: Pace) -> Result<()> {
     outcome
 }
 
-async fn serve(firewall: &Arc<Firewall>, claim: &Claim, pace: Pace) -> Result<()> {
+async fn serve(
+    firewall: &Arc<Firewall>,
+    claim: &Claim,
+    pace: Pace,
+    mut observe: impl FnMut(&Pipeline, Load),
+) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
@@ -72,6 +84,7 @@ async fn serve(firewall: &Arc<Firewall>, claim: &Claim, pace: Pace) -> Result<()
             let (firewall, name) = (Arc::clone(firewall), ticket.name.clone());
             names.insert(jobs.spawn_blocking(move || firewall.handle(ticket)).id(), name);
         }
+        observe(&firewall.pipeline, queue.load());
         let due = queue.next_due().filter(|_| jobs.len() < pace.jobs);
         tokio::select! {
             _ = terminate.recv() => break,

@@ -24,6 +24,13 @@ pub struct Queue {
     schedule: BTreeSet<(Instant, OsString)>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Load {
+    pub running: usize,
+    /// The model or the machine was not ready for them.
+    pub retrying: usize,
+}
+
 #[derive(Default)]
 struct Tracked {
     due: Option<Instant>,
@@ -79,6 +86,14 @@ impl Queue {
             if drop.due.is_none() && !drop.running {
                 self.set_due(name, now);
             }
+        }
+    }
+
+    pub fn load(&self) -> Load {
+        let count = |test: fn(&Tracked) -> bool| self.drops.values().filter(|it| test(it)).count();
+        Load {
+            running: count(|it| it.running),
+            retrying: count(|it| it.memory.failures > 0 && it.due.is_some()),
         }
     }
 

@@ -66,6 +66,10 @@ impl Models {
         self.clients.get(&role)
     }
 
+    pub fn clients(&self) -> &BTreeMap<Role, Client> {
+        &self.clients
+    }
+
     /// What this process has used, for each role that it has asked.
     #[allow(dead_code, reason = "the review's figures come next")]
     pub fn totals(&self) -> Vec<(Role, Usage)> {

@@ -9,7 +9,7 @@ use anyhow::Context;
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use reqwest::{StatusCode, blocking};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use super::lock;
 use crate::http::{self, retry_after, root_cause};
@@ -41,18 +41,11 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(url: &Url, key: Option<&str>, timeout: Duration) -> anyhow::Result<Self> {
-        let mut builder = http::client();
+        let mut builder = http::client_for(url);
         if let Some(key) = key {
             let bearer = http::bearer(key)
                 .context("the API key has a character that no header can carry")?;
             builder = builder.default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]));
-        }
-        if is_loopback(url) {
-            builder = builder.no_proxy();
-        }
-        if url.scheme() == "http" {
-            // Loading the system's roots is slow, and fails in an image that has none.
-            builder = builder.tls_certs_only([]);
         }
         let http = builder.build().context("cannot set up the model client")?;
         Ok(Self { http, url: url.clone(), timeout, quiet_until: Mutex::new(Instant::now()) })
@@ -114,12 +107,4 @@ fn read(response: blocking::Response) -> Result<Response, String> {
         return Err(format!("the response is over {MAX_RESPONSE_BYTES} bytes"));
     }
     Ok(Response { status, body })
-}
-
-fn is_loopback(url: &Url) -> bool {
-    url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    })
 }

@@ -92,6 +92,14 @@ impl Pipeline {
         self.policy.reload()
     }
 
+    pub fn policy_source(&self) -> &PolicySource {
+        &self.policy
+    }
+
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
     pub fn limits(&self) -> &Limits {
         &self.limits
     }

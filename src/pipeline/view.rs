@@ -20,7 +20,6 @@ struct Reply {
 
 impl Pipeline {
     /// Every file of one skill, in one hunk each, with the line numbers that findings use.
-    #[allow(dead_code, reason = "no command shows whole files yet")]
     pub fn text(&self, skill: &Snapshot) -> Result<Shown<Vec<FileView>>> {
         Ok(self.show(Task::Text, &[skill])?.map(Reply::into_files))
     }

@@ -45,6 +45,14 @@ impl PolicySource {
         Timestamp::now().to_zoned_datetime(TimeZone::UTC).date()
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn fault(&self) -> Option<String> {
+        self.state().fault.clone()
+    }
+
     pub fn current(&self) -> PolicyFile {
         self.state().file.on(Self::today())
     }

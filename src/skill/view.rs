@@ -87,7 +87,6 @@ impl fmt::Display for LineText {
 }
 
 impl FileView {
-    #[allow(dead_code, reason = "no command shows whole files yet")]
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
         self.hunks.iter().flatten()
     }

@@ -16,7 +16,8 @@ const PAUSE: Duration = Duration::from_millis(20);
 /// Held until the process ends, however it ends.
 pub struct Claim(File);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DaemonState {
     Absent,
     /// It runs, but has not listed `inbound/` in time.

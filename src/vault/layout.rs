@@ -48,6 +48,16 @@ impl Layout {
         self.state().join("public.pem")
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// For commands that only read, to which a mistyped path would look like an empty vault.
+    pub fn require(&self) -> Result<()> {
+        anyhow::ensure!(self.state().is_dir(), "there is no vault at {}", self.root.display());
+        Ok(())
+    }
+
     pub fn inbound(&self) -> PathBuf {
         self.root.join("inbound")
     }
@@ -68,7 +78,7 @@ impl Layout {
         Ledger::open(&self.ledger_file())
     }
 
-    pub(super) fn state(&self) -> PathBuf {
+    pub fn state(&self) -> PathBuf {
         self.root.join("state")
     }
 

@@ -34,7 +34,7 @@ pub use self::key_files::{load_key, read_public_key};
 pub use self::layout::Layout;
 pub use self::ledger::{Entry, Event, Ledger, Serving};
 pub use self::origins::{Doorstep, origin_of};
-pub use self::packed::Packed;
+pub use self::packed::{Packed, read_record, write_record};
 pub use self::pruning::Pruning;
 pub use self::quarantine::{Case, CaseState, Quarantine};
 pub use self::snapshot::{snapshot, snapshot_without};

@@ -124,14 +124,14 @@ struct Versioned<T> {
     record: T,
 }
 
-pub(super) fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
+pub fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
     let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, record })?;
     create_folder(path.parent().unwrap_or(path), 0o700)
         .and_then(|()| durable::write_file(path, 0o600, |file| file.write_all(&json)))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub(super) fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let read = || {
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),

@@ -1,9 +1,14 @@
 //! Each integration, driven by the outside program that its users have. `make test-tools` installs
 //! those programs and runs these tests.
 
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
 
 mod ci;
+mod monitoring;
 mod publishers;
+mod report;
+#[path = "../model/server.rs"]
+mod server;
 mod validator;

@@ -1,0 +1,51 @@
+//! The log on standard error, for people or as JSON Lines.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::json;
+use tracing_subscriber::EnvFilter;
+
+use super::settings::choice;
+use crate::skill::Escaped;
+
+static AS_JSON: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// Takes the flag, or else the variable, or else the config file's value.
+pub fn start(flag: Option<LogFormat>, file: Option<LogFormat>) -> Result<()> {
+    let format = flag.or(choice("VAULT_SKILLS_LOG_FORMAT")?).or(file);
+    let filter = EnvFilter::try_from_env("VAULT_SKILLS_LOG");
+    let log = tracing_subscriber::fmt()
+        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info")))
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+        .with_target(false)
+        .log_internal_errors(false);
+    if format == Some(LogFormat::Json) {
+        AS_JSON.store(true, Ordering::Relaxed);
+        log.json().flatten_event(true).init();
+    } else {
+        log.init();
+    }
+    Ok(())
+}
+
+/// Whatever the filter. An error can quote a file name, so it is escaped like any outside text.
+pub fn complain(error: &anyhow::Error) {
+    let message = Escaped::new(&format!("{error:#}"));
+    let line = if AS_JSON.load(Ordering::Relaxed) {
+        json!({"timestamp": Timestamp::now(), "level": "ERROR", "message": message}).to_string()
+    } else {
+        format!("vault-skills: {message}")
+    };
+    let _ = writeln!(io::stderr(), "{line}");
+}
