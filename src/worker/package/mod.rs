@@ -13,7 +13,7 @@ mod split;
 pub mod yaml;
 
 use std::collections::HashSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use adapters::Declared;
 pub use archive::{is_archive, unpack};
@@ -34,7 +34,7 @@ pub struct Package {
     pub content_digest: Digest,
     pub documents: Vec<Document>,
     /// Absent for a skill.
-    pub declared: Option<Rc<Declared>>,
+    pub declared: Option<Arc<Declared>>,
 }
 
 impl Package {
