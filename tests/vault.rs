@@ -7,10 +7,8 @@ use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use common::{Run, Scratch, THEFT};
-use serde_json::{Value, json};
+use serde_json::json;
 
 const SKILL: &str = "vault/certified/tasks";
 
@@ -54,33 +52,6 @@ fn the_certificate_says_what_was_done_and_quotes_nothing_removed() {
         [format!("{}.tar.gz", certificate["original"].as_str().unwrap())]
     );
     assert!(scratch.read("tasks/SKILL.md").contains("MARKER"), "the drop is left untouched");
-}
-
-#[test]
-fn openssl_reads_the_keys_and_verifies_the_envelope() {
-    let scratch = certified();
-    let envelope: Value =
-        serde_json::from_str(&scratch.read(&format!("{SKILL}/.certificate.json"))).unwrap();
-    let decode = |field: &Value| BASE64.decode(field.as_str().unwrap()).unwrap();
-    let payload = decode(&envelope["payload"]);
-    let head = format!("DSSEv1 28 application/vnd.in-toto+json {} ", payload.len());
-    scratch.write("signed", [head.as_bytes(), &payload].concat());
-    scratch.write("signature", decode(&envelope["signatures"][0]["sig"]));
-    let openssl = |arguments: &str| {
-        Run::of(Command::new("openssl").args(arguments.split(' ')).current_dir(scratch.path("")))
-    };
-    if Command::new("openssl").arg("version").output().is_err() {
-        assert!(std::env::var_os("CI").is_none(), "openssl is not installed");
-        return eprintln!("skipped: openssl is not installed");
-    }
-    openssl(
-        "pkeyutl -verify -pubin -inkey vault/state/public.pem -rawin -in signed -sigfile signature",
-    )
-    .expect(0);
-    assert_eq!(
-        openssl("pkey -in vault/state/private.pem -pubout").stdout,
-        scratch.read("vault/state/public.pem")
-    );
 }
 
 #[test]

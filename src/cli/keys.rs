@@ -62,7 +62,8 @@ pub enum Command {
 pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
     let existing = |args: &VaultArgs| {
         let layout = settings.layout(args)?;
-        ensure!(layout.ledger_file().exists(), "there is no {}", layout.ledger_file().display());
+        let exists = layout.public_key().exists() || layout.ledger_file().exists();
+        ensure!(exists, "there is no vault with a key here; see `keys generate`");
         Vault::open(layout)
     };
     match command {

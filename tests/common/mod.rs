@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
 pub mod daemon;
+pub mod pages;
 
 use std::fs;
 use std::io::{Cursor, Write};

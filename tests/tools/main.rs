@@ -6,6 +6,7 @@ mod browser;
 mod common;
 
 mod ci;
+mod cosign;
 mod monitoring;
 mod publishers;
 mod report;
