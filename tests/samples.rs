@@ -49,6 +49,32 @@ fn version_1_can_be_written_to() {
 }
 
 #[test]
+fn version_2_opens_whole() {
+    let scratch = copy_of("v2");
+    scratch.audit().expect(0).says("serial 4").says("1 verified");
+    scratch.run("audit verify vault/certified --key retired.pem").expect(0);
+    let keys = scratch.run("keys show --vault vault").expect(0);
+    keys.says("revoked").says("retired").says("current").says("next");
+    let export = scratch.run("audit log --vault vault --json").expect(0).stdout;
+    assert_eq!(export, scratch.read("ledger.jsonl"));
+    for earlier in ["checkpoint.json", "vault/certified/.index.json"] {
+        let command = format!("audit verify-log ledger.jsonl --key retired.pem --earlier {earlier}");
+        scratch.run(&command).expect(0).says("entries 1 to 6");
+    }
+    // The sample keeps none of the skills that its base lists.
+    scratch.run("audit verify long-index --key long-index.pem").says("1 verified, 129 failed");
+}
+
+#[test]
+fn version_2_can_be_written_to() {
+    let scratch = copy_of("v2");
+    fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
+    scratch.skill("tasks", "Sort them.");
+    assert_eq!(scratch.certify("tasks").0, 0);
+    scratch.audit().expect(0).says("2 verified");
+}
+
+#[test]
 fn a_format_from_a_later_release_is_refused_by_name() {
     let scratch = copy_of("v1");
     let report = format!("vault/quarantine/{}", scratch.list("vault/quarantine")[0]);
