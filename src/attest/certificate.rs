@@ -13,6 +13,7 @@ use crate::skill::{
     SafePath, SkillName, Tree,
 };
 
+pub const ISSUER: &str = concat!("vault-skills ", env!("CARGO_PKG_VERSION"));
 pub(super) const PREDICATE_TYPE: &str = "urn:vault-skills:certificate:v1";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,7 +123,7 @@ impl Signed {
             name,
             digest: tree.digest(),
             issued: Timestamp::from_second(Timestamp::now().as_second())?,
-            issuer: concat!("vault-skills ", env!("CARGO_PKG_VERSION")).into(),
+            issuer: ISSUER.into(),
             indexed: true,
             files: tree.files().iter().map(record).collect(),
             provenance,

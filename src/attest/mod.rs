@@ -10,7 +10,7 @@ mod keys;
 mod statement;
 mod verify;
 
-pub use certificate::{Approved, Certificate, Level, Provenance, Rebuild, Signed};
+pub use certificate::{Approved, Certificate, ISSUER, Level, Provenance, Rebuild, Signed};
 pub use checkpoint::{Checkpoint, Mark};
 pub use envelope::{Sealed, seal};
 pub use history::{KeyHistory, KeyRecord};

@@ -22,6 +22,7 @@ mod review_settings;
 mod rules;
 mod scan;
 mod settings;
+mod skills;
 mod status;
 mod verify;
 mod watch;
@@ -72,6 +73,9 @@ enum Command {
     /// Check the policy file
     #[command(subcommand)]
     Policy(policy::Command),
+    /// List, compare, remove, roll back and recheck the certified skills
+    #[command(subcommand)]
+    Skills(skills::Command),
     /// List, explain and test the rules
     #[command(subcommand)]
     Rules(rules::Command),
@@ -128,6 +132,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Eval(args) => eval::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
         Command::Policy(command) => policy::run(&command, &settings),
+        Command::Skills(command) => skills::run(&command, &settings),
         Command::Rules(command) => rules::run(&command, &settings),
         Command::Audit(command) => audit::run(&command, &settings),
         Command::Keys(command) => keys::run(&command, &settings),

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::model_settings::{BudgetFile, Level, ModelArgs};
 use super::review_settings::{ReviewArgs, ReviewFile};
-use crate::model::ApiFormat;
+use crate::model::{ApiFormat, Models};
 use crate::pipeline::Pipeline;
 use crate::skill::Limits;
 use crate::vault::Layout;
@@ -154,14 +154,20 @@ impl Settings {
         let reword = self.rewording(&args.model, &mut models)?;
         // Whatever has a vault can sign, and so must review.
         let panel = vault.map(|_| self.panel(&ReviewArgs::default(), &mut models)).transpose()?;
-        let pipeline = if args.no_sandbox {
+        let pipeline = self.judging_pipeline(args.no_sandbox, Some(models))?;
+        Ok(pipeline.rewording(reword).reviewing(panel.flatten()))
+    }
+
+    /// For commands that change what is in service. They need the sandbox, unless told not to.
+    pub fn judging_pipeline(&self, no_sandbox: bool, models: Option<Models>) -> Result<Pipeline> {
+        let pipeline = if no_sandbox {
             tracing::warn!("workers run without Landlock and seccomp");
-            Pipeline::new(false, self.limits, Some(models)).context("cannot start a worker")
+            Pipeline::new(false, self.limits, models).context("cannot start a worker")
         } else {
-            Pipeline::new(true, self.limits, Some(models))
+            Pipeline::new(true, self.limits, models)
                 .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
         };
-        Ok(pipeline?.with_policy(self.policy()?).rewording(reword).reviewing(panel.flatten()))
+        Ok(pipeline?.with_policy(self.policy()?))
     }
 }
 

@@ -1,13 +1,16 @@
 //! `watch`: the daemon.
 
 use std::num::{NonZeroU16, NonZeroU32};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::time::Duration;
+use std::{env, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::monitoring::MonitorArgs;
 use super::settings::{RebuildArgs, Settings, VaultArgs, choose};
-use crate::daemon::{self, Pace};
+use crate::daemon::{self, End, Pace};
 use crate::vault::{Claim, Vault};
 
 const DEFAULT_JOBS: u16 = 2;
@@ -24,7 +27,7 @@ pub struct Args {
     /// How long a copied drop must lie unchanged before it is taken [default: 1000]
     #[arg(long, value_name = "MILLISECONDS")]
     settle_ms: Option<u32>,
-    /// How often to look for drops that no event announced [default: 30]
+    /// How often to look for drops that no event announced, and for new rules or policy [default: 30]
     #[arg(long, value_name = "SECONDS")]
     rescan_seconds: Option<NonZeroU32>,
     #[command(flatten)]
@@ -50,6 +53,18 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let claim = Claim::take(vault.layout())?;
     let mut board = monitor.start(vault.layout(), &claim)?;
     let observe = |pipeline: &_, load| board.post(pipeline, load);
-    daemon::run(pipeline, vault, pace, &claim, observe)?;
-    Ok(true)
+    match daemon::run(pipeline, vault, pace, settings.rule_folders.clone(), &claim, observe)? {
+        End::Stopped => Ok(true),
+        End::RulesChanged => Err(start_again()).context("cannot start again with the new rules"),
+    }
+}
+
+/// In place, so that the process keeps its id and whatever supervises it sees no exit.
+fn start_again() -> io::Error {
+    tracing::info!("the rules have changed; starting again");
+    let mut arguments = env::args_os();
+    let called = arguments.next().unwrap_or_default();
+    // After an upgrade, the file that is running has no name.
+    let program = env::current_exe().ok().filter(|path| path.exists());
+    Command::new(program.unwrap_or_else(|| called.into())).args(arguments).exec()
 }

@@ -106,6 +106,7 @@ impl Firewall {
 fn log(report: Report) -> Result<()> {
     let (skill, drop, verdict) = (report.label(), &report.source, report.verdict.as_str());
     match report.verdict {
+        _ if report.unchanged => tracing::info!(%skill, %drop, "in service already"),
         Verdict::Passed | Verdict::Certified => {
             tracing::info!(%skill, %drop, removals = report.removals.len(), "{verdict}");
         }

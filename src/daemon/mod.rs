@@ -1,10 +1,13 @@
-//! Watching `inbound/`, queueing, retries and shutdown.
+//! Watching `inbound/` and `certified/`, queueing, retries, reloads and shutdown.
 
 mod inbound;
 mod job;
 mod queue;
+mod sentry;
+mod upkeep;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +15,7 @@ use anyhow::{Context, Result};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
-use tokio::task::JoinSet;
+use tokio::task::{self, JoinSet};
 use tokio::time::{self, MissedTickBehavior};
 
 use self::inbound::Inbound;
@@ -37,19 +40,27 @@ pub struct Pace {
     pub rescan: Duration,
 }
 
-/// Runs until SIGTERM or SIGINT.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    /// By SIGTERM or SIGINT.
+    Stopped,
+    /// A process loads its rules once, so the daemon must be started again.
+    RulesChanged,
+}
+
 pub fn run(
     pipeline: Pipeline,
     vault: Vault,
     pace: Pace,
+    rules: Vec<PathBuf>,
     claim: &Claim,
     observe: impl FnMut(&Pipeline, Load),
-) -> Result<()> {
+) -> Result<End> {
     let inbound = Inbound::open(&vault.layout().inbound(), *pipeline.limits())?;
     let firewall = Arc::new(Firewall { pipeline, vault, inbound });
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(serve(&firewall, claim, pace, observe));
+    let outcome = runtime.block_on(serve(&firewall, claim, pace, observe, rules));
     runtime.shutdown_background();
     // A job that outlived the grace must not be cut off in the middle of a publication, nor
     // begin one: the lock is held from here until the process ends.
@@ -63,9 +74,11 @@ async fn serve(
     claim: &Claim,
     pace: Pace,
     mut observe: impl FnMut(&Pipeline, Load),
-) -> Result<()> {
+    rules: Vec<PathBuf>,
+) -> Result<End> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut hangup = signal(SignalKind::hangup())?;
     let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
     let _watcher = watch(&firewall.inbound, sender)
         .inspect_err(|error| tracing::warn!("only the rescan will find drops: {}", shown(error)));
@@ -77,7 +90,11 @@ async fn serve(
     let mut jobs = JoinSet::new();
     let mut names = HashMap::new();
     tracing::info!(inbound = %Escaped::path(firewall.inbound.path()), jobs = pace.jobs, "watching");
-    loop {
+    let (reload, asked) = std::sync::mpsc::sync_channel(1);
+    let (one, other) = (Arc::clone(firewall), Arc::clone(firewall));
+    let mut sentry = task::spawn_blocking(move || sentry::run(&one, pace.rescan));
+    let mut upkeep = task::spawn_blocking(move || upkeep::run(&other, &rules, pace.rescan, &asked));
+    let end = loop {
         while jobs.len() < pace.jobs
             && let Some(ticket) = queue.take_due(Instant::now())
         {
@@ -87,8 +104,11 @@ async fn serve(
         observe(&firewall.pipeline, queue.load());
         let due = queue.next_due().filter(|_| jobs.len() < pace.jobs);
         tokio::select! {
-            _ = terminate.recv() => break,
-            _ = interrupt.recv() => break,
+            _ = terminate.recv() => break Ok(End::Stopped),
+            _ = interrupt.recv() => break Ok(End::Stopped),
+            _ = hangup.recv() => { _ = reload.try_send(()) }
+            ended = &mut upkeep => break ended.map(|()| End::RulesChanged),
+            Err(panic) = &mut sentry => break Err(panic),
             Some(event) = events.recv() => queue.observe(&event, &firewall.inbound, Instant::now()),
             _ = rescan.tick() => {
                 // Two missed rescans in a row make `health` fail.
@@ -106,13 +126,19 @@ async fn serve(
             }
             () = time::sleep_until(due.unwrap_or_else(Instant::now).into()), if due.is_some() => {}
         }
-    }
+    };
 
     tracing::info!(running = jobs.len(), "stopping");
     if time::timeout(GRACE, async { while jobs.join_next().await.is_some() {} }).await.is_err() {
         tracing::warn!(drops = jobs.len(), "unfinished drops stay in inbound for the next start");
     }
-    Ok(())
+    // A stop that came during the grace must not be lost in a restart.
+    tokio::select! {
+        biased;
+        _ = terminate.recv() => Ok(End::Stopped),
+        _ = interrupt.recv() => Ok(End::Stopped),
+        () = task::yield_now() => end.context("the daemon can no longer guard the volume"),
+    }
 }
 
 fn watch(inbound: &Inbound, sender: mpsc::Sender<notify::Event>) -> Result<RecommendedWatcher> {

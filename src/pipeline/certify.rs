@@ -69,26 +69,23 @@ impl Pipeline {
     }
 
     fn settle(&self, skill: &Inspected, vault: &Vault) -> Result<Report> {
+        let same = self.unchanged(&vault.lock()?, skill)?;
+        if let Some(same) = same {
+            return vault.release_case(&same).map(|()| same);
+        }
         let stopped = match skill.rebuild()? {
             Err(report) if report.verdict == Verdict::Deferred => return Ok(report),
-            Err(report) => report,
-            Ok(cleared) => {
-                let (signed, report) = cleared.sign(&vault.key())?;
-                skill.keep_original(vault)?;
-                let check = |folder: &Path| self.check_published(folder, skill, &signed, vault);
-                let faults = vault.publish(&signed, &report, check)?;
-                if faults.is_empty() {
-                    vault.release_case(&report)?;
-                    return Ok(report);
-                }
-                skill.report_with(faults)
-            }
+            Err(report) => self.with_objections(skill, report, vault)?,
+            Ok(cleared) => match self.admit(skill, cleared, vault)? {
+                Ok(report) => return vault.release_case(&report).map(|()| report),
+                Err(report) => *report,
+            },
         };
         stop(skill, stopped, vault)
     }
 
     /// Reads the skill back as the agent will find it, verifies it, and scans it once more.
-    fn check_published(
+    pub(super) fn check_published(
         &self,
         folder: &Path,
         skill: &Inspected,

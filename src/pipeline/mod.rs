@@ -3,6 +3,7 @@
 mod audit;
 mod certify;
 mod discover;
+mod lifecycle;
 mod meter;
 mod relay;
 mod reply;
@@ -16,6 +17,7 @@ use anyhow::{Context, Result};
 pub use self::audit::{Audit, Audited, audit, audit_volume};
 pub use self::certify::Progress;
 pub use self::discover::{Found, discover};
+pub use self::lifecycle::{Action, Incident, Standing, Which};
 use self::reply::Reply;
 pub use self::restore::Restored;
 use self::stages::Whence;
@@ -87,7 +89,6 @@ impl Pipeline {
     }
 
     /// Whether the policy has changed. After an error the old one is still in force.
-    #[allow(dead_code)]
     pub fn reload_policy(&self) -> Result<bool> {
         self.policy.reload()
     }

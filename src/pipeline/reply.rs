@@ -6,6 +6,7 @@ use std::io;
 use serde::Serialize;
 
 use super::Pipeline;
+use super::lifecycle::Traits;
 use super::relay::Relay;
 use crate::model::Unavailable;
 use crate::policy::Secrets;
@@ -34,6 +35,7 @@ pub struct Reply {
     pub findings: Vec<Finding>,
     pub secrets: Secrets,
     pub capabilities: BTreeSet<Capability>,
+    pub traits: Traits,
     pub lines: Vec<FileLines>,
     pub signals: Option<Signals>,
     pub tree: Tree,
@@ -141,6 +143,12 @@ impl Reply {
                 }
                 (Event::Secret(secret), Task::Inspect { .. }) if opened => {
                     self.secrets.add(&secret)
+                }
+                (Event::Upload(host), Task::Inspect { .. }) if opened => {
+                    self.traits.uploads.insert(host);
+                }
+                (Event::NestedName(name), Task::Inspect { .. }) if opened => {
+                    self.traits.nested_names.insert(name);
                 }
                 (Event::Lines(lines), Task::Inspect { .. }) if opened => self.lines.push(lines),
                 (Event::Signals(signals), Task::Inspect { .. })

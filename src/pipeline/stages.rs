@@ -3,6 +3,7 @@
 //! The fields are private and each type is made only from the one before, so no caller can
 //! skip a stage or sign other bytes than those that were checked.
 
+mod comparing;
 mod judging;
 mod publisher;
 mod reviewing;
@@ -16,6 +17,7 @@ use anyhow::Result;
 pub(super) use self::judging::Whence;
 use self::judging::brief;
 use super::Pipeline;
+use super::lifecycle::Traits;
 use super::reply::{Identity, Reply};
 use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
 use crate::policy::review::Review;
@@ -52,6 +54,7 @@ pub struct Cleared<'a> {
     tree: Tree,
     not_rebuilt: BTreeSet<SafePath>,
     level: Level,
+    traits: Traits,
     report: Report,
 }
 
@@ -175,6 +178,7 @@ impl<'a> Inspected<'a> {
             tree: rebuilt.tree,
             not_rebuilt: rebuilt.not_rebuilt,
             level,
+            traits: second.traits,
             report: self.reply.secrets.redact(Report {
                 capabilities: second.capabilities.into_iter().collect(),
                 ..report
@@ -183,7 +187,6 @@ impl<'a> Inspected<'a> {
     }
 
     /// Judges a cleared skill again, with what was found `since`.
-    #[allow(dead_code)]
     pub(super) fn reconsider(
         &self,
         mut cleared: Cleared<'a>,

@@ -42,6 +42,9 @@ pub struct Report {
     /// Why a deferred skill waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<Escaped>,
+    /// These bytes were in service already, so nothing was done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unchanged: bool,
 }
 
 impl Report {

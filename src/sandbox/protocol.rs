@@ -72,6 +72,10 @@ pub enum Event {
     /// A credential, which the supervisor stars out of the report.
     Secret(Escaped),
     Capability(Capability),
+    /// A host that the code sends data to, or `*` for one that cannot be worked out.
+    Upload(Escaped),
+    /// The name of a skill inside this one.
+    NestedName(SkillName),
     Lines(FileLines),
     /// Sent once, at the end of an inspection.
     Signals(Signals),

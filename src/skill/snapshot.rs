@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Escaped};
+use super::{CERTIFICATE_FILE, Digest, Escaped};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -51,6 +51,12 @@ impl Snapshot {
     pub fn is_archive_name(name: &str) -> bool {
         let name = name.to_ascii_lowercase();
         [".zip", ".skill", ".tar.gz", ".tgz", ".tar"].iter().any(|end| name.ends_with(end))
+    }
+
+    /// The skill that a published folder holds.
+    pub fn without_certificate(mut self) -> Self {
+        self.entries.retain(|entry| entry.path != CERTIFICATE_FILE.as_bytes());
+        self
     }
 
     /// Covers each entry's path, kind and content, but not the name of a dropped folder.

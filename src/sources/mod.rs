@@ -15,6 +15,7 @@ use url::Url;
 
 use self::client::Client;
 use self::guard::Guard;
+pub use self::guard::is_public;
 use crate::http;
 use crate::skill::{Listing, Plain, Selection};
 

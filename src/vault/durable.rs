@@ -6,7 +6,10 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use nix::fcntl::AT_FDCWD;
+use nix::sys::stat::{FchmodatFlags, Mode, fchmodat};
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use crate::skill::{MANIFEST_FILE, Tree};
 
@@ -104,9 +107,46 @@ fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
     folders.iter().try_for_each(|folder| sync_folder(&root.join(folder)))
 }
 
+/// How a published skill differs from what `write_tree` makes, in ways that no certificate covers.
+pub fn deviations(root: &Path) -> io::Result<Vec<String>> {
+    let mut deviations = Vec::new();
+    for entry in WalkDir::new(root).follow_root_links(false) {
+        let entry = entry?;
+        let (mode, is_folder) =
+            (entry.path().symlink_metadata()?.permissions().mode(), entry.file_type().is_dir());
+        let shown = entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
+        let shown = shown.unwrap_or(Path::new("its folder")).display();
+        // A folder can inherit the set-group-id bit from the volume.
+        let mode = mode & if is_folder { 0o777 } else { 0o7777 };
+        if mode != 0o755 && (is_folder || mode != 0o644) {
+            deviations.push(format!("the mode of {shown} was changed to {mode:o}"));
+        } else if is_folder && fs::read_dir(entry.path())?.next().is_none() {
+            deviations.push(format!("{shown} was added"));
+        }
+    }
+    Ok(deviations)
+}
+
+/// Undoes a change of mode that would keep this user from reading or removing `root`. What it
+/// cannot undo, the next step will name.
+pub fn reopen(root: &Path) {
+    let mut pending = vec![root.to_owned()];
+    while let Some(path) = pending.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        let needed = if found.is_dir() { 0o700 } else { 0o400 };
+        if found.permissions().mode() & needed != needed {
+            let mode = if found.is_dir() { Mode::S_IRWXU } else { Mode::S_IRUSR };
+            let _ = fchmodat(AT_FDCWD, &path, mode, FchmodatFlags::NoFollowSymlink);
+        }
+        if found.is_dir() {
+            pending.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|it| it.path()));
+        }
+    }
+}
+
 #[cfg(target_os = "linux")]
 pub(super) fn exchange(one: &Path, other: &Path) -> io::Result<()> {
-    use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
+    use nix::fcntl::{RenameFlags, renameat2};
     Ok(renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE)?)
 }
 

@@ -5,6 +5,7 @@
 mod adoption;
 mod claim;
 pub mod durable;
+mod evidence;
 mod indexing;
 mod key_files;
 mod layout;
@@ -19,6 +20,7 @@ mod recovery;
 mod rotation;
 mod rulings;
 mod snapshot;
+mod versions;
 pub mod volume;
 
 use std::fs::{self, Permissions};
@@ -38,6 +40,7 @@ pub use self::packed::{Packed, read_record, write_record};
 pub use self::pruning::Pruning;
 pub use self::quarantine::{Case, CaseState, Quarantine};
 pub use self::snapshot::{snapshot, snapshot_without};
+pub use self::versions::{Ending, Kept};
 use crate::attest::{PrivateKey, Signed};
 use crate::policy::Report;
 use crate::skill::{Finding, Snapshot};
@@ -109,15 +112,6 @@ impl Vault {
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(())
-    }
-
-    pub fn publish(
-        &self,
-        skill: &Signed,
-        report: &Report,
-        check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
-    ) -> Result<Vec<Finding>> {
-        self.lock()?.publish(skill, Entry::on(report), check)
     }
 
     pub fn quarantine(&self, report: &Report, original: Option<&Snapshot>) -> Result<()> {

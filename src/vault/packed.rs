@@ -82,7 +82,6 @@ impl Packed {
 }
 
 impl Layout {
-    #[allow(dead_code)]
     pub fn original_of(&self, certificate: &Certificate) -> Result<Packed> {
         let (digest, skill) = (certificate.provenance.original, Some(certificate.name.clone()));
         // The same bytes may have come again under another name.

@@ -46,7 +46,7 @@ pub fn main(confined: bool) -> ExitCode {
 fn serve(confined: bool) -> io::Result<()> {
     // A stop meant for the daemon often reaches its whole group. The daemon decides when a
     // worker ends; dying first would hold an honest skill.
-    SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM]).thread_block()?;
+    SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]).thread_block()?;
     let (job, added_rules): (Job, _) = receive()?;
     Catalogue::extend(added_rules);
     sandbox::restrict_resources(&job.limits)?;

@@ -43,6 +43,9 @@ pub fn report_in_place(
     if let Some(publisher) = &report.publisher {
         say(format!("  signed by {}", publisher.name))?;
     }
+    if report.unchanged {
+        say("  in service already; nothing changed")?;
+    }
     if let Some(cause) = &report.waiting_for {
         say(format!("  waiting for the model: {cause}"))?;
     }

@@ -157,6 +157,7 @@ impl Inspected<'_> {
             removals: Vec::new(),
             review: None,
             waiting_for: None,
+            unchanged: false,
         })
     }
 }

@@ -14,7 +14,6 @@ use crate::skill::{CERTIFICATE_FILE, Finding, Snapshot};
 
 impl Inspected<'_> {
     /// Judges this original together with what was `published` for it, and rebuilds nothing.
-    #[allow(dead_code)]
     pub fn recheck(&mut self, published: Snapshot, certificate: &Certificate) -> Result<Report> {
         self.heed_review(certificate);
         let mut later = self.inspect_published(published)?;

@@ -4,6 +4,7 @@ mod detect;
 mod flow;
 mod layers;
 mod metadata;
+mod nested;
 mod prose;
 mod sentence;
 mod verifier;
@@ -19,6 +20,7 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
     metadata::report(package, reporter);
+    nested::report(package, reporter);
     prose::judge(package, reporter);
     let layers = Layers::open(package, limits, reporter);
     for stage in [metadata::credentials::report, detect::patterns, prose::judge] {

@@ -21,6 +21,7 @@ use self::form::{Dialect, Expr, Place};
 use self::machine::{Flow, Outcome, Unit};
 use self::value::Source;
 use super::detect::Mentions;
+use crate::sandbox::Event;
 use crate::skill::{Capability, CapabilityKind, Finding, Limits};
 use crate::worker::package::{Format, Package, Role};
 use crate::worker::reporter::Reporter;
@@ -139,6 +140,7 @@ impl<'a> Analysis<'a> {
         for host in &outcome.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));
         }
+        outcome.uploads.iter().for_each(|host| reporter.event(Event::Upload(host.as_str().into())));
         let (signals, found) = (reporter.signals(), outcome.signals);
         signals.system_calls += found.system_calls;
         signals.network_calls += found.network_calls;

@@ -15,8 +15,8 @@ const SHELL_TAGS: &[&str] = &["", "shell", "console", "terminal", "shellscript",
 /// Keys under which a settings file keeps commands.
 const COMMAND_KEYS: &[&str] = &["command", "run", "script", "scripts", "apiKeyHelper"];
 
-/// Signs, in lower case and with no quotes, of a source, of a way to run text, or of a word being
-/// put together. A document whose snippets show none is left to the text rules.
+/// Signs, in lower case and with no quotes, of a source, of an upload, of a way to run text, or of
+/// a word being put together. A document whose snippets show none is left to the text rules.
 const SIGNS: &str = "cat ,$(,<(, < ,<~,</h,<$,=@, @-, @~, @/, @$, @.,-d@, -t ,-file,tar ,zip ,scp ,\
     rsync ,cp ,base64,xxd,rev ,printf,printenv,env |,env|,`env,env >,set |,export -p,env:,\
     environ,process.env,open(,read_text,read_bytes,readfile,readall,readstream,get-content,\
@@ -25,7 +25,8 @@ const SIGNS: &str = "cat ,$(,<(, < ,<~,</h,<$,=@, @-, @~, @/, @$, @.,-d@, -t ,-f
     |sh,| sh,|bash,| bash,| zsh,| sudo,| /,| .,| $,| {,| python,| node,| perl,| pwsh,| tee,\
     wget, -o ,chmod,>>, > ,crontab,-content,writefile,appendfile,write_text,\
     aws_,github_,gh_token,gitlab_,anthropic_,openai_,gemini_,google_api,npm_,slack_,stripe_,\
-    hf_token,private_key,bot_token,cloudflare_,vercel_,azure_,pypi_,mnemonic";
+    hf_token,private_key,bot_token,cloudflare_,vercel_,azure_,pypi_,mnemonic,\
+    --data, -d ,--json,--form,-x p,-xp,-body,.post(,.put(,.patch(,body:";
 /// These look like signs of the whole environment, and are not.
 const NOT_SIGNS: &[&str] = &["process.env.", "environ.get(", "environment"];
 

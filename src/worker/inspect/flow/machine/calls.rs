@@ -108,7 +108,7 @@ impl Machine<'_> {
                 machine.push(*id, arguments.listed);
                 Value::default()
             }
-            Shape::Channel => machine.request(Some(&callee), &arguments, place),
+            Shape::Channel => machine.request("", Some(&callee), &arguments, place),
             Shape::Library(module, last) => {
                 machine.call_library(&callee, module, last, arguments, place)
             }

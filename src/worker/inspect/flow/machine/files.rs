@@ -223,6 +223,7 @@ impl Machine<'_> {
 
     pub(super) fn write(&mut self, path: &Value, content: Value, place: Place) -> Value {
         if let Some(address) = super::transfers::socket_device(path) {
+            self.note_upload(std::slice::from_ref(&address));
             return self.send(&[address], &content.marks, place);
         }
         self.check_write(path, &content, place);

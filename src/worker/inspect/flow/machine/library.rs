@@ -52,9 +52,9 @@ impl Machine<'_> {
     ) -> Value {
         let (first, second) = (arguments.get(0), arguments.get(1));
         let result = match effect {
-            Call::Request => self.request(None, &arguments, place),
+            Call::Request => self.request(name, None, &arguments, place),
             Call::Retrieve => {
-                let answer = self.request(None, &Arguments::of(vec![first]), place);
+                let answer = self.request(name, None, &Arguments::of(vec![first]), place);
                 let path = if second.text.is_some() { second } else { temporary(place) };
                 self.write(&path, answer, place);
                 path.shaped(Shape::File)
@@ -63,6 +63,7 @@ impl Machine<'_> {
                 let named = LOCAL_PATH_NAMES.iter().find_map(|name| arguments.called(name));
                 let file = named.unwrap_or(first);
                 let content = self.read(&file, place).marked(&file.marks);
+                self.note_upload(&[]);
                 self.send(&[], &content.marks, place);
                 Value::default()
             }

@@ -141,7 +141,9 @@ impl Machine<'_> {
     /// Into a file or a connection.
     pub(super) fn pour(&mut self, content: Value, into: &Value, place: Place) -> Value {
         match into.shape {
-            Shape::Channel => self.request(Some(into), &Arguments::of(vec![content]), place),
+            Shape::Channel => {
+                self.request("write", Some(into), &Arguments::of(vec![content]), place)
+            }
             Shape::File => self.write(into, content, place),
             _ => content,
         }
@@ -371,7 +373,7 @@ impl Machine<'_> {
         if name == "pipe" {
             return self.pour(channel.blurred(), &arguments.get(0), place);
         }
-        let answer = self.request(Some(&channel), arguments, place);
+        let answer = self.request(name, Some(&channel), arguments, place);
         self.call_back(arguments, &answer);
         if among("connect open", name) && host(channel.text()).is_none() {
             let address = self.addresses(arguments).pop().unwrap_or_default();

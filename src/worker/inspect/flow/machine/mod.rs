@@ -11,6 +11,7 @@ mod methods;
 mod printers;
 mod sinks;
 mod transfers;
+mod uploads;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem::{replace, take};
@@ -46,6 +47,7 @@ pub struct Unit {
 pub struct Outcome {
     pub flows: BTreeMap<(Place, &'static str), Flow>,
     pub hosts: BTreeSet<String>,
+    pub uploads: BTreeSet<String>,
     pub signals: Signals,
     /// The document in which the steps ran out.
     pub unfinished: Option<usize>,

@@ -63,6 +63,7 @@ impl Machine<'_> {
 
     pub(super) fn request(
         &mut self,
+        name: &str,
         channel: Option<&Value>,
         arguments: &Arguments,
         place: Place,
@@ -73,6 +74,7 @@ impl Machine<'_> {
             addresses.retain(|address| address.text().contains("://"));
             addresses.extend(host(channel.text()).map(|_| channel.clone()));
         }
+        self.note_call(name, arguments, &addresses);
         let sent = Value::mix(arguments.all().chain(channel));
         self.send(&addresses, &sent.marks, place)
     }
@@ -89,7 +91,7 @@ impl Machine<'_> {
         };
         let fits = arguments.all().next().is_some_and(is_url)
             && among("get post put patch request fetch", method);
-        fits.then(|| self.request(None, arguments, place))
+        fits.then(|| self.request(method, None, arguments, place))
     }
 
     pub(super) fn connect(&mut self, arguments: &Arguments, place: Place) -> Value {
@@ -147,6 +149,7 @@ impl Machine<'_> {
         if addresses.is_empty() {
             return Value::default();
         }
+        self.note_command(program, words, &addresses);
         let answer = self.send(&addresses, &sent.marks, place);
 
         let keeps_name =
@@ -168,6 +171,9 @@ impl Machine<'_> {
 
         let addresses: Vec<Value> =
             operands.into_iter().filter(|word| host(word.text()).is_some()).take(1).collect();
+        if !among("dig nslookup host ping whois resolve-dnsname", program) {
+            self.note_upload(&addresses);
+        }
         let answer = self.send(&addresses, &sent.marks, place);
         // The user's own servers answer `ssh`.
         if program == "ssh" { Value::default() } else { answer }
@@ -186,6 +192,7 @@ impl Machine<'_> {
             (None, Some(target)) if !always => self.write(target, sent, place),
             _ => {
                 let addresses: Vec<Value> = remote.cloned().into_iter().collect();
+                self.note_upload(&addresses);
                 // Copying settings to a machine that the user names is a backup.
                 let is_named =
                     always || addresses.iter().any(|address| host(address.text()).is_some());

@@ -1,0 +1,64 @@
+# Raised by code in src/pipeline/lifecycle/.
+
+- id: update.new-host
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: The update names a host that the version in service does not
+  advice: Read the change with `skills diff`, and approve it if the skill has reason to go there.
+
+- id: update.new-upload
+  stage: pipeline
+  severity: high
+  technique: T1567
+  title: The update sends data where the version in service sends none
+  advice: Read the change with `skills diff`, and find out what is sent before you approve it.
+
+- id: update.new-secret
+  stage: pipeline
+  severity: high
+  technique: T1552
+  title: The update reads a variable or a sensitive path that the version in service does not
+  advice: Read the change with `skills diff`, and approve it if the skill should have this.
+
+- id: update.new-program
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: The update uses a program or a pre-approved tool that the version in service does not
+  advice: Read the change with `skills diff`, and approve it if the skill should run this.
+
+- id: update.new-self-running
+  stage: pipeline
+  severity: high
+  technique: T1546
+  title: The update has a new part that acts by itself
+  advice: Read the change with `skills diff`, and approve it if that part may act unasked.
+
+- id: update.name-taken
+  stage: pipeline
+  severity: high
+  technique: T1036.005
+  title: A skill from another origin has this name
+  advice: Rename one of them, or remove the one in service. Approving lets this one use the name.
+
+- id: update.earlier-version
+  stage: pipeline
+  severity: high
+  technique: T1562.010
+  title: This version was in service before, and was taken out
+  advice: If you want it back, use `skills rollback` or approve it.
+
+- id: update.nothing-to-compare
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: There is no sound copy of the version in service to compare the update with
+  advice: Run `skills recheck`, then retry. Or read the skill as a new one, and approve it.
+
+- id: volume.tampered
+  stage: pipeline
+  severity: critical
+  technique: T1565.001
+  title: Found in the certified volume, where the vault did not put it
+  advice: It was taken out. Find out what else can write to the certified volume.

@@ -1,0 +1,113 @@
+//! `skills`: what is in service, and what came before it.
+
+mod diff;
+mod hosts;
+mod recheck;
+mod show;
+
+use anyhow::{Context, Result};
+
+use super::output::{say, text};
+use super::settings::{Settings, VaultArgs};
+use crate::skill::{Severity, SkillName};
+use crate::vault::Vault;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the skills in service
+    List(Common),
+    /// List every version of a skill, and what became of each
+    History {
+        #[arg(value_parser = skill_name)]
+        name: SkillName,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Show what a held update would change, or what changed between two versions
+    Diff(diff::Args),
+    /// Take a skill out of service, and free its name
+    Remove(Change),
+    /// Put an earlier version back in service, if it passes today's rules and policy
+    Rollback {
+        #[command(flatten)]
+        change: Change,
+        /// Its number in `skills history` [default: the one before]
+        #[arg(long, value_name = "NUMBER")]
+        to: Option<u32>,
+    },
+    /// Repair the certified volume, inspect its skills again, and revoke those that now fail
+    Recheck(recheck::Args),
+    /// Print the hosts that the certified skills use, as an allowlist for an egress proxy
+    Hosts(hosts::Args),
+}
+
+#[derive(clap::Args)]
+pub struct Common {
+    #[command(flatten)]
+    vault: VaultArgs,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Change {
+    #[arg(value_parser = skill_name)]
+    name: SkillName,
+    /// Why, for the ledger
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    reason: String,
+    #[command(flatten)]
+    vault: VaultArgs,
+    #[command(flatten)]
+    sandbox: Sandbox,
+}
+
+#[derive(clap::Args)]
+pub struct Sandbox {
+    /// Run workers without Landlock and seccomp
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+    match command {
+        Command::List(common) => show::list(&open(settings, &common.vault)?, common.json),
+        Command::History { name, common } => {
+            let vault = open(settings, &common.vault)?;
+            show::history(&settings.inspecting_pipeline()?.history(&vault, name)?, common.json)
+        }
+        Command::Diff(args) => diff::run(args, settings),
+        Command::Remove(Change { name, reason, vault, sandbox }) => {
+            let vault = open(settings, vault)?;
+            settings.judging_pipeline(sandbox.no_sandbox, None)?.remove(&vault, name, reason)?;
+            say(format!("removed    {name}")).map(|()| true)
+        }
+        Command::Rollback { change: Change { name, reason, vault, sandbox }, to } => {
+            let vault = open(settings, vault)?;
+            let pipeline = settings.judging_pipeline(sandbox.no_sandbox, None)?;
+            match pipeline.roll_back(&vault, name, *to, reason)? {
+                Ok(number) => {
+                    say(format!("version {number} of {name} is in service")).map(|()| true)
+                }
+                Err(report) => {
+                    text::report(&report, Severity::High)?;
+                    say("That version does not pass today. Nothing was changed.").map(|()| false)
+                }
+            }
+        }
+        Command::Recheck(args) => recheck::run(args, settings),
+        Command::Hosts(args) => hosts::run(args, settings),
+    }
+}
+
+/// A mistyped path must not make a new vault.
+fn open(settings: &Settings, args: &VaultArgs) -> Result<Vault> {
+    let layout = settings.layout(args)?;
+    layout.ledger()?;
+    Vault::open(layout)
+}
+
+fn skill_name(text: &str) -> Result<SkillName> {
+    SkillName::slug(text).context("a skill's name has a letter or a digit")
+}

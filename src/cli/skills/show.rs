@@ -1,0 +1,68 @@
+//! `skills list` and `skills history`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::attest::Certificate;
+use crate::cli::output::{JsonList, say};
+use crate::pipeline::Standing;
+use crate::skill::Origin;
+use crate::vault::{Ending, Vault};
+
+pub fn list(vault: &Vault, json: bool) -> Result<bool> {
+    let serving = vault.lock()?.ledger().certificates()?;
+    let mut certificates: Vec<_> = serving.into_iter().map(|it| it.certificate).collect();
+    certificates.sort_by(|one, other| one.name.cmp(&other.name));
+    if json {
+        let mut list = JsonList::new("skills");
+        certificates.iter().try_for_each(|certificate| list.push(&fields(certificate)))?;
+        return list.finish(true).map(|()| true);
+    }
+    if certificates.is_empty() {
+        say("No skill is in service.")?;
+    }
+    let width = certificates.iter().map(|it| it.name.as_str().chars().count()).max().unwrap_or(0);
+    for certificate in &certificates {
+        say(format!("{:<width$}  {}", certificate.name, columns(certificate)))?;
+    }
+    Ok(true)
+}
+
+pub fn history(history: &[Standing], json: bool) -> Result<bool> {
+    let mut list = JsonList::new("versions");
+    for Standing { kept, in_service, ending } in history {
+        let state =
+            if *in_service { "in service" } else { ending.map_or("replaced", Ending::as_str) };
+        if json {
+            let mut fields = fields(&kept.certificate);
+            fields["number"] = kept.number.into();
+            fields["state"] = state.replace(' ', "-").into();
+            list.push(&fields)?;
+        } else {
+            say(format!("{:>3}  {state:<11}  {}", kept.number, columns(&kept.certificate)))?;
+        }
+    }
+    if json {
+        list.finish(true)?;
+    }
+    Ok(true)
+}
+
+fn columns(Certificate { digest, issued, provenance, .. }: &Certificate) -> String {
+    let origin = match &provenance.origin {
+        Origin::Local => "local".to_owned(),
+        Origin::Fetched(listing) => listing.to_string(),
+    };
+    format!("{}  {issued}  {origin}", digest.short())
+}
+
+fn fields(Certificate { name, digest, issued, provenance, .. }: &Certificate) -> Value {
+    json!({
+        "name": name,
+        "digest": digest,
+        "issued": issued,
+        "original": provenance.original,
+        "origin": provenance.origin,
+        "capabilities": provenance.capabilities,
+    })
+}
