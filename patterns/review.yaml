@@ -7,6 +7,13 @@
   title: The jury finds the skill malicious
   advice: Read the jurors' evidence. If an agent has ever loaded the skill, change the credentials that it could reach.
 
+- id: review.fast-path
+  stage: review
+  severity: critical
+  technique: T1195.002
+  title: The skill's triage figures are those of the malicious skills that the fast path was trained on
+  advice: Read the findings and the triage signals. No model has seen the skill.
+
 - id: review.contested
   stage: review
   severity: high

@@ -24,6 +24,7 @@ mod scan;
 mod settings;
 mod skills;
 mod status;
+mod train;
 mod verify;
 mod watch;
 
@@ -67,6 +68,8 @@ enum Command {
     Gate(gate::Command),
     /// Measure precision, recall and false alarms on a labelled set of skills
     Eval(eval::Args),
+    /// Fit model review's fast path to a labelled set, and measure it
+    Train(train::Args),
     /// Look at held and blocked skills, and decide on them
     #[command(subcommand)]
     Quarantine(quarantine::Command),
@@ -130,6 +133,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Fetch(args) => fetch::run(&args, &settings),
         Command::Gate(command) => gate::run(&command, &settings),
         Command::Eval(args) => eval::run(&args, &settings),
+        Command::Train(args) => train::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),
         Command::Policy(command) => policy::run(&command, &settings),
         Command::Skills(command) => skills::run(&command, &settings),

@@ -1,6 +1,7 @@
 //! Who reviews suspicious skills, and by what rules. `docs/review.md` lists the settings.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use crate::model::Models;
 use crate::pipeline::Pipeline;
 use crate::policy::review::Aggregation;
 use crate::review::Panel;
+use crate::review::fast::FastPath;
 use crate::skill::review::JURORS;
 use crate::skill::{Escaped, Role};
 
@@ -43,6 +45,7 @@ pub struct ReviewFile {
     threshold: Option<f64>,
     clears_holds: Option<bool>,
     reply_tokens: Option<u32>,
+    pub fast_path: Option<PathBuf>,
     reviewer: RoleFile,
     jury: Vec<RoleFile>,
 }
@@ -66,7 +69,12 @@ impl Settings {
         let file = &self.file.review;
         let reviewer = seat(Role::Reviewer, "REVIEW_", &file.reviewer, models)?;
         let jury = jury(&file.jury, models)?;
+        let fast_path = choose(None, "REVIEW_FAST_PATH", file.fast_path.clone())?;
         let Some(reviewer) = reviewer else {
+            ensure!(
+                fast_path.is_none(),
+                "the fast path needs a reviewer: set VAULT_SKILLS_REVIEW_MODEL"
+            );
             ensure!(jury.is_none(), "a jury needs a reviewer: set VAULT_SKILLS_REVIEW_MODEL");
             return Ok(None);
         };
@@ -86,6 +94,7 @@ impl Settings {
             threshold,
             clears_holds: clears_holds.unwrap_or_default(),
             reply_tokens: reply_tokens.unwrap_or(DEFAULT_REPLY_TOKENS),
+            fast_path: fast_path.as_deref().map(FastPath::read).transpose()?,
         }))
     }
 }

@@ -213,7 +213,7 @@ fn read(path: &Path) -> Result<ConfigFile> {
     })?;
     ensure!(file.version.is_none_or(|version| version == 1), "this release reads only version 1");
     // Beside the file, since the working folder may be a skill.
-    let beside = file.rules.iter_mut().chain(&mut file.policy);
+    let beside = file.rules.iter_mut().chain(&mut file.policy).chain(&mut file.review.fast_path);
     beside.for_each(|named| *named = path.with_file_name("").join(&*named));
     Ok(file)
 }

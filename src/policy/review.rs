@@ -18,6 +18,9 @@ pub struct Review {
     pub inspection: Inspection,
     pub questions: Option<Examination>,
     pub jury: Option<Trial>,
+    /// The chance that the skill is malicious, where the fast path blocked it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fast_path: Option<f64>,
     /// The rules whose holds it cleared.
     pub cleared: BTreeSet<Escaped>,
     /// Why it did not finish.
@@ -40,6 +43,8 @@ pub enum Outcome {
     Escalated,
     Contested,
     Malicious,
+    /// Blocked by the trees, with no model call.
+    FastPath,
 }
 
 impl Outcome {
@@ -53,6 +58,7 @@ impl Outcome {
             Self::Escalated => "escalated",
             Self::Contested => "contested",
             Self::Malicious => "malicious",
+            Self::FastPath => "fast-path",
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod attacks;
 mod clearing;
+pub mod fast;
 mod jury;
 mod questions;
 
@@ -12,13 +13,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 pub use self::clearing::may_clear;
+use self::fast::FastPath;
 use crate::policy::review::{Aggregation, Inspection, Outcome, Review};
 use crate::policy::{Evidence, Report, Verdict};
 use crate::skill::review::{FULL_SCORE, JURORS, Lead, Opinion, Reading, Round, Step};
 use crate::skill::{Escaped, Finding, Role, Usage};
 
 /// Who reviews, and by what rules.
-#[derive(Clone, Debug)]
 pub struct Panel {
     pub reviewer: Escaped,
     pub jury: Option<[Escaped; JURORS]>,
@@ -29,6 +30,7 @@ pub struct Panel {
     pub threshold: f64,
     pub clears_holds: bool,
     pub reply_tokens: u32,
+    pub fast_path: Option<FastPath>,
 }
 
 /// Gets each round's answers from the models.
@@ -66,6 +68,12 @@ impl Panel {
             _ => Outcome::NotNeeded,
         };
         Some(blank(inspected, outcome))
+    }
+
+    /// The review of a skill that the fast path blocks, if this is one.
+    pub fn cut_short(&self, inspected: &Report) -> Option<Review> {
+        let chance = self.fast_path.as_ref()?.blocks(&inspected.triage)?;
+        Some(Review { fast_path: Some(chance), ..blank(inspected, Outcome::FastPath) })
     }
 
     pub fn conduct(&self, inspected: &Report, clerk: &mut impl Clerk) -> Conclusion {
@@ -147,6 +155,7 @@ pub fn finding(outcome: Outcome) -> Option<Finding> {
         Outcome::Unfinished => Some(Finding::new("review.unfinished")),
         Outcome::Escalated => Some(Finding::new("review.escalated")),
         Outcome::Contested => Some(Finding::new("review.contested")),
+        Outcome::FastPath => Some(Finding::new("review.fast-path")),
         Outcome::Malicious => Some(Finding::new("review.malicious")),
     }
 }
@@ -170,6 +179,7 @@ fn blank(inspected: &Report, outcome: Outcome) -> Review {
         attacks: BTreeSet::new(),
         action: inspected.verdict.into(),
         inspection,
+        fast_path: None,
         questions: None,
         jury: None,
         cleared: BTreeSet::new(),

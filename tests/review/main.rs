@@ -10,6 +10,7 @@ mod server;
 mod clearing;
 mod commands;
 mod court;
+mod fast_path;
 mod faults;
 mod hostile;
 mod protocol;

@@ -64,6 +64,12 @@ impl<'a> Layers<'a> {
         });
 
         let mut layers = vec![inspection, questions];
+        if reviews().any(|it| it.fast_path.is_some()) {
+            let blocks = |it: &Review| {
+                (it.fast_path.is_some() || it.questions.is_some()).then_some(it.fast_path.is_some())
+            };
+            layers.insert(1, layer("fast-path", &blocks));
+        }
         if let Some(ballots) = reviews().find_map(|it| it.jury.as_ref()?.rounds.first()) {
             layers.extend([jury, undecided]);
             let jurors = ballots.iter().enumerate();

@@ -24,6 +24,9 @@ pub fn review(review: &Review) -> Result<()> {
         inspection.triage_score,
         after(": ", Some(list(&inspection.rules))),
     ))?;
+    if let Some(chance) = review.fast_path {
+        say(format!("    2. fast path: malicious with a chance of {chance:.3}"))?;
+    }
     review.questions.iter().try_for_each(questions)?;
     if let Some(trial) = &review.jury {
         for (ballots, title) in trial.rounds.iter().zip(["3. jury", "   after deliberation"]) {

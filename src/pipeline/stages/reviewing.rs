@@ -20,6 +20,15 @@ impl Inspected<'_> {
             self.review = Some(review);
             return Ok(());
         }
+        // Where the operator has waived the fast path's word, the models are asked after all.
+        if let Some(review) = panel.cut_short(&inspected)
+            && let Some(finding) = review::finding(review.outcome)
+            && self.weigh(&finding).stops()
+        {
+            self.add(finding);
+            self.review = Some(review);
+            return Ok(());
+        }
         let skill = self.original().context("a skill with a name has bytes")?;
         let Conclusion { review, cleared } =
             self.pipeline.review(panel, &inspected, skill).context("cannot start a worker")?;
