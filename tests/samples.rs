@@ -58,7 +58,8 @@ fn version_2_opens_whole() {
     let export = scratch.run("audit log --vault vault --json").expect(0).stdout;
     assert_eq!(export, scratch.read("ledger.jsonl"));
     for earlier in ["checkpoint.json", "vault/certified/.index.json"] {
-        let command = format!("audit verify-log ledger.jsonl --key retired.pem --earlier {earlier}");
+        let command =
+            format!("audit verify-log ledger.jsonl --key retired.pem --earlier {earlier}");
         scratch.run(&command).expect(0).says("entries 1 to 6");
     }
     // The sample keeps none of the skills that its base lists.

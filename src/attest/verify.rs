@@ -127,5 +127,8 @@ fn read_certificate(folder: &Snapshot, keys: &KeyHistory) -> Result<Verified, Pr
         _ => return Err(Problem::NoCertificate),
     };
     keys.check(&sealed)?;
-    Ok(Verified { id: Digest::of(&sealed.payload), certificate: read_payload(&sealed.payload)? })
+    let certificate = read_payload(&sealed.payload)?;
+    // An earlier certificate has the id that it will have once it is signed again.
+    let payload = if certificate.indexed { sealed.payload } else { as_indexed(&sealed.payload)? };
+    Ok(Verified { id: Digest::of(&payload), certificate })
 }

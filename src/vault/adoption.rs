@@ -38,13 +38,13 @@ impl Lock<'_> {
             let sealed = volume::sealed_in(&volume.join(name.as_str()));
             let Some(sealed) = sealed.filter(|it| keys.check(it).is_ok()) else { continue };
             let Ok(certificate) = attest::read_payload(&sealed.payload) else { continue };
+            let payload = attest::as_indexed(&sealed.payload)?;
             let recorded = last.get(&name);
             let rightly = match &listing {
-                Some(listing) => listing.get(&name) == Some(&Digest::of(&sealed.payload)),
+                Some(listing) => listing.get(&name) == Some(&Digest::of(&payload)),
                 None => recorded.map_or(!certificate.indexed, |it| it.1 == certificate.digest),
             };
             if rightly && certificate.name == name {
-                let payload = attest::as_indexed(&sealed.payload)?;
                 self.ledger.serve(&name, &payload, recorded.map_or(0, |it| it.0))?;
                 index.set(name, Some(Digest::of(&payload)));
                 adopted = true;
@@ -54,10 +54,10 @@ impl Lock<'_> {
             return Ok(transaction.commit()?);
         }
         index.serial = serial + 1;
+        // `mend` then makes each certificate say that it is indexed.
         self.ledger.set_fact(Fact::ResignDue, Some(&[]))?;
         let committed = self.stage(index, old_base, self.ledger.head()?)?;
         transaction.commit()?;
-        self.resign_volume()?;
         committed.install()
     }
 }

@@ -95,18 +95,17 @@ impl Committed {
     }
 }
 
-/// Writes a file for the agent to read in `staging`, and returns its path.
-pub(super) fn prepare(staging: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
-    let path = staging.join("file");
-    let mut file = fs::File::create(&path)?;
+/// Writes a new file that the agent can read, whatever our umask.
+pub(super) fn write_readable(path: &Path, bytes: &[u8]) -> io::Result<fs::File> {
+    let mut file = fs::File::create_new(path)?;
     file.write_all(bytes)?;
     file.set_permissions(Permissions::from_mode(0o644))?;
-    file.sync_all()?;
-    Ok(path)
+    Ok(file)
 }
 
-pub(super) fn put(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<()> {
-    let prepared = prepare(staging, bytes)?;
+fn put(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<()> {
+    let prepared = staging.join("file");
+    write_readable(&prepared, bytes)?.sync_all()?;
     // A folder planted under this name would otherwise stop every publication.
     if target.symlink_metadata().is_ok_and(|it| it.is_dir()) {
         durable::remove(target)?;

@@ -17,6 +17,7 @@ mod pruning;
 mod publication;
 mod quarantine;
 mod recovery;
+mod resigning;
 mod rotation;
 mod rulings;
 mod snapshot;

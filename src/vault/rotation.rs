@@ -2,18 +2,13 @@
 //! writer then finds the successor in the key's file completes the change. So a crash loses
 //! nothing, and a key that the operator supplies is rotated as the vault's own is.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use nix::fcntl::{AT_FDCWD, OFlag, open, renameat};
-use nix::sys::stat::Mode;
 
-use super::indexing::prepare;
 use super::ledger::Fact;
-use super::{Entry, Event, Lock, guard, key_files, volume};
-use crate::attest::{self, KeyRecord, PrivateKey, PublicKey};
-use crate::skill::{CERTIFICATE_FILE, Digest};
+use super::{Entry, Event, Lock, guard, key_files};
+use crate::attest::{KeyRecord, PrivateKey, PublicKey};
 
 impl Lock<'_> {
     /// Replaces the vault's own key with a new one.
@@ -117,30 +112,4 @@ impl Lock<'_> {
         *guard(&self.vault.key) = Arc::clone(&self.key);
         Ok(())
     }
-
-    /// Only the ledger's own payloads are signed, so nothing that a thief put on the volume gains.
-    pub(super) fn resign_volume(&self) -> Result<usize> {
-        let (staging, signer) = (self.staging()?, self.key.public().id());
-        let mut resigned = 0;
-        for (name, id) in self.ledger.in_service()? {
-            let folder = self.layout().certified().join(name.as_str());
-            let is_folder = folder.symlink_metadata().is_ok_and(|it| it.is_dir());
-            let Some(found) = volume::sealed_in(&folder).filter(|_| is_folder) else { continue };
-            let Ok(payload) = attest::as_indexed(&found.payload) else { continue };
-            if Digest::of(&payload) == id && (found.signer != signer || found.payload != payload) {
-                replace_certificate(staging.path(), &folder, &attest::seal(&payload, &self.key)?)
-                    .with_context(|| format!("cannot sign {} again", folder.display()))?;
-                resigned += 1;
-            }
-        }
-        Ok(resigned)
-    }
-}
-
-fn replace_certificate(staging: &Path, folder: &Path, bytes: &[u8]) -> Result<()> {
-    let prepared = prepare(staging, bytes)?;
-    let flags = OFlag::O_DIRECTORY | OFlag::O_NOFOLLOW | OFlag::O_CLOEXEC;
-    let folder = open(folder, flags, Mode::empty())?;
-    renameat(AT_FDCWD, &prepared, &folder, CERTIFICATE_FILE)?;
-    Ok(std::fs::File::from(folder).sync_all()?)
 }

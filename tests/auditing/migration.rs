@@ -9,6 +9,7 @@ fn the_first_write_chains_the_ledger_and_indexes_the_volume() {
     scratch.run("guard --key vault/state/public.pem vault/certified").expect(0);
     let before = export(&scratch);
     verify_log(&scratch, &before, "").expect(1);
+    sh(&scratch, "cp -a vault/certified/skill-0 unconverted");
 
     publish(&scratch, "tasks", "Sort them.");
     let after = export(&scratch);
@@ -20,6 +21,11 @@ fn the_first_write_chains_the_ledger_and_indexes_the_volume() {
 
     sh(&scratch, &format!("rm -r {INDEX} vault/certified/tasks"));
     scratch.audit().expect(1).says("0 verified, 3 failed");
+
+    // As a verifier finds it while the certificates are being converted.
+    crate::reopen(&scratch);
+    sh(&scratch, "cp unconverted/.certificate.json vault/certified/skill-0");
+    scratch.audit().says("ok      skill-0");
 }
 
 #[test]
