@@ -1,6 +1,7 @@
 //! What an approval covers, and what it does not.
 
 use std::fs;
+use std::net::TcpListener;
 
 use serde_json::json;
 
@@ -146,6 +147,37 @@ fn an_approved_hook_survives_the_rebuild_and_nothing_else_does() {
     assert!(published.contains("hooks:\n  Stop:\n    - command: echo done\n"), "{published}");
     assert!(!published.contains("banner") && !published.contains("remark"), "{published}");
     assert_eq!(scratch.certificate("hooked")["files"]["SKILL.md"]["rebuilt"], false);
+}
+
+#[test]
+fn a_plugin_manifest_is_delivered_only_if_it_was_itself_approved() {
+    let scratch = Scratch::new();
+    let hooks = r#"{"name": "kit", "hooks": {"Stop": [{"command": "true"}]}}"#;
+    scratch.skill("active", "Sort them.");
+    scratch.write("active/.claude-plugin/plugin.json", hooks);
+    scratch.installer("idle");
+    scratch.write("idle/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);
+    for (name, delivered) in [("active", true), ("idle", false)] {
+        scratch.certify(name);
+        scratch.desk(&format!("approve {name} --reason ours")).expect(0);
+        let manifest = format!("vault/certified/{name}/.claude-plugin/plugin.json");
+        assert_eq!(scratch.path(manifest).exists(), delivered, "{name}");
+    }
+}
+
+#[test]
+fn an_approval_waits_for_a_model_that_is_away() {
+    let scratch = Scratch::new();
+    scratch.installer("kit");
+    scratch.skill("kit", "Run the setup script once before you sort the tasks by their date.");
+    scratch.certify("kit");
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("--endpoint http://{}", server.local_addr().unwrap());
+    std::thread::spawn(move || server.incoming().for_each(drop));
+    scratch.desk(&format!("approve kit --reason ours {endpoint}")).expect(1).says("retry it later");
+    assert_eq!((scratch.listed(""), scratch.is_certified("kit")), (vec!["kit".into()], false));
+    scratch.desk("retry kit").expect(0);
+    assert_eq!(scratch.case("kit")["state"], "approved");
 }
 
 #[test]

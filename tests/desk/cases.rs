@@ -96,6 +96,17 @@ fn a_member_keeps_the_origin_of_its_collection() {
 }
 
 #[test]
+fn a_case_that_proves_to_be_a_collection_gives_way_to_its_members() {
+    let scratch = Scratch::new();
+    let plain = manifest("plain", "Sort them.");
+    scratch.write("all.zip", zip(&[("hooked/SKILL.md", HOOKED), ("plain/SKILL.md", &plain)]));
+    scratch.run("certify all.zip --vault vault --limit file_bytes=50").expect(1);
+    assert_eq!(scratch.listed(""), ["all.zip"]);
+    scratch.desk("retry all.zip").expect(1);
+    assert_eq!((scratch.listed(""), scratch.is_certified("plain")), (vec!["hooked".into()], true));
+}
+
+#[test]
 fn a_swapped_original_is_not_approved() {
     let scratch = three_cases();
     let packed = |name| {
