@@ -112,7 +112,7 @@ pub fn reject(args: &RejectArgs, settings: &Settings) -> Result<()> {
     vault.reject(&case, content, args.reason.as_deref().unwrap_or_default())?;
 
     if matches!(case.state, CaseState::Approved | CaseState::Released) {
-        tracing::warn!("if it is in service, it stays so until it is removed or checked again");
+        tracing::warn!("if it is in service, `vault-skills skills recheck` revokes it");
     }
     if args.json {
         return say(json!({"version": 1, "id": case.id, "state": CaseState::Rejected, "ok": true}));
