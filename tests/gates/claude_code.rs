@@ -76,6 +76,17 @@ fn a_name_is_checked_wherever_it_could_load_from() {
 }
 
 #[test]
+fn a_held_plugin_can_be_allowed_as_a_whole() {
+    let scratch = Scratch::new();
+    scratch.skill("more/kit/skills/good", "Sort them.");
+    scratch.write("more/kit/commands/zebra.md", HELD);
+    hook(&scratch, "--root more --allow other:*", chosen("kit:good")).expect(2);
+    hook(&scratch, "--root more --allow kit:*", chosen("kit:good")).expect(0);
+    scratch.write("more/kit/zebra.sh", THEFT);
+    hook(&scratch, "--root more --allow kit:*", chosen("kit:good")).expect(2);
+}
+
+#[test]
 fn what_is_no_skill_passes_and_an_unknown_skill_does_not() {
     let scratch = Scratch::new();
     for event in [

@@ -16,7 +16,8 @@ pub struct Args {
     /// Another folder of skills or plugins, as with --add-dir. May be given more than once
     #[arg(long, value_name = "DIR")]
     root: Vec<PathBuf>,
-    /// Let this skill through if it is held, or built in with no files. Never if it is blocked
+    /// Let this skill through if it is held, or built in with no files. Never if it is blocked.
+    /// PLUGIN:* stands for every skill of a plugin
     #[arg(long, value_name = "NAME")]
     allow: Vec<String>,
 }
@@ -46,7 +47,10 @@ enum Event {
 pub fn answer(args: &Args, settings: &Settings) -> Result<Reply, Fault> {
     let Request { cwd, event } = request()?;
     let places = Places::new(cwd, &args.root)?;
-    let is_allowed = |name: &str| args.allow.iter().any(|allowed| allowed == name);
+    let is_allowed = |name: &str| {
+        let plugin = name.split_once(':').map(|(plugin, _)| format!("{plugin}:*"));
+        args.allow.iter().any(|allowed| allowed == name || Some(allowed) == plugin.as_ref())
+    };
     let (name, built_in) = match event {
         Event::PreToolUse { tool_name, .. } if tool_name != "Skill" => return Ok(pass()),
         Event::PreToolUse { tool_input, .. } => {
