@@ -48,7 +48,11 @@ impl Notice {
         };
         let event = entry.event.as_str();
         let rules: Vec<&str> = entry.reasons.iter().take(MAX_RULES).map(Escaped::as_str).collect();
-        let name = entry.name.as_ref().map_or("a skill with no name", |name| name.as_str());
+        let nameless = match entry.event {
+            Event::Tampered => "the certified volume",
+            _ => "a skill with no name",
+        };
+        let name = entry.name.as_ref().map_or(nameless, |name| name.as_str());
         let why = if rules.is_empty() { String::new() } else { format!(" ({})", rules.join(", ")) };
         let body = json!({
             "version": 1,

@@ -61,4 +61,5 @@
   if (skills.length === 1) skills[0].body.querySelector("details").open = true;
   filters.hidden = false;
   show();
+  document.getElementById("skills").classList.add("paged");
 })();

@@ -118,6 +118,16 @@ fn it_goes_through_the_proxy() {
 }
 
 #[test]
+fn a_cursor_of_the_first_format_is_still_followed() {
+    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    stop(&scratch, "sent");
+    stop(&scratch, "unsent");
+    scratch.write("vault/state/webhook.json", include_str!("samples/webhook-v1.json"));
+    Daemon::of(&scratch, watch(&scratch, &receiver.url)).until_logged("was delivered");
+    assert_eq!(names(&receiver), ["unsent"]);
+}
+
+#[test]
 fn a_damaged_cursor_sends_everything_again() {
     let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
     stop(&scratch, "thief");

@@ -41,7 +41,7 @@ fn hostile(url: &str) -> String {
 fn poison(value: &mut Value, text: &str) {
     const TYPED: &[&str] = &[
         "time", "name", "digest", "verdict", "severity", "kind", "carrier", "id", "state",
-        "outcome", "action", "by",
+        "outcome", "action", "by", "question",
     ];
     match value {
         Value::String(string) => *string = text.into(),
@@ -82,11 +82,16 @@ fn skill_text_stays_text() {
     let usage = json!({"calls": 1, "cached": 0, "input_tokens": 1, "output_tokens": 1, "cost": 0});
     case["review"] = json!({
         "outcome": "contested", "action": "inspect", "attacks": [], "cleared": [""], "fault": "", "usage": usage,
+        "questions": {
+            "model": "", "parts": 1, "rule": "max", "risk": 0.5, "threshold": 0.4, "escalated": true, "usage": usage,
+            "answers": [{"question": "intent", "weight": 1, "reasoning": "", "evidence": [], "invented_quotes": 0}],
+        },
         "inspection": {"verdict": "held", "triage_score": 1, "rules": []},
         "jury": {"parts": 1, "rounds": [[opinion]], "usage": usage},
     });
     case["findings"][0]["waived"] = json!({"by": "exception", "reason": ""});
     poison(&mut case, &text);
+    case["review"]["questions"]["rule"] = "max".into();
     scratch.write(&file, case.to_string());
 
     let policy = Regex::new("<meta http-equiv=\"Content-Security-Policy\"[^>]*>").unwrap();
@@ -105,7 +110,10 @@ fn skill_text_stays_text() {
     };
     let pages = ["skills", "--vault vault"]
         .map(|of| scratch.run(&format!("report --html {of}")).expect(0).stdout);
-    assert!(pages[1].contains("Waived by"), "the case was not read");
+    assert!(
+        pages[1].contains("The jury") && pages[1].contains("Waived by"),
+        "the case was not read"
+    );
     // Without the policy too, so that escaping alone is seen to be enough.
     for html in pages.iter().flat_map(|html| [html.clone(), policy.replace(html, "").into()]) {
         let (seen, requests, faults) = open(&html);

@@ -144,6 +144,7 @@ fn published(Audited { name, outcome }: Audited) -> (Row, Kept) {
             row.fact(name, text::list(&items));
         }
     }
+    provenance.review.iter().for_each(|review| row.fact("Model review", review.outcome.as_str()));
     row.fact("Published", certificate.digest);
     (row, Kept::Published(Box::new(certificate)))
 }

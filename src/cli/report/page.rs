@@ -20,8 +20,8 @@ const STYLE: &str = include_str!("../../../templates/report/page.css");
 const SCRIPT: &str = include_str!("../../../templates/report/page.js");
 
 /// Once the table is this long, further rows quote nothing; and at the second, it ends.
-const FULL_ROWS_BYTES: usize = 16 << 20;
-const TABLE_BYTES: usize = 24 << 20;
+const FULL_ROWS_BYTES: usize = 6 << 20;
+const TABLE_BYTES: usize = 12 << 20;
 const MAX_CAUSES: usize = 5;
 const MAX_WARNINGS: usize = 20;
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::source::{self, FileChange, SourceLine};
 use crate::pipeline::Pipeline;
+use crate::policy::review::Review;
 use crate::policy::{Evidence, Report, Verdict};
 use crate::skill::{Capability, Digest, Escaped, Removal, Severity, Snapshot};
 
@@ -62,7 +63,7 @@ pub struct Row {
     pub findings: Vec<Evidence>,
     pub capabilities: Vec<Capability>,
     pub removals: Vec<Removal>,
-    review: Option<Value>,
+    review: Option<Review>,
     facts: Vec<(&'static str, Escaped)>,
     remarks: Vec<Escaped>,
     /// The lines around each finding, in the findings' order. Empty until the skill is opened.
@@ -102,6 +103,7 @@ impl Row {
             findings: report.findings,
             capabilities: report.capabilities,
             removals: report.removals,
+            review: report.review,
             ..row
         }
     }
