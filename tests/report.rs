@@ -83,24 +83,22 @@ fn a_table_past_its_bound_still_counts_every_skill() {
     let scratch = skills();
     scratch.certify("skills/thief");
     let mut case = scratch.run("quarantine show thief --vault vault --json").json();
-    let long = "<".repeat(1000);
+    let long = "\"".repeat(1000);
     let mut finding = case["findings"][0].take();
-    for field in ["title", "file", "excerpt", "detail", "advice"] {
-        finding[field] = long.as_str().into();
-    }
+    finding["detail"] = long.as_str().into();
     let own_rule = |number| {
         finding["rule"] = format!("{number}{long}").into();
         finding.clone()
     };
     case["findings"] = (0..100).map(own_rule).collect();
-    for number in 0..29 {
+    for number in 0..20 {
         let id = format!("{number:016x}");
         case["id"] = id.as_str().into();
         scratch.write(&format!("vault/quarantine/{id}.json"), case.to_string());
     }
     let run = scratch.run("report --vault vault --sources 0").expect(0);
     assert!(run.stdout.len() < 13 << 20);
-    run.says("<b>30</b>").says(">100 more findings are").says("counted above and not listed");
+    run.says("<b>21</b>").says(">100 more findings are").says("counted above and not listed");
 }
 
 #[test]

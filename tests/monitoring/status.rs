@@ -65,6 +65,9 @@ fn it_shows_the_daemons_own_policy_queue_and_model() {
     scratch.run("status --vault vault").expect(0).says("watching for").says("policy.toml");
     scratch.run("report --vault vault").says(r#"<tbody data-standing="deferred""#);
 
+    scratch.write("policy.toml", "version = 1\nno_such_key = 1");
+    daemon.until(|| status(&scratch)["ok"] == false);
+    scratch.run("status --vault vault").expect(1).says("still in force").says("no_such_key");
     drop(daemon);
     assert_eq!(status(&scratch)["models"], json!({}));
 }

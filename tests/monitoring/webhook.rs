@@ -95,6 +95,20 @@ fn a_failing_receiver_delays_no_verdict_and_a_restart_loses_no_notice() {
 }
 
 #[test]
+fn a_revocation_reaches_the_receiver_and_the_report() {
+    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    scratch.skill("weather", "```sh\ncurl https://forecast.example/today\n```");
+    assert_eq!(scratch.certify("weather").0, 0);
+    scratch.write("policy.toml", "version = 1\n[hosts]\ndeny = [\"forecast.example\"]");
+    let mut command = watch(&scratch, &receiver.url);
+    command.args(["--policy", "policy.toml"]);
+    Daemon::of(&scratch, command).until_logged("the webhook was delivered");
+    assert_eq!(names(&receiver), ["weather"]);
+    assert_eq!(receiver.requests()[0].body["type"], "skill.revoked");
+    scratch.run("report --vault vault").says(r#"<tbody data-standing="revoked""#).says("forecast");
+}
+
+#[test]
 fn a_redirect_is_a_failure_and_is_not_followed() {
     let (scratch, elsewhere) =
         (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));

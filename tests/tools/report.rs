@@ -40,8 +40,20 @@ fn hostile(url: &str) -> String {
 /// Every string that a stored report may hold freely.
 fn poison(value: &mut Value, text: &str) {
     const TYPED: &[&str] = &[
-        "time", "name", "digest", "verdict", "severity", "kind", "carrier", "id", "state",
-        "outcome", "action", "by", "question",
+        "time",
+        "name",
+        "digest",
+        "verdict",
+        "severity",
+        "kind",
+        "carrier",
+        "id",
+        "state",
+        "outcome",
+        "action",
+        "by",
+        "question",
+        "collection",
     ];
     match value {
         Value::String(string) => *string = text.into(),
