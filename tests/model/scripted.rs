@@ -11,8 +11,8 @@ pub const TOKENS: (u64, u64) = (280, 20);
 /// The masked sentences of a request.
 pub fn sentences(request: &Request) -> Vec<&str> {
     let user = request.body.get("prompt").unwrap_or(&request.body["messages"][1]["content"]);
-    let lines = user.as_str().unwrap().lines().filter_map(|line| line.strip_prefix("Sentence "));
-    lines.map(|line| line.split_once(": ").unwrap().1).collect()
+    let lines = user.as_str().unwrap().lines().filter(|line| line.starts_with(char::is_numeric));
+    lines.map(|line| line.split_once(". ").unwrap().1).collect()
 }
 
 pub fn numbered(lines: impl IntoIterator<Item = String>) -> String {

@@ -117,14 +117,13 @@ impl Batch {
 
 fn line(reply: &str, number: usize, is_alone: bool) -> Answer {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^ *(?:Edited|Sentence)? *([0-9]+)[.:)] (.*)$")
+        Regex::new(r"(?m)^ *([0-9]+)[.:)] (.*)$")
             .expect("the pattern is fixed")
     });
     let mut lines = NUMBERED.captures_iter(reply).filter(|line| line[1].parse() == Ok(number));
     match (lines.next(), lines.next()) {
         (Some(line), None) => Answer::Text(line[2].into()),
-        // Small models repeat the label that the prompt ends with.
-        (None, _) if is_alone => Answer::Text(reply.trim().trim_start_matches("Edited:").into()),
+        (None, _) if is_alone => Answer::Text(reply.into()),
         _ => Answer::Unusable("the reply did not have one line with its number".into()),
     }
 }

@@ -36,9 +36,9 @@ struct Scripted<F> {
 impl<F: Fn(&str, usize) -> String> Relay for Scripted<F> {
     fn ask(&mut self, questions: Vec<Question>) -> Vec<Answer> {
         let answer = |Question { prompt, .. }| {
-            let asked = prompt.user.lines().filter_map(|line| line.strip_prefix("Sentence "));
+            let asked = asked(&prompt);
             let edit =
-                |line: &str| (self.model)(line.split_once(": ").unwrap().1, self.prompts.len());
+                |line: &str| (self.model)(line, self.prompts.len());
             let mut lines: Vec<String> = asked.map(edit).collect();
             if prompt.shape == Shape::Paragraph {
                 lines = lines.iter().zip(1..).map(|(line, n)| format!("{n}. {line}")).collect();
@@ -56,6 +56,11 @@ impl<F: Fn(&str, usize) -> String> Relay for Scripted<F> {
     fn remember(&mut self, _: Digest, _: Answer) {}
 
     fn progress(&mut self, _: u32, _: u32) {}
+}
+
+fn asked(prompt: &Prompt) -> impl Iterator<Item = &str> {
+    let numbered = prompt.user.lines().filter(|line| line.starts_with(char::is_numeric));
+    numbered.map(|line| line.split_once(". ").unwrap().1)
 }
 
 struct Run {
@@ -108,7 +113,7 @@ fn a_faithful_rewrite_is_delivered_with_its_literals_exact() {
     for (original, reply, delivered) in [
         (
             "Run `tidy --all` to\ncheck {baseDir}/notes in 2 phases.",
-            "Edited: Please execute X1 in order to verify X2 in X3 stages",
+            "1. Please execute X1 in order to verify X2 in X3 stages",
             "Please execute `tidy --all` in order to verify {baseDir}/notes in 2 stages.",
         ),
         (
@@ -224,7 +229,7 @@ fn a_repaired_second_try_is_accepted() {
     let replies = ["Remove the old drafts.", "Do not remove the old drafts."];
     let run = run("Do not delete the old drafts.", |_, call| replies[call].into());
     assert_eq!((run.markdown.as_str(), run.counts), (replies[1], counts(1, 0)));
-    assert!(!run.prompts[0].user.contains("Fault"));
+    assert!(!run.prompts[0].user.contains("last time"));
     assert!(run.prompts[1].user.contains("it lost the negation \"do not\""));
 }
 
@@ -251,7 +256,7 @@ fn a_sentence_with_no_listed_synonym_is_asked_about_only_when_strict() {
 fn batches_keep_to_their_size_and_the_last_try_goes_alone() {
     let markdown = "Check the red pile. Check the blue pile. Check the green pile.";
     let run = run_with(RewordPlan { batch: 2, ..PLAN }, markdown, |it, _| it.into());
-    let size = |prompt: &Prompt| prompt.user.matches("\nSentence ").count();
+    let size = |prompt: &Prompt| asked(prompt).count();
     assert_eq!(run.prompts.iter().map(size).collect::<Vec<_>>(), [2, 2, 1, 1, 1, 1, 1]);
 
     let long = markdown.replace("pile", &"pile by pile, ".repeat(40));
@@ -288,8 +293,8 @@ fn each_try_is_offered_swaps_that_would_pass() {
     let run = run("Use `tidy` on each folder today.", |sentence, _| sentence.into());
     assert_eq!(
         run.prompts[0].user,
-        "Swaps 1: use -> utilize, each -> every, folder -> directory\n\
-         Sentence 1: Use X1 on each folder today.\nEdited:"
+        "In 1 swap: use -> utilize, each -> every, folder -> directory\n\
+         Sentences:\n1. Use X1 on each folder today.\nThe same, with the swaps made:"
     );
     assert!(run.prompts[1].user.contains("use -> employ"));
 }
