@@ -24,8 +24,6 @@ pub struct Item {
     swaps: Vec<Vec<String>>,
     /// Every one so far: at temperature 0, the same prompt would get the same reply.
     faults: Vec<String>,
-    /// The last try shares its prompt with no sentence that could spoil it.
-    alone: bool,
 }
 
 pub struct Batch {
@@ -51,7 +49,7 @@ impl Prompts {
         let swaps = meaning::swaps(masked, task.faults.len());
         let faults: Vec<String> = task.faults.iter().map(Fault::to_string).collect();
         let told = [&self.version, &sentence, &swaps.concat().join("\n"), &faults.join("\n")];
-        Item { key: Digest::of_parts(told), sentence, swaps, faults, alone: task.tries_left() == 1 }
+        Item { key: Digest::of_parts(told), sentence, swaps, faults }
     }
 
     /// Each different item is in one batch.
@@ -62,7 +60,8 @@ impl Prompts {
     ) -> Result<Vec<Batch>, Finding> {
         let (mut groups, mut open, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for item in items.filter(|item| seen.insert(item.key)) {
-            if item.alone {
+            // A retry goes alone: small models do far better so, and no neighbour can spoil it.
+            if !item.faults.is_empty() {
                 groups.push(vec![item]);
                 continue;
             }
@@ -116,10 +115,8 @@ impl Batch {
 }
 
 fn line(reply: &str, number: usize, is_alone: bool) -> Answer {
-    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^ *([0-9]+)[.:)] (.*)$")
-            .expect("the pattern is fixed")
-    });
+    static NUMBERED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^ *([0-9]+)[.:)] (.*)$").expect("the pattern is fixed"));
     let mut lines = NUMBERED.captures_iter(reply).filter(|line| line[1].parse() == Ok(number));
     match (lines.next(), lines.next()) {
         (Some(line), None) => Answer::Text(line[2].into()),

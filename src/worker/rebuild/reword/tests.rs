@@ -37,8 +37,7 @@ impl<F: Fn(&str, usize) -> String> Relay for Scripted<F> {
     fn ask(&mut self, questions: Vec<Question>) -> Vec<Answer> {
         let answer = |Question { prompt, .. }| {
             let asked = asked(&prompt);
-            let edit =
-                |line: &str| (self.model)(line, self.prompts.len());
+            let edit = |line: &str| (self.model)(line, self.prompts.len());
             let mut lines: Vec<String> = asked.map(edit).collect();
             if prompt.shape == Shape::Paragraph {
                 lines = lines.iter().zip(1..).map(|(line, n)| format!("{n}. {line}")).collect();
@@ -253,11 +252,11 @@ fn a_sentence_with_no_listed_synonym_is_asked_about_only_when_strict() {
 }
 
 #[test]
-fn batches_keep_to_their_size_and_the_last_try_goes_alone() {
+fn batches_keep_to_their_size_and_a_retry_goes_alone() {
     let markdown = "Check the red pile. Check the blue pile. Check the green pile.";
     let run = run_with(RewordPlan { batch: 2, ..PLAN }, markdown, |it, _| it.into());
     let size = |prompt: &Prompt| asked(prompt).count();
-    assert_eq!(run.prompts.iter().map(size).collect::<Vec<_>>(), [2, 2, 1, 1, 1, 1, 1]);
+    assert_eq!(run.prompts.iter().map(size).collect::<Vec<_>>(), [2, 1, 1, 1, 1, 1, 1, 1]);
 
     let long = markdown.replace("pile", &"pile by pile, ".repeat(40));
     assert_eq!(self::run(&long, |it, _| it.replace("Check", "Verify")).prompts.len(), 3);
