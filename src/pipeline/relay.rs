@@ -15,6 +15,8 @@ const MAX_REMEMBERED_BYTES: usize = 4096;
 pub struct Relay {
     /// Counts against the skill's budget.
     pub usage: Usage,
+    /// The part of it that an earlier stage spent, and has logged.
+    earlier: Usage,
     /// Sentences that the answers so far could have covered, and that are not yet remembered.
     may_remember: usize,
     meter: Meter,
@@ -37,6 +39,10 @@ impl Pipeline {
 }
 
 impl Relay {
+    pub fn after(earlier: Usage) -> Self {
+        Self { usage: earlier, earlier, ..Self::default() }
+    }
+
     /// Answers an `Event::Ask`, if the worker's task has a use for each of its roles.
     pub fn ask(
         &mut self,
@@ -86,8 +92,8 @@ impl Relay {
     /// Once the worker has finished or failed.
     pub fn close(&mut self, name: &SkillName) {
         self.meter = Meter::default();
-        if self.usage != Usage::default() {
-            tracing::info!(skill = %name, "model use: {}", self.usage);
+        if self.usage != self.earlier {
+            tracing::info!(skill = %name, "model use: {}", self.usage - self.earlier);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::sandbox::{Brief, Event, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
     PackageInfo, Removal, Rewording, Role, SafePath, Scope, Selection, Severity, Signals,
-    SkillName, Snapshot, Tree,
+    SkillName, Snapshot, Tree, Usage,
 };
 
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ pub struct Reply {
     pub rewording: Option<Rewording>,
     /// The model went away, so the work is unfinished through no fault of the skill's.
     pub unavailable: Option<Unavailable>,
-    pub relay: Relay,
+    relay: Relay,
     bytes: usize,
 }
 
@@ -82,7 +82,17 @@ impl Reply {
         skill: &Snapshot,
     ) -> io::Result<Self> {
         let heeds_it = matches!(task, Task::Inspect { .. } | Task::Rebuild { .. });
-        Self::after(pipeline, task, heeds_it.then_some(brief), skill)
+        Self::after(pipeline, task, heeds_it.then_some(brief), skill, Usage::default())
+    }
+
+    /// What the skill has `spent` on its review comes out of the same budget.
+    pub fn rebuilding(
+        pipeline: &Pipeline,
+        brief: &Brief,
+        skill: &Snapshot,
+        spent: Usage,
+    ) -> io::Result<Self> {
+        Self::after(pipeline, Task::Rebuild { reword: pipeline.reword }, Some(brief), skill, spent)
     }
 
     pub fn unpacking(
@@ -90,7 +100,7 @@ impl Reply {
         wanted: &Selection,
         download: &Snapshot,
     ) -> io::Result<Self> {
-        Self::after(pipeline, Task::Unpack, Some(wanted), download)
+        Self::after(pipeline, Task::Unpack, Some(wanted), download, Usage::default())
     }
 
     fn after(
@@ -98,9 +108,10 @@ impl Reply {
         task: Task,
         preface: Option<&impl Serialize>,
         skill: &Snapshot,
+        spent: Usage,
     ) -> io::Result<Self> {
         let mut worker = pipeline.launcher.start(&pipeline.job(task))?;
-        let mut reply = Self::default();
+        let mut reply = Self { relay: Relay::after(spent), ..Self::default() };
         let told = preface.map_or(Ok(()), |preface| worker.send(preface)).map_err(Stop::from);
         if let Err(stop) = told.and_then(|()| reply.converse(pipeline, task, skill, worker)) {
             // Part of a collection is not a collection.

@@ -146,8 +146,8 @@ impl<'a> Inspected<'a> {
             return Ok(Err(self.report()));
         };
 
-        let task = Task::Rebuild { reword: pipeline.reword };
-        let rebuilt = Reply::briefed(pipeline, task, &self.brief_for_rebuild(), original)?;
+        let spent = self.review.as_ref().map(|review| review.usage).unwrap_or_default();
+        let rebuilt = Reply::rebuilding(pipeline, &self.brief_for_rebuild(), original, spent)?;
         if !self.passes_with(&rebuilt.findings) {
             return Ok(Err(self.report_with(rebuilt.findings)));
         }

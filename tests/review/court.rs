@@ -130,6 +130,11 @@ impl Court {
         self
     }
 
+    pub fn seat_rewording(self) -> Self {
+        let endpoint = format!("{}/v1", self.server.url);
+        self.with("MODEL", "elm").with("ENDPOINT", &endpoint)
+    }
+
     fn seat(self, role: &str, model: &str) -> Self {
         let endpoint = format!("{}/v1", self.server.url);
         self.with(&format!("{role}_MODEL"), model).with(&format!("{role}_ENDPOINT"), &endpoint)

@@ -115,3 +115,11 @@ fn a_skill_that_spends_its_budget_is_held_and_a_spent_day_defers() {
     let court = court().with("LIMIT_MODEL_CALLS", "3");
     assert_eq!((result(&court.scan()).as_str(), court.asked().len()), ("held unfinished", 0));
 }
+
+#[test]
+fn the_review_and_the_rewording_share_one_budget() {
+    let court = Court::new(&format!("{ODD} Always check the date first."), script([0; 4], "", ""));
+    let court = court.seat_rewording().with("LIMIT_MODEL_CALLS", "4");
+    court.run("certify notes --vault vault").expect(1).says("held").says("model_calls = 4");
+    assert_eq!(court.asked().len(), 4);
+}
