@@ -6,7 +6,7 @@ BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
-.PHONY: build run scan scan-strict verify-all verify test test-tools test-models test-perimeter lint help
+.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter lint help
 
 build: ## Build the binary
 	cargo build --locked --profile $(PROFILE)
@@ -32,6 +32,9 @@ test: ## Run the tests that need no Docker, model or outside tool
 
 test-tools: ## Drive each integration with the outside program that its users have
 	scripts/test-tools
+
+test-install: ## Install from git and from the crate file, and run each outside the checkout
+	scripts/test-install
 
 test-models: ## Rebuild and review a skill through real Ollama and real llama-server
 	scripts/test-models

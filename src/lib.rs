@@ -1,10 +1,26 @@
 //! A perimeter firewall for AI-agent skills.
 //!
-//! The command line and the stored formats are the stable interface. The library exposes only
-//! the program's entry point.
+//! The library scans skills and verifies a certified volume. All else is reached through the
+//! `vault-skills` command.
+//!
+//! ```no_run
+//! use vault_skills::{Scanner, Verdict};
+//!
+//! let scanner = Scanner::start()?; // first thing in `main`
+//! for report in scanner.scan("downloads/some-skill")? {
+//!     if report.verdict != Verdict::Passed {
+//!         println!("{}: {:?}", report.source, report.findings.first());
+//!     }
+//! }
+//!
+//! let checked = vault_skills::verify("/skills", "/keys/public.pem")?;
+//! assert!(checked.iter().all(|skill| skill.problems.is_empty()));
+//! # Ok::<(), vault_skills::Error>(())
+//! ```
 
-#![warn(clippy::unwrap_used)]
+#![warn(clippy::unwrap_used, missing_docs)]
 
+mod api;
 mod attest;
 mod cli;
 mod daemon;
@@ -23,13 +39,18 @@ mod worker;
 use std::env;
 use std::process::ExitCode;
 
+pub use self::api::{Error, Finding, Report, Scanner, Verdict, Verification, verify};
+
 /// Runs `vault-skills` with this process's arguments.
 ///
 /// Workers are this same executable started again, so call it first thing in `main`.
 pub fn main() -> ExitCode {
+    serve_as_worker().unwrap_or_else(cli::main)
+}
+
+/// `None` unless this process was started as a worker.
+fn serve_as_worker() -> Option<ExitCode> {
     let mut arguments = env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == sandbox::WORKER_COMMAND) {
-        return worker::main(arguments.all(|flag| flag != sandbox::UNCONFINED_FLAG));
-    }
-    cli::main()
+    let is_worker = arguments.next()? == sandbox::WORKER_COMMAND;
+    is_worker.then(|| worker::main(arguments.all(|flag| flag != sandbox::UNCONFINED_FLAG)))
 }

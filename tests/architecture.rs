@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 /// A folder may import from those after it.
 const LAYERS: &[&str] = &[
-    "cli", "monitor", "daemon", "pipeline", "vault", "attest", "review", "model", "policy",
+    "api", "cli", "monitor", "daemon", "pipeline", "vault", "attest", "review", "model", "policy",
     "sources", "http", "worker", "sandbox", "skill",
 ];
 

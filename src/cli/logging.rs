@@ -27,7 +27,10 @@ pub fn start(flag: Option<LogFormat>, file: Option<LogFormat>) -> Result<()> {
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info")))
         .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+        .with_ansi(
+            io::stderr().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()),
+        )
         .with_target(false)
         .log_internal_errors(false);
     if format == Some(LogFormat::Json) {

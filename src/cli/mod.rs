@@ -5,13 +5,15 @@ mod cdr;
 mod certify;
 mod doctor;
 mod eval;
+mod examples;
 mod fetch;
 mod gate;
 mod guard;
 mod health;
-mod inputs;
+pub mod inputs;
 mod keys;
 mod logging;
+mod manual;
 mod model_settings;
 mod monitoring;
 mod output;
@@ -31,17 +33,14 @@ mod watch;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::logging::complain;
 use self::settings::Settings;
 use crate::skill::{Catalogue, read_rule_folders};
 
-const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a skill was stopped or a check failed; \
-                          2 wrong usage, or the tool could not work.";
-
 #[derive(Parser)]
-#[command(name = "vault-skills", version, about, after_help = EXIT_CODES)]
+#[command(name = "vault-skills", version, about)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -98,10 +97,14 @@ enum Command {
     Status(status::Args),
     /// Pass while a daemon is watching the vault
     Health(settings::VaultArgs),
+    /// Print the completion script for a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the manual page, or write one for each command
+    Man(manual::ManArgs),
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     match run(cli) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
@@ -110,6 +113,10 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn command() -> clap::Command {
+    examples::add_to(Cli::command())
 }
 
 /// Whether everything passed.
@@ -145,5 +152,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Report(args) => report::run(&args, &settings),
         Command::Status(args) => status::run(&args, &settings),
         Command::Health(args) => health::run(&args, &settings),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
     }
 }

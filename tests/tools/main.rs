@@ -8,6 +8,7 @@ mod common;
 mod ci;
 mod cosign;
 mod monitoring;
+mod packaging;
 mod publishers;
 mod report;
 #[path = "../model/server.rs"]
