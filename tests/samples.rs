@@ -76,6 +76,15 @@ fn version_2_can_be_written_to() {
 }
 
 #[test]
+fn an_authors_baseline_and_pin_are_still_understood() {
+    let scratch = copy_of("authors-v1");
+    let scan = scratch.run("scan skills --baseline baseline.json --json");
+    assert!(scan.stdout.contains("\"in_baseline\":true"), "{}{}", scan.stdout, scan.stderr);
+    let verified = scratch.run("verify skills/meeting-summary --json").expect(0).json();
+    assert_eq!(verified["skills"][0]["pin"], "matches");
+}
+
+#[test]
 fn a_format_from_a_later_release_is_refused_by_name() {
     let scratch = copy_of("v1");
     let report = format!("vault/quarantine/{}", scratch.list("vault/quarantine")[0]);

@@ -1,7 +1,5 @@
 //! The volumes and the ledger.
 
-#![allow(dead_code, unused_imports, reason = "the operator's commands are about to use these")]
-
 mod adoption;
 mod claim;
 pub mod durable;
@@ -35,16 +33,16 @@ use anyhow::{Context, Result};
 pub use self::claim::{Claim, DaemonState};
 pub use self::key_files::{load_key, read_public_key};
 pub use self::layout::Layout;
-pub use self::ledger::{Entry, Event, Ledger, Serving};
+pub use self::ledger::{Entry, Event, Ledger};
 pub use self::origins::{Doorstep, origin_of};
 pub use self::packed::{Packed, read_record, write_record};
 pub use self::pruning::Pruning;
 pub use self::quarantine::{Case, CaseState, Quarantine};
 pub use self::snapshot::{snapshot, snapshot_without};
 pub use self::versions::{Ending, Kept};
-use crate::attest::{PrivateKey, Signed};
+use crate::attest::PrivateKey;
 use crate::policy::Report;
-use crate::skill::{Finding, Snapshot};
+use crate::skill::Snapshot;
 
 /// A vault that is open for writing.
 pub struct Vault {

@@ -100,3 +100,16 @@ fn a_verifier_beside_a_busy_daemon_raises_no_alarm() {
     });
     scratch.audit().expect(0).says("serial 12").says("4 verified");
 }
+
+#[test]
+fn a_withdrawn_skill_that_is_put_back_is_refused_from_a_short_or_a_long_index() {
+    for skills in [2, 130] {
+        let scratch = forge::first_format(skills);
+        crate::reopen(&scratch);
+        sh(&scratch, "cp -a vault/certified/skill-1 .");
+        scratch.run("skills remove skill-1 --vault vault --reason unwanted").expect(0);
+        scratch.audit().expect(0).says(&format!("{} verified", skills - 1));
+        sh(&scratch, "cp -a skill-1 vault/certified");
+        scratch.audit().expect(1).says("skill-1: it is not in service");
+    }
+}

@@ -167,3 +167,17 @@ fn a_vault_that_lost_its_key_begins_again_and_says_so() {
     scratch.run("audit verify vault/certified --key old.pub").expect(1);
     verify_log(&scratch, &export(&scratch), "").expect(0);
 }
+
+#[test]
+fn versions_kept_under_a_revoked_key_come_back_under_the_new_one() {
+    let scratch = vault_of(&["tasks"]);
+    publish(&scratch, "tasks", "Second version.");
+    let old = keep_old_key(&scratch);
+    scratch.run(&format!("keys revoke {old} --vault vault --reason stolen")).expect(0);
+    scratch.run("skills rollback tasks --vault vault --reason worse").expect(0);
+    scratch.audit().expect(0);
+    sh(&scratch, "rm -r vault/certified/tasks");
+    scratch.run("skills recheck --vault vault");
+    scratch.audit().expect(0).says("1 verified");
+    assert!(scratch.read("vault/certified/tasks/SKILL.md").contains("Sort them."));
+}

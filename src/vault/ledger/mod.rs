@@ -11,7 +11,6 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction};
 
 pub use self::entry::{Entry, Event};
-pub use self::service::Serving;
 use crate::attest::{Index, KeyHistory, KeyRecord, PrivateKey};
 
 const VERSION: u32 = 2;

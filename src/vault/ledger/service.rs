@@ -12,27 +12,25 @@ pub struct Serving {
     /// The digest of the certificate's payload, by which the index knows it.
     pub id: Digest,
     pub certificate: Certificate,
-    /// The entry that put it in service, or 0 if this ledger has none.
-    pub sequence: i64,
 }
 
 impl Serving {
     fn read(row: &Row) -> Result<Self> {
-        let payload: Vec<u8> = row.get(1)?;
+        let payload: Vec<u8> = row.get(0)?;
         let certificate = attest::read_payload(&payload).context("the ledger is damaged")?;
-        Ok(Self { id: Digest::of(&payload), certificate, sequence: row.get(0)? })
+        Ok(Self { id: Digest::of(&payload), certificate })
     }
 }
 
 impl Ledger {
     pub fn serving(&self, name: &SkillName) -> Result<Option<Serving>> {
-        let mut query = self.0.prepare("SELECT sequence, payload FROM serving WHERE name = ?1")?;
+        let mut query = self.0.prepare("SELECT payload FROM serving WHERE name = ?1")?;
         query.query_and_then([name.as_str()], Serving::read)?.next().transpose()
     }
 
     /// Everything in service, by name.
     pub fn certificates(&self) -> Result<Vec<Serving>> {
-        let mut query = self.0.prepare("SELECT sequence, payload FROM serving ORDER BY name")?;
+        let mut query = self.0.prepare("SELECT payload FROM serving ORDER BY name")?;
         query.query_and_then([], Serving::read)?.collect()
     }
 
