@@ -9,7 +9,7 @@ SKILLS ?= examples/release-notes examples/meeting-summary
 .PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter lint help
 
 build: ## Build the binary
-	cargo build --locked --profile $(PROFILE)
+	cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),--all-features)
 
 run: build ## Send the example skills through the daemon, and show each outcome
 	@rm -rf "$(TARGET)/demo-vault"
@@ -28,7 +28,7 @@ verify: build ## Run every rule against its own examples
 	@"$(BINARY)" rules test
 
 test: ## Run the tests that need no Docker, model or outside tool
-	cargo test --locked
+	cargo test --locked --all-features
 
 test-tools: ## Drive each integration with the outside program that its users have
 	scripts/test-tools

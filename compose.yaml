@@ -205,6 +205,50 @@ services:
       OPERATOR_URL: ${VAULT_SKILLS_CLAWHUB_URL:-}
     networks: [fetch, egress]
 
+  bot:
+    <<: *vault-skills
+    profiles: [bot]
+    init: true
+    restart: unless-stopped
+    depends_on:
+      bot-proxy: {condition: service_healthy}
+    command: [bot]
+    healthcheck: {disable: true}
+    # Two scans at once, each with its download in memory.
+    mem_limit: 1536m
+    memswap_limit: 1536m
+    environment:
+      <<: *review-settings
+      VAULT_SKILLS_BOT_APP_ID:
+      VAULT_SKILLS_BOT_APP_SECRET:
+      VAULT_SKILLS_BOT_URL:
+      VAULT_SKILLS_BOT_DAILY_REVIEWS:
+      VAULT_SKILLS_BOT_STATE: /bot/state
+      VAULT_SKILLS_MODEL_STORE: /bot/state/model-store
+      # Not the fetcher's: every chat user can read what this token can.
+      VAULT_SKILLS_GITHUB_TOKEN: ${BOT_GITHUB_TOKEN:-}
+      VAULT_SKILLS_POLICY: /etc/vault-skills/policy.toml
+      VAULT_SKILLS_LOG:
+      VAULT_SKILLS_LOG_FORMAT:
+      HTTP_PROXY: http://bot-proxy:3128
+      HTTPS_PROXY: http://bot-proxy:3128
+    volumes:
+      - bot-state:/bot/state
+      - ${POLICY_DIR:-./policy}:/etc/vault-skills:ro,z
+    networks: [bot]
+
+  bot-proxy:
+    <<: *proxy
+    profiles: [bot]
+    environment:
+      # Feishu names the long connection's host itself, so its whole domain is allowed.
+      PUBLIC_HOSTS: ${BOT_HOSTS:-.feishu.cn,.larksuite.com,api.github.com,codeload.github.com}
+      OPERATOR_URL: ${VAULT_SKILLS_REVIEW_ENDPOINT:-}
+      OPERATOR_HOSTS: ${VAULT_SKILLS_JUROR1_ENDPOINT:-},${VAULT_SKILLS_JUROR2_ENDPOINT:-},${VAULT_SKILLS_JUROR3_ENDPOINT:-}
+      ALLOW_PRIVATE: "true"
+    extra_hosts: ["host.docker.internal:host-gateway"]
+    networks: [bot, egress]
+
   vault-agent:
     build: {context: ., dockerfile: containers/Dockerfile, target: agent, args: [BUILDER_IMAGE, AGENT_IMAGE]}
     init: true
@@ -228,6 +272,7 @@ networks:
   model: *internal
   pull: *internal
   fetch: *internal
+  bot: *internal
   # The proxies have no business with each other.
   egress:
     driver_opts: {com.docker.network.bridge.enable_icc: "false"}
@@ -241,6 +286,7 @@ volumes:
   state:
   public-key:
   models:
+  bot-state:
 
 secrets:
   signing-key:

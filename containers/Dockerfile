@@ -1,4 +1,4 @@
-# Two targets share one build: `vault-skills` for the daemon and the fetcher, and `agent`.
+# Two targets share one build: `vault-skills` for the daemon, the fetcher and the bot, and `agent`.
 ARG BUILDER_IMAGE=rust:1.95.0-slim-bookworm
 ARG AGENT_IMAGE=debian:12.11-slim
 
@@ -11,17 +11,18 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
     --mount=type=cache,target=/source/target,sharing=locked \
     target=$(rustc --print host-tuple) \
     && touch build.rs \
-    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --target "$target" \
+    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --features feishu --target "$target" \
     && install -D "target/$target/release/vault-skills" /image/usr/local/bin/vault-skills
 # A new named volume takes the owner and mode of the folder that it covers.
 RUN install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
     && mkdir /vault && cd /vault \
     && install -d -m 755 inbound origins certified public \
-    && install -d -m 700 quarantine state
+    && install -d -m 700 quarantine state /bot/state
 
 FROM scratch AS vault-skills
 COPY --from=build /image /
 COPY --from=build --chown=65532:65532 /vault /vault
+COPY --from=build --chown=65532:65532 /bot /bot
 USER 65532:65532
 ENV PATH=/usr/local/bin VAULT_SKILLS_VAULT=/vault
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s CMD ["vault-skills", "health"]

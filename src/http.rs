@@ -24,14 +24,17 @@ pub fn client() -> blocking::ClientBuilder {
 
 /// For one address that the operator chose. Loopback is reached without the proxy.
 pub fn client_for(url: &Url) -> blocking::ClientBuilder {
-    let is_loopback = url.host().is_some_and(|host| match host {
+    let builder = if is_loopback(url) { client().no_proxy() } else { client() };
+    // Loading the system's roots is slow, and fails in an image that has none.
+    if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
-    });
-    let builder = if is_loopback { client().no_proxy() } else { client() };
-    // Loading the system's roots is slow, and fails in an image that has none.
-    if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }
+    })
 }
 
 pub fn bearer(token: &str) -> Result<HeaderValue, InvalidHeaderValue> {

@@ -22,6 +22,8 @@
 
 mod api;
 mod attest;
+#[cfg(feature = "feishu")]
+mod bot;
 mod cli;
 mod daemon;
 mod http;

@@ -7,8 +7,8 @@ use walkdir::WalkDir;
 
 /// A folder may import from those after it.
 const LAYERS: &[&str] = &[
-    "api", "cli", "monitor", "daemon", "pipeline", "vault", "attest", "review", "model", "policy",
-    "sources", "http", "worker", "sandbox", "skill",
+    "api", "cli", "bot", "monitor", "daemon", "pipeline", "vault", "attest", "review", "model",
+    "policy", "sources", "http", "worker", "sandbox", "skill",
 ];
 
 /// Each source file's path below `src/`, and its text.

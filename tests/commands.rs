@@ -192,27 +192,11 @@ fn a_flag_beats_a_variable_which_beats_the_config_file() {
     scan(" --config typo.toml", "").expect(2).says("line 2: unknown field `modle`");
 }
 
-/// Processes started from the calling thread then see a kernel that has no Landlock.
-#[cfg(target_os = "linux")]
-fn hide_landlock() {
-    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
-    let rules = [(libc::SYS_landlock_create_ruleset, vec![])].into();
-    let missing = SeccompAction::Errno(libc::ENOSYS as u32);
-    let filter = SeccompFilter::new(
-        rules,
-        SeccompAction::Allow,
-        missing,
-        std::env::consts::ARCH.try_into().unwrap(),
-    );
-    seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
-}
-
 #[test]
 #[cfg(target_os = "linux")]
 fn without_landlock_nothing_is_signed_unless_asked() {
     let checks = || {
-        hide_landlock();
+        common::hide_landlock();
         let scratch = skills();
         for command in ["certify all/good --vault vault", "watch --vault vault", "cdr all/good"] {
             scratch.run(command).expect(2).says("Landlock is not available");

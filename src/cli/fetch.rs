@@ -95,7 +95,7 @@ fn describe(finding: &Finding) -> String {
     format!("{} [{}]. {advice}", cause.join(": "), finding.rule)
 }
 
-fn connect(args: &RegistryArgs, settings: &Settings) -> Result<Sources> {
+pub fn connect(args: &RegistryArgs, settings: &Settings) -> Result<Sources> {
     let file = &settings.file;
     let hosts = choose(args.allow_hosts.clone(), "ALLOW_HOSTS", Some(file.allow_hosts.join(",")))?;
     let hosts = hosts.iter().flat_map(|hosts| hosts.split(',')).map(str::trim);

@@ -24,8 +24,10 @@ pub enum LogFormat {
 pub fn start(flag: Option<LogFormat>, file: Option<LogFormat>) -> Result<()> {
     let format = flag.or(choice("VAULT_SKILLS_LOG_FORMAT")?).or(file);
     let filter = EnvFilter::try_from_env("VAULT_SKILLS_LOG");
+    let filter = filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info"));
     let log = tracing_subscriber::fmt()
-        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info")))
+        // Its trace has each chat message whole, and so any key that a user registers.
+        .with_env_filter(filter.add_directive("tungstenite=off".parse()?))
         .with_writer(io::stderr)
         .with_ansi(
             io::stderr().is_terminal()

@@ -1,6 +1,8 @@
 //! Arguments and output, one file a command.
 
 mod audit;
+#[cfg(feature = "feishu")]
+mod bot;
 mod cdr;
 mod certify;
 mod doctor;
@@ -65,6 +67,9 @@ enum Command {
     /// Tell OpenClaw or Claude Code whether to install or load something
     #[command(subcommand)]
     Gate(gate::Command),
+    /// Scan what users send in Feishu or Lark, until stopped
+    #[cfg(feature = "feishu")]
+    Bot(bot::Args),
     /// Measure precision, recall and false alarms on a labelled set of skills
     Eval(eval::Args),
     /// Fit model review's fast path to a labelled set, and measure it
@@ -139,6 +144,8 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Watch(args) => watch::run(&args, &settings),
         Command::Fetch(args) => fetch::run(&args, &settings),
         Command::Gate(command) => gate::run(&command, &settings),
+        #[cfg(feature = "feishu")]
+        Command::Bot(args) => bot::run(&args, settings),
         Command::Eval(args) => eval::run(&args, &settings),
         Command::Train(args) => train::run(&args, &settings),
         Command::Quarantine(command) => quarantine::run(&command, &settings),

@@ -64,6 +64,18 @@ impl Settings {
         Ok(self.inspecting_pipeline()?.asking(models).reviewing(Some(panel)))
     }
 
+    /// The reviewer and the jurors, as they are configured.
+    #[cfg(feature = "feishu")]
+    pub fn seats(&self) -> Result<Vec<(Role, crate::model::Settings)>> {
+        let file = &self.file.review;
+        let mut seats = vec![(Role::Reviewer, file.reviewer.settings("REVIEW_")?)];
+        for index in (0u8..).take(JURORS) {
+            let juror = file.jury.get(usize::from(index)).cloned().unwrap_or_default();
+            seats.push((Role::Juror(index), juror.settings(&format!("JUROR{}_", index + 1))?));
+        }
+        Ok(seats.into_iter().filter_map(|(role, seat)| Some((role, seat?))).collect())
+    }
+
     /// Adds the reviewer and the jurors to `models`. `None` if no reviewer is configured.
     pub fn panel(&self, args: &ReviewArgs, models: &mut Models) -> Result<Option<Panel>> {
         let file = &self.file.review;

@@ -91,9 +91,22 @@ pub struct ConfigFile {
     pub metrics_listen: Option<std::net::SocketAddr>,
     pub webhook_url: Option<String>,
     pub webhook_secret: Option<String>,
+    #[cfg_attr(not(feature = "feishu"), allow(dead_code, reason = "one file serves every build"))]
+    pub bot: BotFile,
     rules: Vec<PathBuf>,
     policy: Option<PathBuf>,
     limits: Limits,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(not(feature = "feishu"), allow(dead_code, reason = "one file serves every build"))]
+pub struct BotFile {
+    pub app_id: Option<String>,
+    pub app_secret: Option<String>,
+    pub url: Option<String>,
+    pub state: Option<PathBuf>,
+    pub daily_reviews: Option<u32>,
 }
 
 pub struct Settings {

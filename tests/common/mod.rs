@@ -148,3 +148,19 @@ impl Run {
             .unwrap_or_else(|_| panic!("{}{}", self.stdout, self.stderr))
     }
 }
+
+/// Processes started from the calling thread then see a kernel that has no Landlock.
+#[cfg(target_os = "linux")]
+pub fn hide_landlock() {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let rules = [(libc::SYS_landlock_create_ruleset, vec![])].into();
+    let missing = SeccompAction::Errno(libc::ENOSYS as u32);
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        missing,
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
+    seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
+}

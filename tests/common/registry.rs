@@ -158,8 +158,12 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn to(registry: &Registry) -> Self {
+        Self::to_port(registry.port)
+    }
+
+    pub fn to_port(onward: u16) -> Self {
         let asked = Arc::<Mutex<Vec<String>>>::default();
-        let (log, onward) = (Arc::clone(&asked), registry.port);
+        let log = Arc::clone(&asked);
         let port = listen(move |mut client| {
             let target = read_request(&mut client)?.target;
             log.lock().unwrap().push(target.clone());

@@ -1,6 +1,7 @@
 """The perimeter, on a real engine. Each refusal is checked beside a twin that succeeds."""
 
 import atexit
+import json
 import re
 import signal
 import sys
@@ -218,6 +219,31 @@ class Networks(unittest.TestCase):
     def test_the_closed_services_have_no_outside_resolver(self) -> None:
         for service in ("vault-skills", "model"):
             self.assertEqual(stack.inspect(service)["HostConfig"]["Dns"], ["127.0.0.1"])
+
+
+class Bot(unittest.TestCase):
+    """It is created and never started, since it would call Feishu."""
+
+    def test_it_has_its_own_volume_and_its_own_proxy_and_nothing_of_the_vault(self) -> None:
+        stack.compose("up", "--no-start", "--no-deps", "bot")
+        self.addCleanup(run, "docker", "rm", "--force", stack.container("bot"))
+        container = stack.inspect("bot")
+        mounts = {it["Destination"]: (it.get("Name"), it["RW"]) for it in container["Mounts"]}
+        state = (f"{stack.project}_bot-state", True)
+        self.assertEqual(mounts, {"/bot/state": state, "/etc/vault-skills": (None, False)})
+        self.assertEqual(stack.in_volume("bot-state", "stat -c %u:%a ."), "65532:700")
+        self.assertEqual(set(container["NetworkSettings"]["Networks"]), {f"{stack.project}_bot"})
+        host = container["HostConfig"]
+        self.assertEqual((host["ReadonlyRootfs"], host["CapDrop"], host["Dns"]), (True, ["ALL"], ["127.0.0.1"]))
+
+    def test_its_network_is_closed_and_holds_its_proxy_alone(self) -> None:
+        config = json.loads(stack.compose("--profile", "bot", "config", "--format", "json").stdout)
+        members = {name for name, service in config["services"].items() if "bot" in service["networks"]}
+        self.assertEqual(members, {"bot", "bot-proxy"})
+        self.assertTrue(config["networks"]["bot"]["internal"])
+
+    def test_the_one_image_has_it(self) -> None:
+        self.assertIn("--daily-reviews", stack.daemon("bot", "--help"))
 
 
 class Recovery(unittest.TestCase):

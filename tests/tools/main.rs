@@ -7,6 +7,8 @@ mod common;
 
 mod ci;
 mod cosign;
+#[cfg(feature = "feishu")]
+mod feishu;
 mod monitoring;
 mod packaging;
 mod publishers;

@@ -38,6 +38,12 @@ impl Inspected<'_> {
         Ok(())
     }
 
+    /// Whether `review` would do more than excuse it.
+    #[cfg(feature = "feishu")]
+    pub fn is_up_for_review(&self) -> bool {
+        self.pipeline.panel.as_ref().is_some_and(|panel| panel.excuse(&self.report()).is_none())
+    }
+
     /// For a second inspection of the original of `certificate`: what was cleared stays so.
     pub(super) fn heed_review(&mut self, certificate: &Certificate) {
         let Some(review) = &certificate.provenance.review else { return };

@@ -1,0 +1,60 @@
+//! The chat bot: a message comes in, and one card reports the scan of what it names or holds.
+//!
+//! The connection's thread only acknowledges and queues. One thread receives the messages in
+//! order, and others scan, so nothing that a scan does can delay an acknowledgement.
+
+mod answers;
+mod card;
+mod feishu;
+mod outcome;
+mod providers;
+mod reception;
+mod request;
+mod scanner;
+mod store;
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
+
+use anyhow::Result;
+
+use self::answers::Answers;
+pub use self::feishu::App;
+use self::feishu::{Ack, Api, Event};
+pub use self::providers::{Keys, Providers};
+use self::reception::Reception;
+pub use self::scanner::Scanner;
+pub use self::store::Store;
+
+/// Messages that are acknowledged and not yet looked at.
+const MAX_UNREAD: usize = 64;
+const SCANS_AT_ONCE: usize = 2;
+
+/// Serves until the process is killed, or Feishu refuses the app.
+pub fn run(app: App, scanner: Scanner) -> Result<Infallible> {
+    let (api, answers) = (Arc::new(Api::new(app)?), Arc::new(Answers::default()));
+    let (reception, jobs) = Reception::new(Arc::clone(&api), scanner, Arc::clone(&answers));
+    let (reception, jobs) = (Arc::new(reception), Arc::new(Mutex::new(jobs)));
+    for _ in 0..SCANS_AT_ONCE {
+        let (reception, jobs) = (Arc::clone(&reception), Arc::clone(&jobs));
+        let next = move || lock(&jobs).recv().ok();
+        thread::Builder::new()
+            .spawn(move || std::iter::from_fn(next).for_each(|job| reception.serve(job)))?;
+    }
+    let (inbox, unread) = mpsc::sync_channel(MAX_UNREAD);
+    thread::Builder::new().spawn(move || {
+        reception.close_interrupted();
+        unread.into_iter().for_each(|message| reception.receive(message));
+    })?;
+    feishu::stay_connected(&api, |event| match event {
+        Event::Message(message) => inbox.try_send(message).map_or(Ack::Later, |()| Ack::Done),
+        Event::Click(click) => Ack::Show(answers.click(&click)),
+        Event::Other => Ack::Done,
+    })
+}
+
+/// What these locks guard stays whole if a thread panics.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

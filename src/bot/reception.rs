@@ -1,0 +1,161 @@
+//! What becomes of a message: a notice at once, or a blue card and a place in the queue.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, mpsc};
+
+use anyhow::{Result, anyhow};
+use serde_json::Value;
+
+use super::answers::{Answer, Answers};
+use super::card::{self, View};
+use super::feishu::{Api, Message};
+use super::lock;
+use super::outcome::Outcome;
+use super::request::{Request, Target};
+use super::scanner::Scanner;
+
+/// Scans that wait or run.
+const MAX_SCANS: usize = 16;
+const MAX_SCANS_OF_A_USER: usize = 3;
+const KEY_BYTES: std::ops::RangeInclusive<usize> = 8..=1024;
+
+const HELP: &str = "Send the https URL of a GitHub repository or of a folder in one, or paste a \
+                    SKILL.md from its first --- line on.\n\
+                    In a private chat, /key registers a model key of your own, and /forget removes it.";
+const ONLY_GITHUB: &str = "Send one https URL on github.com, with no user name or port.";
+const ONLY_IN_PRIVATE: &str = "Keys are managed in a private chat, so nothing was changed. If you \
+                               sent a key here, revoke it: the whole group has seen it.";
+const BUSY: &str = "Too many scans are waiting. Send it again when one has finished.";
+
+pub struct Reception {
+    api: Arc<Api>,
+    scanner: Scanner,
+    answers: Arc<Answers>,
+    queue: mpsc::Sender<Job>,
+    /// The user of each scan that waits or runs, which is what bounds the queue.
+    askers: Mutex<Vec<String>>,
+}
+
+pub struct Job {
+    user: String,
+    card: String,
+    target: Target,
+}
+
+impl Reception {
+    pub fn new(
+        api: Arc<Api>,
+        scanner: Scanner,
+        answers: Arc<Answers>,
+    ) -> (Self, mpsc::Receiver<Job>) {
+        let (queue, jobs) = mpsc::channel();
+        (Self { api, scanner, answers, queue, askers: Mutex::default() }, jobs)
+    }
+
+    /// Settles the cards that an earlier run left blue.
+    pub fn close_interrupted(&self) {
+        let outcome = unfinished("The bot was restarted. Send it again.");
+        let cards = logged("cannot read the store", self.scanner.store.unfinished());
+        cards.iter().flatten().for_each(|card| self.show(card, &outcome));
+    }
+
+    pub fn receive(&self, message: Message) {
+        // With a store that cannot be written, a second answer is better than none.
+        if logged("cannot note a message", self.scanner.store.is_new(&message.id)) != Some(false) {
+            logged("cannot answer a message", self.answer(&message));
+        }
+    }
+
+    pub fn serve(&self, Job { user, card, target }: Job) {
+        let scan = AssertUnwindSafe(|| self.scanner.scan(&user, target));
+        let outcome = catch_unwind(scan).unwrap_or_else(|_| unfinished("The bot has a fault."));
+        let worst = outcome.counts.keys().max().map(|grade| grade.as_str());
+        let fault = outcome.fault.as_ref().map(|fault| fault.as_str());
+        tracing::info!(user, card, worst, fault, "scanned");
+        let answer = Arc::new(Answer { card, asker: user, outcome });
+        self.answers.keep(Arc::clone(&answer));
+        self.release(&answer.asker);
+        self.show(&answer.card, &answer.outcome);
+    }
+
+    fn answer(&self, message: &Message) -> Result<()> {
+        let user = message.user.as_str();
+        let notice = match Request::of(&message.text) {
+            Request::Scan(target) if self.has_room_for(user) => return self.admit(message, target),
+            Request::Scan(_) => Ok(card::notice("Busy", BUSY)),
+            Request::Key(_) | Request::Forget if !message.is_private => {
+                Ok(card::notice("Not in a group", ONLY_IN_PRIVATE))
+            }
+            Request::Key(words) => self.register(user, &words),
+            Request::Forget => (self.scanner.store.forget_keys(user))
+                .map(|()| card::notice("Keys forgotten", "The bot holds no key of yours.")),
+            Request::BadLink => Ok(card::notice("Not scanned", ONLY_GITHUB)),
+            Request::Help => (self.scanner.allowance(user))
+                .map(|left| card::notice("What I can scan", &format!("{HELP}\n{left}"))),
+        };
+        let notice = logged("cannot use the store", notice)
+            .unwrap_or_else(|| card::notice("Nothing was changed", "The bot has a fault."));
+        self.api.send(&message.chat, &message.id, &notice).map(drop)
+    }
+
+    fn has_room_for(&self, user: &str) -> bool {
+        let askers = lock(&self.askers);
+        askers.len() < MAX_SCANS
+            && askers.iter().filter(|asker| *asker == user).count() < MAX_SCANS_OF_A_USER
+    }
+
+    fn admit(&self, message: &Message, target: Target) -> Result<()> {
+        let card = self.api.send(&message.chat, &message.id, &card::scanning())?;
+        logged("cannot note a card", self.scanner.store.begin(&card));
+        lock(&self.askers).push(message.user.clone());
+        let job = Job { user: message.user.clone(), card, target };
+        self.queue.send(job).map_err(|_| anyhow!("nothing is left to scan it"))
+    }
+
+    fn release(&self, user: &str) {
+        let mut askers = lock(&self.askers);
+        if let Some(index) = askers.iter().position(|asker| asker == user) {
+            askers.swap_remove(index);
+        }
+    }
+
+    /// No word of the message is repeated, since any of them may be the key.
+    fn register(&self, user: &str, words: &[&str]) -> Result<Value> {
+        let Scanner { providers, store, .. } = &self.scanner;
+        if providers.names().is_empty() {
+            return Ok(card::notice("No key was stored", "This bot has no use for a key."));
+        }
+        let is_key =
+            |key: &str| KEY_BYTES.contains(&key.len()) && key.bytes().all(|b| b.is_ascii_graphic());
+        let given = match *words {
+            [endpoint, key] if is_key(key) => providers.find(endpoint).zip(Some(key)),
+            _ => None,
+        };
+        given.map(|(endpoint, key)| store.set_key(user, endpoint, key)).transpose()?;
+        let held = store.keys(user)?;
+        let mut text = String::from(
+            "Send /key ENDPOINT KEY, with one of these or its host. The key is sent nowhere else. \
+             The bot's operator can read it. /forget removes it.",
+        );
+        for name in providers.names() {
+            let state = if held.contains_key(name) { "has your key" } else { "no key" };
+            text += &format!("\n{name} ({state})");
+        }
+        Ok(card::notice(if given.is_some() { "Key stored" } else { "No key was stored" }, &text))
+    }
+
+    fn show(&self, id: &str, outcome: &Outcome) {
+        let patch =
+            |view| logged("cannot update a card", self.api.patch(id, &card::result(outcome, view)));
+        patch(View::Summary).or_else(|| patch(View::Bare));
+        logged("cannot note a card", self.scanner.store.finish(id));
+    }
+}
+
+fn unfinished(why: &str) -> Outcome {
+    Outcome { fault: Some(why.into()), ..Outcome::default() }
+}
+
+fn logged<T>(what: &str, result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| tracing::warn!("{what}: {error:#}")).ok()
+}
