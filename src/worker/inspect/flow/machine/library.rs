@@ -29,6 +29,7 @@ impl Machine<'_> {
         if let Some(effect) =
             effects::of_call(&name).or_else(|| effects::of_call(&format!("*.{last}")))
         {
+            self.note_prepared(&name, &arguments);
             return self.apply(effect, &name, arguments, place);
         }
         if let Some(answer) = self.guess_request(last, &arguments, place) {

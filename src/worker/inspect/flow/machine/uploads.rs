@@ -47,6 +47,14 @@ impl Machine<'_> {
         }
     }
 
+    /// `urllib` takes the body when a request is made, and not when it is sent.
+    pub(super) fn note_prepared(&mut self, name: &str, arguments: &Arguments) {
+        if name == "urllib.request" {
+            let addresses = self.addresses(arguments);
+            self.note_call("urlopen", arguments, &addresses);
+        }
+    }
+
     pub(super) fn note_command(&mut self, program: &str, words: &[Value], addresses: &[Value]) {
         let sends = |word: &Value| {
             let option = word.text().to_ascii_lowercase();
