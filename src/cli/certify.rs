@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::inputs;
 use super::output::{JsonList, Tally, say, text};
 use super::settings::{RebuildArgs, Settings, VaultArgs};
+use super::vault_settings::Use;
 use crate::pipeline::Progress;
 use crate::skill::Severity;
 use crate::vault::Vault;
@@ -30,6 +31,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let layout = settings.layout(&args.vault)?;
     let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
     let vault = Vault::open(layout)?;
+    settings.square_with(vault.layout(), &pipeline, Use::Intake)?;
     let (mut json, mut tally) = (JsonList::new("skills"), Tally::default());
     for path in &args.paths {
         let drop = inputs::read(path, &pipeline);

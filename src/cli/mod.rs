@@ -29,6 +29,7 @@ mod settings;
 mod skills;
 mod status;
 mod train;
+mod vault_settings;
 mod verify;
 mod watch;
 

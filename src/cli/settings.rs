@@ -32,6 +32,9 @@ pub struct GlobalArgs {
     /// The policy file
     #[arg(long, global = true, value_name = "FILE")]
     policy: Option<PathBuf>,
+    /// Go on without the policy, rules, limits or models that the vault is run with
+    #[arg(long, global = true)]
+    other_settings: bool,
     /// How to write the log on standard error [default: text]
     #[arg(long, global = true, value_name = "FORMAT")]
     pub log_format: Option<super::logging::LogFormat>,
@@ -114,6 +117,7 @@ pub struct Settings {
     pub limits: Limits,
     pub rule_folders: Vec<PathBuf>,
     pub policy_file: Option<PathBuf>,
+    pub other_settings: bool,
 }
 
 impl Settings {
@@ -134,7 +138,8 @@ impl Settings {
             None => file.rules.clone(),
         };
         let policy_file = choose(args.policy.clone(), "POLICY", file.policy.clone())?;
-        Ok(Self { limits: limits(file.limits, &args.limit)?, rule_folders, policy_file, file })
+        let (limits, other_settings) = (limits(file.limits, &args.limit)?, args.other_settings);
+        Ok(Self { limits, rule_folders, policy_file, other_settings, file })
     }
 
     pub fn layout(&self, args: &VaultArgs) -> Result<Layout> {

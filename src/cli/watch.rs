@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 
 use super::monitoring::MonitorArgs;
 use super::settings::{RebuildArgs, Settings, VaultArgs, choose};
+use super::vault_settings::Use;
 use crate::daemon::{self, End, Pace};
 use crate::vault::{Claim, Vault};
 
@@ -51,6 +52,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
     let vault = Vault::open(layout)?;
     let claim = Claim::take(vault.layout())?;
+    settings.square_with(vault.layout(), &pipeline, Use::Daemon)?;
     let mut board = monitor.start(vault.layout(), &claim)?;
     let observe = |pipeline: &_, load| board.post(pipeline, load);
     match daemon::run(pipeline, vault, pace, settings.rule_folders.clone(), &claim, observe)? {

@@ -15,19 +15,27 @@ use crate::vault::{Entry, Event};
 
 /// The longest pause is 128 rescans, which is about an hour.
 const MOST_DOUBLINGS: u32 = 7;
+const RULES_STAY: &str = "the rules stay as they were";
 
 /// Looks at each rescan, and when `asked`. Returns once the operator's rules have changed: a
 /// process loads its rules once, so the daemon must start again.
 pub fn run(firewall: &Firewall, rule_folders: &[PathBuf], rescan: Duration, asked: &Receiver<()>) {
     let (mut rule_files, mut last) = (None, Round::default());
+    let mut waiting = None;
     loop {
         let now = Some(fingerprint(rule_folders));
-        if std::mem::replace(&mut rule_files, now) != now {
-            match rules_differ(rule_folders) {
-                Ok(true) => return,
-                Ok(false) => {}
-                Err(error) => refuse(firewall, "the rules stay as they were", &error),
-            }
+        let is_news = std::mem::replace(&mut rule_files, now) != now;
+        if is_news {
+            waiting = new_rules(rule_folders).unwrap_or_else(|error| {
+                refuse(firewall, RULES_STAY, &error);
+                None
+            });
+        }
+        // A daemon that stopped now would not start again under a policy that it cannot use.
+        match waiting.as_ref().map(|rules| firewall.pipeline.policy_source().check_under(rules)) {
+            Some(Ok(())) => return,
+            Some(Err(error)) if is_news => refuse(firewall, RULES_STAY, &error),
+            _ => {}
         }
         match firewall.pipeline.reload_policy() {
             Ok(false) => {}
@@ -79,9 +87,11 @@ impl Round {
     }
 }
 
-fn rules_differ(folders: &[PathBuf]) -> Result<bool> {
+/// `None` if they are those in force.
+fn new_rules(folders: &[PathBuf]) -> Result<Option<Catalogue>> {
     let rules = read_rule_folders(folders)?;
-    Ok(postcard::to_stdvec(&rules)? != postcard::to_stdvec(Catalogue::added())?)
+    let differ = postcard::to_stdvec(&rules)? != postcard::to_stdvec(Catalogue::added())?;
+    Ok(differ.then(|| Catalogue::with(rules)))
 }
 
 /// Cheaper than compiling the rules. What cannot be read is left for the loader to name.

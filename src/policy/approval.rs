@@ -13,7 +13,16 @@ use crate::skill::{Digest, Escaped, SkillName, Span};
 #[serde(tag = "ruling", rename_all = "lowercase")]
 pub enum Ruling {
     Approved(Approval),
-    Rejected(Decided),
+    Rejected(Rejection),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rejection {
+    #[serde(flatten)]
+    pub decided: Decided,
+    /// The drop that the operator had before them. Its files are rejected in other wrappings too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<Digest>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

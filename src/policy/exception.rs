@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::BLOCK_AT;
 use super::file::{NOT_CHECKED, can_be_eased, rule};
 use super::lists::{OriginPattern, Pattern};
-use crate::skill::{Digest, Escaped, Origin, Rule, Severity, Stage};
+use crate::skill::{Catalogue, Digest, Escaped, Origin, Rule, Severity, Stage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,12 +24,12 @@ pub struct Exception {
 }
 
 impl Exception {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(super) fn check(&self, rules: &Catalogue) -> Result<()> {
         let narrowed = self.rule.is_some() || self.origin.is_some() || self.digest.is_some();
         ensure!(narrowed, "it needs a rule, an origin or a digest");
         ensure!(!self.reason.as_str().trim().is_empty(), "its reason is empty");
         if let Some(id) = &self.rule {
-            ensure!(can_be_eased(rule(id)?), "{id} cannot be excepted, since {NOT_CHECKED}");
+            ensure!(can_be_eased(rule(rules, id)?), "{id} cannot be excepted, since {NOT_CHECKED}");
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ enum Level {
 }
 
 impl PolicyFile {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    pub fn parse(bytes: &[u8], rules: &Catalogue) -> Result<Self> {
         let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
         ensure!(!damaged, "it is not saved as UTF-8");
         let mut file: Self = toml::from_str(&text).map_err(|error| {
@@ -70,12 +70,12 @@ impl PolicyFile {
         ensure!(version == VERSION, "this release reads only version {VERSION}");
 
         for (id, &severity) in &file.severity {
-            let rule = rule(id).context("[severity]")?;
+            let rule = rule(rules, id).context("[severity]")?;
             let allowed = severity >= rule.severity || can_be_eased(rule);
             ensure!(allowed, "[severity]: {id} cannot be lowered, since {NOT_CHECKED}");
         }
         for (number, exception) in (1..).zip(&file.exceptions) {
-            exception.check().with_context(|| format!("exception {number}"))?;
+            exception.check(rules).with_context(|| format!("exception {number}"))?;
         }
         Ok(file)
     }
@@ -138,8 +138,8 @@ fn check(lists: &Lists<impl Pattern>, capability: &Capability) -> Option<Finding
 
 pub(super) const NOT_CHECKED: &str = "it means that a skill could not be checked";
 
-pub(super) fn rule(id: &str) -> Result<&'static Rule> {
-    Catalogue::current().get(id).with_context(|| format!("there is no rule {id}"))
+pub(super) fn rule<'a>(rules: &'a Catalogue, id: &str) -> Result<&'a Rule> {
+    rules.get(id).with_context(|| format!("there is no rule {id}"))
 }
 
 /// An unfinished check is a failed check, whatever the policy.

@@ -79,7 +79,9 @@ impl Judge {
         list.sort_by_cached_key(|it| {
             (!it.stops(), Reverse(it.severity), it.file.clone(), it.span, it.rule.clone())
         });
-        list.dedup();
+        // Repeats use up the cap too, so folding them would hide that it was reached.
+        let full = Evidence::at_the_cap(&list);
+        list.dedup_by(|it, last| it == last && !full.contains(&(it.file.clone(), it.rule.clone())));
         list
     }
 

@@ -14,7 +14,7 @@ mod triage;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::approval::{Approval, Decided, Ruling};
+pub use self::approval::{Approval, Decided, Rejection, Ruling};
 pub use self::file::PolicyFile;
 pub use self::judge::{Judge, Waiver, WaiverKind};
 pub use self::lists::{OriginPattern, Pattern};

@@ -1,12 +1,14 @@
 //! A verdict with its reasons, as it is printed and stored.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::review::Review;
 use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
-    Capability, Catalogue, Digest, Escaped, Finding, Origin, PackageInfo, Publisher, Removal,
-    Severity, SkillName, Span,
+    Capability, Catalogue, Digest, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Origin,
+    PackageInfo, Publisher, Removal, Severity, SkillName, Span,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,6 +92,16 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The files and rules that stop a skill in so many places that `all` may not list each one.
+    pub fn at_the_cap(all: &[Self]) -> BTreeSet<(Escaped, Escaped)> {
+        let mut counts = BTreeMap::new();
+        for Self { rule, file, .. } in all.iter().filter(|it| it.stops() && !it.file.is_empty()) {
+            *counts.entry((file, rule)).or_insert(0) += 1;
+        }
+        counts.retain(|_, count| *count >= MAX_FINDINGS_OF_A_RULE_IN_A_FILE);
+        counts.into_keys().map(|(file, rule)| (file.clone(), rule.clone())).collect()
+    }
+
     pub fn stops(&self) -> bool {
         self.has_weight() && self.waived.is_none()
     }

@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::PolicyFile;
+use crate::skill::Catalogue;
 
 #[derive(Default)]
 pub struct PolicySource {
@@ -32,8 +33,17 @@ impl PolicySource {
     }
 
     pub fn read(path: &Path) -> Result<PolicyFile> {
+        Self::read_under(path, Catalogue::current())
+    }
+
+    /// Fails if a process with these rules could not start under the file as it is now.
+    pub fn check_under(&self, rules: &Catalogue) -> Result<()> {
+        self.path.iter().try_for_each(|path| Self::read_under(path, rules).map(drop))
+    }
+
+    fn read_under(path: &Path, rules: &Catalogue) -> Result<PolicyFile> {
         let read = || {
-            let mut file = PolicyFile::parse(&fs::read(path)?)?;
+            let mut file = PolicyFile::parse(&fs::read(path)?, rules)?;
             file.signatures.load(&path.with_file_name("")).context("[signatures]")?;
             anyhow::Ok(file)
         };

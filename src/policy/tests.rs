@@ -8,7 +8,7 @@ const THEFT: &str = "flow.secret-sent";
 const UNTIL: &str = "reason = 'ours'\nexpires = 2999-01-01";
 
 fn file(text: &str) -> PolicyFile {
-    PolicyFile::parse(format!("version = 1\n{text}").as_bytes()).unwrap()
+    PolicyFile::parse(format!("version = 1\n{text}").as_bytes(), Catalogue::current()).unwrap()
 }
 
 fn judge(text: &str, origin: &Origin) -> Judge {
@@ -51,7 +51,8 @@ fn no_unfinished_check_passes_under_any_policy() {
             format!("[[exception]]\nrule = '{id}'\n{UNTIL}"),
         ] {
             assert!(
-                PolicyFile::parse(format!("version = 1\n{eased}").as_bytes()).is_err(),
+                PolicyFile::parse(format!("version = 1\n{eased}").as_bytes(), Catalogue::current())
+                    .is_err(),
                 "{eased}"
             );
         }

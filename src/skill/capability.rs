@@ -40,10 +40,13 @@ pub struct Capability {
 }
 
 impl Capability {
-    /// Cuts `value` short and turns all but visible ASCII into `_`.
+    /// Cuts `value` short and turns all but visible ASCII into `_`. A host keeps its end, which
+    /// says whose it is.
     pub fn new(kind: CapabilityKind, value: &str) -> Self {
         let plain = |c: char| if c.is_ascii_graphic() { c } else { '_' };
-        Self { kind, value: value.chars().take(MAX_VALUE_BYTES).map(plain).collect() }
+        let over = value.chars().count().saturating_sub(MAX_VALUE_BYTES);
+        let kept = value.chars().skip(if kind == CapabilityKind::Host { over } else { 0 });
+        Self { kind, value: kept.take(MAX_VALUE_BYTES).map(plain).collect() }
     }
 
     pub fn value(&self) -> &str {

@@ -55,7 +55,8 @@ impl Catalogue {
         ))
     }
 
-    fn with(added: Vec<Rule>) -> Self {
+    /// The embedded rules, and these.
+    pub fn with(added: Vec<Rule>) -> Self {
         let (mut rules, terms): (Vec<Rule>, Terms) =
             postcard::from_bytes(PARSED).expect("the build script wrote the same types");
         let embedded = rules.len();

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::packed::{read_record, write_record};
 use super::{Case, CaseState, Event, Layout, Vault};
-use crate::policy::{Approval, Decided, Ruling};
+use crate::policy::{Approval, Decided, Rejection, Ruling};
 use crate::skill::Digest;
 
 pub struct Rulings(PathBuf);
@@ -54,8 +54,11 @@ impl Vault {
             (self.lock()?, self.layout().quarantine(), self.layout().rulings());
         let case = quarantine.get(&case.id)?;
         lock.record(case.entry(Event::Rejected, reason))?;
-        let ruling = Ruling::Rejected(Decided::now(reason));
-        for digest in case.report.digest.into_iter().chain(content) {
+        let original = case.report.digest;
+        let ruling = Ruling::Rejected(Rejection { decided: Decided::now(reason), original });
+        // A folder's digest is that of its files, and it may have a ruling of its own.
+        let content = content.filter(|&digest| matches!(rulings.on(digest), Ok(None)));
+        for digest in original.into_iter().chain(content) {
             write_record(&rulings.file(digest), &ruling)?;
         }
         quarantine.set_state(case, CaseState::Rejected)

@@ -5,7 +5,9 @@ mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod policy;
+mod settings;
 mod stored;
+mod unseen;
 
 use std::fs;
 

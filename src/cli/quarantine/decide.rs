@@ -7,8 +7,9 @@ use super::Which;
 use crate::cli::complain;
 use crate::cli::output::{JsonList, Tally, say, text};
 use crate::cli::settings::{RebuildArgs, Settings};
+use crate::cli::vault_settings::Use;
 use crate::pipeline::{Pipeline, Restored};
-use crate::policy::{Approval, Decided, Verdict};
+use crate::policy::{Approval, Decided, Evidence, Verdict};
 use crate::skill::Severity;
 use crate::vault::{Case, CaseState, Event, Vault};
 
@@ -19,7 +20,7 @@ pub struct ApproveArgs {
     /// Why it may pass. It goes in the ledger
     #[arg(long, value_name = "TEXT", value_parser = Decided::reason)]
     reason: String,
-    /// Approve it though it is blocked, or was rejected
+    /// Approve it though it is blocked, was rejected, or may have findings that are not listed
     #[arg(long)]
     force: bool,
     /// Refuse unless the case is still as `show` gave it, with this code
@@ -61,6 +62,7 @@ pub fn approve(args: &ApproveArgs, settings: &Settings) -> Result<bool> {
         return refuse(&case, &refusal, args.json);
     }
     let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    settings.square_with(&layout, &pipeline, Use::Desk)?;
     let original = pipeline.restore(&layout.packed(&case)?)?;
     let vault = Vault::open(layout)?;
     let approval = vault.approve(&case, &args.reason, args.force)?;
@@ -83,6 +85,12 @@ fn check_approvable(args: &ApproveArgs, case: &Case) -> Result<()> {
         args.force || case.report.verdict != Verdict::Blocked,
         "it is blocked; --force approves it all the same"
     );
+    if let Some((file, rule)) = Evidence::at_the_cap(&case.report.findings).first() {
+        ensure!(
+            args.force,
+            "{file} may have more of {rule} than are listed; --force covers those too"
+        );
+    }
     if let Some(code) = &args.shown {
         ensure!(*code == case.shown()?, "it has changed since it was shown; look at it again");
     }
@@ -126,6 +134,7 @@ pub fn retry(args: &RetryArgs, settings: &Settings) -> Result<bool> {
         return refuse(&case, &refusal, args.json);
     }
     let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    settings.square_with(&layout, &pipeline, Use::Desk)?;
     let original = pipeline.restore(&layout.packed(&case)?)?;
     let vault = Vault::open(layout)?;
     vault.lock()?.record(case.entry(Event::Retried, ""))?;

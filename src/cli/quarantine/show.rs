@@ -1,15 +1,13 @@
 //! `quarantine show`: all that an operator needs in order to decide.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, anyhow};
 use serde_json::json;
 
 use super::{Which, snippet};
 use crate::cli::output::{say, text};
 use crate::cli::settings::Settings;
-use crate::policy::{Approval, Evidence, Ruling, Verdict};
-use crate::skill::{Escaped, FileView, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Severity};
+use crate::policy::{Approval, Evidence, Rejection, Ruling, Verdict};
+use crate::skill::{Escaped, FileView, Line, Severity};
 use crate::vault::{Case, CaseState, Layout};
 
 #[derive(clap::Args)]
@@ -42,14 +40,22 @@ pub fn run(args: &Args, settings: &Settings) -> Result<()> {
         Vec::new()
     });
     text::report_in_place(&case.report, Severity::Note, &|it| snippet::around(it, &files))?;
-    warn_of_unlisted(&case.report.findings)?;
+    let full = Evidence::at_the_cap(&case.report.findings);
+    for (file, rule) in &full {
+        say(format!("  {file} may have more of {rule} than are listed; read all of it"))?;
+    }
     text::removals(&case.report.removals)?;
     if !case.report.capabilities.is_empty() {
         say(format!("  reaches: {}", text::list(&case.report.capabilities)))?;
     }
-    files.iter().filter(|_| args.files).try_for_each(print_whole)?;
+    for file in &files {
+        let is_whole = args.files || full.iter().any(|(path, _)| *path == file.path);
+        let count = is_whole.then_some(usize::MAX).or_else(|| self_running_lines(&case, file));
+        count.map(|count| print_start(file, count)).transpose()?;
+    }
     print_record(&layout, &case, ruling.as_ref())?;
-    let force = if case.report.verdict == Verdict::Blocked { " --force" } else { "" };
+    let needs_force = case.report.verdict == Verdict::Blocked || !full.is_empty();
+    let force = if needs_force { " --force" } else { "" };
     match obstacle {
         _ if !case.is_undecided() => Ok(()),
         Some(obstacle) => say(format!("  it cannot be approved: {obstacle}")),
@@ -70,23 +76,31 @@ fn files(layout: &Layout, case: &Case, settings: &Settings) -> Result<Vec<FileVi
     pipeline.text(&original.snapshot)?.map_err(|refusal| anyhow!(refusal.detail))
 }
 
-/// An approval is of the bytes, so it also lets pass what a full report had no room for.
-fn warn_of_unlisted(findings: &[Evidence]) -> Result<()> {
-    let mut counts = BTreeMap::new();
-    for Evidence { rule, file, .. } in
-        findings.iter().filter(|it| it.stops() && !it.file.is_empty())
-    {
-        *counts.entry((file, rule)).or_insert(0) += 1;
-    }
-    counts.retain(|_, count| *count >= MAX_FINDINGS_OF_A_RULE_IN_A_FILE);
-    counts.keys().try_for_each(|(file, rule)| {
-        say(format!("  {file} may have more of {rule} than are listed; read it with --files"))
-    })
+/// How many of the file's first lines hold all that would run by itself once approved. A finding
+/// points at where such a part begins, and its commands may stand any way below that.
+fn self_running_lines(case: &Case, file: &FileView) -> Option<usize> {
+    let stopping = case.report.findings.iter().filter(|it| it.stops() && it.file == file.path);
+    let is_marker = |line: &Line| line.text.as_str().trim_end_matches(r"\r") == "---";
+    let frontmatter = || {
+        let mut lines = file.lines();
+        lines.next().filter(|line| is_marker(line))?;
+        lines.position(is_marker).map(|inner| inner + 2)
+    };
+    let extent = |finding: &Evidence| match finding.rule.as_str() {
+        "carrier.hook" | "carrier.server" | "carrier.command-dispatch"
+            if file.path.as_str().to_ascii_lowercase().ends_with(".md") =>
+        {
+            frontmatter().or(Some(usize::MAX))
+        }
+        "carrier.look-alike-name" | "carrier.outside-attachment" => None,
+        rule => rule.starts_with("carrier.").then_some(usize::MAX),
+    };
+    stopping.filter_map(extent).max()
 }
 
-fn print_whole(file: &FileView) -> Result<()> {
+fn print_start(file: &FileView, lines: usize) -> Result<()> {
     say(format!("  file {}{}", file.path, if file.binary { " (not text)" } else { "" }))?;
-    for (number, line) in (1..).zip(file.lines()) {
+    for (number, line) in (1..).zip(file.lines().take(lines)) {
         say(format!("  {number:>5} | {}", line.text))?;
     }
     if file.cut { say("    not all of it is shown; export the original") } else { Ok(()) }
@@ -107,7 +121,7 @@ fn print_record(layout: &Layout, case: &Case, ruling: Option<&Ruling>) -> Result
         Some(Ruling::Approved(Approval { id, decided, .. })) => {
             say(format!("  approval {} at {:.0}: {}", id.short(), decided.time, decided.reason))?;
         }
-        Some(Ruling::Rejected(decided)) => {
+        Some(Ruling::Rejected(Rejection { decided, .. })) => {
             say(format!("  rejected at {:.0}: {}", decided.time, decided.reason))?;
         }
         None => {}

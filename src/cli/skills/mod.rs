@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::output::{say, text};
 use super::settings::{Settings, VaultArgs};
+use super::vault_settings::Use;
 use crate::skill::{Severity, SkillName};
 use crate::vault::Vault;
 
@@ -86,6 +87,7 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
         Command::Rollback { change: Change { name, reason, vault, sandbox }, to } => {
             let vault = open(settings, vault)?;
             let pipeline = settings.judging_pipeline(sandbox.no_sandbox, None)?;
+            settings.square_with(vault.layout(), &pipeline, Use::Recheck)?;
             match pipeline.roll_back(&vault, name, *to, reason)? {
                 Ok(number) => {
                     say(format!("version {number} of {name} is in service")).map(|()| true)

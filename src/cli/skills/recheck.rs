@@ -8,6 +8,7 @@ use super::{Common, Sandbox, open, skill_name};
 use crate::cli::complain;
 use crate::cli::output::{JsonList, say};
 use crate::cli::settings::Settings;
+use crate::cli::vault_settings::Use;
 use crate::pipeline::{Action, Incident, Which};
 use crate::skill::SkillName;
 use crate::vault::{Entry, Event};
@@ -26,6 +27,7 @@ pub struct Args {
 /// Passes if there was nothing to do.
 pub fn run(Args { names, common, sandbox }: &Args, settings: &Settings) -> Result<bool> {
     let pipeline = settings.judging_pipeline(sandbox.no_sandbox, None)?;
+    settings.square_with(&settings.layout(&common.vault)?, &pipeline, Use::Recheck)?;
     let (mut list, mut ok) = (JsonList::new("incidents"), true);
     let mut tell = |incident: Incident| {
         ok = false;

@@ -124,8 +124,13 @@ impl Pipeline {
         let provenance = &kept.certificate.provenance;
         let (mut skill, lost) = match self.inspect_original(vault, &kept.certificate) {
             Ok(skill) => (skill, None),
-            // A waiver is for the original, so the published files cannot be judged without it.
-            Err(error) if provenance.approval.is_some() || !provenance.excepted.is_empty() => {
+            // A waiver or a publisher's signature is for the original, so the published files
+            // cannot be judged without it.
+            Err(error)
+                if provenance.approval.is_some()
+                    || !provenance.excepted.is_empty()
+                    || provenance.publisher.is_some() =>
+            {
                 return Err(error);
             }
             Err(error) => {

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Inspected;
-use crate::policy::{Approval, Evidence, Policy, REJECTED, Report, Ruling, Triage, Verdict};
+use crate::policy::{
+    Approval, Evidence, Policy, REJECTED, Rejection, Report, Ruling, Triage, Verdict,
+};
 use crate::sandbox::Brief;
 use crate::skill::{Digest, Finding, Origin, SafePath};
 use crate::vault::Vault;
@@ -90,13 +92,27 @@ impl Inspected<'_> {
             {
                 self.judge.heed(approval);
             }
-            Some(Ruling::Rejected(decided)) => {
+            // To refuse a copy of a certified skill is no judgement on that skill.
+            Some(Ruling::Rejected(Rejection { original: Some(copy), .. }))
+                if copy != digest && self.is_in_good_standing(vault)? => {}
+            Some(Ruling::Rejected(Rejection { decided, .. })) => {
                 let cause = format!("at {:.0}: {}", decided.time, decided.reason);
                 self.add(Finding::new(REJECTED).because(cause).fatal());
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether the vault has certified this very original, and has not taken it out.
+    fn is_in_good_standing(&self, vault: &Vault) -> Result<bool> {
+        let Some(identity) = self.identity() else { return Ok(false) };
+        let versions = vault.layout().versions();
+        let history = versions.of(&identity.name)?;
+        match history.iter().rfind(|it| Some(it.certificate.provenance.original) == self.digest()) {
+            Some(kept) => Ok(versions.ending(kept)?.is_none()),
+            None => Ok(false),
+        }
     }
 
     /// Raises what the policy has against the skill's origin and capabilities.

@@ -104,13 +104,15 @@ fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minij
 
 /// Some agents run the text after any "!`" in a `SKILL.md`, even inside a code example.
 pub fn defuse(text: &str, wanted: &Wanted, removed: Removed) -> String {
+    let mut rest = text;
     let defuse_line = |line: &str| {
         let (mut defused, mut done) = (String::new(), 0);
-        for (at, _) in line.match_indices("!`").filter(|&(at, _)| !wanted.begins(&line[at..])) {
+        for (at, _) in line.match_indices("!`").filter(|&(at, _)| !wanted.begins(&rest[at..])) {
             defused.extend([&line[done..=at], " "]);
             done = at + 1;
         }
         defused.push_str(&line[done..]);
+        rest = &rest[line.len()..];
         if defused.len() > line.len() {
             removed(Carrier::LoadTimeMarker, line);
         }

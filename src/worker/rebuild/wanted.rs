@@ -20,14 +20,14 @@ pub struct Wanted {
 impl Wanted {
     pub fn of(path: &str, text: &str) -> Self {
         let rules = KEYS.iter().filter(|(rule, _)| brief::wanted(rule, path).next().is_some());
+        // A span ends with its line, and a command at its closing backtick, wherever that is.
         let written = |Span { line, column, end_column }| {
-            let line = text.split('\n').nth(line.checked_sub(1)?)?;
-            Some(
-                line.chars()
-                    .take(end_column.checked_sub(1)?)
-                    .skip(column.checked_sub(1)?)
-                    .collect(),
-            )
+            let below = text.splitn(line, '\n').nth(line.checked_sub(1)?)?;
+            let rest = &below[below.char_indices().nth(column.checked_sub(1)?)?.0..];
+            Some(match rest.strip_prefix("!`") {
+                Some(command) => format!("!`{}`", command.split_once('`')?.0.replace("\r\n", "\n")),
+                None => rest.chars().take(end_column.checked_sub(column)?).collect(),
+            })
         };
         let commands = brief::wanted("carrier.load-time-command", path);
         Self {
@@ -44,9 +44,9 @@ impl Wanted {
         !self.commands.is_empty()
     }
 
-    /// Whether one of the commands begins `text`. A bare marker would stand for them all.
+    /// Whether one of the commands begins `text`.
     pub fn begins(&self, text: &str) -> bool {
-        self.commands.iter().any(|command| command != "!`" && text.starts_with(command))
+        self.commands.iter().any(|command| text.starts_with(command))
     }
 }
 

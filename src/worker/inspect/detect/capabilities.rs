@@ -8,12 +8,12 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::carriers::is_set;
+use super::hosts;
 use crate::skill::{Capability, CapabilityKind as Kind};
 use crate::worker::invisible;
 use crate::worker::package::{Document, Format, Language, Package, Role, frontmatter, yaml};
 use crate::worker::reporter::Reporter;
 
-const SCHEMES: &[&str] = &["http", "https", "ws", "wss", "ftp", "sftp", "ssh", "git"];
 /// What comes just before the name of an environment variable, less brackets and quotes.
 const VARIABLE_READERS: &[&str] =
     &["$", "env.", "env:", "env", "ENV", "environ", "environ.get", "env.get", "getenv", "Getenv"];
@@ -180,11 +180,12 @@ impl<'b> Found<'_, 'b, '_> {
     }
 
     fn in_text(&mut self, text: &str) {
-        let text = without_escapes(&invisible::strip(text));
-        for (at, _) in text.match_indices("://") {
-            if let Some(host) = host(&text[..at], &text[at + 3..]) {
-                self.add(Kind::Host, &host);
-            }
+        let visible = invisible::strip(text);
+        let text = without_escapes(&visible);
+        // A browser ends the host at a backslash, and curl does not.
+        let parted = visible.contains(r"\@").then(|| without_escapes(&visible.replace(r"\@", "/")));
+        for host in parted.iter().chain([&text]).flat_map(|text| hosts::of_urls(text)) {
+            self.add(Kind::Host, &host);
         }
         for (at, word) in words(&text) {
             let before = &text[..at];
@@ -250,17 +251,6 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         Some(range)
     });
     ranges.filter(|range| range.len() > 1).map(|range| (range.start, text[range].trim_matches('_')))
-}
-
-fn host(before: &str, after: &str) -> Option<String> {
-    let scheme = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next()?;
-    // A look-alike letter stays in the name, so that the host cannot pass for the one it imitates.
-    let in_name = |c: char| matches!(c, '.' | '-') || (c.is_alphanumeric() && c < '\u{2e80}');
-    let authority = after.split(|c: char| !in_name(c) && !"@:_%${}".contains(c)).next()?;
-    let host =
-        authority.rsplit('@').next()?.split(|c| !in_name(c)).next()?.trim_matches(['.', '-']);
-    let known = SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
-    (known && (host.contains('.') || host == "localhost")).then(|| host.to_ascii_lowercase())
 }
 
 fn variable<'a>(before: &str, word: &'a str) -> Option<&'a str> {

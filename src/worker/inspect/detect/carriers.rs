@@ -69,7 +69,9 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
             None => Some(("carrier.unreadable", "")),
         };
         if let Some((rule, key)) = broken {
-            let start = text.find(key).unwrap_or_default();
+            let quoted =
+                text.find(&format!("\"{key}\"")).map(|at| at + 1).filter(|_| !key.is_empty());
+            let start = quoted.or_else(|| text.find(key)).unwrap_or_default();
             reporter.finding_at(
                 Finding::new(rule).in_file(&document.path),
                 text,

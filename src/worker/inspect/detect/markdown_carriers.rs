@@ -42,7 +42,9 @@ pub fn report(document: &Document, text: &str, reporter: &mut Reporter) {
             let fields = fields.unwrap_or_default();
             for (key, rule) in ACTIVE_KEYS {
                 if fields.get(*key).is_some_and(is_set) {
-                    raise(rule, place_of(key));
+                    // The word may also stand in the description, above the key.
+                    let start = text.find(&format!("\n{key}:")).map(|at| at + 1);
+                    raise(rule, start.map_or_else(|| place_of(key), |at| at..at + key.len()));
                 }
             }
             if fields.get("name").and_then(|name| name.as_str()).is_some_and(imitates_latin) {

@@ -5,6 +5,7 @@ mod capabilities;
 mod carriers;
 mod code;
 pub(super) mod fold;
+mod hosts;
 mod markdown_carriers;
 pub(super) mod mention;
 #[cfg(test)]

@@ -22,12 +22,12 @@ use self::machine::{Flow, Outcome, Unit};
 use self::value::Source;
 use super::detect::Mentions;
 use crate::sandbox::Event;
-use crate::skill::{Capability, CapabilityKind, Finding, Limits};
+use crate::skill::{Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE};
 use crate::worker::package::{Format, Package, Role};
 use crate::worker::reporter::Reporter;
 
-/// Describing a flow reads its file. The ones after these go unreported, unless they are of
-/// another rule, so a mention after these counts as an order.
+/// Describing a flow reads its file. After these, a mention counts as an order, and each file
+/// has only as many described as a report can list.
 const MAX_FLOWS_OF_A_RULE: usize = 100;
 
 /// For a package whose scripts the verifier has not parsed.
@@ -116,13 +116,15 @@ impl<'a> Analysis<'a> {
     fn report(&self, outcome: Outcome, reporter: &mut Reporter) {
         let documents = &self.package.documents;
         let mut counts: HashMap<&str, usize> = HashMap::new();
-        let mut mentions = HashMap::new();
+        let (mut mentions, mut late) = (HashMap::new(), HashMap::new());
         for ((sink, rule), flow) in &outcome.flows {
             let count = counts.entry(rule).or_default();
             *count += 1;
             let document = &documents[sink.document];
-            let Some((format, text)) = document.text().filter(|_| *count <= MAX_FLOWS_OF_A_RULE)
-            else {
+            let late = late.entry((sink.document, rule)).or_insert(0);
+            *late += usize::from(*count >= MAX_FLOWS_OF_A_RULE);
+            let has_room = *late <= MAX_FINDINGS_OF_A_RULE_IN_A_FILE;
+            let Some((format, text)) = document.text().filter(|_| has_room) else {
                 continue;
             };
             let range = sink.start.min(text.len())..sink.end.min(text.len());

@@ -43,10 +43,12 @@ impl Machine<'_> {
         if all_are(&is_this_machine) {
             return Value::default();
         }
-        if self.scripts.contains_key(&place.document) {
-            let urls = addresses.iter().map(Value::text).filter(|address| address.contains("://"));
-            self.outcome.hosts.extend(urls.filter_map(host).filter(|host| !host.contains(HOLES)));
-        }
+        // A scheme is optional to most clients, and the URLs of a document are listed anyway.
+        let is_script = self.scripts.contains_key(&place.document);
+        let named = addresses.iter().map(Value::text).filter(|it| is_script || !it.contains("://"));
+        let is_plain =
+            |host: &String| host.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
+        self.outcome.hosts.extend(named.filter_map(host).filter(is_plain));
         addresses.iter().for_each(|address| self.check_address(address, place));
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, domains) = match source {
