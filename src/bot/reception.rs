@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::answers::{Answer, Answers};
 use super::card::{self, View};
-use super::feishu::{Api, Message};
+use super::feishu::{Api, Fault, Message};
 use super::lock;
 use super::outcome::Outcome;
 use super::request::{Request, Target};
@@ -145,9 +145,15 @@ impl Reception {
     }
 
     fn show(&self, id: &str, outcome: &Outcome) {
-        let patch =
-            |view| logged("cannot update a card", self.api.patch(id, &card::result(outcome, view)));
-        patch(View::Summary).or_else(|| patch(View::Bare));
+        for view in [View::Summary, View::Bare] {
+            match self.api.patch(id, &card::result(outcome, view)) {
+                Ok(()) => break,
+                Err(Fault::Lasting(error)) => tracing::warn!("a card was refused: {error:#}"),
+                Err(Fault::Passing(error)) => {
+                    return tracing::warn!("a card stays blue until the next start: {error:#}");
+                }
+            }
+        }
         logged("cannot note a card", self.scanner.store.finish(id));
     }
 }

@@ -119,3 +119,13 @@ fn the_api_and_the_websocket_go_through_the_proxy() {
     chat.paste("ann", "Sort them.").is("green", "tasks");
     assert_eq!((proxy.asked().len(), chat.feishu.state().calls.len()), (5, 5));
 }
+
+#[test]
+fn a_card_that_an_outage_left_blue_is_closed_at_the_next_start() {
+    let chat = Chat::new().start();
+    chat.feishu.state().refusals = vec![(Call::Patch, "502 Away", 1); 5];
+    let card = chat.post(&chat.text("ann", &manifest("tasks", THEFT)));
+    chat.feishu.until(|_| chat.scratch.read("log").contains("stays blue").then_some(()));
+    assert_eq!(chat.feishu.state().cards[card].colour(), "blue");
+    chat.start().settled(card).is("orange", "Send it again");
+}

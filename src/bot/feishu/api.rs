@@ -55,10 +55,17 @@ pub struct Api {
     next_turn: Mutex<Instant>,
 }
 
-pub(super) enum Fault {
+pub enum Fault {
     Passing(anyhow::Error),
     /// Asking again would not help.
     Lasting(anyhow::Error),
+}
+
+impl Fault {
+    pub fn into_error(self) -> anyhow::Error {
+        let (Self::Passing(error) | Self::Lasting(error)) = self;
+        error
+    }
 }
 
 struct Reply {
@@ -83,11 +90,11 @@ impl Api {
             "uuid": uuid[uuid.len() - 32..],
         });
         let route = "/open-apis/im/v1/messages?receive_id_type=chat_id";
-        let sent = self.call(&Method::POST, route, &body)?;
+        let sent = self.call(&Method::POST, route, &body).map_err(Fault::into_error)?;
         event::id(&sent["data"]["message_id"]).context("Feishu gave the card no id")
     }
 
-    pub fn patch(&self, id: &str, card: &Value) -> Result<()> {
+    pub fn patch(&self, id: &str, card: &Value) -> Result<(), Fault> {
         let body = json!({"content": card.to_string()});
         self.call(&Method::PATCH, &format!("/open-apis/im/v1/messages/{id}"), &body).map(drop)
     }
@@ -104,16 +111,15 @@ impl Api {
         }
     }
 
-    fn call(&self, method: &Method, route: &str, body: &Value) -> Result<Value> {
+    fn call(&self, method: &Method, route: &str, body: &Value) -> Result<Value, Fault> {
         let mut pauses = PAUSE_SECONDS.into_iter().map(Duration::from_secs);
         loop {
             let tried = self.token().and_then(|token| {
                 self.paced(method.clone(), route, |it| it.bearer_auth(token).json(body))
             });
-            match tried {
-                Ok(reply) => return Ok(reply),
-                Err(Fault::Passing(error)) => thread::sleep(pauses.next().ok_or(error)?),
-                Err(Fault::Lasting(error)) => return Err(error),
+            match (tried, pauses.next()) {
+                (Err(Fault::Passing(_)), Some(pause)) => thread::sleep(pause),
+                (tried, _) => return tried,
             }
         }
     }

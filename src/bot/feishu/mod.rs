@@ -5,7 +5,7 @@ mod connection;
 mod event;
 mod frame;
 
-pub use self::api::{Api, App};
+pub use self::api::{Api, App, Fault};
 pub use self::connection::stay_connected;
 pub use self::event::{Click, Event, Message};
 pub use self::frame::Ack;
