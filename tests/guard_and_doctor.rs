@@ -76,8 +76,17 @@ fn doctor_names_each_fault_and_its_remedy() {
     fn chmod(scratch: &Scratch, path: &str, mode: u32) {
         fs::set_permissions(scratch.path(path), Permissions::from_mode(mode)).unwrap();
     }
+    fn edit_ledger(scratch: &Scratch, statement: &str) {
+        let ledger = rusqlite::Connection::open(scratch.path("vault/state/ledger.sqlite"));
+        ledger.unwrap().execute_batch(statement).unwrap();
+    }
+    const CONFIG: &str = ".config/vault-skills/config.toml";
     type Break = fn(&Scratch);
-    let cases: [(Break, &str); 7] = [
+    let cases: [(Break, &str); 11] = [
+        (|s| edit_ledger(s, "UPDATE decisions SET entry = replace(entry, 'tasks', 'x')"), "edited"),
+        (|s| edit_ledger(s, "DELETE FROM checkpoints"), "FAILED  ledger"),
+        (|s| s.write(CONFIG, "policy = 'config.toml'"), "FAILED  policy"),
+        (|s| s.write(CONFIG, "rules = ['gone']"), "FAILED  rules"),
         (|s| chmod(s, "vault/state/private.pem", 0o644), "chmod 600 vault/state/private.pem"),
         (|s| chmod(s, "vault/certified", 0o777), "chmod 755 vault/certified"),
         (|s| chmod(s, "vault/certified", 0o700), "chmod 755 vault/certified"),

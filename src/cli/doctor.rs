@@ -1,5 +1,6 @@
 //! `doctor`: what would stop the daemon from working, and how to mend it. It leaves nothing behind.
 
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -7,10 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::output::say;
 use super::settings::{RebuildArgs, Settings, VaultArgs};
+use crate::attest::chain;
 use crate::model;
 use crate::pipeline::{self, Pipeline};
 use crate::review;
-use crate::skill::{Escaped, Prompt, Shape};
+use crate::skill::{Catalogue, Escaped, Prompt, Shape};
 use crate::vault::{self, DaemonState, Layout, durable};
 
 #[derive(clap::Args)]
@@ -57,13 +59,15 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     tell(
         "ledger",
         ledger(&layout),
-        "restore it from a backup, or move it aside to start a new one",
+        "restore it from a backup; or stop the daemon, move it aside as evidence, and start again",
     )?;
     tell(
         "certified skills",
         certified(&layout, settings),
-        "see `audit verify`; remove each folder that it names, and drop the skill again",
+        "`audit verify` names them, and `skills recheck` repairs or withdraws them",
     )?;
+    tell("rules", rules(settings), "correct the file; `rules test` tries each rule's examples")?;
+    tell("policy", policy(settings), "correct the file; `policy check` tries it")?;
     tell(
         "model",
         settings.rebuild_model(&args.rebuild.model).and_then(answers),
@@ -135,7 +139,30 @@ fn ledger(layout: &Layout) -> Result<String> {
     if !layout.ledger_file().exists() {
         return Ok("it will be made on first start".into());
     }
-    Ok(format!("decisions so far: {}", layout.ledger()?.entries()?.len()))
+    let ledger = layout.ledger()?;
+    let (lines, mut export) = (ledger.lines_after(0, u32::MAX)?, Vec::new());
+    for line in &lines {
+        line.entry()?;
+        writeln!(export, "{}", line.exported()?)?;
+    }
+    if lines.is_empty() || !ledger.is_current()? {
+        return Ok(format!("entries, none signed yet: {}", lines.len()));
+    }
+    chain::verify(export.as_slice(), &vault::read_public_key(&layout.public_key())?, None)??;
+    Ok(format!("entries, chained and signed: {}", lines.len()))
+}
+
+fn rules(settings: &Settings) -> Result<String> {
+    settings.load_rules()?;
+    let (all, own) = (Catalogue::current().rules().len(), Catalogue::added().len());
+    Ok(format!("{} built in, and {own} of your own", all - own))
+}
+
+fn policy(settings: &Settings) -> Result<String> {
+    Ok(match settings.policy()?.path() {
+        Some(file) => format!("{} can be used", file.display()),
+        None => "none is set, so the rules' own severities decide".into(),
+    })
 }
 
 fn certified(layout: &Layout, settings: &Settings) -> Result<String> {

@@ -74,7 +74,7 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
             print_pem(&Vault::open(layout)?.key().public())
         }
         Command::Show { vault, pem, json } => {
-            let (keys, next) = keys_of(&settings.layout(vault)?)?;
+            let (keys, next) = keys_of(&settings.existing_layout(vault)?)?;
             match pem {
                 Some(Some(id)) => print_pem(&keys.find(id)?.key),
                 Some(None) => print_pem(keys.current()),

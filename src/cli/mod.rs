@@ -18,6 +18,7 @@ mod logging;
 mod manual;
 mod model_settings;
 mod monitoring;
+mod needs;
 mod output;
 mod policy;
 mod quarantine;
@@ -40,7 +41,6 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::logging::complain;
 use self::settings::Settings;
-use crate::skill::{Catalogue, read_rule_folders};
 
 #[derive(Parser)]
 #[command(name = "vault-skills", version, about)]
@@ -95,7 +95,7 @@ enum Command {
     Keys(keys::Command),
     /// In the agent's container: refuse tampered and side-loaded skills, with the public key alone
     Guard(guard::Args),
-    /// Check the kernel, volumes, permissions, key and model, and say how to mend each
+    /// Check the kernel, volumes, key, ledger, rules, policy and models, and say how to mend each
     Doctor(doctor::Args),
     /// Write one HTML page about a vault or a scan
     Report(report::Args),
@@ -135,8 +135,8 @@ fn run(cli: Cli) -> Result<bool> {
         cli.global.log_format,
         settings.as_ref().ok().and_then(|it| it.file.log_format),
     )?;
-    let settings = settings?;
-    Catalogue::extend(read_rule_folders(&settings.rule_folders)?);
+    let mut settings = settings?;
+    cli.command.load_what_it_needs(&mut settings)?;
     match cli.command {
         Command::Scan(args) => scan::run(&args, &settings),
         Command::Verify(args) => verify::run(&args, &settings),

@@ -29,6 +29,9 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         Ok(usage) => status.spent_today = Some(usage),
         Err(error) => status.problems.push(format!("{error:#}").into()),
     }
+    if let Err(error) = settings.load_rules() {
+        status.problems.push(format!("{error:#}").into());
+    }
     // With no daemon, the policy that counts is the one that the next command would load.
     if status.policy.is_none() {
         match settings.inspecting_pipeline().and_then(|pipeline| PolicyInForce::of(&pipeline)) {

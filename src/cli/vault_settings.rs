@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::output::text;
-use super::settings::Settings;
+use super::settings::{Settings, VaultArgs};
 use crate::pipeline::Pipeline;
 use crate::skill::{Escaped, Limits};
 use crate::vault::{DaemonState, Layout, read_record, write_record};
@@ -37,6 +37,12 @@ pub enum Use {
 }
 
 impl Settings {
+    /// For commands that must not take a mistyped path for an empty vault, or make one there.
+    pub fn existing_layout(&self, args: &VaultArgs) -> Result<Layout> {
+        let layout = self.layout(args)?;
+        layout.require().map(|()| layout)
+    }
+
     /// Compares this command's settings with the vault's. Another value is taken to be meant, and
     /// a missing one is not.
     pub fn square_with(&self, layout: &Layout, pipeline: &Pipeline, used: Use) -> Result<()> {

@@ -94,7 +94,9 @@ impl Status {
             inbound: problems.unless(waiting(layout)),
             certified: problems.unless(certified(layout)),
             quarantine: quarantine(layout, &mut problems),
-            ledger: ledger.as_ref().and_then(|ledger| problems.unless(history(ledger))),
+            ledger: ledger.as_ref().and_then(|ledger| {
+                problems.unless(history(ledger).context("cannot read the ledger"))
+            }),
             key: problems.unless(vault::read_public_key(&layout.public_key())).map(|key| key.id()),
             webhook: followed.and_then(|ledger| problems.unless(courier::backlog(layout, ledger))),
             policy: bulletin.as_ref().map(|it| it.policy.clone()),

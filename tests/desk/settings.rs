@@ -80,3 +80,49 @@ fn the_daemon_keeps_its_rules_until_the_policy_fits_the_new_ones() {
     daemon.until_logged("starting again");
     daemon.overtake("later");
 }
+
+#[test]
+fn a_faulty_policy_or_rule_stops_only_the_commands_that_need_it() {
+    let scratch = Scratch::new();
+    scratch.installer("kit");
+    scratch.skill("plain", "Sort them.");
+    scratch.run("certify kit plain --vault vault").expect(1);
+    scratch.write("policy.toml", "version = 1\n[host]\n");
+    scratch.write("rules/house.yaml", "- id: [");
+    let run = |command: &str, flag: &str| scratch.run(&format!("{command} --vault vault {flag}"));
+    let (policy, rules) = ("--policy policy.toml", "--rules rules");
+
+    run("quarantine show kit", policy).expect(0).says("# It is ours.");
+    run("quarantine show kit", rules).expect(2).says("house.yaml");
+    for (flag, file) in [(policy, "policy.toml"), (rules, "house.yaml")] {
+        for command in ["quarantine approve kit --reason ours", "skills recheck", "certify plain"] {
+            run(command, flag).expect(2).says(file);
+        }
+        run("status", flag).expect(1).says("1 undecided").says(file);
+    }
+    let both = format!("{policy} {rules}");
+    for command in ["audit log", "skills history plain", "quarantine reject kit"] {
+        run(command, &both).expect(0);
+    }
+    run("skills remove plain", &both).expect(0);
+    assert!(!scratch.is_certified("plain"));
+}
+
+#[test]
+fn a_mistyped_vault_is_named_and_not_made() {
+    let scratch = Scratch::new();
+    for command in [
+        "quarantine list",
+        "quarantine show kit",
+        "quarantine prune --older-than 1d",
+        "skills list",
+        "skills recheck",
+        "skills hosts",
+        "audit log",
+        "audit checkpoint",
+        "keys show",
+    ] {
+        scratch.run(&format!("{command} --vault valut")).expect(2).says("no vault at valut");
+    }
+    assert!(scratch.list("").is_empty());
+}

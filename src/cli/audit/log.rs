@@ -83,7 +83,7 @@ impl Args {
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let ledger = settings.layout(&args.vault)?.ledger()?;
+    let ledger = settings.existing_layout(&args.vault)?.ledger()?;
     if args.json && !ledger.is_current()? {
         tracing::warn!(
             "this ledger is not signed yet; it will be when the vault is next written to"

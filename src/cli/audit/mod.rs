@@ -29,7 +29,7 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
         Command::Log(args) => log::run(args, settings).map(|()| true),
         Command::VerifyLog(args) => verify_log::run(args),
         Command::Checkpoint(vault) => {
-            let checkpoint = settings.layout(vault)?.ledger()?.checkpoint()?;
+            let checkpoint = settings.existing_layout(vault)?.ledger()?.checkpoint()?;
             let checkpoint = checkpoint.context("the ledger has no signed entry yet")?;
             say(String::from_utf8_lossy(&checkpoint)).map(|()| true)
         }

@@ -75,7 +75,7 @@ impl Args {
 
 /// One damaged report does not hide the others.
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let (mut cases, errors) = settings.layout(&args.vault)?.quarantine().cases()?;
+    let (mut cases, errors) = settings.existing_layout(&args.vault)?.quarantine().cases()?;
     errors.iter().for_each(complain);
     let total = cases.len();
     cases.retain(|case| args.admits(case));

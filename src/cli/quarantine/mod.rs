@@ -40,7 +40,7 @@ struct Which {
 
 impl Which {
     fn find(&self, settings: &Settings) -> Result<(Layout, Case)> {
-        let layout = settings.layout(&self.vault)?;
+        let layout = settings.existing_layout(&self.vault)?;
         let case = layout.quarantine().find(&self.id)?;
         Ok((layout, case))
     }

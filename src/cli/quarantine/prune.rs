@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = settings.layout(&args.vault)?;
+    let layout = settings.existing_layout(&args.vault)?;
     let (before, max_bytes) = (args.older_than, args.max_size.map(|size| size.as_u64()));
     let mut pruning = layout.quarantine().plan_pruning(before, max_bytes)?;
     if !args.dry_run && !pruning.cases.is_empty() {

@@ -46,7 +46,7 @@ enum Format {
 
 /// Fails if any skill does not verify. The hosts of the others are still printed.
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = || settings.layout(&args.vault);
+    let layout = || settings.existing_layout(&args.vault);
     let volume = args.volume.clone().map_or_else(|| layout().map(|it| it.certified()), Ok)?;
     let key = args.key.clone().map_or_else(|| layout().map(|it| it.public_key()), Ok)?;
     let mut hosts: BTreeMap<String, BTreeSet<SkillName>> = BTreeMap::new();

@@ -103,9 +103,9 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
     }
 }
 
-/// A mistyped path must not make a new vault.
+/// Only intake may start a ledger.
 fn open(settings: &Settings, args: &VaultArgs) -> Result<Vault> {
-    let layout = settings.layout(args)?;
+    let layout = settings.existing_layout(args)?;
     layout.ledger()?;
     Vault::open(layout)
 }

@@ -27,7 +27,8 @@ pub struct Args {
 /// Passes if there was nothing to do.
 pub fn run(Args { names, common, sandbox }: &Args, settings: &Settings) -> Result<bool> {
     let pipeline = settings.judging_pipeline(sandbox.no_sandbox, None)?;
-    settings.square_with(&settings.layout(&common.vault)?, &pipeline, Use::Recheck)?;
+    let layout = settings.existing_layout(&common.vault)?;
+    settings.square_with(&layout, &pipeline, Use::Recheck)?;
     let (mut list, mut ok) = (JsonList::new("incidents"), true);
     let mut tell = |incident: Incident| {
         ok = false;
@@ -37,7 +38,7 @@ pub fn run(Args { names, common, sandbox }: &Args, settings: &Settings) -> Resul
     };
 
     // Opening a vault mends its index, and only the ledger tells of that.
-    let before = settings.layout(&common.vault)?.ledger()?.last_sequence()?;
+    let before = layout.ledger()?.last_sequence()?;
     let vault = open(settings, &common.vault)?;
     let since = vault.lock()?.ledger().entries_after(before, u32::MAX)?;
     since.into_iter().filter_map(|(_, entry)| mending(entry)).try_for_each(&mut tell)?;
