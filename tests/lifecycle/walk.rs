@@ -61,6 +61,7 @@ fn the_life_of_a_skill() {
     operator.runs("quarantine approve tasks --reason expected").expect(0);
     assert_eq!(scratch.read(&format!("{SKILL}/list.sh")), UPLOADS);
     tampering::keep_stale_copies(scratch);
+    scratch.shell(&[], "cp -a vault/certified earlier").expect(0);
 
     // Rollback.
     operator.runs("skills rollback tasks --to 1 --reason regretted").expect(0);
@@ -89,6 +90,7 @@ fn the_life_of_a_skill() {
     scratch.write(&format!("{SKILL}/SKILL.md"), "Edited.");
     operator.daemon.until(|| scratch.served("tasks") == first && scratch.audit().code == 0);
     tampering::each_is_undone_by(&operator.daemon, scratch);
+    let log_before_the_theft = operator.runs("audit log --json").expect(0).stdout;
 
     // The first key is stolen. What it signed can still be rolled back to, under the new one.
     let keys = operator.runs("keys show --json").expect(0).json();
@@ -99,14 +101,29 @@ fn the_life_of_a_skill() {
     auditor("first.pem").expect(1);
     auditor("vault/state/public.pem").expect(0).says("2 verified");
 
-    // The exported log proves all of it, and not once an entry is edited.
+    // An auditor on another host has copies, and nothing of `state/` but the public key.
     let log = operator.runs("audit log --json").expect(0).stdout;
+    let elsewhere = Scratch::new();
+    let handed = "vault/certified vault/state/public.pem first.pem earlier";
+    scratch.shell(&[], &format!("cp -a {handed} {}", elsewhere.path("").display())).expect(0);
+    let check = |arguments: &str| elsewhere.run(&format!("audit {arguments}"));
+    check("verify certified --key public.pem --earlier earlier/.index.json").expect(0);
+    check("verify earlier --key first.pem").expect(0);
+    check("verify earlier --key first.pem --earlier certified/.index.json")
+        .expect(1)
+        .says("the volume was rolled back");
+
+    // The exported log proves all of it, and not once an entry is edited, dropped, moved or cut.
     let verify = |log: &str| {
-        scratch.write("log.jsonl", log);
-        scratch.run("audit verify-log log.jsonl --key vault/state/public.pem")
+        elsewhere.write("log.jsonl", log);
+        check("verify-log log.jsonl --key public.pem --earlier certified/.index.json")
     };
     verify(&log).expect(0);
-    verify(&log.replacen("regretted", "requested", 1)).expect(1);
+    verify(&log.replacen("regretted", "requested", 1)).expect(1).says("was edited");
+    let lines: Vec<&str> = log.split_inclusive('\n').collect();
+    verify(&lines[1..].concat()).expect(1).says("dropped, added or moved");
+    verify(&[&[lines[1], lines[0]], &lines[2..]].concat().concat()).expect(1).says("or moved");
+    verify(&log_before_the_theft).expect(1).says("its tail was cut");
     for event in
         ["held", "approved", "rolled-back", "revoked", "key-rotated", "tampered", "repaired"]
     {
