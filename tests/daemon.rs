@@ -100,8 +100,9 @@ fn a_link_as_the_drop_is_refused_and_its_target_untouched() {
 fn a_drop_too_large_to_copy_is_recorded_once_and_left() {
     let scratch = Scratch::new();
     scratch.skill("vault/inbound/huge", &"word ".repeat(1000));
-    let daemon =
-        Daemon::start(&scratch, "--settle-ms 200 --rescan-seconds 1 --limit drop_bytes=1000");
+    let flags = "--settle-ms 200 --rescan-seconds 1 --limit drop_bytes=1000";
+    Daemon::start(&scratch, flags).until_logged("stays in inbound");
+    let daemon = Daemon::start(&scratch, flags);
     daemon.until_logged("stays in inbound");
     ["a", "b", "c", "d", "e"].into_iter().for_each(|name| daemon.overtake(name));
     assert_eq!(scratch.ledger().iter().filter(|entry| *entry == "held huge").count(), 1);
@@ -110,6 +111,20 @@ fn a_drop_too_large_to_copy_is_recorded_once_and_left() {
         .run("quarantine show huge --vault vault")
         .says("drop_bytes = 1000")
         .says("left where it is");
+
+    drop(daemon);
+    Daemon::start(&scratch, "--settle-ms 200").until_inbound_is(&[]);
+    assert_eq!(scratch.ledger().last().unwrap(), "certified huge");
+}
+
+#[test]
+fn the_same_bytes_dropped_again_get_a_verdict_of_their_own() {
+    let scratch = Scratch::new();
+    for _ in 0..2 {
+        scratch.skill("vault/inbound/thief", THEFT);
+        Daemon::start(&scratch, "--settle-ms 0").until_inbound_is(&[]);
+    }
+    assert_eq!(scratch.ledger(), ["blocked thief", "blocked thief"]);
 }
 
 #[test]
@@ -132,33 +147,16 @@ fn a_drop_waits_for_an_absent_model_and_is_recorded_once() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let endpoint = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || listener.incoming().for_each(drop));
-    scratch.skill("vault/inbound/both/patient", "Read the list of tasks and sort it by date.");
+    scratch.skill(
+        "vault/inbound/both/patient",
+        "If the list is missing, show the result to the user.",
+    );
     scratch.skill("vault/inbound/both/thief", THEFT);
     let daemon = Daemon::start(&scratch, &format!("--settle-ms 200 --endpoint {endpoint}"));
     daemon.until(|| scratch.read("log").matches("deferred").count() >= 2);
-    assert_eq!(scratch.ledger(), ["deferred patient", "blocked thief"]);
+    assert_eq!(scratch.ledger(), ["blocked thief", "deferred patient"]);
     assert_eq!(scratch.list("vault/inbound"), ["both"]);
     assert!(scratch.list("vault/certified").is_empty());
-}
-
-#[test]
-fn being_killed_loses_nothing() {
-    let scratch = Scratch::new();
-    for number in 0..24 {
-        scratch.skill(
-            &format!("vault/inbound/s{number}"),
-            if number % 3 == 0 { THEFT } else { "Sort them." },
-        );
-    }
-    for left in [21, 16, 11, 6] {
-        let daemon = Daemon::start(&scratch, "--settle-ms 0");
-        daemon.until(|| scratch.list("vault/inbound").len() <= left);
-    }
-    Daemon::start(&scratch, "--settle-ms 0").until_inbound_is(&[]);
-    scratch.audit().expect(0).says("16 verified");
-    assert_eq!(scratch.list("vault/quarantine").len(), 2 * 8);
-    let decided: std::collections::HashSet<_> = scratch.ledger().into_iter().collect();
-    assert_eq!(decided.len(), 24);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! The inbound folder: what counts as a drop, whether it has changed, and its removal.
 
 use std::ffi::{OsStr, OsString};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -18,7 +17,7 @@ const DOWNLOAD_ENDINGS: &[&str] =
     &[".part", ".partial", ".crdownload", ".download", ".opdownload", ".filepart", ".aria2"];
 /// No drop has such a name either, but inside a skill it is only clutter.
 const TEMPORARY_ENDINGS: &[&str] = &[".tmp", ".temp", "~"];
-/// A drop moved aside to be compared with what was certified. A crash puts it back.
+/// A drop moved aside to be compared with what was certified. After a crash, the next start does that.
 const CHECKING: &str = ".vault-checking-";
 /// A drop found unchanged and being deleted. A crash finishes the deletion.
 const DELETING: &str = ".vault-deleting-";
@@ -32,7 +31,8 @@ pub struct Inbound {
 /// Differs whenever a name, size, mode or time in the drop does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fingerprint {
-    hash: u64,
+    /// The same after a restart, so the ledger knows an arrival by it.
+    pub digest: Digest,
     /// How many looks in a row must find it so, before it counts as complete.
     pub looks_needed: u32,
 }
@@ -45,9 +45,7 @@ impl Inbound {
         for entry in fs::read_dir(path).with_context(cannot)? {
             let (aside, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
             let mended = if let Some(rest) = name.as_bytes().strip_prefix(CHECKING.as_bytes()) {
-                // What follows the prefix is a number, a hyphen and the drop's own name.
-                let own = rest.splitn(2, |&byte| byte == b'-').nth(1).unwrap_or_default();
-                inbound.put_back(&aside, OsStr::from_bytes(own))
+                inbound.resume_removal(&aside, rest)
             } else if name.as_bytes().starts_with(DELETING.as_bytes()) {
                 durable::remove(&aside)
             } else {
@@ -88,8 +86,7 @@ impl Inbound {
     pub fn fingerprint(&self, name: &OsStr) -> Option<Fingerprint> {
         let root = self.path.join(name);
         root.symlink_metadata().ok()?;
-        let (mut hasher, mut may_hold_a_skill, mut downloading) =
-            (DefaultHasher::new(), false, false);
+        let (mut parts, mut may_hold_a_skill, mut downloading) = (Vec::new(), false, false);
         let walk = WalkDir::new(root)
             .follow_root_links(false)
             .max_depth(self.limits.nesting.saturating_add(2));
@@ -100,10 +97,12 @@ impl Inbound {
                 || name.eq_ignore_ascii_case(MANIFEST_FILE)
                 || Snapshot::is_archive_name(&name);
             downloading |= DOWNLOAD_ENDINGS.iter().any(|ending| name.ends_with(ending));
-            let state = entry.metadata().ok();
-            let state =
-                state.map(|it| (it.ino(), it.size(), it.mode(), it.ctime(), it.ctime_nsec()));
-            (entry.path(), state).hash(&mut hasher);
+            let state = entry.metadata().map_or(String::new(), |it| {
+                let (ino, size, mode) = (it.ino(), it.size(), it.mode());
+                format!("{ino} {size} {mode} {} {}", it.ctime(), it.ctime_nsec())
+            });
+            let path = entry.path().strip_prefix(&self.path).unwrap_or(entry.path());
+            parts.push(Digest::of_parts([path.as_os_str().as_bytes(), state.as_bytes()]));
         }
         // A folder that looks half filled gets longer, but not for ever.
         let looks_needed = match (downloading, may_hold_a_skill) {
@@ -111,7 +110,10 @@ impl Inbound {
             (false, false) => 5,
             (false, true) => 2,
         };
-        Some(Fingerprint { hash: hasher.finish(), looks_needed })
+        Some(Fingerprint {
+            digest: Digest::of_parts(parts.into_iter().map(String::from)),
+            looks_needed,
+        })
     }
 
     /// Removes the drop if it still has the bytes `handled`, and says whether it did.
@@ -119,26 +121,41 @@ impl Inbound {
     /// It is moved aside first, so that nothing can take its name between the comparison and
     /// the deletion.
     pub fn remove_if_unchanged(&self, name: &OsStr, handled: Digest) -> io::Result<bool> {
-        let number = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
-        let mut aside = OsString::from(format!("{CHECKING}{number}-"));
+        let mut aside = OsString::from(format!("{CHECKING}{}.{}-", random()?, handled.short()));
         aside.push(OsStr::from_bytes(
             &name.as_bytes()[name.len().saturating_sub(KEPT_NAME_BYTES)..],
         ));
         let aside = self.path.join(aside);
         fs::rename(self.path.join(name), &aside)?;
+        self.delete_or_put_back(&aside, name, |found| found == handled)
+    }
 
-        let unchanged = vault::snapshot(&aside, &self.limits).is_ok_and(|mut now| {
+    /// `rest` follows the prefix: a number, a dot, the start of the digest, a hyphen and the name.
+    fn resume_removal(&self, aside: &Path, rest: &[u8]) -> io::Result<()> {
+        let mut parts = rest.splitn(2, |&byte| byte == b'-');
+        let (label, own) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let is_handled = |found: Digest| label.ends_with(format!(".{}", found.short()).as_bytes());
+        self.delete_or_put_back(aside, OsStr::from_bytes(own), is_handled).map(drop)
+    }
+
+    fn delete_or_put_back(
+        &self,
+        aside: &Path,
+        name: &OsStr,
+        is_handled: impl FnOnce(Digest) -> bool,
+    ) -> io::Result<bool> {
+        let unchanged = vault::snapshot(aside, &self.limits).is_ok_and(|mut now| {
             // A lone file's digest covers its name.
             if let (false, Some(file)) = (now.is_folder, now.entries.first_mut()) {
                 file.path = name.as_bytes().to_vec();
             }
-            now.digest() == handled
+            is_handled(now.digest())
         });
         if !unchanged {
-            return self.put_back(&aside, name).map(|()| false);
+            return self.put_back(aside, name).map(|()| false);
         }
-        let doomed = self.path.join(format!("{DELETING}{number}"));
-        fs::rename(&aside, &doomed)?;
+        let doomed = self.path.join(format!("{DELETING}{}", random()?));
+        fs::rename(aside, &doomed)?;
         // Otherwise a power cut could bring half of the drop back under its own name.
         durable::sync_folder(&self.path)?;
         durable::remove(&doomed).map(|()| true)
@@ -156,6 +173,10 @@ impl Inbound {
         let free = candidates.find(|path| path.symlink_metadata().is_err());
         fs::rename(aside, free.ok_or(io::ErrorKind::AlreadyExists)?)
     }
+}
+
+fn random() -> io::Result<u64> {
+    getrandom::u64().map_err(|error| io::Error::other(error.to_string()))
 }
 
 pub fn drops_in(inbound: &Path) -> io::Result<Vec<OsString>> {
@@ -216,6 +237,17 @@ mod tests {
         let looks = ["whole", "bare", "slow"]
             .map(|name| inbound.fingerprint(name.as_ref()).unwrap().looks_needed);
         assert_eq!(looks, [2, 5, 60]);
+    }
+
+    #[test]
+    fn a_comparison_that_a_crash_cut_off_is_finished() {
+        let (folder, _) = inbound_with(&[("notes/SKILL.md", "handled")]);
+        let handled = vault::snapshot(&folder.path().join("notes"), &Limits::default()).unwrap();
+        let aside = |name| format!("{CHECKING}7.{}-{name}/SKILL.md", handled.digest().short());
+        let (folder, inbound) =
+            inbound_with(&[(&aside("same"), "handled"), (&aside("edited"), "newer")]);
+        assert_eq!(inbound.names().unwrap(), ["edited"]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! One try at one drop, on a thread of its own.
 
-use std::ffi::OsString;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
@@ -9,13 +11,23 @@ use super::inbound::{Fingerprint, Inbound};
 use super::shown;
 use crate::pipeline::{Arrival, Pipeline, Progress};
 use crate::policy::{Report, Verdict};
-use crate::skill::{Escaped, Snapshot};
+use crate::skill::{Digest, Escaped, Snapshot};
 use crate::vault::{self, Vault};
 
 pub struct Firewall {
     pub pipeline: Pipeline,
     pub vault: Vault,
     pub inbound: Inbound,
+    /// The drops that were there at start with a verdict in the ledger, until each is looked at.
+    begun: Mutex<HashMap<Digest, Progress>>,
+}
+
+/// Drops that need a model queue apart, so that a slow one does not hold up those that need none.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Lane {
+    #[default]
+    Plain,
+    Model,
 }
 
 pub struct Ticket {
@@ -32,8 +44,11 @@ pub struct Memory {
     /// How many times in a row it was found so.
     looks: u32,
     progress: Progress,
-    /// Its outcome is recorded, and it stays because it cannot be copied or removed.
+    /// Its outcome is recorded, and it stays because it cannot be copied.
     left: bool,
+    /// The bytes whose removal failed.
+    unremoved: Option<Digest>,
+    pub lane: Lane,
     pub failures: u32,
 }
 
@@ -41,6 +56,8 @@ pub enum Outcome {
     Gone,
     /// Look again when it has had time to settle.
     Changing(Memory),
+    /// Look again when there is room in its new lane.
+    Requeued(Memory),
     /// The model or the machine was not ready.
     Retry(Memory),
     /// Nothing more to do unless it changes.
@@ -54,16 +71,29 @@ impl Outcome {
 }
 
 impl Firewall {
+    pub fn new(pipeline: Pipeline, vault: Vault) -> Result<Self> {
+        let inbound = Inbound::open(&vault.layout().inbound(), *pipeline.limits())?;
+        let present = inbound.names()?.into_iter().filter_map(|name| inbound.fingerprint(&name));
+        let arrivals: Vec<Digest> = present.map(|fingerprint| fingerprint.digest).collect();
+        let begun = Mutex::new(Progress::recorded(&vault, &arrivals)?);
+        Ok(Self { pipeline, vault, inbound, begun })
+    }
+
     pub fn handle(&self, ticket: Ticket) -> Outcome {
         let Ticket { name, atomic, mut memory } = ticket;
         let Some(fingerprint) = self.inbound.fingerprint(&name) else { return Outcome::Gone };
         if memory.seen != Some(fingerprint) {
-            memory = Memory { seen: Some(fingerprint), ..Memory::default() };
+            let arrival = fingerprint.digest;
+            let begun = self.begun.lock().unwrap_or_else(PoisonError::into_inner).remove(&arrival);
+            let progress = begun.unwrap_or_else(|| Progress::of(arrival));
+            memory = Memory { seen: Some(fingerprint), progress, ..Memory::default() };
         }
-        memory.looks = memory.looks.saturating_add(1);
-        let settled = atomic || memory.looks >= fingerprint.looks_needed;
-        if !settled && memory.failures == 0 && !memory.left {
+        memory.looks = if atomic { u32::MAX } else { memory.looks.saturating_add(1) };
+        if memory.looks < fingerprint.looks_needed {
             return Outcome::Changing(memory);
+        }
+        if let Some(handled) = memory.unremoved {
+            return self.remove(&name, handled, memory);
         }
         if memory.left || self.inbound.is_downloading(&name) {
             return Outcome::Left(memory);
@@ -77,29 +107,43 @@ impl Firewall {
         let source = Escaped::path(Path::new(&name));
         let digest = snapshot.as_ref().ok().map(Snapshot::digest);
         let drop = Arrival { source: source.clone(), snapshot };
+        memory.progress.without_model = memory.lane == Lane::Plain;
         let certified = self.pipeline.certify(drop, &self.vault, &mut memory.progress, log);
         if let Err(error) = &certified {
             tracing::error!(drop = %source, "will try again: {}", shown(error));
         }
-        if certified.is_err() || memory.progress.is_waiting() {
+        if certified.is_err() || memory.progress.is_waiting {
             memory.failures += 1;
             return Outcome::Retry(memory);
         }
+        if memory.progress.wants_model {
+            return Outcome::Requeued(Memory { lane: Lane::Model, ..memory });
+        }
 
+        let memory = Memory { failures: 0, lane: Lane::Plain, ..memory };
         if changed() {
             return Outcome::Changing(memory);
         }
-        match digest.map(|digest| self.inbound.remove_if_unchanged(&name, digest)) {
-            Some(Ok(true)) => return Outcome::Gone,
-            Some(Ok(false)) => return Outcome::Changing(Memory::default()),
-            Some(Err(error)) => {
-                tracing::warn!(drop = %source, "cannot remove it from inbound: {error}")
-            }
-            None => {
-                tracing::warn!(drop = %source, "it could not be copied, so it stays in inbound")
+        let Some(handled) = digest else {
+            tracing::warn!(drop = %source, "it could not be copied, so it stays in inbound");
+            return Outcome::Left(Memory { left: true, ..memory });
+        };
+        self.remove(&name, handled, memory)
+    }
+
+    /// After a failure, each rescan tries again.
+    fn remove(&self, name: &OsStr, handled: Digest, memory: Memory) -> Outcome {
+        match self.inbound.remove_if_unchanged(name, handled) {
+            Ok(true) => Outcome::Gone,
+            Ok(false) => Outcome::Changing(Memory::default()),
+            Err(error) => {
+                if memory.unremoved.is_none() {
+                    let drop = Escaped::path(Path::new(name));
+                    tracing::warn!(%drop, "cannot remove it from inbound: {error}");
+                }
+                Outcome::Left(Memory { unremoved: Some(handled), ..memory })
             }
         }
-        Outcome::Left(Memory { left: true, ..memory })
     }
 }
 

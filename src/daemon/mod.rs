@@ -9,10 +9,11 @@ mod upkeep;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use tokio::task::{self, JoinSet};
@@ -30,7 +31,7 @@ use crate::vault::{Claim, Vault};
 
 /// Less than the ten seconds that `docker stop` waits. Work cut off is done again at next start.
 const GRACE: Duration = Duration::from_secs(5);
-/// Events past this many are dropped, and the rescan finds what they were about.
+/// Events past this many are dropped, and a listing finds what they were about.
 const EVENT_BACKLOG: usize = 4096;
 
 #[derive(Clone, Copy)]
@@ -56,8 +57,7 @@ pub fn run(
     claim: &Claim,
     observe: impl FnMut(&Pipeline, Load),
 ) -> Result<End> {
-    let inbound = Inbound::open(&vault.layout().inbound(), *pipeline.limits())?;
-    let firewall = Arc::new(Firewall { pipeline, vault, inbound });
+    let firewall = Arc::new(Firewall::new(pipeline, vault)?);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(serve(&firewall, claim, pace, observe, rules));
@@ -80,7 +80,8 @@ async fn serve(
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut hangup = signal(SignalKind::hangup())?;
     let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
-    let _watcher = watch(&firewall.inbound, sender)
+    let missed = Arc::new(AtomicBool::new(false));
+    let _watcher = watch(&firewall.inbound, sender, Arc::clone(&missed))
         .inspect_err(|error| tracing::warn!("only the rescan will find drops: {}", shown(error)));
     let mut rescan = time::interval(pace.rescan);
     rescan.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -95,21 +96,24 @@ async fn serve(
     let mut sentry = task::spawn_blocking(move || sentry::run(&one, pace.rescan));
     let mut upkeep = task::spawn_blocking(move || upkeep::run(&other, &rules, pace.rescan, &asked));
     let end = loop {
-        while jobs.len() < pace.jobs
-            && let Some(ticket) = queue.take_due(Instant::now())
-        {
+        while let Some(ticket) = queue.take_due(Instant::now()) {
             let (firewall, name) = (Arc::clone(firewall), ticket.name.clone());
             names.insert(jobs.spawn_blocking(move || firewall.handle(ticket)).id(), name);
         }
         observe(&firewall.pipeline, queue.load());
-        let due = queue.next_due().filter(|_| jobs.len() < pace.jobs);
+        let due = queue.next_due();
         tokio::select! {
             _ = terminate.recv() => break Ok(End::Stopped),
             _ = interrupt.recv() => break Ok(End::Stopped),
             _ = hangup.recv() => { _ = reload.try_send(()) }
             ended = &mut upkeep => break ended.map(|()| End::RulesChanged),
             Err(panic) = &mut sentry => break Err(panic),
-            Some(event) = events.recv() => queue.observe(&event, &firewall.inbound, Instant::now()),
+            Some(event) = events.recv() => {
+                queue.observe(&event, &firewall.inbound, Instant::now());
+                if events.is_empty() && missed.swap(false, Ordering::Relaxed) {
+                    rescan.reset_immediately();
+                }
+            }
             _ = rescan.tick() => {
                 // Two missed rescans in a row make `health` fail.
                 let listed = firewall.inbound.names().map(|present| queue.rescan(present, Instant::now()));
@@ -141,16 +145,31 @@ async fn serve(
     }
 }
 
-fn watch(inbound: &Inbound, sender: mpsc::Sender<notify::Event>) -> Result<RecommendedWatcher> {
+fn watch(
+    inbound: &Inbound,
+    sender: mpsc::Sender<notify::Event>,
+    missed: Arc<AtomicBool>,
+) -> Result<RecommendedWatcher> {
     let forward = move |event: notify::Result<notify::Event>| match event {
-        Ok(event) if queue::is_change(&event) => drop(sender.try_send(event)),
-        Ok(_) => {}
+        Ok(event) => {
+            if event.need_rescan() {
+                tracing::warn!("the kernel's event queue overflowed; inbound will be listed again");
+                missed.store(true, Ordering::Relaxed);
+            }
+            missed.fetch_or(sender.try_send(event).is_err(), Ordering::Relaxed);
+        }
         Err(error) => tracing::warn!("the watcher missed something: {}", shown(&error.into())),
     };
-    let mut watcher =
-        RecommendedWatcher::new(forward, notify::Config::default().with_follow_symlinks(false))?;
+    let mut watcher = RecommendedWatcher::new(forward, changes_only())?;
     watcher.watch(inbound.path(), RecursiveMode::Recursive)?;
     Ok(watcher)
+}
+
+/// Reads, ours or the agent's, must not wake the daemon or look like a copy in progress. A write
+/// through a mapping shows only as a close.
+fn changes_only() -> notify::Config {
+    let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+    notify::Config::default().with_follow_symlinks(false).with_event_kinds(kinds)
 }
 
 /// An error can quote a file name from a drop.

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use notify::EventKind;
-use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::event::{ModifyKind, RenameMode};
 
 use super::Pace;
 use super::inbound::Inbound;
-use super::job::{Memory, Outcome, Ticket};
+use super::job::{Lane, Memory, Outcome, Ticket};
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
@@ -18,10 +18,18 @@ const LONGEST_RETRY: Duration = Duration::from_secs(30);
 const OPEN_FILE_PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Queue {
-    settle: Duration,
+    pace: Pace,
     drops: HashMap<OsString, Tracked>,
+    /// By `Lane`.
+    lanes: [Line; 2],
+    retrying: HashSet<OsString>,
+}
+
+#[derive(Default)]
+struct Line {
     /// Drops that are not running, by the time of their next look.
     schedule: BTreeSet<(Instant, OsString)>,
+    running: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -34,27 +42,19 @@ pub struct Load {
 #[derive(Default)]
 struct Tracked {
     due: Option<Instant>,
-    running: bool,
+    running: Option<Lane>,
     atomic: bool,
     /// Written to, and not closed since.
     open_files: HashSet<PathBuf>,
     memory: Memory,
 }
 
-/// Our own reads raise events too, and must not look like a copy in progress.
-pub fn is_change(event: &notify::Event) -> bool {
-    !event.kind.is_access() || event.kind == EventKind::Access(AccessKind::Close(AccessMode::Write))
-}
-
 impl Queue {
     pub fn new(pace: Pace) -> Self {
-        Self { settle: pace.settle, drops: HashMap::new(), schedule: BTreeSet::new() }
+        Self { pace, drops: HashMap::new(), lanes: Default::default(), retrying: HashSet::new() }
     }
 
     pub fn observe(&mut self, event: &notify::Event, inbound: &Inbound, now: Instant) {
-        if event.need_rescan() {
-            self.rescan(inbound.names().unwrap_or_default(), now);
-        }
         // A rename also raises one event for each end, and those say all.
         if event.kind == EventKind::Modify(ModifyKind::Name(RenameMode::Both)) {
             return;
@@ -71,8 +71,8 @@ impl Queue {
                 is_root && event.kind == EventKind::Modify(ModifyKind::Name(RenameMode::To));
             let wait = match (drop.atomic, drop.open_files.is_empty()) {
                 (true, _) => Duration::ZERO,
-                (false, true) => self.settle,
-                (false, false) => self.settle.max(OPEN_FILE_PATIENCE),
+                (false, true) => self.pace.settle,
+                (false, false) => self.pace.settle.max(OPEN_FILE_PATIENCE),
             };
             self.set_due(name, now + wait);
         }
@@ -83,39 +83,53 @@ impl Queue {
         let known = self.drops.keys().cloned();
         for name in present.into_iter().chain(known).collect::<Vec<_>>() {
             let drop = self.drops.entry(name.clone()).or_default();
-            if drop.due.is_none() && !drop.running {
+            if drop.due.is_none() && drop.running.is_none() {
                 self.set_due(name, now);
             }
         }
     }
 
     pub fn load(&self) -> Load {
-        let count = |test: fn(&Tracked) -> bool| self.drops.values().filter(|it| test(it)).count();
-        Load {
-            running: count(|it| it.running),
-            retrying: count(|it| it.memory.failures > 0 && it.due.is_some()),
-        }
+        let running = self.lanes.iter().map(|line| line.running).sum();
+        Load { running, retrying: self.retrying.len() }
     }
 
+    /// Of the drops that there is room to run.
     pub fn next_due(&self) -> Option<Instant> {
-        self.schedule.first().map(|&(due, _)| due)
+        self.heads().map(|(_, due)| due).min()
     }
 
     pub fn take_due(&mut self, now: Instant) -> Option<Ticket> {
-        self.next_due().filter(|&due| due <= now)?;
-        let (_, name) = self.schedule.pop_first()?;
-        let running = Tracked { running: true, ..Tracked::default() };
+        let (lane, _) = self.heads().find(|&(_, due)| due <= now)?;
+        let line = &mut self.lanes[lane as usize];
+        let (_, name) = line.schedule.pop_first()?;
+        let running = Tracked { running: Some(lane), ..Tracked::default() };
         let Tracked { atomic, memory, .. } = self.drops.insert(name.clone(), running)?;
+        line.running += 1;
+        self.retrying.remove(&name);
         Some(Ticket { name, atomic, memory })
+    }
+
+    /// One job more than the pace is allowed, so that neither lane can shut out the other.
+    fn heads(&self) -> impl Iterator<Item = (Lane, Instant)> {
+        [Lane::Model, Lane::Plain].into_iter().filter_map(|lane| {
+            let line = &self.lanes[lane as usize];
+            let has_room = self.load().running < self.pace.jobs || line.running == 0;
+            line.schedule.first().filter(|_| has_room).map(|&(due, _)| (lane, due))
+        })
     }
 
     pub fn finish(&mut self, name: OsString, outcome: Outcome, now: Instant) {
         let Some(mut drop) = self.drops.remove(&name) else { return };
+        if let Some(lane) = drop.running {
+            self.lanes[lane as usize].running -= 1;
+        }
         let (wait, memory) = match outcome {
             Outcome::Gone if drop.due.is_none() => return,
             Outcome::Gone => (None, Memory::default()),
             Outcome::Left(memory) => (None, memory),
-            Outcome::Changing(memory) => (Some(self.settle), memory),
+            Outcome::Changing(memory) => (Some(self.pace.settle), memory),
+            Outcome::Requeued(memory) => (Some(Duration::ZERO), memory),
             Outcome::Retry(memory) => {
                 let doubled = FIRST_RETRY
                     .saturating_mul(2_u32.saturating_pow(memory.failures.saturating_sub(1)));
@@ -124,7 +138,7 @@ impl Queue {
         };
         // An event that came while the job ran is newer than what the job saw.
         let due = drop.due.take().or(wait.map(|wait| now + wait));
-        self.drops.insert(name.clone(), Tracked { running: false, memory, ..drop });
+        self.drops.insert(name.clone(), Tracked { running: None, memory, ..drop });
         if let Some(due) = due {
             self.set_due(name, due);
         }
@@ -132,11 +146,15 @@ impl Queue {
 
     fn set_due(&mut self, name: OsString, due: Instant) {
         let Some(drop) = self.drops.get_mut(&name) else { return };
+        let schedule = &mut self.lanes[drop.memory.lane as usize].schedule;
         if let Some(earlier) = drop.due.replace(due) {
-            self.schedule.remove(&(earlier, name.clone()));
+            schedule.remove(&(earlier, name.clone()));
         }
-        if !drop.running {
-            self.schedule.insert((due, name));
+        if drop.running.is_none() {
+            if drop.memory.failures > 0 {
+                self.retrying.insert(name.clone());
+            }
+            schedule.insert((due, name));
         }
     }
 }

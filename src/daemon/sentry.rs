@@ -5,18 +5,17 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::job::Firewall;
-use super::{EVENT_BACKLOG, shown};
+use super::{EVENT_BACKLOG, changes_only, shown};
 use crate::pipeline::Incident;
 use crate::skill::Escaped;
+use crate::vault::Lock;
 
 /// Lets a burst of events end, and bounds how fast a persistent intruder can fill the ledger.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -32,11 +31,42 @@ struct Sentry<'a> {
     stuck: BTreeSet<OsString>,
 }
 
+/// What events have told since it was last taken. A name is held once, so that the many files of
+/// one large skill are not taken for a flood.
+#[derive(Default)]
+struct News {
+    changed: BTreeSet<OsString>,
+    missed: bool,
+}
+
+#[derive(Default)]
+struct Inbox {
+    news: Mutex<News>,
+    arrived: Condvar,
+}
+
+impl Inbox {
+    fn news(&self) -> MutexGuard<'_, News> {
+        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What the next events are about, or `None` at `deadline`.
+    fn burst(&self, deadline: Instant) -> Option<News> {
+        let patience = deadline.checked_duration_since(Instant::now())?;
+        let is_quiet = |news: &mut News| news.changed.is_empty() && !news.missed;
+        let waited = self.arrived.wait_timeout_while(self.news(), patience, is_quiet);
+        if waited.unwrap_or_else(PoisonError::into_inner).1.timed_out() {
+            return None;
+        }
+        std::thread::sleep(PAUSE);
+        Some(std::mem::take(&mut self.news()))
+    }
+}
+
 /// Never returns.
 pub fn run(firewall: &Firewall, rescan: Duration) {
-    let (sender, events) = mpsc::sync_channel(EVENT_BACKLOG);
-    let missed = Arc::new(AtomicBool::new(false));
-    let _watcher = watch(firewall, sender.clone(), Arc::clone(&missed)).inspect_err(|error| {
+    let inbox = Arc::new(Inbox::default());
+    let _watcher = watch(firewall, Arc::clone(&inbox)).inspect_err(|error| {
         tracing::warn!("only the patrol will find tampering: {}", shown(error));
     });
     let (last_patrolled, listed, stuck) = Default::default();
@@ -46,8 +76,8 @@ pub fn run(firewall: &Firewall, rescan: Duration) {
             tracing::error!("cannot check the certified volume: {}", shown(&error));
         }
         let next = Instant::now() + rescan;
-        while let Some(changed) = burst(&events, next) {
-            if missed.swap(false, Ordering::Relaxed) {
+        while let Some(News { changed, missed }) = inbox.burst(next) {
+            if missed {
                 sentry.listed.clear();
                 break;
             }
@@ -58,21 +88,22 @@ pub fn run(firewall: &Firewall, rescan: Duration) {
     }
 }
 
-/// The names that the next events are about, or `None` at `deadline`.
-fn burst(events: &Receiver<OsString>, deadline: Instant) -> Option<BTreeSet<OsString>> {
-    let first = events.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()?;
-    std::thread::sleep(PAUSE);
-    Some(events.try_iter().take(EVENT_BACKLOG).chain([first]).collect())
-}
-
 impl Sentry<'_> {
     fn check_changed(&mut self, changed: BTreeSet<OsString>) -> Result<()> {
-        let folders = self.folders()?;
-        for folder in changed.intersection(&folders) {
-            if !self.stuck.contains(folder) {
-                self.listed.insert(folder.clone());
-                self.check(folder);
+        let lock = self.firewall.vault.lock()?;
+        if lock.needs_mending(&changed)? {
+            mend(&lock)?;
+        }
+        let mut folders = Vec::new();
+        for name in changed {
+            if !self.stuck.contains(&name) && lock.has_folder(&name)? {
+                folders.push(name);
             }
+        }
+        drop(lock);
+        for folder in folders {
+            self.check(&folder);
+            self.listed.insert(folder);
         }
         Ok(())
     }
@@ -109,9 +140,7 @@ impl Sentry<'_> {
     /// Also mends the index.
     fn folders(&self) -> Result<BTreeSet<OsString>> {
         let lock = self.firewall.vault.lock()?;
-        if lock.mend()? {
-            tracing::warn!("the index or an interrupted change was mended; the ledger says which");
-        }
+        mend(&lock)?;
         lock.folders()
     }
 
@@ -127,27 +156,28 @@ impl Sentry<'_> {
     }
 }
 
-fn watch(
-    firewall: &Firewall,
-    sender: SyncSender<OsString>,
-    missed: Arc<AtomicBool>,
-) -> Result<RecommendedWatcher> {
+fn mend(lock: &Lock) -> Result<()> {
+    if lock.mend()? {
+        tracing::warn!("the index or an interrupted change was mended; the ledger says which");
+    }
+    Ok(())
+}
+
+fn watch(firewall: &Firewall, inbox: Arc<Inbox>) -> Result<RecommendedWatcher> {
     let volume = firewall.vault.layout().certified().canonicalize()?;
     let root = volume.clone();
     let forward = move |event: notify::Result<notify::Event>| {
         let Ok(event) = event else { return };
-        if event.need_rescan() {
-            missed.store(true, Ordering::Relaxed);
-            let _ = sender.try_send(OsString::new());
+        let mut news = inbox.news();
+        news.missed |= event.need_rescan() || news.changed.len() >= EVENT_BACKLOG;
+        if !news.missed {
+            let names =
+                event.paths.iter().filter_map(|it| it.strip_prefix(&root).ok()?.iter().next());
+            news.changed.extend(names.map(OsStr::to_owned));
         }
-        for name in event.paths.iter().filter_map(|it| it.strip_prefix(&root).ok()?.iter().next()) {
-            missed.fetch_or(sender.try_send(name.to_owned()).is_err(), Ordering::Relaxed);
-        }
+        inbox.arrived.notify_one();
     };
-    // The agent's reads must not wake the daemon. A write through a mapping shows only as a close.
-    let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
-    let config = notify::Config::default().with_follow_symlinks(false).with_event_kinds(kinds);
-    let mut watcher = RecommendedWatcher::new(forward, config)?;
+    let mut watcher = RecommendedWatcher::new(forward, changes_only())?;
     watcher.watch(&volume, RecursiveMode::Recursive)?;
     Ok(watcher)
 }

@@ -13,7 +13,7 @@ use super::shown;
 use crate::daemon::{self, Load};
 use crate::policy::Verdict;
 use crate::skill::{Digest, Escaped, Usage};
-use crate::vault::{self, DaemonState, Event, Layout, Ledger};
+use crate::vault::{self, CaseState, DaemonState, Event, Layout, Ledger};
 
 /// A part that cannot be read is `None`, and is named among the problems.
 #[derive(Serialize)]
@@ -141,10 +141,10 @@ fn certified(layout: &Layout) -> Result<usize> {
 }
 
 fn quarantine(layout: &Layout, problems: &mut Problems) -> Option<Quarantine> {
-    let (cases, errors) = problems.unless(layout.quarantine().cases())?;
+    let (cases, errors) = problems.unless(layout.quarantine().summaries())?;
     problems.0.extend(errors.iter().map(shown));
-    let undecided = || cases.iter().filter(|case| case.is_undecided());
-    let count = |verdict| undecided().filter(|case| case.report.verdict == verdict).count();
+    let undecided = || cases.iter().filter(|case| case.state == CaseState::Pending);
+    let count = |verdict| undecided().filter(|case| case.verdict == verdict).count();
     Some(Quarantine {
         undecided: undecided().count(),
         held: count(Verdict::Held),

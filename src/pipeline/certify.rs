@@ -1,25 +1,16 @@
 //! The whole way of a drop, to a durable outcome for each skill in it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
 
+pub use super::lifecycle::Progress;
 use super::{Arrival, Inspected, Pipeline, Whence};
 use crate::attest::{self, Signed};
 use crate::policy::{Report, Verdict};
 use crate::skill::{Escaped, Finding, Origin, Snapshot};
-use crate::vault::{self, Vault};
-
-/// What earlier tries at one unchanged drop recorded, so that a retry repeats nothing.
-#[derive(Default)]
-pub struct Progress(HashMap<usize, Verdict>);
-
-impl Progress {
-    pub fn is_waiting(&self) -> bool {
-        self.0.values().any(|&verdict| verdict == Verdict::Deferred)
-    }
-}
+use crate::vault::{self, Entry, Receipt, Vault};
 
 impl Pipeline {
     /// Each report reaches `tell` once its outcome is on disk. An error is the machine's
@@ -31,11 +22,14 @@ impl Pipeline {
         progress: &mut Progress,
         tell: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
+        progress.begin_try(vault)?;
         let origin = match &drop.snapshot {
             Ok(snapshot) => vault::origin_of(vault.layout(), snapshot.digest())?,
             Err(_) => Ok(Origin::Local),
         };
-        self.certify_from(drop, Whence { origin, collection: None }, vault, progress, tell)
+        self.certify_from(drop, Whence { origin, collection: None }, vault, progress, tell)?;
+        progress.unsure_after = None;
+        Ok(())
     }
 
     pub(super) fn certify_from(
@@ -54,34 +48,58 @@ impl Pipeline {
             position += 1;
             skill.heed_ruling(vault)?;
             skill.claim_name(&mut names);
-            let before = progress.0.get(&position).copied();
-            if before.is_none_or(|verdict| verdict == Verdict::Deferred) {
-                skill.review()?;
-                let report = self.settle(&skill, vault)?;
-                if report.verdict == Verdict::Deferred && before.is_none() {
-                    vault.record(&report)?;
+            let (part, receipt) = ((position, skill.digest()), progress.receipt(position));
+            let before = progress.verdicts.get(&part).copied();
+            match before {
+                // A crash may have come between the publication and the closing of its case.
+                Some(Verdict::Certified) => {
+                    return self.release_unchanged(&skill, vault).map(|_| ());
                 }
-                progress.0.insert(position, report.verdict);
-                tell(report)?;
+                Some(Verdict::Deferred) | None => {}
+                Some(_) => return Ok(()),
             }
-            Ok(())
+            if progress.without_model && self.needs_model(&skill) {
+                progress.wants_model = true;
+                return Ok(());
+            }
+            skill.review()?;
+            let report = self.settle(&skill, receipt, vault)?;
+            if report.verdict == Verdict::Deferred {
+                progress.is_waiting = true;
+                if before.is_none() {
+                    vault.lock()?.record(Entry { receipt, ..Entry::on(&report) })?;
+                }
+            }
+            progress.verdicts.insert(part, report.verdict);
+            tell(report)
         })
     }
 
-    fn settle(&self, skill: &Inspected, vault: &Vault) -> Result<Report> {
-        let same = self.unchanged(&vault.lock()?, skill)?;
-        if let Some(same) = same {
-            return vault.release_case(&same).map(|()| same);
+    fn needs_model(&self, skill: &Inspected) -> bool {
+        (self.reword.is_some() && skill.passes()) || skill.is_up_for_review()
+    }
+
+    fn settle(&self, skill: &Inspected, receipt: Option<Receipt>, vault: &Vault) -> Result<Report> {
+        if let Some(same) = self.release_unchanged(skill, vault)? {
+            return Ok(same);
         }
         let stopped = match skill.rebuild()? {
             Err(report) if report.verdict == Verdict::Deferred => return Ok(report),
             Err(report) => self.with_objections(skill, report, vault)?,
-            Ok(cleared) => match self.admit(skill, cleared, vault)? {
+            Ok(cleared) => match self.admit(skill, cleared, receipt, vault)? {
                 Ok(report) => return vault.release_case(&report).map(|()| report),
                 Err(report) => *report,
             },
         };
-        stop(skill, stopped, vault)
+        let entry = Entry { receipt, ..Entry::on(&stopped) };
+        vault.lock()?.quarantine(&stopped, skill.original(), entry)?;
+        Ok(stopped)
+    }
+
+    /// If these bytes are in service already, closes any case that they have.
+    fn release_unchanged(&self, skill: &Inspected, vault: &Vault) -> Result<Option<Report>> {
+        let same = self.unchanged(&vault.lock()?, skill)?;
+        same.map(|same| vault.release_case(&same).map(|()| same)).transpose()
     }
 
     /// Reads the skill back as the agent will find it, verifies it, and scans it once more.
@@ -107,9 +125,4 @@ impl Pipeline {
         let news = skill.inspect_published(published)?;
         Ok(if skill.passes_with(&news) { Vec::new() } else { news })
     }
-}
-
-pub(super) fn stop(skill: &Inspected, report: Report, vault: &Vault) -> Result<Report> {
-    vault.quarantine(&report, skill.original())?;
-    Ok(report)
 }

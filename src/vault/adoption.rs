@@ -56,7 +56,7 @@ impl Lock<'_> {
         index.serial = serial + 1;
         // `mend` then makes each certificate say that it is indexed.
         self.ledger.set_fact(Fact::ResignDue, Some(&[]))?;
-        let committed = self.stage(index, old_base, self.ledger.head()?)?;
+        let committed = self.stage(&mut index, old_base, self.ledger.head()?)?;
         transaction.commit()?;
         committed.install()
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
 
 use nix::fcntl::AT_FDCWD;
 use nix::sys::stat::{FchmodatFlags, Mode, fchmodat};
@@ -15,6 +16,8 @@ use crate::skill::{MANIFEST_FILE, Tree};
 
 /// Work in progress. Whatever has this prefix at start was left by a crash.
 const STAGING_PREFIX: &str = ".staging-";
+/// Syncs that wait together share one flush of the disk.
+const SYNCS_AT_ONCE: usize = 8;
 
 /// Replaces the file at `path` with what `fill` writes.
 pub fn write_file(
@@ -53,18 +56,18 @@ impl<'a> Swap<'a> {
         } else {
             fs::rename(&assembled, target)?
         }
-        sync_folder(volume)?;
-        Ok(Self { staging, target, replaced })
+        let swap = Self { staging, target, replaced };
+        match sync_folder(volume) {
+            Ok(()) => Ok(swap),
+            Err(error) => swap.undo().and(Err(error)),
+        }
     }
 
-    /// Puts back what was there before.
-    pub fn undo(self) -> io::Result<()> {
+    /// Puts back what was there before. If it cannot, it leaves what a crash would.
+    pub fn undo(mut self) -> io::Result<()> {
         let aside = self.staging.path().join("skill");
-        if self.replaced {
-            exchange(&aside, self.target)?
-        } else {
-            fs::rename(self.target, aside)?
-        }
+        if self.replaced { exchange(&aside, self.target) } else { fs::rename(self.target, aside) }
+            .inspect_err(|_| self.staging.disable_cleanup(true))?;
         sync_folder(self.target.parent().ok_or(ErrorKind::InvalidInput)?)
     }
 }
@@ -102,9 +105,24 @@ fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
         } else {
             0o644
         }))?;
-        output.sync_all()?;
     }
-    folders.iter().try_for_each(|folder| sync_folder(&root.join(folder)))
+    let written = files.iter().map(|(path, _)| Path::new(path.as_str())).chain(folders);
+    sync_all(&written.map(|path| root.join(path)).collect::<Vec<_>>())
+}
+
+/// Syncs files and folders, several at a time.
+pub(super) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
+    let sync = |share: &[PathBuf]| share.iter().try_for_each(|it| fs::File::open(it)?.sync_all());
+    thread::scope(|scope| {
+        let shares = paths.chunks(paths.len().div_ceil(SYNCS_AT_ONCE).max(1));
+        let start =
+            |share| (share, thread::Builder::new().spawn_scoped(scope, move || sync(share)));
+        shares.map(start).collect::<Vec<_>>().into_iter().try_for_each(|started| match started {
+            (_, Ok(helper)) => helper.join().unwrap_or_else(|it| std::panic::resume_unwind(it)),
+            // With no thread to be had, this one does the work.
+            (share, Err(_)) => sync(share),
+        })
+    })
 }
 
 /// How a published skill differs from what `write_tree` makes, in ways that no certificate covers.

@@ -17,14 +17,18 @@ use super::{Entry, Lock, durable};
 use crate::attest::{Index, Mark};
 use crate::skill::Digest;
 
+/// In a staging folder.
+const PREPARED_INDEX: &str = "index";
+
 /// An index that the ledger has, and the volume does not have yet.
 #[must_use]
 pub(super) struct Committed {
     /// While it exists, a verifier knows to wait.
     staging: TempDir,
     volume: PathBuf,
-    file: Vec<u8>,
     old_base: Option<Digest>,
+    /// The commit took effect, but its last sync failed.
+    unsynced: Option<rusqlite::Error>,
 }
 
 impl Lock<'_> {
@@ -40,37 +44,57 @@ impl Lock<'_> {
             None => Index::empty(self.ledger.keys()?),
         };
         let old_base = index.base;
-        change(&mut index, self.ledger.head()?.sequence + 1)?;
-        index.serial += 1;
-        let head = self.ledger.append(&Entry { serial: Some(index.serial), ..entry }, &self.key)?;
-        let committed = self.stage(index, old_base, head)?;
-        transaction.commit().context("cannot write to the ledger")?;
-        Ok(committed)
+        let commit = || -> Result<Committed> {
+            change(&mut index, self.ledger.head()?.sequence + 1)?;
+            index.serial += 1;
+            let entry = Entry { serial: Some(index.serial), ..entry };
+            let head = self.ledger.append(&entry, &self.key)?;
+            let committed = self.stage(&mut index, old_base, head)?;
+            match transaction.commit() {
+                Err(error) if self.ledger.last_sequence().ok() != Some(head.sequence) => {
+                    Err(error).context("cannot write to the ledger")
+                }
+                outcome => Ok(Committed { unsynced: outcome.err(), ..committed }),
+            }
+        };
+        let committed = commit();
+        if let Some(base) = index.base.filter(|_| committed.is_err() && index.base != old_base) {
+            // It would be taken for an intruder's.
+            let _ = fs::remove_file(self.layout().certified().join(base_file(base)));
+        }
+        committed
     }
 
     /// Signs the index and gives it to the ledger. The caller has begun a transaction.
     pub(super) fn stage(
         &self,
-        mut index: Index,
+        index: &mut Index,
         old_base: Option<Digest>,
         head: Mark,
     ) -> Result<Committed> {
         let volume = self.layout().certified();
         let staging = self.staging()?;
         if index.is_long() {
-            self.rebase(&mut index, staging.path())?;
+            self.rebase(index, staging.path())?;
         }
         let file = index.seal(head, self.ledger.keys()?, &self.key)?;
         self.ledger.set_fact(Fact::Index, Some(&file))?;
+        // Written now, so that a full volume fails the change while it can still be undone.
+        write_readable(&staging.path().join(PREPARED_INDEX), &file)
+            .and_then(|file| file.sync_all())
+            .context("cannot write the index")?;
         let old_base = old_base.filter(|&old| Some(old) != index.base);
-        Ok(Committed { staging, volume, file, old_base })
+        Ok(Committed { staging, volume, old_base, unsynced: None })
     }
 
     /// Writes all that is in service to a new base.
     pub(super) fn rebase(&self, index: &mut Index, staging: &Path) -> Result<()> {
         let volume = self.layout().certified();
         let base = index.rebase(self.ledger.in_service()?)?;
-        put(staging, &volume.join(base_file(Digest::of(&base))), &base)
+        let prepared = staging.join("base");
+        write_readable(&prepared, &base)
+            .and_then(|file| file.sync_all())
+            .and_then(|()| put(&prepared, &volume.join(base_file(Digest::of(&base)))))
             .and_then(|()| durable::sync_folder(&volume))
             .context("cannot write the index's base")
     }
@@ -84,14 +108,16 @@ impl Lock<'_> {
 
 impl Committed {
     /// The folder is not synced: if power fails, the ledger's copy is written again.
-    pub(super) fn install(self) -> Result<()> {
-        put(self.staging.path(), &self.volume.join(INDEX_FILE), &self.file)
+    pub(super) fn install(mut self) -> Result<()> {
+        put(&self.staging.path().join(PREPARED_INDEX), &self.volume.join(INDEX_FILE))
+            // The folder tells `mend` that the index is behind through no one's tampering.
+            .inspect_err(|_| self.staging.disable_cleanup(true))
             .context("cannot write the index")?;
         if let Some(base) = self.old_base {
             // Whatever stays is swept by the next `mend`.
             let _ = fs::remove_file(self.volume.join(base_file(base)));
         }
-        Ok(())
+        self.unsynced.map_or(Ok(()), Err).context("cannot sync the ledger")
     }
 }
 
@@ -103,9 +129,7 @@ pub(super) fn write_readable(path: &Path, bytes: &[u8]) -> io::Result<fs::File> 
     Ok(file)
 }
 
-fn put(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<()> {
-    let prepared = staging.join("file");
-    write_readable(&prepared, bytes)?.sync_all()?;
+fn put(prepared: &Path, target: &Path) -> io::Result<()> {
     // A folder planted under this name would otherwise stop every publication.
     if target.symlink_metadata().is_ok_and(|it| it.is_dir()) {
         durable::remove(target)?;

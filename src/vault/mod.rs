@@ -8,6 +8,7 @@ mod indexing;
 mod key_files;
 mod layout;
 mod ledger;
+mod mounts;
 mod origins;
 mod pack;
 mod packed;
@@ -33,7 +34,8 @@ use anyhow::{Context, Result};
 pub use self::claim::{Claim, DaemonState};
 pub use self::key_files::{load_key, read_public_key};
 pub use self::layout::Layout;
-pub use self::ledger::{Entry, Event, Ledger};
+pub use self::ledger::{Entry, Event, Ledger, Receipt};
+use self::mounts::Mounts;
 pub use self::origins::{Doorstep, origin_of};
 pub use self::packed::{Packed, read_record, write_record};
 pub use self::pruning::Pruning;
@@ -47,6 +49,7 @@ use crate::skill::Snapshot;
 /// A vault that is open for writing.
 pub struct Vault {
     layout: Layout,
+    mounts: Mounts,
     /// As of the last lock. Another process may rotate it.
     key: Mutex<Arc<PrivateKey>>,
     ledger: Mutex<Ledger>,
@@ -68,12 +71,13 @@ impl Vault {
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
         let file = lock_vault(&layout)?;
-        for folder in [layout.quarantine().0, layout.state(), layout.originals()] {
+        for folder in [layout.quarantine().0, layout.state()] {
             durable::sweep(&folder).with_context(|| format!("cannot tidy {}", folder.display()))?;
         }
+        packed::sweep_originals(&layout)?;
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
         let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
-        let vault = Self { layout, key, ledger };
+        let vault = Self { mounts: Mounts::of(&layout), layout, key, ledger };
 
         let mut lock =
             Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
@@ -96,30 +100,11 @@ impl Vault {
 
     pub fn lock(&self) -> Result<Lock<'_>> {
         let ledger = guard(&self.ledger);
+        self.mounts.require()?;
         let mut lock =
             Lock { vault: self, ledger, _file: lock_vault(&self.layout)?, key: self.key() };
         lock.follow_rotation()?;
         Ok(lock)
-    }
-
-    /// Keeps the bytes of a drop that will not go to quarantine whole.
-    pub fn keep_original(&self, original: &Snapshot) -> Result<()> {
-        let path = self.layout.originals().join(format!("{}.tar.gz", original.digest()));
-        let _lock = self.lock()?;
-        if !path.exists() {
-            pack::pack(original, &path)
-                .with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(())
-    }
-
-    pub fn quarantine(&self, report: &Report, original: Option<&Snapshot>) -> Result<()> {
-        self.lock()?.quarantine(report, original)
-    }
-
-    /// Records a decision that moves no files.
-    pub fn record(&self, report: &Report) -> Result<()> {
-        self.lock()?.record(Entry::on(report))
     }
 }
 
@@ -139,11 +124,7 @@ impl Lock<'_> {
         transaction.commit().context("cannot write to the ledger")
     }
 
-    pub fn quarantine(&self, report: &Report, original: Option<&Snapshot>) -> Result<()> {
-        self.quarantine_as(report, original, Entry::on(report))
-    }
-
-    pub fn quarantine_as(
+    pub fn quarantine(
         &self,
         report: &Report,
         original: Option<&Snapshot>,

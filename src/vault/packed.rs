@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, Vault, create_folder, durable, snapshot};
+use super::{Layout, Vault, create_folder, durable, pack, snapshot};
 use crate::attest::Certificate;
 use crate::policy::Report;
 use crate::skill::{
@@ -97,12 +97,48 @@ impl Layout {
         })
     }
 
+    fn labels(&self) -> PathBuf {
+        self.state().join("labels")
+    }
+
     fn label_file(&self, original: Digest) -> PathBuf {
-        self.state().join(format!("labels/{original}.json"))
+        self.labels().join(format!("{original}.json"))
     }
 }
 
+/// These files are named by content, so they need no vault lock, and one skill's packing does not
+/// hold up another's publication. A shared lock on the folder keeps the sweep away meanwhile.
+fn while_keeping(layout: &Layout) -> Result<fs::File> {
+    let folder = layout.originals();
+    let locked = fs::File::open(&folder).and_then(|file| file.lock_shared().map(|()| file));
+    locked.with_context(|| format!("cannot open {}", folder.display()))
+}
+
+/// Removes what a crash left half written, unless a writer is at work.
+pub(super) fn sweep_originals(layout: &Layout) -> Result<()> {
+    let sweep = || -> std::io::Result<()> {
+        let lock = fs::File::open(layout.originals())?;
+        let folders = [layout.originals(), layout.labels()];
+        match lock.try_lock() {
+            Ok(()) => folders.iter().filter(|it| it.exists()).try_for_each(|it| durable::sweep(it)),
+            Err(fs::TryLockError::WouldBlock) => Ok(()),
+            Err(fs::TryLockError::Error(error)) => Err(error),
+        }
+    };
+    sweep().with_context(|| format!("cannot tidy {}", layout.originals().display()))
+}
+
 impl Vault {
+    /// Keeps the bytes of a drop that will not go to quarantine whole.
+    pub fn keep_original(&self, original: &Snapshot) -> Result<()> {
+        let folder = self.layout().originals();
+        let path = folder.join(format!("{}.tar.gz", original.digest()));
+        let _keeping = while_keeping(self.layout())?;
+        // Whoever wrote it may not have synced the folder yet.
+        if path.exists() { durable::sync_folder(&folder) } else { pack::pack(original, &path) }
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
     pub fn label_original(&self, original: &Snapshot, report: &Report) -> Result<()> {
         let Some(digest) = report.digest else { return Ok(()) };
         let label = Label {
@@ -111,7 +147,7 @@ impl Vault {
             collection: report.collection,
             drop: Wrapping::of(original),
         };
-        let _lock = self.lock()?;
+        let _keeping = while_keeping(self.layout())?;
         write_record(&self.layout().label_file(digest), &label)
     }
 }

@@ -93,9 +93,22 @@ impl Lock<'_> {
         let path = self.layout().certified();
         let mut names =
             volume::names(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        names.retain(|it| !volume::is_index(it) && !volume::is_housekeeping(&path.join(it)));
+        names.retain(|name| !self.is_own_file(name));
         names.extend(self.ledger.in_service()?.keys().map(|name| name.as_str().into()));
         Ok(names)
+    }
+
+    /// Whether `folders` would have this name.
+    pub fn has_folder(&self, folder: &OsStr) -> Result<bool> {
+        let present = self.layout().certified().join(folder).symlink_metadata().is_ok();
+        if present && !self.is_own_file(folder) {
+            return Ok(true);
+        }
+        Ok(name_of(folder).map(|name| self.ledger.serving(&name)).transpose()?.flatten().is_some())
+    }
+
+    fn is_own_file(&self, name: &OsStr) -> bool {
+        volume::is_index(name) || volume::is_housekeeping(&self.layout().certified().join(name))
     }
 
     /// Holds one of `folders` to what the ledger says should be there.

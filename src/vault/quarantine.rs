@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Wrapping;
 use super::{Entry, Event, Layout, Packed, Vault, durable, origin_of, pack};
-use crate::policy::{REJECTED, Report, WaiverKind};
+use crate::policy::{REJECTED, Report, Verdict, WaiverKind};
 use crate::skill::{Digest, Escaped, Snapshot};
 
 const VERSION: u32 = 1;
@@ -29,6 +30,17 @@ pub struct Case {
     drop: Option<Wrapping>,
     #[serde(flatten)]
     pub report: Report,
+}
+
+/// As much of a case as it takes to count it. The rest of its report is skipped, and not kept.
+#[derive(Deserialize)]
+pub struct CaseSummary {
+    version: u32,
+    id: Escaped,
+    pub time: Timestamp,
+    #[serde(default)]
+    pub state: CaseState,
+    pub verdict: Verdict,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,6 +127,17 @@ impl Quarantine {
 
     /// Every case, oldest first, and an error for each report that cannot be read.
     pub fn cases(&self) -> Result<(Vec<Case>, Vec<anyhow::Error>)> {
+        let (mut cases, errors) = self.each(read)?;
+        cases.sort_by_key(|case| case.time);
+        Ok((cases, errors))
+    }
+
+    /// The same in brief, and in no order.
+    pub fn summaries(&self) -> Result<(Vec<CaseSummary>, Vec<anyhow::Error>)> {
+        self.each(|path| read_as(path, |it: &CaseSummary| (it.version, &it.id)))
+    }
+
+    fn each<T>(&self, read: impl Fn(&Path) -> Result<T>) -> Result<(Vec<T>, Vec<anyhow::Error>)> {
         let (mut cases, mut errors) = (Vec::new(), Vec::new());
         let listing = fs::read_dir(&self.0);
         for entry in
@@ -130,7 +153,6 @@ impl Quarantine {
                 }
             }
         }
-        cases.sort_by_key(|case| case.time);
         Ok((cases, errors))
     }
 
@@ -207,9 +229,14 @@ fn id_of(report: &Report) -> Escaped {
 }
 
 fn read(path: &Path) -> Result<Case> {
-    let case: Case = serde_json::from_slice(&fs::read(path)?)?;
-    ensure!(case.version <= VERSION, "its format {} is from a newer release", case.version);
+    read_as(path, |case: &Case| (case.version, &case.id))
+}
+
+fn read_as<T: DeserializeOwned>(path: &Path, heading: fn(&T) -> (u32, &Escaped)) -> Result<T> {
+    let case = serde_json::from_slice(&fs::read(path)?)?;
+    let (version, id) = heading(&case);
+    ensure!(version <= VERSION, "its format {version} is from a newer release");
     // The id becomes a file name.
-    ensure!(path.file_stem().is_some_and(|stem| stem == case.id.as_str()), "it has another's id");
+    ensure!(path.file_stem().is_some_and(|stem| stem == id.as_str()), "it has another's id");
     Ok(case)
 }

@@ -1,5 +1,6 @@
 //! Bringing the volume back in line with the ledger, after a crash or an edit to the index.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
@@ -42,6 +43,18 @@ impl Lock<'_> {
         };
         mend().with_context(|| format!("cannot tidy {}", volume.display()))?;
         Ok(self.ledger.last_sequence()? != before)
+    }
+
+    /// Whether changes to these names leave work for `mend`. Unlike that, it does not list the
+    /// volume, so the vault's own publications cost the same however many skills there are.
+    pub fn needs_mending(&self, changed: &BTreeSet<OsString>) -> Result<bool> {
+        let volume = self.layout().certified();
+        let is_left = |name: &OsString| {
+            durable::is_staging(name) && volume.join(name).symlink_metadata().is_ok()
+        };
+        let is_base = |name: &OsString| volume::is_index(name) && name != INDEX_FILE;
+        Ok(changed.iter().any(|name| is_left(name) || is_base(name))
+            || volume::read_file(&volume.join(INDEX_FILE)) != Ok(self.ledger.fact(Fact::Index)?))
     }
 
     /// A swap that the ledger never heard of may not have passed its last check, so it is undone.

@@ -9,7 +9,7 @@ use nix::fcntl::{AT_FDCWD, OFlag, open, renameat};
 use nix::sys::stat::Mode;
 
 use super::indexing::write_readable;
-use super::{Lock, volume};
+use super::{Lock, durable, volume};
 use crate::attest;
 use crate::skill::{CERTIFICATE_FILE, Digest};
 
@@ -56,5 +56,5 @@ fn sync(paths: &[PathBuf]) -> io::Result<()> {
     if paths.len() > MANY {
         return Ok(nix::unistd::syncfs(fs::File::open(&paths[0])?)?);
     }
-    paths.iter().try_for_each(|path| fs::File::open(path)?.sync_all())
+    durable::sync_all(paths)
 }

@@ -8,7 +8,7 @@ use crate::attest::{Level, Provenance};
 use crate::pipeline::{Cleared, Inspected, Pipeline};
 use crate::policy::{Report, Verdict};
 use crate::skill::Rewording;
-use crate::vault::{Entry, Lock, Vault};
+use crate::vault::{Entry, Lock, Receipt, Vault};
 
 impl Pipeline {
     /// The inner error is the report of a skill that must go to quarantine.
@@ -16,6 +16,7 @@ impl Pipeline {
         &self,
         skill: &Inspected<'a>,
         cleared: Cleared<'a>,
+        receipt: Option<Receipt>,
         vault: &Vault,
     ) -> Result<Result<Report, Box<Report>>> {
         // Asked twice: this first time only spares a held update a copy among the originals.
@@ -37,7 +38,7 @@ impl Pipeline {
             Err(held) => return Ok(Err(held)),
         };
         let check = |folder: &Path| self.check_published(folder, skill, &signed, vault);
-        let faults = lock.publish(&signed, Entry::on(&report), check)?;
+        let faults = lock.publish(&signed, Entry { receipt, ..Entry::on(&report) }, check)?;
         if !faults.is_empty() {
             return Ok(Err(Box::new(skill.report_with(faults))));
         }

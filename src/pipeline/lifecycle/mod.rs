@@ -4,6 +4,7 @@ mod admit;
 mod difference;
 mod keeping;
 mod operate;
+mod progress;
 mod recheck;
 mod repair;
 mod update;
@@ -12,6 +13,7 @@ use serde::Serialize;
 
 pub use self::difference::Traits;
 pub use self::operate::Standing;
+pub use self::progress::Progress;
 pub use self::recheck::Which;
 pub(super) use self::update::Candidate;
 use crate::skill::Escaped;

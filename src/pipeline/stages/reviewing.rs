@@ -39,7 +39,6 @@ impl Inspected<'_> {
     }
 
     /// Whether `review` would do more than excuse it.
-    #[cfg(feature = "feishu")]
     pub fn is_up_for_review(&self) -> bool {
         self.pipeline.panel.as_ref().is_some_and(|panel| panel.excuse(&self.report()).is_none())
     }

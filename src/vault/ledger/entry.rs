@@ -84,6 +84,18 @@ pub struct Entry {
     /// Of the index that was signed with this entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub serial: Option<u64>,
+    /// Where the daemon gave the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Receipt>,
+}
+
+/// Ties a verdict to one arrival in `inbound/`, so that a restart does not give it again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Receipt {
+    /// Differs for the same bytes dropped a second time.
+    pub arrival: Digest,
+    /// The skill's place in the drop, from 1.
+    pub position: usize,
 }
 
 impl Entry {
@@ -103,6 +115,7 @@ impl Entry {
             detail: None,
             certificate: None,
             serial: None,
+            receipt: None,
         }
     }
 

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Entry, Event, Ledger};
 use crate::attest::{Checkpoint, Mark, PrivateKey, chain};
+use crate::skill::Digest;
 
 /// The last entry always has a checkpoint. These keep theirs, which narrows down a later edit.
 const CHECKPOINT_EVERY: i64 = 100;
@@ -66,6 +67,21 @@ impl Ledger {
 
     pub fn entries(&self) -> Result<Vec<(i64, Entry)>> {
         self.entries_after(0, u32::MAX)
+    }
+
+    /// The entries after `sequence` that have a receipt for one of `arrivals`, oldest first.
+    pub fn verdicts_on(&self, arrivals: &[Digest], sequence: i64) -> Result<Vec<Entry>> {
+        let mut query = self.0.prepare(
+            "SELECT sequence, entry FROM decisions WHERE sequence > ?1
+             AND iif(json_valid(entry), entry ->> '$.receipt.arrival', NULL)
+                 IN (SELECT value FROM json_each(?2))
+             ORDER BY sequence",
+        )?;
+        let entries = query
+            .query_and_then((sequence, serde_json::to_string(arrivals)?), |row| {
+                Line { sequence: row.get(0)?, text: row.get(1)?, checkpoint: None }.entry()
+            })?;
+        entries.collect()
     }
 
     pub fn last_sequence(&self) -> Result<i64> {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction};
 
-pub use self::entry::{Entry, Event};
+pub use self::entry::{Entry, Event, Receipt};
 use crate::attest::{Index, KeyHistory, KeyRecord, PrivateKey};
 
 const VERSION: u32 = 2;
