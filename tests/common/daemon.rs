@@ -20,11 +20,21 @@ impl<'a> Daemon<'a> {
     }
 
     /// Its log goes to the file `log`.
-    pub fn of(scratch: &'a Scratch, mut watch: Command) -> Self {
-        let child = watch.stderr(fs::File::create(scratch.path("log")).unwrap()).spawn();
-        let daemon = Self(child.unwrap(), scratch);
+    pub fn of(scratch: &'a Scratch, watch: Command) -> Self {
+        let daemon = Self::spawn(scratch, watch);
         daemon.until_logged("watching");
         daemon
+    }
+
+    /// The same, without waiting for it to come up.
+    pub fn spawn(scratch: &'a Scratch, mut watch: Command) -> Self {
+        Self(watch.stderr(fs::File::create(scratch.path("log")).unwrap()).spawn().unwrap(), scratch)
+    }
+
+    /// As the kernel has it: `T` when stopped, `Z` once ended.
+    pub fn state(&self) -> char {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();
+        stat.rsplit_once(") ").unwrap().1.chars().next().unwrap()
     }
 
     #[track_caller]
