@@ -71,3 +71,13 @@ fn it_shows_the_daemons_own_policy_queue_and_model() {
     drop(daemon);
     assert_eq!(status(&scratch)["models"], json!({}));
 }
+
+#[test]
+fn it_reads_what_a_daemon_of_the_first_release_wrote() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--rescan-seconds 3600");
+    daemon.until(|| scratch.path("vault/state/daemon.json").exists());
+    scratch.write("vault/state/daemon.json", include_str!("samples/daemon-v1.json"));
+    let run = scratch.run("status --vault vault").expect(0);
+    run.says("release 0.1.0").says("policy.toml, digest").says("rebuild: small:1b");
+}
