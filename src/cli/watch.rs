@@ -22,7 +22,7 @@ const DEFAULT_RESCAN_SECONDS: u32 = 30;
 pub struct Args {
     #[command(flatten)]
     vault: VaultArgs,
-    /// How many drops to work on at once [default: 2]
+    /// How many drops to work on at once. With a model, one more that needs none [default: 2]
     #[arg(long, value_name = "COUNT")]
     jobs: Option<NonZeroU16>,
     /// How long a copied drop must lie unchanged before it is taken [default: 1000]
