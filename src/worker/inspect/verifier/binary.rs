@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use memchr::memmem;
 
-use super::{containers, pdf};
+use super::{containers, pdf, printer};
 use crate::skill::Finding;
 use crate::worker::package::{Binary, Content, Document, Format, Role, identify};
 
@@ -28,6 +28,7 @@ pub fn name(kind: Binary, bytes: &[u8]) -> &'static str {
         Binary::Bytecode => "bytecode",
         Binary::Executable => "executable",
         Binary::Unknown if is_finder_file(bytes) => "finder",
+        Binary::Unknown if printer::is_settings(bytes) => "printer-settings",
         Binary::Unknown => "unknown",
     }
 }
@@ -55,6 +56,10 @@ pub fn check(
             let cause = "it is an OLE file, which can hold macros and objects";
             return Err(Finding::new("verifier.active-content").because(cause));
         }
+        Binary::Unknown
+            if is_member
+                && printer::is_place_of_settings(&document.path)
+                && printer::is_settings(bytes) => {}
         Binary::Unknown => return Err(unknown),
         Binary::Archive => return Ok(()),
         Binary::Pdf => pdf.check(bytes)?,

@@ -9,6 +9,7 @@ mod lines;
 mod members;
 mod packed;
 mod pdf;
+mod printer;
 mod script;
 mod structure;
 #[cfg(test)]

@@ -34,6 +34,34 @@ fn only_real_finder_files_pass_inside_an_archive() {
 }
 
 #[test]
+fn only_real_printer_settings_pass_inside_an_office_file() {
+    const PLACE: &str = "xl/printerSettings/printerSettings1.bin";
+    let devmode = |private: &[u8]| {
+        let sizes = [220, u16::try_from(private.len()).unwrap()].map(u16::to_le_bytes).concat();
+        [b"P\0".as_slice(), &[0; 62], b"\x01\x04\0\x06", &sizes, &[0; 148], private].concat()
+    };
+    let tickets = |list: &[u8]| {
+        let length = u32::try_from(list.len()).unwrap().to_le_bytes();
+        [b"\x01\0\0\0\x01\0\0\0".as_slice(), &length, list].concat()
+    };
+    for settings in [devmode(&noise(700)), tickets(b"<?xml?><plist><dict/></plist>\n")] {
+        passes("a.xlsx", zipped(PLACE, &settings));
+        holds("unknown-format", PLACE, &settings);
+        holds("unknown-format", "a.xlsx", zipped("xl/setup.bin", &settings));
+        holds("unknown-format", "a.xlsx", zipped(PLACE, &settings[..settings.len() - 2]));
+        holds("unknown-format", "a.xlsx", zipped(PLACE, [settings, noise(40)].concat()));
+    }
+    holds("unknown-format", "a.xlsx", zipped(PLACE, noise(920)));
+    let stuffed = [b"<?xml?>".as_slice(), &noise(700), b"</plist>"].concat();
+    holds("unknown-format", "a.xlsx", zipped(PLACE, tickets(&stuffed)));
+    for stowaway in [elf(), zipped("__main__.py", "a()")] {
+        holds("executable", "a.xlsx", zipped(PLACE, devmode(&stowaway)));
+    }
+    let ole = [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", &devmode(&[])[8..]].concat();
+    holds("active-content", "a.xlsx", zipped(PLACE, ole));
+}
+
+#[test]
 fn magic_bytes_do_not_make_a_font_or_a_sound() {
     let head = [[0; 12].as_slice(), b"\x5f\x0f\x3c\xf5"].concat();
     let font =
