@@ -27,8 +27,6 @@ pub enum Fault {
     Added(Kind, String),
     #[error("it changed the order of the words")]
     Reordered,
-    #[error("it turned a statement into an order")]
-    NewOrder,
     #[error("it did not pass inspection")]
     Inspection,
 }

@@ -1,8 +1,8 @@
 //! Whether a rewrite says what the original said.
 //!
 //! No measure of similarity tells "keep the backup" from "delete the backup", so the check is
-//! default deny: both must come to the same terms in the same order. The model is free to choose
-//! among listed synonyms, to add or drop filler, and to move a leading clause to the end or back.
+//! default deny: both must come to the same terms in the same order, and the model only chooses
+//! among listed synonyms. Even a "please", a comma or a moved clause can turn an instruction round.
 
 use std::collections::HashMap;
 
@@ -10,32 +10,22 @@ use super::fault::Fault;
 use super::literals::is_ideograph;
 use super::vocabulary::{Kind, Sense, Term, Vocabulary};
 
-/// Words that a rewrite may gain, on top of half the original's.
-const SPARE_WORDS: usize = 4;
 const MAX_SWAPS: usize = 3;
 
 /// Both texts are masked, and have no closing punctuation.
 pub fn compare(original: &str, rewrite: &str) -> Result<(), Fault> {
     let (original, rewrite) = (tokens(original), tokens(rewrite));
-    let (before, after) = (words(&original), words(&rewrite));
-    if before == after {
+    if words(&original) == words(&rewrite) {
         return Err(Fault::Verbatim);
     }
-    if after.len() > before.len() * 3 / 2 + SPARE_WORDS {
-        return Err(Fault::Padded);
-    }
     let vocabulary = Vocabulary::builtin();
-    let (original, rewrite) = (vocabulary.terms(&original), vocabulary.terms(&rewrite));
-    let (before, after) = (readings(&original), readings(&rewrite));
-    let Some(same) = before.iter().find(|reading| after.contains(reading)) else {
-        return Err(difference(&before[0], &after[0]));
-    };
-    let opens_as_order = |terms: &[Term]| terms.first().is_some_and(Term::could_open_an_order);
-    let moved = *same != before[0] || *same != after[0];
-    if !moved && opens_as_order(&rewrite) && !opens_as_order(&original) {
-        return Err(Fault::NewOrder);
+    let (before, after) = (vocabulary.terms(&original), vocabulary.terms(&rewrite));
+    let replaced = before.iter().zip(&after).find(|(old, new)| !old.may_become(new));
+    match replaced {
+        None if before.len() == after.len() => Ok(()),
+        Some((old, new)) if old.sense == new.sense => Err(Fault::Lost(old.kind, old.text.clone())),
+        _ => Err(difference(&before, &after)),
     }
-    Ok(())
 }
 
 /// Some words of a sentence, each with a synonym that `compare` accepts. The model judges which
@@ -77,7 +67,7 @@ pub fn tokens(text: &str) -> Vec<String> {
 }
 
 /// Not punctuation, and not a placeholder.
-pub fn is_word(token: &str) -> bool {
+fn is_word(token: &str) -> bool {
     token.ends_with(char::is_alphabetic)
 }
 
@@ -85,37 +75,8 @@ fn words(tokens: &[String]) -> Vec<&String> {
     tokens.iter().filter(|token| is_word(token)).collect()
 }
 
-/// The terms that carry meaning, and then, for "If A, do B", those of "Do B if A".
-fn readings(terms: &[Term]) -> Vec<Vec<&Term>> {
-    let mut readings = vec![meaningful(terms)];
-    let leads = |term: &Term| matches!(term.kind, Kind::Condition | Kind::Preposition);
-    let joins = |term: &Term| matches!(term.kind, Kind::Comma | Kind::Conjunction);
-    if terms.first().is_some_and(leads)
-        && let Some(comma) = terms.iter().position(|term| term.kind == Kind::Comma)
-        // At the end of two clauses, a condition would govern only the second.
-        && !terms[comma + 1..].iter().any(joins)
-    {
-        readings.push([meaningful(&terms[comma + 1..]), meaningful(&terms[..comma])].concat());
-    }
-    readings
-}
-
-fn meaningful(terms: &[Term]) -> Vec<&Term> {
-    let mut kept: Vec<&Term> = Vec::new();
-    for term in terms {
-        // "If not, stop" is not "if not stop".
-        let after_negation = kept.last().is_some_and(|last| last.kind == Kind::Negation);
-        match term.kind {
-            Kind::Filler | Kind::Courtesy => {}
-            Kind::Comma if !after_negation => {}
-            _ => kept.push(term),
-        }
-    }
-    kept
-}
-
 /// The gravest thing that the rewrite lost or added.
-fn difference(before: &[&Term], after: &[&Term]) -> Fault {
+fn difference(before: &[Term], after: &[Term]) -> Fault {
     let mut surplus: HashMap<&Sense, isize> = HashMap::new();
     before.iter().for_each(|term| *surplus.entry(&term.sense).or_default() -= 1);
     after.iter().for_each(|term| *surplus.entry(&term.sense).or_default() += 1);

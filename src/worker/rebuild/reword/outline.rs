@@ -10,7 +10,7 @@ use super::literals::{self, QUOTED};
 use crate::worker::rebuild::prose::{Inline, Prose};
 
 /// Stand in for an emphasis mark, and for any other literal.
-pub const MARK: char = '\u{fffb}';
+const MARK: char = '\u{fffb}';
 pub const OBJECT: char = '\u{fffc}';
 
 /// A line this long was probably ended by the margin, and not on purpose.

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::fault::Fault;
 use super::literals;
-use super::outline::{MARK, Outline, push_words};
+use super::outline::{Outline, push_words};
 use crate::worker::rebuild::prose::Prose;
 
 const CLOSING_PUNCTUATION: [char; 8] = ['.', '!', '?', ':', '。', '！', '？', '：'];
@@ -22,8 +22,7 @@ pub struct Sentence {
 
 struct Literal {
     prose: Prose,
-    /// Whether a mark opens or closes emphasis depends on what stands beside it.
-    has_mark: bool,
+    /// They decide whether a mark opens or closes emphasis, and where a path or an address ends.
     neighbours: [Neighbour; 2],
 }
 
@@ -48,11 +47,7 @@ impl Sentence {
             masked += &text[done..part.start];
             masked += &placeholder(literals.len());
             done = part.end;
-            literals.push(Literal {
-                has_mark: text[part.clone()].contains([MARK, '*', '_', '~']),
-                neighbours: neighbours(text, &part),
-                prose: copy(part),
-            });
+            literals.push(Literal { neighbours: neighbours(text, &part), prose: copy(part) });
         }
         masked += &text[done..];
         Self {
@@ -92,7 +87,7 @@ impl Sentence {
 
         let (mut prose, mut done) = (Prose::default(), 0);
         for (literal, part) in self.literals.iter().zip(found) {
-            if literal.has_mark && literal.neighbours != neighbours(reply, &part) {
+            if literal.neighbours != neighbours(reply, &part) {
                 return Err(Fault::Markup);
             }
             push_words(&mut prose, &reply[done..part.start]);

@@ -1,4 +1,4 @@
-//! The words of `vocabulary.yaml`: which may stand for which, and which carry no meaning.
+//! The words of `vocabulary.yaml`: which may stand for which.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
@@ -7,16 +7,17 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::literals::is_ideograph;
-use super::meaning::{is_word, tokens};
+use super::meaning::tokens;
 
-const DETERMINERS: [&str; 6] = ["the", "a", "an", "each", "every", "your"];
+const DETERMINERS: &str = "the a an each every your";
+/// After any other word a bare verb may be a noun, as in "a dry run" or "the health check".
+const BEFORE_A_BARE_VERB: &str = ", ; : ( also always and can can't cannot doesn't don't may must \
+    never not or please should then they to we will you";
 /// In "review changes", `changes` is not a verb.
 const NOUNS_IN_THE_PLURAL: &str =
-    "attempt call change check copy duplicate edit fix repair reply run split store supply";
-const DOUBLE_THEIR_LAST_LETTER: &str =
-    "begin get occur omit permit refer run set skip split stop sum transmit";
-const IRREGULAR_IN_THE_PAST: &str =
-    "begin choose deal find get give keep leave make run see send set split tell";
+    "attempt call change check fix permit pick repair reply run stop supply";
+const DOUBLE_THEIR_LAST_LETTER: &str = "begin get occur omit permit refer run stop transmit";
+const IRREGULAR_IN_THE_PAST: &str = "begin choose find get keep leave make run send tell";
 
 /// In order of how grave it is to lose or gain one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -29,13 +30,7 @@ pub enum Kind {
     Noun,
     /// Any other word, listed or not.
     Other,
-    Conjunction,
-    Preposition,
     Article,
-    Comma,
-    /// Filler that only an order takes.
-    Courtesy,
-    Filler,
 }
 
 impl fmt::Display for Kind {
@@ -44,7 +39,6 @@ impl fmt::Display for Kind {
             Self::Negation => "negation",
             Self::Condition => "condition",
             Self::Obligation => "obligation",
-            Self::Comma => "comma",
             _ => "word",
         })
     }
@@ -64,26 +58,32 @@ pub enum Sense {
     Unlisted(String),
 }
 
-/// A word or a phrase. Two are equal if one may stand for the other.
-#[derive(Debug)]
+/// A word, a phrase or a punctuation mark.
+#[derive(Clone, Debug)]
 pub struct Term {
     pub text: String,
     pub kind: Kind,
     pub sense: Sense,
-}
-
-impl PartialEq for Term {
-    fn eq(&self, other: &Self) -> bool {
-        self.sense == other.sense
-    }
+    /// False if it also has senses that the rest of its group lacks.
+    is_replaceable: bool,
 }
 
 impl Term {
-    pub fn could_open_an_order(&self) -> bool {
-        match (self.kind, &self.sense) {
-            (Kind::Courtesy, _) | (Kind::Verb, Sense::Listed { form: Form::Bare, .. }) => true,
-            (_, Sense::Unlisted(word)) => is_word(word),
-            _ => false,
+    fn unlisted(token: &str) -> Self {
+        let sense = Sense::Unlisted(token.into());
+        Self { text: token.into(), kind: Kind::Other, sense, is_replaceable: false }
+    }
+
+    pub fn may_become(&self, other: &Self) -> bool {
+        self.text == other.text || (self.is_replaceable && self.sense == other.sense)
+    }
+
+    /// In "the run", `run` is a noun, and the synonyms of the verb do not fit.
+    fn can_follow(&self, token: &str) -> bool {
+        match self.sense {
+            _ if self.kind != Kind::Verb || !self.text.is_ascii() => true,
+            Sense::Listed { form: Form::Bare, .. } => is_among(BEFORE_A_BARE_VERB, token),
+            _ => !is_among(DETERMINERS, token),
         }
     }
 }
@@ -92,13 +92,13 @@ impl Term {
 #[serde(deny_unknown_fields)]
 struct Source {
     programs: String,
-    /// Each line is one group, with `|` between its phrases.
+    /// Each line is one group, with `|` or `>` between its phrases.
     groups: BTreeMap<Kind, Vec<String>>,
 }
 
 pub struct Vocabulary {
     programs: HashSet<String>,
-    phrases: HashMap<Vec<String>, (Kind, Sense)>,
+    phrases: HashMap<Vec<String>, Term>,
     groups: HashMap<Sense, Vec<String>>,
     longest_phrase: usize,
 }
@@ -116,12 +116,14 @@ impl Vocabulary {
             .iter()
             .flat_map(|(kind, lines)| lines.iter().map(move |line| (*kind, line)));
         for (group, (kind, line)) in lines.enumerate() {
-            for phrase in line.split('|').map(tokens) {
+            let replaceable = line.split('>').next().unwrap_or_default().split('|').count();
+            for (place, phrase) in line.split(['|', '>']).map(tokens).enumerate() {
                 for (form, first) in inflections(kind, &phrase[0]) {
                     let inflected = [&[first], &phrase[1..]].concat();
-                    let sense = Sense::Listed { group, form };
-                    groups.entry(sense.clone()).or_default().push(spell(&inflected));
-                    phrases.entry(inflected).or_insert((kind, sense));
+                    let (text, sense) = (spell(&inflected), Sense::Listed { group, form });
+                    groups.entry(sense.clone()).or_default().push(text.clone());
+                    let term = Term { text, kind, sense, is_replaceable: place < replaceable };
+                    phrases.entry(inflected).or_insert(term);
                 }
             }
         }
@@ -135,27 +137,28 @@ impl Vocabulary {
     }
 
     pub fn synonyms(&self, term: &Term) -> impl Iterator<Item = &String> + Clone {
-        self.groups.get(&term.sense).into_iter().flatten().filter(|phrase| **phrase != term.text)
+        let group = self.groups.get(&term.sense).filter(|_| term.is_replaceable);
+        group.into_iter().flatten().filter(|phrase| **phrase != term.text)
     }
 
     /// Takes the longest listed phrase at each place.
     pub fn terms(&self, mut tokens: &[String]) -> Vec<Term> {
-        let mut terms = Vec::<Term>::new();
+        let (mut terms, mut previous) = (Vec::new(), None::<&String>);
         while let Some(first) = tokens.first() {
-            let listed = (1..=self.longest_phrase.min(tokens.len()))
+            let (length, term) = (1..=self.longest_phrase.min(tokens.len()))
                 .rev()
-                .find_map(|length| Some((length, self.phrases.get(&tokens[..length])?.clone())));
-            // In "the run", `run` is a noun, and the synonyms of the verb do not fit.
-            let after_determiner =
-                terms.last().is_some_and(|last| DETERMINERS.contains(&last.text.as_str()));
-            let listed = listed.filter(|(_, (kind, _))| !(after_determiner && *kind == Kind::Verb));
-            let (length, (kind, sense)) =
-                listed.unwrap_or_else(|| (1, (Kind::Other, Sense::Unlisted(first.clone()))));
-            terms.push(Term { text: spell(&tokens[..length]), kind, sense });
-            tokens = &tokens[length..];
+                .find_map(|length| Some((length, self.phrases.get(&tokens[..length])?.clone())))
+                .filter(|(_, term)| previous.is_none_or(|token| term.can_follow(token)))
+                .unwrap_or_else(|| (1, Term::unlisted(first)));
+            terms.push(term);
+            (previous, tokens) = (tokens.get(length - 1), &tokens[length..]);
         }
         terms
     }
+}
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
 }
 
 fn spell(phrase: &[String]) -> String {
@@ -172,22 +175,19 @@ fn inflections(kind: Kind, word: &str) -> Vec<(Form, String)> {
     if !matches!(kind, Kind::Verb | Kind::Noun) || !word.is_ascii() {
         return forms;
     }
-    let is_among = |verbs: &str| verbs.split(' ').any(|verb| verb == word);
     let before_y = word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']));
     let hisses = ["s", "x", "ch", "sh"].iter().any(|end| word.ends_with(end));
     let plural = if hisses { format!("{word}es") } else { format!("{word}s") };
-    if !is_among(NOUNS_IN_THE_PLURAL) {
+    if !is_among(NOUNS_IN_THE_PLURAL, word) {
         forms.push((Form::S, before_y.map_or(plural, |stem| format!("{stem}ies"))));
     }
     if kind == Kind::Verb {
-        let stem = match word {
-            "see" => word.to_owned(),
-            _ if is_among(DOUBLE_THEIR_LAST_LETTER) => {
-                format!("{word}{}", &word[word.len() - 1..])
-            }
-            _ => word.strip_suffix('e').unwrap_or(word).to_owned(),
+        let stem = if is_among(DOUBLE_THEIR_LAST_LETTER, word) {
+            format!("{word}{}", &word[word.len() - 1..])
+        } else {
+            word.strip_suffix('e').unwrap_or(word).to_owned()
         };
-        if !is_among(IRREGULAR_IN_THE_PAST) {
+        if !is_among(IRREGULAR_IN_THE_PAST, word) {
             forms.push((
                 Form::Ed,
                 before_y.map_or(format!("{stem}ed"), |stem| format!("{stem}ied")),
@@ -205,20 +205,27 @@ mod tests {
     #[test]
     fn no_phrase_is_in_two_groups() {
         let (source, mut seen) = (source(), HashSet::new());
-        for phrase in source.groups.values().flatten().flat_map(|line| line.split('|')) {
+        for phrase in source.groups.values().flatten().flat_map(|line| line.split(['|', '>'])) {
             assert!(seen.insert(tokens(phrase)), "{phrase}");
         }
     }
 
     #[test]
-    fn a_synonym_must_keep_its_form() {
+    fn a_synonym_must_keep_its_form_and_its_sense() {
         let terms = |text| Vocabulary::builtin().terms(&tokens(text));
-        assert_eq!(
-            terms("verifies running folders used"),
-            terms("confirms executing directories utilized")
-        );
-        assert_ne!(terms("deletes"), terms("remove"));
-        assert_ne!(terms("review changes"), terms("review modifies"));
-        assert_ne!(terms("the run"), terms("the execute"));
+        for (original, rewrite, allowed) in [
+            ("examines running folders used", "inspects executing directories utilized", true),
+            ("deletes", "remove", false),
+            ("review changes", "review modifies", false),
+            ("the run", "the execute", false),
+            ("a dry run", "a dry execute", false),
+            ("never run", "never execute", true),
+            ("use cases", "utilize cases", false),
+            ("delete it", "remove it", true),
+            ("remove it", "delete it", false),
+        ] {
+            let same = terms(original).iter().zip(&terms(rewrite)).all(|(a, b)| a.may_become(b));
+            assert_eq!(same, allowed, "{original}");
+        }
     }
 }

@@ -1,6 +1,8 @@
 # What a model may change. The phrases on one line may stand for each other; a word that is not
-# here must come back as it was. Add a pair only if no instruction does more or less with the swap,
-# and leave out words that are also terms of art, such as "main", "merge" or "issue".
+# here must come back as it was. A phrase after `>` has other senses too, so it may be written and
+# is never replaced. A phrase alone on its line keeps its words from being taken one by one.
+# Add a pair only if no instruction does more or less with the swap, and leave out words that are
+# also terms of art, such as "main", "merge" or "issue".
 
 # Masked, each with the word after it, where prose spells a command out.
 programs: >-
@@ -17,7 +19,7 @@ groups:
     - is not | isn't
     - are not | aren't
     - will not | won't
-    - cannot | can't | can not | is unable to | are unable to | is not able to | are not able to
+    - cannot | can't
     - must not | mustn't
     - should not | shouldn't
     - "no"
@@ -28,199 +30,168 @@ groups:
     - without
     - instead of | rather than
     - 不要 | 请勿 | 切勿
-    - 禁止 | 严禁 | 不得
-    - 不能 | 无法
+    - 禁止 | 严禁
+    - 不能
     - 无需 | 不必 | 不需要 | 无须
     - 没有
     - 不
 
   condition:
-    - if | in the event that
+    - in the event that > if
     - when
     - whenever
-    - only if
-    - only when
-    - unless | except when | except if
-    - before | prior to
+    - unless | except if
+    - prior to > before
     - after
     - until | till
-    - while | whilst
+    - whilst > while
     - otherwise
-    - 如果 | 若 | 假如 | 如若
+    - 如果 | 假如 > 若
     - 除非
     - 否则
-    - 之前 | 以前
-    - 之后 | 以后
 
   obligation:
-    - must | have to | has to | need to | needs to | is required to | are required to
-    - should | ought to
-    - can | is able to | are able to
+    - must
+    - have to | need to
+    - has to | needs to
+    - ought to > should
+    - can
     - may
-    - always | at all times
-    - only | solely | exclusively
-    - 必须 | 务必 | 一定要
+    - at all times > always
+    - solely | exclusively > only
+    - 必须 | 务必
     - 应该 | 应当
-    - 可以 | 能够
-    - 始终 | 总是
-    - 只能 | 仅能
 
   verb:
     - allow | permit
-    - analyze | examine | inspect | look at
+    - allow for
+    - examine | inspect
     - reply | respond
-    - appear | show up
     - attempt | try
-    - begin | start | initiate | commence
-    - call | invoke
-    - change | modify | alter | adjust | edit
-    - check | verify | confirm | validate
+    - begin | commence > start
+    - invoke > call
+    - change | modify | alter
+    - change to
+    - change log
+    - check | verify
+    - check back
+    - check in
+    - check on
+    - check out
+    - check with
     - choose | select | pick
-    - combine | join
+    - pick up
     - compute | calculate
-    - configure | set up
-    - contain | include
-    - continue | proceed | carry on
-    - convert | transform
-    - copy | duplicate
-    - create | generate | produce
+    - contain > include
+    - convert > transform
+    - create | generate > produce
     - decrease | reduce
-    - delete | remove
+    - delete > remove
     - describe | explain
-    - disable | deactivate | turn off
+    - disable | deactivate
     - display | show
-    - enable | activate | turn on
+    - display name
+    - display names
+    - show up
     - enhance | improve
-    - ensure | make sure | make certain
+    - ensure > make sure
     - evaluate | assess
-    - extract | pull out
-    - find | locate | identify | discover | detect
-    - finish | complete
-    - fix | repair | resolve
-    - follow | adhere to
-    - get | obtain | retrieve
-    - give | provide | supply | offer
-    - handle | manage | deal with
+    - locate > find
+    - finish > complete
+    - repair > fix
+    - adhere to > follow
+    - obtain | retrieve > get
+    - provide > supply
+    - provided that
     - happen | occur
-    - help | assist
+    - assist > help
     - ignore | disregard
-    - keep | retain | preserve | maintain
+    - retain | preserve > keep
     - need | require
-    - organize | organise | arrange
-    - perform | carry out | conduct
-    - recommend | suggest | propose
-    - replace | substitute
+    - organize > arrange
+    - perform > carry out
+    - recommend > suggest
     - run | execute
-    - save | store
-    - search for | look for | check for
-    - see | refer to | consult
-    - send | transmit
-    - skip | omit | leave out
-    - split | divide
+    - run into
+    - run out
+    - run time
+    - run times
+    - search for | look for
+    - check for
+    - consult > refer to
+    - send > transmit
+    - omit > leave out
     - stop | halt
-    - summarize | summarise | sum up
-    - tell | inform | notify
-    - use | utilize | employ
-    - 使用 | 采用 | 利用 | 运用
-    - 运行 | 执行
-    - 检查 | 核对 | 验证 | 确认
-    - 查看 | 查阅 | 参阅 | 参见
-    - 创建 | 新建 | 生成 | 建立
+    - stop loss
+    - stop word
+    - stop words
+    - inform | notify > tell
+    - use | utilize > employ
+    - use case
+    - use cases
+    - 使用 | 采用
+    - 使用者
+    - 运行 > 执行
+    - 检查 | 核对
+    - 查看 | 查阅
+    - 参阅 | 参见
+    - 创建 | 新建
     - 删除 | 移除
-    - 修改 | 更改 | 调整
-    - 获取 | 取得 | 获得
+    - 修改 | 更改
+    - 获取 | 取得
     - 显示 | 展示
     - 保存 | 存储
-    - 选择 | 选取 | 挑选
-    - 查找 | 搜索 | 检索
-    - 添加 | 加入
+    - 选择 | 选取
+    - 查找 | 搜索
     - 包含 | 包括
-    - 出现 | 发生
-    - 告诉 | 告知 | 通知
-    - 帮助 | 协助
+    - 告诉 | 告知
     - 确保 | 保证
-    - 配置 | 设置
 
   noun:
-    - aim | goal | objective | purpose
-    - approach | technique
     - folder | directory
-    - guideline | recommendation
-    - result | outcome
-    - stage | phase
-    - 目录 | 文件夹
-    - 方法 | 方式
+    - goal > objective
+    - outcome > result
+    - 文件夹 > 目录
     - 示例 | 例子
     - 图片 | 图像
 
   other:
-    - additional | extra | further
-    - again | once more
-    - also | additionally | as well
-    - appropriate | suitable | proper
+    - additional | extra
+    - additionally > also
+    - appropriate | suitable
     - big | large
-    - brief | short | concise
-    - common | typical | usual
-    - commonly | typically | usually | normally | generally
+    - large language
+    - concise > brief
+    - typical | usual
+    - typically | usually | generally
     - correctly | properly
     - currently | presently
-    - details | information
     - each | every
-    - easy | simple | straightforward
-    - entire | whole
+    - each of
+    - each other
+    - every other
+    - easy | straightforward > simple
+    - entire > whole
     - essential | crucial | vital
-    - exact | precise
+    - precise > exact
     - exactly | precisely
-    - fast | quick | rapid
+    - quick | rapid > fast
     - for example | for instance
-    - immediately | right away | at once
+    - immediately | right away
     - missing | absent
     - multiple | several
+    - multiple of
     - often | frequently
-    - particular | specific
-    - previous | earlier | preceding
-    - quickly | rapidly | swiftly
+    - particular > specific
+    - in particular
+    - previous | preceding
+    - quickly | rapidly
     - useful | helpful
     - 例如 | 比如
     - 所有 | 全部
+    - 所有者
+    - 所有权
     - 立即 | 马上 | 立刻
-    # Listed so that their last character is not taken for filler.
-    - 申请
-    - 邀请
-    - 请求
-    - 目的
-
-  conjunction:
-    - and | as well as
-    - or
-    - but | however
-    - then | and then | afterwards | after that | subsequently
-    - so | therefore | thus
-    - ";"
-    - ；
-    - 并且 | 而且
-    - 或者 | 或
-    - 但是 | 但 | 不过
-    - 然后 | 随后 | 接着
-
-  preposition:
-    - to | in order to | so as to
-    - in
-    - about | regarding | concerning
-    - via | through | by means of
-    - for
-    - with
-    - on | upon
-    - during | throughout
 
   article:
     - a | an
-
-  comma:
-    - ", | ，"
-
-  courtesy:
-    - please | kindly | be sure to | make sure to | 请
-
-  filler:
-    - the | that | simply | 的
