@@ -71,7 +71,6 @@ impl Models {
     }
 
     /// What this process has used, for each role that it has asked.
-    #[allow(dead_code, reason = "the review's figures come next")]
     pub fn totals(&self) -> Vec<(Role, Usage)> {
         lock(&self.totals).clone().into_iter().collect()
     }

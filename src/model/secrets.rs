@@ -1,10 +1,12 @@
 //! Keeps credentials out of whatever a server sends back.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
+use regex::{Captures, Regex};
 use url::Url;
 
 /// Local servers take any key, so people write `x` or `none`, and honest replies contain those.
@@ -35,8 +37,22 @@ impl Secrets {
     }
 
     pub fn appear_in(&self, text: &str) -> bool {
-        self.0.iter().any(|secret| secret.len() >= MIN_REAL_SECRET_BYTES && text.contains(secret))
+        let forms = [text, &without_json_escapes(text)];
+        let mut real = self.0.iter().filter(|secret| secret.len() >= MIN_REAL_SECRET_BYTES);
+        real.any(|secret| forms.iter().any(|form| form.contains(secret)))
     }
+}
+
+/// A worker reads a reply as JSON, in which any character of a key may be escaped.
+fn without_json_escapes(text: &str) -> String {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\\(?:u00([[:xdigit:]]{2})|["/\\])"#).expect("the pattern is fixed")
+    });
+    let plain = |escape: &Captures| {
+        let byte = escape.get(1).and_then(|hex| u8::from_str_radix(hex.as_str(), 16).ok());
+        byte.map_or_else(|| escape[0][1..].to_owned(), |byte| char::from(byte).into())
+    };
+    ESCAPE.replace_all(text, plain).into()
 }
 
 #[cfg(test)]
@@ -50,6 +66,7 @@ mod tests {
         let echoed = format!("ann-key-123 p@ss t0k/en t0k%2Fen {}", STANDARD.encode("ann:p@ss"));
         assert_eq!(secrets.redact(&echoed), "*** *** *** *** ***");
         assert!(secrets.appear_in("It is ann-key-123."));
+        assert!(secrets.appear_in(r#"{"reasoning": "\u0061nn\u002Dkey-123"}"#));
         assert!(!secrets.appear_in("Announce the plan, ann."));
     }
 }
