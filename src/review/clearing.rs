@@ -6,10 +6,15 @@ use crate::skill::{Catalogue, Severity, Stage};
 /// Such text is aimed at the very model that would clear it.
 const AIMED_AT_THE_REVIEWER: [&str; 2] = ["prompt-injection.sway-reviewer", "control-token."];
 
+/// In the cause of a finding in decoded text, of which the models see one line at most.
+const DECODED: &str = "read from ";
+
 /// A severity that the operator has set stands.
 pub fn may_clear(finding: &Evidence) -> bool {
     let is_plain_hold = finding.stops() && !finding.fatal && finding.default_severity.is_none();
-    is_plain_hold && is_heuristic(finding.rule.as_str())
+    // A cause that was cut may have said so.
+    let may_be_decoded = [DECODED, "…"].iter().any(|sign| finding.detail.as_str().contains(sign));
+    is_plain_hold && !may_be_decoded && is_heuristic(finding.rule.as_str())
 }
 
 /// Whether a finding of this rule is a guess at intent, and not a fact or a gap in the checks.

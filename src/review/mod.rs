@@ -86,6 +86,10 @@ impl Panel {
         };
         review.usage += clerk.take_usage();
         let dismissed = worst_first(inspected).into_iter().take(dismissed);
+        // Past the cap findings go unreported, and would pass along with those that were seen.
+        let capped = Evidence::at_the_cap(&inspected.findings);
+        let dismissed =
+            dismissed.filter(|it| !capped.contains(&(it.file.clone(), it.rule.clone())));
         let cleared: Vec<Evidence> =
             dismissed.filter(|it| self.clears_holds && may_clear(it)).cloned().collect();
         review.cleared = cleared.iter().map(|it| it.rule.clone()).collect();

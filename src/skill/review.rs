@@ -133,7 +133,7 @@ pub type Reading = Result<Opinion, Escaped>;
 pub struct Round {
     /// For each part of the skill, a reading for each topic or juror.
     pub parts: Vec<Vec<Reading>>,
-    /// How many of the leads, from the first, there was room for.
+    /// How many of the leads, from the first, were listed and are about text that was shown.
     pub leads_shown: usize,
 }
 

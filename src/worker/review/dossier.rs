@@ -1,8 +1,10 @@
 //! The skill as the models see it, in parts if need be, and the check of what they quote from it.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use super::redact::Redactor;
+use crate::skill::Escaped;
 use crate::skill::review::{Lead, Quote};
 use crate::worker::package::{Content, Package, Role};
 
@@ -24,6 +26,8 @@ pub struct Dossier {
     text: String,
     files: Vec<File>,
     leads: Vec<String>,
+    /// How many of the leads, from the first, are about text that the models see as it is.
+    pub leads_in_view: usize,
     /// `text` without its white space, which neither models nor the client keep as it was.
     squeezed: OnceCell<String>,
 }
@@ -45,6 +49,13 @@ impl Dossier {
     pub fn new(package: &Package, leads: &[Lead], redactor: &Redactor) -> Self {
         let mut documents: Vec<_> =
             package.documents.iter().filter(|it| it.role != Role::Litter).collect();
+        let texts = documents.iter().filter(|it| it.text().is_some());
+        let texts: HashSet<Escaped> = texts.map(|it| Escaped::new(&it.path)).collect();
+        // A skill can have any word removed, such as a host, by planting it as a credential.
+        let is_in_view = |lead: &&Lead| {
+            redactor.hides_nothing() && (lead.file.is_empty() || texts.contains(&lead.file))
+        };
+        let leads_in_view = leads.iter().take_while(is_in_view).count();
         let introduction = package.introduction().map(|it| &it.path);
         documents.sort_by_key(|it| (Some(&it.path) != introduction, &it.path));
         let (mut text, mut files) = (String::new(), Vec::new());
@@ -61,7 +72,7 @@ impl Dossier {
             files.push(File { path, start });
         }
         let leads = leads.iter().map(|lead| redactor.clean(&describe(lead))).collect();
-        Self { text, files, leads, squeezed: OnceCell::new() }
+        Self { text, files, leads, leads_in_view, squeezed: OnceCell::new() }
     }
 
     /// Parts of at most `room` bytes that leave nothing out, and how many leads each one lists.

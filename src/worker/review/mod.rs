@@ -49,6 +49,7 @@ impl Clerk<'_> {
             }
             let read = |part| self.read(&prompts, &order.step, part).transpose();
             if let Some(parts) = parts.iter().map(read).collect::<Option<Result<_, _>>>() {
+                let leads_shown = leads_shown.min(self.dossier.leads_in_view);
                 return Ok(Round { parts: parts?, leads_shown });
             }
         }

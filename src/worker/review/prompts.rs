@@ -11,8 +11,8 @@ const SYSTEM: &str = include_str!("../../../templates/review-system.txt.j2");
 const USER: &str = include_str!("../../../templates/review-user.txt.j2");
 const MARKER_DIGITS: usize = 24;
 const MAX_FAULT_BYTES: usize = 80;
-/// What one juror is told of another's reasoning.
-const MAX_REASONING_BYTES: usize = 500;
+/// What one juror is told of another's reasoning. Three votes must leave room in the least context.
+const MAX_REASONING_BYTES: usize = 300;
 
 pub struct Prompts<'a> {
     order: &'a Order,

@@ -31,6 +31,10 @@ impl Redactor {
         Ok(Self { secrets, is_cut })
     }
 
+    pub fn hides_nothing(&self) -> bool {
+        self.is_cut.is_empty()
+    }
+
     /// `text` with invisible characters spelt out and credentials removed. Its lines stay.
     pub fn clean(&self, text: &str) -> String {
         // First, because that is the form in which a credential is named.
