@@ -31,7 +31,7 @@ fn tokens_and_cost_are_totalled_for_the_skill_and_the_day() {
         let bench = bench(&honest()).with("CDR_API_FORMAT", format);
         let used = "calls 3, cached 0, tokens 840 in 60 out, cost 1.5000";
         bench.run(CERTIFY).expect(0).says(used);
-        bench.run(CERTIFY).expect(0).says("calls 0, cached 3, tokens 0 in 0 out");
+        bench.resave().run(CERTIFY).expect(0).says("calls 0, cached 3, tokens 0 in 0 out");
         bench.run("doctor --vault vault").says(&format!("model use today: {used}"));
     }
 }
@@ -86,8 +86,13 @@ fn damaged_files_stop_nothing_but_a_budget_that_cannot_be_checked() {
     bench.assert_certified(MODEL);
     bench.scratch.write(ANSWERS, [7; 5000]);
     bench.scratch.write(SPENDING, [7; 5000]);
-    bench.run(CERTIFY).expect(0).says("passing over the model cache").says("is not recorded");
-    bench.run(CERTIFY).expect(0);
+    bench
+        .resave()
+        .run(CERTIFY)
+        .expect(0)
+        .says("passing over the model cache")
+        .says("is not recorded");
+    bench.resave().run(CERTIFY).expect(0);
     assert_eq!(server.requests().len(), 6);
 
     let bench = bench.with("VAULT_SKILLS_BUDGET_DAY_TOKENS", "9000");

@@ -93,7 +93,7 @@ fn an_update_pays_only_for_its_changed_sentences() {
     let (first, _) = bench.assert_certified(MODEL);
     let sizes: Vec<usize> = server.requests().iter().map(|it| sentences(it).len()).collect();
     assert_eq!(sizes, [3, 1, 1]);
-    assert_eq!(bench.assert_certified(MODEL).0, first);
+    assert_eq!(bench.resave().assert_certified(MODEL).0, first);
     assert_eq!(server.requests().len(), 3);
 
     // Every sentence moves to another place in its batch.

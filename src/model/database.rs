@@ -54,7 +54,11 @@ impl Database {
     /// Deletes the file if `error` says that it is not the database that it should be.
     pub fn discard_if_damaged(&self, error: &anyhow::Error) {
         use ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
-        let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+        let code = error.downcast_ref::<rusqlite::Error>().and_then(|error| match error {
+            // Our statements are fixed, so one that is refused has met other tables.
+            rusqlite::Error::SqlInputError { error, .. } => Some(error.code),
+            other => other.sqlite_error_code(),
+        });
         if let (Some(DatabaseCorrupt | NotADatabase | Unknown), Some(path)) = (code, &self.path) {
             // If it stays, the next use fails as this one did.
             let _ = fs::remove_file(path);

@@ -61,6 +61,12 @@ impl Bench {
         Run::of(self.scratch.command(arguments).envs(self.variables.iter().cloned()))
     }
 
+    /// The same sentences in other bytes, since bytes that are in service are not rebuilt.
+    pub fn resave(&self) -> &Self {
+        self.scratch.write("notes/SKILL.md", self.scratch.read("notes/SKILL.md") + "\n");
+        self
+    }
+
     /// Returns the delivered `SKILL.md`, and how many sentences the certificate calls reworded.
     #[track_caller]
     pub fn assert_certified(&self, model: &str) -> (String, u64) {
