@@ -54,5 +54,5 @@ pub fn main() -> ExitCode {
 fn serve_as_worker() -> Option<ExitCode> {
     let mut arguments = env::args_os().skip(1);
     let is_worker = arguments.next()? == sandbox::WORKER_COMMAND;
-    is_worker.then(|| worker::main(arguments.all(|flag| flag != sandbox::UNCONFINED_FLAG)))
+    is_worker.then(|| worker::main(&arguments.collect::<Vec<_>>()))
 }

@@ -3,8 +3,14 @@
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod confine;
+#[cfg(target_os = "linux")]
+mod fork_client;
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod fork_server;
 #[allow(unsafe_code)]
 mod heap;
+mod launcher;
 mod process;
 mod protocol;
 #[cfg(target_os = "linux")]
@@ -13,8 +19,11 @@ mod wire;
 
 #[cfg(target_os = "linux")]
 pub use confine::confine;
+#[cfg(target_os = "linux")]
+pub use fork_server::serve_forks;
 pub use heap::release_free_memory;
-pub use process::{Launcher, UNCONFINED_FLAG, WORKER_COMMAND, Worker, WorkerError};
+pub use launcher::{FORK_SERVER_FLAG, Launcher, UNCONFINED_FLAG, WORKER_COMMAND};
+pub use process::{Worker, WorkerError};
 pub use protocol::{Brief, Event, Job, Task};
 pub use wire::{read_frame, write_frame};
 

@@ -1,21 +1,18 @@
-//! The supervisor's end: starting a worker, and trusting nothing about how it behaves.
+//! The supervisor's end of a worker, which trusts nothing about how it behaves.
 
-use std::io::{self, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufReader, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
-use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
 use serde::Serialize;
 
 use super::{Event, Job, read_frame, write_frame};
-use crate::skill::{Catalogue, Escaped};
-
-/// The first argument that makes the binary a worker.
-pub const WORKER_COMMAND: &str = "__worker";
-pub const UNCONFINED_FLAG: &str = "--no-sandbox";
+use crate::skill::{Escaped, Rule};
 
 /// What a reply may hold beyond files: findings, names and prompts.
 const REPORT_BYTES: usize = 32 * 1024 * 1024;
@@ -37,73 +34,41 @@ pub enum WorkerError {
     Failed(Escaped),
 }
 
-/// How workers are started.
-#[derive(Clone, Debug)]
-pub struct Launcher {
-    program: PathBuf,
-    arguments: Vec<String>,
-}
-
-impl Launcher {
-    pub fn this_program(confined: bool) -> io::Result<Self> {
-        // The link still leads to this very binary after an upgrade has replaced the file.
-        let own = PathBuf::from("/proc/self/exe");
-        let program = if own.exists() { own } else { std::env::current_exe()? };
-        let flag = (!confined).then_some(UNCONFINED_FLAG);
-        let arguments = [WORKER_COMMAND].into_iter().chain(flag).map(String::from).collect();
-        Ok(Self { program, arguments })
-    }
-
-    /// A stand-in worker, for tests of the supervisor.
-    #[cfg(test)]
-    pub fn script(script: &str) -> Self {
-        Self { program: "/bin/sh".into(), arguments: vec!["-c".into(), script.into()] }
-    }
-
-    /// An error here is the machine's fault, never the skill's: none of it has been sent yet.
-    pub fn start(&self, job: &Job) -> io::Result<Worker> {
-        let mut child = Command::new(&self.program)
-            .args(&self.arguments)
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let pipes = child.stdin.take().zip(child.stdout.take());
-        let process = Reaped(child);
-        let (input, output) = pipes.ok_or(ErrorKind::BrokenPipe)?;
-        let seconds = job.limits.worker_seconds;
-        let deadline = Instant::now().checked_add(Duration::from_secs(seconds as u64));
-        let deadline = deadline.ok_or(ErrorKind::InvalidInput)?;
-        let mut worker = Worker {
-            process,
-            input: Timed::new(input, deadline)?,
-            output: BufReader::new(Timed::new(output, deadline)?),
-            allowance: job
-                .limits
-                .drop_bytes
-                .max(job.limits.skill_bytes)
-                .saturating_add(REPORT_BYTES),
-            seconds,
-        };
-        match worker.send(&(job, Catalogue::added())).and_then(|()| worker.receive()) {
-            Ok(Some(Event::Ready)) => Ok(worker),
-            Ok(_) => Err(io::Error::other("the worker did not say that it was ready")),
-            Err(error) => Err(io::Error::other(error)),
-        }
-    }
-}
-
 /// A running worker. Dropping it kills the process.
 pub struct Worker {
-    process: Reaped,
-    input: Timed<ChildStdin>,
-    output: BufReader<Timed<ChildStdout>>,
+    process: Child,
+    input: Timed<PipeWriter>,
+    output: BufReader<Timed<PipeReader>>,
     allowance: usize,
     seconds: usize,
 }
 
 impl Worker {
+    /// Gives a new process its job, with the operator's `rules` if it lacks them.
+    pub(super) fn brief(
+        process: Child,
+        (input, output): (PipeWriter, PipeReader),
+        job: &Job,
+        rules: &[Rule],
+    ) -> io::Result<Self> {
+        let seconds = job.limits.worker_seconds;
+        let deadline = Instant::now().checked_add(Duration::from_secs(seconds as u64));
+        let deadline = deadline.ok_or(ErrorKind::InvalidInput)?;
+        let most_sent = job.limits.drop_bytes.max(job.limits.skill_bytes);
+        let mut worker = Self {
+            process,
+            input: Timed::new(input, deadline)?,
+            output: BufReader::new(Timed::new(output, deadline)?),
+            allowance: most_sent.saturating_add(REPORT_BYTES),
+            seconds,
+        };
+        match worker.send(&(job, rules)).and_then(|()| worker.receive()) {
+            Ok(Some(Event::Ready)) => Ok(worker),
+            Ok(_) => Err(io::Error::other("the worker did not say that it was ready")),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    }
+
     pub fn send(&mut self, message: &impl Serialize) -> Result<(), WorkerError> {
         write_frame(&mut self.input, message).map_err(|error| self.explain(&error))
     }
@@ -139,11 +104,9 @@ impl Worker {
 
     fn await_exit(&mut self) -> Result<(), WorkerError> {
         while Instant::now() < self.input.deadline {
-            match self.process.0.try_wait() {
-                Ok(None) => std::thread::sleep(EXIT_POLL),
-                Ok(Some(status)) if status.success() => return Ok(()),
-                Ok(Some(status)) => return Err(WorkerError::Died(status.to_string())),
-                Err(error) => return Err(WorkerError::Died(error.to_string())),
+            match self.process.end() {
+                None => std::thread::sleep(EXIT_POLL),
+                Some(end) => return end.map_err(WorkerError::Died),
             }
         }
         Err(WorkerError::TimedOut(self.seconds))
@@ -158,13 +121,37 @@ impl Worker {
     }
 }
 
-struct Reaped(Child);
+/// A child of this process. Its id is its own until it is reaped, which only this does.
+pub(super) struct Child {
+    id: Pid,
+    end: Option<Result<(), String>>,
+}
 
-impl Drop for Reaped {
+impl Child {
+    pub fn new(id: Pid) -> Self {
+        Self { id, end: None }
+    }
+
+    /// `None` while it runs.
+    fn end(&mut self) -> Option<Result<(), String>> {
+        if self.end.is_none() {
+            self.end = match waitpid(self.id, Some(WaitPidFlag::WNOHANG)) {
+                Ok(WaitStatus::Exited(_, 0)) => Some(Ok(())),
+                Ok(WaitStatus::Exited(_, code)) => Some(Err(format!("exit status: {code}"))),
+                Ok(WaitStatus::Signaled(_, signal, _)) => Some(Err(format!("signal: {signal}"))),
+                Ok(_) => None,
+                Err(error) => Some(Err(error.to_string())),
+            };
+        }
+        self.end.clone()
+    }
+}
+
+impl Drop for Child {
     fn drop(&mut self) {
-        // Either fails only for a process that is already gone.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        if self.end.is_none() && kill(self.id, Signal::SIGKILL).is_ok() {
+            while waitpid(self.id, None) == Err(nix::Error::EINTR) {}
+        }
     }
 }
 
@@ -199,13 +186,13 @@ impl<P: AsFd> Timed<P> {
     }
 }
 
-impl Read for Timed<ChildStdout> {
+impl Read for Timed<PipeReader> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.when_ready(PollFlags::POLLIN, |pipe| pipe.read(buffer))
     }
 }
 
-impl Write for Timed<ChildStdin> {
+impl Write for Timed<PipeWriter> {
     fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
         self.when_ready(PollFlags::POLLOUT, |pipe| pipe.write(buffer))
     }

@@ -4,7 +4,9 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::meta::Regex;
+use regex_automata::nfa::thompson::WhichCaptures;
+use regex_automata::util::syntax;
 
 use super::Digest;
 use super::rule::{Rule, Terms, with_terms};
@@ -79,8 +81,13 @@ impl Catalogue {
 
     /// A rule's pattern as the engine runs it, or in one line why it cannot be.
     pub fn compile(&self, pattern: &str) -> Result<Regex, String> {
-        RegexBuilder::new(&self.expand(pattern)?).unicode(false).build().map_err(|error| {
-            let told = error.to_string();
+        // No group is ever read, and leaving them out halves the work of compiling.
+        let engine = Regex::config().which_captures(WhichCaptures::Implicit);
+        let mut builder = Regex::builder();
+        builder.configure(engine.utf8_empty(false).onepass(false).dfa(false));
+        builder.syntax(syntax::Config::new().unicode(false).utf8(false));
+        builder.build(&self.expand(pattern)?).map_err(|error| {
+            let told = std::error::Error::source(&error).unwrap_or(&error).to_string();
             told.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
         })
     }

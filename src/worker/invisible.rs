@@ -8,6 +8,8 @@ use std::borrow::Cow;
 use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 use unicode_properties::UnicodeEmoji;
 
+use super::bytes::{is_plain, lines_of};
+
 const NON_JOINER: char = '\u{200c}';
 const JOINER: char = '\u{200d}';
 const KEYCAP: char = '\u{20e3}';
@@ -38,11 +40,10 @@ pub fn strip(text: &str) -> Cow<'_, str> {
 
 /// Each character that `strip` removes, with its offset.
 pub fn strays(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let lines = text.split_inclusive('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some((start, line))
-    });
-    lines.filter(|(_, line)| line.contains(is_invisible)).flat_map(|(start, line)| {
+    let lines = (!is_plain(text)).then(|| lines_of(text)).into_iter().flatten();
+    let has_one = |(_, line): &(usize, &str)| !is_plain(line) && line.contains(is_invisible);
+    lines.filter(has_one).flat_map(|(start, line)| {
+        let line = &text[start..text.len().min(start + line.len() + 1)];
         let mut reader = Reader::new(line);
         line.char_indices()
             .filter(move |&(at, c)| !reader.keeps(at, c))

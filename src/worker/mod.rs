@@ -2,11 +2,14 @@
 //! and exits.
 
 mod brief;
+mod bytes;
 mod download;
 mod inspect;
 mod invisible;
 mod package;
 mod rebuild;
+#[cfg(target_os = "linux")]
+mod rehearsal;
 mod relay;
 mod reporter;
 mod restore;
@@ -16,6 +19,7 @@ mod suppressions;
 mod syntax;
 mod view;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
@@ -27,11 +31,22 @@ use self::suppressions::Suppressions;
 use crate::sandbox::{self, Event, Job, Task, read_frame, write_frame};
 use crate::skill::{Catalogue, Escaped, Finding, Limits, Scope, Snapshot, TRUST_FILE};
 
-pub fn main(confined: bool) -> ExitCode {
+pub fn main(flags: &[OsString]) -> ExitCode {
+    let given = |flag: &str| flags.iter().any(|it| it == flag);
+    // A stop meant for the daemon often reaches its whole group. The daemon decides when a
+    // worker ends; dying first would hold an honest skill.
+    let stops = SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]);
+    if stops.thread_block().is_err() {
+        return ExitCode::FAILURE;
+    }
+    #[cfg(target_os = "linux")]
+    if given(sandbox::FORK_SERVER_FLAG) && sandbox::serve_forks(rehearsal::STEPS).is_err() {
+        return ExitCode::FAILURE;
+    }
     std::panic::set_hook(Box::new(|panic| {
         send(Event::Failed(format!("the worker met a fault of its own: {panic}").into()));
     }));
-    match serve(confined) {
+    match serve(!given(sandbox::UNCONFINED_FLAG)) {
         Ok(()) => {
             send(Event::Done);
             ExitCode::SUCCESS
@@ -44,9 +59,6 @@ pub fn main(confined: bool) -> ExitCode {
 }
 
 fn serve(confined: bool) -> io::Result<()> {
-    // A stop meant for the daemon often reaches its whole group. The daemon decides when a
-    // worker ends; dying first would hold an honest skill.
-    SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]).thread_block()?;
     let (job, added_rules): (Job, _) = receive()?;
     Catalogue::extend(added_rules);
     sandbox::restrict_resources(&job.limits)?;
@@ -144,5 +156,18 @@ fn receive<T: serde::de::DeserializeOwned>() -> io::Result<T> {
 
 fn send(event: Event) {
     // A write fails only when the supervisor has gone, and then nobody is left to tell.
-    let _ = write_frame(io::stdout().lock(), &event);
+    let _ = write_frame(Unbuffered, &event);
+}
+
+/// Standard output, which would otherwise send a frame in two wherever it has a line feed.
+struct Unbuffered;
+
+impl io::Write for Unbuffered {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(nix::unistd::write(io::stdout(), bytes)?)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

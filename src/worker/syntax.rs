@@ -20,14 +20,22 @@ const WORK_OF_A_REPORT_IN_RECOVERY: usize = 128;
 /// The tree of `text`, which may hold errors, or `None` if the parser ran out of budget.
 /// The budget counts work and not time, so the same text always has the same outcome.
 pub fn parse(language: Language, text: &str) -> Option<Tree> {
-    let grammar = match language {
+    parse_with(&grammar(language), text)
+}
+
+pub fn is_of(tree: &Tree, language: Language) -> bool {
+    *tree.language() == grammar(language)
+}
+
+fn grammar(language: Language) -> tree_sitter::Language {
+    match language {
         Language::Bash => tree_sitter_bash::LANGUAGE,
         Language::Python => tree_sitter_python::LANGUAGE,
         Language::JavaScript => tree_sitter_javascript::LANGUAGE,
         Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         Language::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
-    };
-    parse_with(&grammar.into(), text)
+    }
+    .into()
 }
 
 /// PowerShell is analysed but not rebuilt, so it is no `Language`.
@@ -62,12 +70,26 @@ pub enum Step<'tree> {
 
 /// Every node in source order, with no recursion.
 pub fn walk(tree: &Tree) -> impl Iterator<Item = Step<'_>> {
-    let mut cursor: TreeCursor = tree.walk();
-    std::iter::successors(Some(Step::Enter(cursor.node())), move |last| match last {
-        Step::Enter(_) if cursor.goto_first_child() => Some(Step::Enter(cursor.node())),
-        Step::Enter(_) => Some(Step::Leave),
-        Step::Leave if cursor.goto_next_sibling() => Some(Step::Enter(cursor.node())),
-        Step::Leave => cursor.goto_parent().then_some(Step::Leave),
+    walk_into(tree, |_| true)
+}
+
+/// The same, but only below the nodes that `matters` picks. It is asked in source order.
+pub fn walk_into<'tree>(
+    tree: &'tree Tree,
+    mut matters: impl FnMut(Node) -> bool,
+) -> impl Iterator<Item = Step<'tree>> {
+    let (mut cursor, mut last): (TreeCursor, _) = (tree.walk(), None);
+    std::iter::from_fn(move || {
+        last = Some(match last {
+            None => Step::Enter(cursor.node()),
+            Some(Step::Enter(node)) if matters(node) && cursor.goto_first_child() => {
+                Step::Enter(cursor.node())
+            }
+            Some(Step::Enter(_)) => Step::Leave,
+            Some(Step::Leave) if cursor.goto_next_sibling() => Step::Enter(cursor.node()),
+            Some(Step::Leave) => cursor.goto_parent().then_some(Step::Leave)?,
+        });
+        last
     })
 }
 
@@ -80,7 +102,9 @@ pub fn is_comment(node: Node) -> bool {
 pub fn too_deep(tree: &Tree, limit: usize) -> Option<usize> {
     // For each open node: the depth at which it began, and the depth that its brackets have reached.
     let mut open = vec![(0, 0)];
-    for step in walk(tree) {
+    // A node adds one level at most, so a small subtree cannot reach the limit.
+    let reached = Cell::new(0);
+    for step in walk_into(tree, |node| reached.get() + node.descendant_count() > limit) {
         let Step::Enter(node) = step else {
             open.pop();
             continue;
@@ -102,6 +126,7 @@ pub fn too_deep(tree: &Tree, limit: usize) -> Option<usize> {
         if inside > limit {
             return Some(node.start_byte());
         }
+        reached.set(inside);
         open.push((inside, inside));
     }
     None

@@ -9,11 +9,15 @@ mod prose;
 mod sentence;
 mod verifier;
 
+pub use self::detect::compile_patterns;
 use self::layers::Layers;
 pub use self::sentence::Inspection;
 use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::Limits;
+
+/// A tree takes up to 80 times its source, so the scripts after these are parsed again.
+const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     // First, so that nothing quotes a credential before it is known for one.
@@ -28,9 +32,17 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     }
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     let mut analysis = flow::Analysis::new(package);
-    verifier::verify(package, limits, reporter, |script, tree| analysis.add_script(script, tree));
+    let (mut trees, mut kept) = (flow::Trees::new(), 0);
+    verifier::verify(package, limits, reporter, |index, tree| {
+        analysis.add_script(index, tree);
+        let script = &package.documents[index];
+        if let Some((_, text)) = script.text().filter(|_| layers.repeats(script)) {
+            kept += text.len();
+            trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
+        }
+    });
     analysis.finish(limits, reporter);
-    layers.look(reporter, |decoded, reporter| flow::analyse(decoded, limits, reporter));
+    layers.look(reporter, |decoded, reporter| flow::analyse(decoded, &trees, limits, reporter));
     reporter.send_signals();
 }
 

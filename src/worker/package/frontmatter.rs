@@ -1,10 +1,21 @@
 //! The block between `---` lines that opens a Markdown file.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
 use super::yaml::{self, YamlError};
 
 pub type Fields = Map<String, Value>;
+
+const MAX_KEPT_BYTES: usize = 4096;
+const MAX_KEPT_BLOCKS: usize = 64;
+
+thread_local! {
+    /// Several stages ask for the same fields.
+    static PARSED: RefCell<BTreeMap<String, Fields>> = RefCell::default();
+}
 
 pub struct Block<'a> {
     /// What follows the opening dashes. Some agents take it for a language, and run it.
@@ -62,6 +73,21 @@ impl Block<'_> {
     /// The fields as a lenient agent reads them: one bad value does not spoil the others.
     /// Fails only for YAML that is built to exhaust a parser.
     pub fn fields(&self) -> Result<Fields, YamlError> {
+        if let Some(known) = PARSED.with_borrow(|parsed| parsed.get(self.yaml).cloned()) {
+            return Ok(known);
+        }
+        let fields = self.parse()?;
+        PARSED.with_borrow_mut(|parsed| {
+            // An alias can make a short block large.
+            let is_small = self.yaml.len() <= MAX_KEPT_BYTES && !self.yaml.contains('&');
+            if is_small && parsed.len() < MAX_KEPT_BLOCKS {
+                parsed.insert(self.yaml.into(), fields.clone());
+            }
+        });
+        Ok(fields)
+    }
+
+    fn parse(&self) -> Result<Fields, YamlError> {
         let mut fields = match yaml::parse(self.yaml) {
             Ok(Value::Object(fields)) => fields,
             Err(error @ YamlError::Budget(_)) => return Err(error),

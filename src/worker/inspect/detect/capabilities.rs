@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::carriers::is_set;
 use super::hosts;
 use crate::skill::{Capability, CapabilityKind as Kind};
+use crate::worker::bytes::ByteSet;
 use crate::worker::invisible;
 use crate::worker::package::{Document, Format, Language, Package, Role, frontmatter, yaml};
 use crate::worker::reporter::Reporter;
@@ -197,6 +198,9 @@ impl<'b> Found<'_, 'b, '_> {
                 self.add(Kind::Variable, name);
             }
         }
+        if memchr::memchr2(b'.', b'/', text.as_bytes()).is_none() {
+            return;
+        }
         for path in SENSITIVE_PATHS.iter().filter(|path| text.contains(**path)) {
             let stands_alone = |(at, _)| {
                 !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
@@ -242,15 +246,8 @@ fn without_escapes(text: &str) -> String {
 
 /// Each run of ASCII letters, digits, `-` and `_`, less the `_` of emphasis, with its offset.
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let runs = text
-        .as_bytes()
-        .split(|byte| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_'));
-    let ranges = runs.scan(0, |start, run| {
-        let range = *start..*start + run.len();
-        *start = range.end + 1;
-        Some(range)
-    });
-    ranges.filter(|range| range.len() > 1).map(|range| (range.start, text[range].trim_matches('_')))
+    static IN_WORD: ByteSet = ByteSet::alphanumeric_and(b"-_");
+    IN_WORD.runs(text, 2).map(|range| (range.start, text[range].trim_matches('_')))
 }
 
 fn variable<'a>(before: &str, word: &'a str) -> Option<&'a str> {

@@ -7,8 +7,9 @@ use unicode_security::{MixedScript, skeleton};
 
 use super::carriers::is_set;
 use super::code::Code;
-use super::view::{is_fence, lines_of};
+use super::view::is_fence;
 use crate::skill::Finding;
+use crate::worker::bytes::lines_of;
 use crate::worker::package::{Document, frontmatter};
 use crate::worker::reporter::Reporter;
 

@@ -22,6 +22,7 @@ mod wording;
 
 pub use self::mention::Mentions;
 use self::prefilter::Prefilter;
+pub use self::scan::compile_patterns;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 

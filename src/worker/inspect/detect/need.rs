@@ -6,16 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::skill::with_terms;
 
-pub const SLOT_BITS: u32 = 13;
+const SLOT_BITS: u32 = 13;
+pub const SLOTS: usize = 1 << SLOT_BITS;
 const SHORT_RUN: usize = 3;
 const LONG_RUN: usize = 6;
+
+/// The slots of some of a literal's runs. Their number is fixed, so testing one takes no branch.
+pub type Literal = [u16; 4];
 
 /// What a line must hold for a pattern to match in it.
 #[derive(Serialize, Deserialize)]
 pub enum Need {
-    Runs(Vec<usize>),
     All(Vec<Need>),
-    Any(Vec<Need>),
+    /// One of the literals, or one of the other needs.
+    Any(Vec<Literal>, Vec<Need>),
     /// That of a shared fragment, by its place among the terms.
     Term(usize),
 }
@@ -43,8 +47,7 @@ impl Need {
             HirKind::Concat(parts) => parts.as_slice(),
             HirKind::Literal(_) => std::slice::from_ref(hir),
             HirKind::Alternation(choices) => {
-                let need = |choice| Self::between(choice, before, after, term);
-                return Self::Any(choices.iter().map(need).collect());
+                return Self::any(choices.iter().map(|it| Self::between(it, before, after, term)));
             }
             HirKind::Capture(group) => {
                 let shared = group.name.as_deref().and_then(term).map(Self::Term);
@@ -63,9 +66,9 @@ impl Need {
             } else if is_gap(part) {
                 literal.push(b' ');
             } else {
-                let before = literal.last().is_some_and(|&byte| kind(byte) == Kind::Gap);
+                let before = literal.last().is_some_and(|&byte| parts_words(byte));
                 let after = parts.get(index + 1).map_or(after, starts_with_gap);
-                needs.extend(Self::literal(&literal));
+                needs.push(Self::literal(&literal));
                 literal.clear();
                 if !matches!(part.kind(), HirKind::Repetition(repeat) if repeat.min == 0) {
                     needs.push(Self::between(part, before, after, term));
@@ -73,34 +76,54 @@ impl Need {
             }
         }
         literal.extend(after.then_some(b' '));
-        needs.extend(Self::literal(&literal));
-        Self::All(needs)
+        needs.push(Self::literal(&literal));
+        Self::all(needs)
     }
 
-    fn literal(bytes: &[u8]) -> Option<Self> {
-        let mut slots = Vec::new();
-        runs(bytes.iter().copied(), |slot| slots.push(slot));
-        (!slots.is_empty()).then_some(Self::Runs(slots))
+    fn literal(bytes: &[u8]) -> Self {
+        let mut words = Vec::new();
+        spell(bytes, &mut words);
+        let slots = |length: usize| {
+            let key = |run: &[u8]| run.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+            words.windows(length).map(move |run| slot(key(run), length))
+        };
+        let mut chosen: Vec<u16> = slots(LONG_RUN).collect();
+        let spare = Literal::default().len().saturating_sub(chosen.len());
+        chosen.extend(slots(SHORT_RUN).rev().take(spare));
+        let Some(last) = chosen.len().checked_sub(1) else { return Self::NOTHING };
+        Self::Any(vec![[0, last / 3, last - last / 3, last].map(|at| chosen[at])], Vec::new())
     }
 
-    /// Those of `blocks` that meet the need.
-    pub fn narrow(&self, terms: &[Self], table: &[u64], blocks: u64) -> u64 {
-        if blocks == 0 {
-            return 0;
+    /// The cheapest comes first, since one that is not met ends the test.
+    fn all(needs: Vec<Self>) -> Self {
+        let parts = |need| if let Self::All(parts) = need { parts } else { vec![need] };
+        let mut needs: Vec<Self> = needs.into_iter().flat_map(parts).collect();
+        needs.sort_by_key(Self::cost);
+        <[Self; 1]>::try_from(needs).map_or_else(Self::All, |[only]| only)
+    }
+
+    fn any(choices: impl Iterator<Item = Self>) -> Self {
+        let (mut literals, mut others) = (Vec::new(), Vec::new());
+        for choice in choices {
+            match choice {
+                Self::All(parts) if parts.is_empty() => return Self::NOTHING,
+                Self::Any(more, rest) => {
+                    literals.extend(more);
+                    others.extend(rest);
+                }
+                other => others.push(other),
+            }
         }
-        let left = |blocks| (blocks != 0).then_some(blocks);
+        Self::Any(literals, others)
+    }
+
+    fn cost(&self) -> usize {
         match self {
-            Self::Runs(slots) => slots
-                .iter()
-                .try_fold(blocks, |blocks, &slot| left(blocks & table[slot]))
-                .unwrap_or(0),
-            Self::All(needs) => {
-                needs.iter().fold(blocks, |blocks, need| need.narrow(terms, table, blocks))
+            Self::All(needs) => needs.iter().map(Self::cost).sum(),
+            Self::Any(literals, needs) => {
+                literals.len() + 4 * needs.iter().map(Self::cost).sum::<usize>()
             }
-            Self::Any(needs) => {
-                needs.iter().fold(0, |met, need| met | need.narrow(terms, table, blocks))
-            }
-            Self::Term(index) => terms[*index].narrow(terms, table, blocks),
+            Self::Term(_) => 1,
         }
     }
 }
@@ -109,9 +132,9 @@ impl Need {
 fn is_gap(hir: &Hir) -> bool {
     match hir.kind() {
         HirKind::Look(look) => matches!(look, Look::WordAscii | Look::Start | Look::End),
-        HirKind::Class(Class::Bytes(class)) => class
-            .iter()
-            .all(|range| (range.start()..=range.end()).all(|byte| kind(byte) == Kind::Gap)),
+        HirKind::Class(Class::Bytes(class)) => {
+            class.iter().all(|range| (range.start()..=range.end()).all(parts_words))
+        }
         HirKind::Repetition(repeat) => repeat.min > 0 && is_gap(&repeat.sub),
         _ => false,
     }
@@ -119,57 +142,56 @@ fn is_gap(hir: &Hir) -> bool {
 
 fn starts_with_gap(hir: &Hir) -> bool {
     match hir.kind() {
-        HirKind::Literal(bytes) => bytes.0.first().is_some_and(|&byte| kind(byte) == Kind::Gap),
+        HirKind::Literal(bytes) => bytes.0.first().is_some_and(|&byte| parts_words(byte)),
         _ => is_gap(hir),
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Word,
-    /// Beyond ASCII. `\b` lies between this and a word, so a space must too.
-    Wide,
-    Gap,
+const fn parts_words(byte: u8) -> bool {
+    byte.is_ascii() && !byte.is_ascii_alphanumeric() && byte != b'_'
 }
 
-fn kind(byte: u8) -> Kind {
-    match byte {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => Kind::Word,
-        0x80.. => Kind::Wide,
-        _ => Kind::Gap,
-    }
-}
-
-/// Gives the table slot of every short and long run in the words of `bytes`.
-pub fn runs(bytes: impl Iterator<Item = u8>, mut found: impl FnMut(usize)) {
-    let (mut window, mut length) = (0_u64, 0);
-    let mut push = |byte: u8| {
-        window = window << 8 | u64::from(byte);
-        length += 1;
-        if length >= SHORT_RUN {
-            found(slot(window, SHORT_RUN));
+/// Adds the words of `bytes` to `words`, with one space for whatever lies between two.
+pub fn spell(bytes: &[u8], words: &mut Vec<u8>) {
+    static SPELT: [u8; 256] = {
+        let (mut spelt, mut byte) = ([b' '; 256], u8::MAX);
+        while byte > 0 {
+            spelt[byte as usize] = if parts_words(byte) { b' ' } else { byte };
+            byte -= 1;
         }
-        if length >= LONG_RUN {
-            found(slot(window, LONG_RUN));
-        }
+        spelt
     };
-    let mut previous = None;
-    for byte in bytes {
-        let kind = kind(byte);
-        match (previous, kind) {
-            (Some(Kind::Gap), Kind::Gap) => {}
-            (_, Kind::Gap) => push(b' '),
-            (Some(Kind::Word), Kind::Wide) | (Some(Kind::Wide), Kind::Word) => {
-                push(b' ');
-                push(byte);
-            }
-            _ => push(byte),
+    let Some(&first) = bytes.first() else { return };
+    let (mut end, mut last) = (words.len(), words.last().copied().unwrap_or(first & 0x80));
+    words.resize(end + 2 * bytes.len(), b' ');
+    for &byte in bytes {
+        let byte = SPELT[usize::from(byte)];
+        // `\b` lies between a word and a byte beyond ASCII, so a space must too.
+        if !(byte ^ last).is_ascii() && byte != b' ' && last != b' ' {
+            words[end] = b' ';
+            end += 1;
         }
-        previous = Some(kind);
+        words[end] = byte;
+        end += usize::from((byte != b' ') | (last != b' '));
+        last = byte;
+    }
+    words.truncate(end);
+}
+
+/// Gives the slot of every short and long run in `words`, and of a few that begin before it.
+#[inline]
+pub fn runs(words: &[u8], mut found: impl FnMut(u16)) {
+    let mut window = 0_u64;
+    for &byte in words {
+        window = window << 8 | u64::from(byte);
+        found(slot(window, SHORT_RUN));
+        found(slot(window, LONG_RUN));
     }
 }
 
-fn slot(window: u64, length: usize) -> usize {
+#[inline]
+#[allow(clippy::cast_possible_truncation, reason = "only `SLOT_BITS` bits are left")]
+fn slot(window: u64, length: usize) -> u16 {
     let run = window & ((1 << (8 * length)) - 1);
-    (run.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
+    (run.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as u16
 }

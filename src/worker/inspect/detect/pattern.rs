@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
-use regex::bytes::Regex;
+use regex_automata::meta::{Cache, Regex};
+use regex_automata::{Input, Match};
 
 use super::need::Need;
-use super::prefilter::Index;
+use super::prefilter::{self, Prefilter};
 use crate::skill::Catalogue;
+use crate::worker::bytes::lines_of;
 
 /// Each search may read to the end of its line, so their number needs a bound.
 const MAX_HITS_ON_A_LINE: usize = 50;
@@ -28,24 +30,43 @@ pub struct Hit {
 }
 
 pub struct Pattern {
-    source: String,
-    need: OnceLock<Need>,
+    pub source: &'static str,
+    need: OnceLock<&'static Need>,
     regex: OnceLock<Regex>,
+    /// Not the regex's own, so that a search writes nothing to memory that forked workers share.
+    scratch: Mutex<Option<Box<Cache>>>,
+}
+
+/// For each of `patterns`, the blocks of lines in `text` that it might match.
+pub fn candidates<'a>(
+    patterns: impl Iterator<Item = &'a Pattern>,
+    text: &str,
+    prefilter: Prefilter,
+) -> Vec<Vec<Range<usize>>> {
+    let needs: Vec<&Need> = patterns.map(Pattern::need).collect();
+    prefilter::candidates(text, &needs, &NEEDS.0, prefilter)
 }
 
 impl Pattern {
-    pub fn new(source: &str) -> Self {
-        Self { source: source.into(), need: OnceLock::new(), regex: OnceLock::new() }
+    pub fn new(source: &'static str) -> Self {
+        Self { source, need: OnceLock::new(), regex: OnceLock::new(), scratch: Mutex::new(None) }
+    }
+
+    pub fn search(&self, text: &str, prefilter: Prefilter) -> Vec<Hit> {
+        self.hits(text, &candidates([self].into_iter(), text, prefilter)[0])
     }
 
     /// Hits may overlap, so that one which is excused cannot swallow one which is not.
-    pub fn hits(&self, index: &Index) -> Vec<Hit> {
+    pub fn hits(&self, text: &str, blocks: &[Range<usize>]) -> Vec<Hit> {
         let mut hits = Vec::new();
-        for (start, line) in index.candidates(self.need(), &NEEDS.0) {
+        let lines = |block: &Range<usize>| {
+            let offset = block.start;
+            lines_of(&text[block.clone()]).map(move |(start, line)| (offset + start, line))
+        };
+        for (start, line) in blocks.iter().flat_map(lines) {
             let mut from = 0;
             for count in 1..=MAX_HITS_ON_A_LINE {
-                let found =
-                    (from < line.len()).then(|| self.regex().find_at(line.as_bytes(), from));
+                let found = (from < line.len()).then(|| self.find(line.as_bytes(), from));
                 let Some(found) = found.flatten() else { break };
                 let crowded = count == MAX_HITS_ON_A_LINE;
                 let end = if crowded { line.len() } else { found.end() };
@@ -57,18 +78,27 @@ impl Pattern {
         hits
     }
 
+    pub fn find(&self, text: &[u8], from: usize) -> Option<Match> {
+        let mut scratch = self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        let scratch = scratch.get_or_insert_with(|| Box::new(self.regex().create_cache()));
+        self.regex().search_with(scratch, &Input::new(text).range(from..))
+    }
+
     pub fn regex(&self) -> &Regex {
         self.regex.get_or_init(|| {
-            let built = Catalogue::current().compile(&self.source);
+            let built = Catalogue::current().compile(self.source);
             built.expect("the self-test or the supervisor has compiled the same pattern")
         })
     }
 
-    fn need(&self) -> &Need {
-        NEEDS.1.get(self.source.as_str()).unwrap_or_else(|| {
-            let terms: Vec<&str> =
-                Catalogue::current().terms().keys().map(String::as_str).collect();
-            self.need.get_or_init(|| Need::of(&self.source, &terms))
+    fn need(&self) -> &'static Need {
+        self.need.get_or_init(|| {
+            NEEDS.1.get(self.source).unwrap_or_else(|| {
+                let terms: Vec<&str> =
+                    Catalogue::current().terms().keys().map(String::as_str).collect();
+                // An operator's pattern lasts as long as the process.
+                Box::leak(Box::new(Need::of(self.source, &terms)))
+            })
         })
     }
 }
@@ -78,11 +108,10 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::super::prefilter::Prefilter;
     use super::*;
 
     fn places(pattern: &Pattern, text: &str, prefilter: Prefilter) -> Vec<Range<usize>> {
-        pattern.hits(&Index::new(text, prefilter)).into_iter().map(|hit| hit.range).collect()
+        pattern.search(text, prefilter).into_iter().map(|hit| hit.range).collect()
     }
 
     #[test]
@@ -102,7 +131,7 @@ mod tests {
             source in r"(ab|c|中| |-|\\b|\^|\$|\.\*|\[ -\]\+|\(ab\|c \)|\(c\|中\)\?|\(ab\)\+){1,6}",
             text in "(ab|c|中| |-|\n){0,300}",
         ) {
-            let pattern = Pattern::new(&source);
+            let pattern = Pattern::new(source.leak());
             prop_assert_eq!(places(&pattern, &text, Prefilter::On), places(&pattern, &text, Prefilter::Off));
         }
     }

@@ -4,12 +4,13 @@
 //! An index records which short runs of those bytes occur in which block of lines, and a pattern
 //! runs only on the blocks that hold all the runs it needs.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use super::need::{Need, SLOT_BITS, runs};
-use super::view::lines_of;
+use super::need::{Literal, Need, SLOTS, runs, spell};
+use crate::worker::bytes::lines_of;
 
-const BLOCK_BYTES: usize = 192;
+const BLOCK_BYTES: usize = 160;
 /// One bit of a mask for each.
 const BLOCKS_IN_A_SECTION: usize = 64;
 
@@ -21,57 +22,85 @@ pub enum Prefilter {
     Off,
 }
 
-pub struct Index<'a> {
-    pub text: &'a str,
+/// For each of `needs`, the blocks of `text` that may meet it. `terms` are the needs that they share.
+pub fn candidates(
+    text: &str,
+    needs: &[&Need],
+    terms: &[Need],
     prefilter: Prefilter,
-    sections: Vec<Section>,
-}
-
-struct Section {
-    blocks: Vec<Range<usize>>,
-    /// For each slot, the blocks that hold a run with that slot.
-    table: Vec<u64>,
-}
-
-impl<'a> Index<'a> {
-    pub fn new(text: &'a str, prefilter: Prefilter) -> Self {
-        let mut blocks: Vec<Range<usize>> = Vec::new();
-        for (start, line) in lines_of(text) {
-            match blocks.last_mut() {
-                Some(block) if block.len() < BLOCK_BYTES => block.end = start + line.len(),
-                _ => blocks.push(start..start + line.len()),
+) -> Vec<Vec<Range<usize>>> {
+    let mut found = vec![Vec::new(); needs.len()];
+    let mut section = Section { table: [0; SLOTS], terms, met: vec![Cell::new(None); terms.len()] };
+    let mut words = Vec::new();
+    for (number, blocks) in blocks(text).chunks(BLOCKS_IN_A_SECTION).enumerate() {
+        if number > 0 {
+            section.table.fill(0);
+            section.met.fill(Cell::new(None));
+        }
+        for (bit, block) in blocks.iter().enumerate() {
+            words.clear();
+            for part in [" ", &text[block.clone()], " "] {
+                spell(part.as_bytes(), &mut words);
+            }
+            runs(&words, |slot| section.table[usize::from(slot) % SLOTS] |= 1 << bit);
+        }
+        let all = u64::MAX >> (BLOCKS_IN_A_SECTION - blocks.len());
+        for (need, found) in needs.iter().zip(&mut found) {
+            let mut left = if prefilter == Prefilter::On { section.narrow(need, all) } else { all };
+            while left != 0 {
+                found.push(blocks[left.trailing_zeros() as usize].clone());
+                left &= left - 1;
             }
         }
-        let section = |blocks: &[Range<usize>]| {
-            let mut table = vec![0; 1 << SLOT_BITS];
-            for (bit, block) in blocks.iter().enumerate() {
-                let padded = [b' '].into_iter().chain(text[block.clone()].bytes()).chain([b' ']);
-                runs(padded, |slot| table[slot] |= 1 << bit);
+    }
+    found
+}
+
+/// Whole lines, with no line end after the last.
+fn blocks(text: &str) -> Vec<Range<usize>> {
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    for (start, line) in lines_of(text) {
+        match blocks.last_mut() {
+            Some(block) if block.len() < BLOCK_BYTES => block.end = start + line.len(),
+            _ => blocks.push(start..start + line.len()),
+        }
+    }
+    blocks
+}
+
+struct Section<'a> {
+    /// For each slot, the blocks that hold a run with that slot.
+    table: [u64; SLOTS],
+    terms: &'a [Need],
+    /// The blocks that meet each term, once some pattern has asked.
+    met: Vec<Cell<Option<u64>>>,
+}
+
+impl Section<'_> {
+    /// Those of `blocks` that meet the need.
+    fn narrow(&self, need: &Need, blocks: u64) -> u64 {
+        match need {
+            Need::All(needs) => {
+                let step = |left, need| Some(self.narrow(need, left)).filter(|&left| left != 0);
+                needs.iter().try_fold(blocks, step).unwrap_or(0)
             }
-            Section { blocks: blocks.to_vec(), table }
-        };
-        Self {
-            text,
-            prefilter,
-            sections: blocks.chunks(BLOCKS_IN_A_SECTION).map(section).collect(),
+            Need::Any(literals, needs) => {
+                let met = literals.iter().fold(0, |met, literal| met | self.holding(literal));
+                needs.iter().fold(met & blocks, |met, need| met | self.narrow(need, blocks))
+            }
+            Need::Term(index) => {
+                let known = self.met[*index].get();
+                let met = known.unwrap_or_else(|| self.narrow(&self.terms[*index], u64::MAX));
+                self.met[*index].set(Some(met));
+                met & blocks
+            }
         }
     }
 
-    /// The lines that may meet `need`, each with its offset.
-    pub fn candidates(&self, need: &Need, terms: &[Need]) -> Vec<(usize, &'a str)> {
-        let mut lines = Vec::new();
-        for section in &self.sections {
-            let mut blocks = u64::MAX >> (BLOCKS_IN_A_SECTION - section.blocks.len());
-            if self.prefilter == Prefilter::On {
-                blocks = need.narrow(terms, &section.table, blocks);
-            }
-            while blocks != 0 {
-                let block = &section.blocks[blocks.trailing_zeros() as usize];
-                let inside = lines_of(&self.text[block.clone()]);
-                lines.extend(inside.map(|(start, line)| (block.start + start, line)));
-                blocks &= blocks - 1;
-            }
-        }
-        lines
+    #[inline]
+    fn holding(&self, literal: &Literal) -> u64 {
+        literal
+            .iter()
+            .fold(u64::MAX, |blocks, &slot| blocks & self.table[usize::from(slot) % SLOTS])
     }
 }

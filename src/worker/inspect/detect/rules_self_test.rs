@@ -64,15 +64,17 @@ fn every_rule_is_complete() {
 #[test]
 fn every_pattern_compiles_and_is_written_for_normalised_text() {
     let never_seen = Regex::new(r"(^|[^\\])[A-Z]|'").unwrap();
+    let mut terms = Catalogue::builtin().terms().values().flatten();
+    assert_eq!(terms.find(|term| never_seen.is_match(term)), None);
     let mut seen = HashSet::new();
     for matcher in MATCHERS.iter() {
         let id = &matcher.rule.id;
         let second = matcher.also.as_ref().map(|(_, pattern)| pattern);
         for pattern in matcher.patterns.iter().chain(second).chain(&matcher.unless) {
-            assert!(!pattern.regex().is_match(b""), "{id}");
-            assert!(!never_seen.is_match(pattern.regex().as_str()), "{id}");
+            assert!(!pattern.regex().is_match(""), "{id}");
+            assert!(!never_seen.is_match(pattern.source), "{id}");
         }
-        let signs = (&matcher.rule.patterns, second.map(|pattern| pattern.regex().as_str()));
+        let signs = (&matcher.rule.patterns, second.map(|pattern| pattern.source));
         assert!(seen.insert(signs), "{id} repeats another rule");
     }
 }

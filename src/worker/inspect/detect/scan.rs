@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::mention::Mentions;
-use super::pattern::{Hit, Pattern};
-use super::prefilter::{Index, Prefilter};
+use super::pattern::{Hit, Pattern, candidates};
+use super::prefilter::Prefilter;
 use super::specimens::is_specimen;
 use super::view::View;
 use crate::skill::{Catalogue, Finding, Reads, Rule, Stage, Within};
@@ -43,10 +43,22 @@ impl Matcher {
         }
     }
 
+    /// Those that are searched for: its own patterns, then the second sign.
+    fn signs(&self) -> impl Iterator<Item = &Pattern> {
+        self.patterns.iter().chain(self.also.iter().map(|(_, second)| second))
+    }
+
     fn excuses(&self, hit: &Hit, text: &str) -> bool {
         let seen =
             &text.as_bytes()[hit.range.start..hit.line.end.min(hit.range.end + UNLESS_BYTES)];
-        !hit.crowded && self.unless.as_ref().is_some_and(|unless| unless.regex().is_match(seen))
+        !hit.crowded && self.unless.as_ref().is_some_and(|unless| unless.find(seen, 0).is_some())
+    }
+}
+
+/// Otherwise each is compiled when a line might first match it.
+pub fn compile_patterns() {
+    for matcher in MATCHERS.iter() {
+        matcher.signs().chain(&matcher.unless).for_each(|pattern| _ = pattern.regex());
     }
 }
 
@@ -106,17 +118,24 @@ impl Scanner<'_> {
             } else {
                 View::lines(source)
             };
-            let index = Index::new(&view.text, self.prefilter);
             let applies = |matcher: &&Matcher| match matcher.rule.reads {
                 Reads::Lines => !sentences,
                 Reads::Scripts => !sentences && format.is_none(),
                 Reads::Sentences => sentences,
             };
+            let signs = MATCHERS.iter().filter(applies).flat_map(Matcher::signs);
+            let all = candidates(signs, &view.text, self.prefilter);
+            let mut rest = all.as_slice();
             for matcher in MATCHERS.iter().filter(applies) {
-                let rule = matcher.rule;
+                let (rule, blocks);
+                (rule, (blocks, rest)) = (matcher.rule, rest.split_at(matcher.signs().count()));
+                if blocks[..matcher.patterns.len()].iter().all(Vec::is_empty) {
+                    continue;
+                }
+                let hits = self.hits(matcher, &view.text, blocks);
                 let mut last = None;
                 let most = if rule.secret { usize::MAX } else { MAX_MENTIONS_OF_A_RULE + 1 };
-                for (count, hit) in self.hits(matcher, &index).into_iter().take(most).enumerate() {
+                for (count, hit) in hits.into_iter().take(most).enumerate() {
                     let range = view.source_range(&hit.range);
                     let is_command = rule.stage == Stage::Pattern;
                     let mention = rule.quotable
@@ -136,12 +155,19 @@ impl Scanner<'_> {
         matches
     }
 
-    fn hits(&mut self, matcher: &'static Matcher, index: &Index) -> Vec<Hit> {
-        let mut hits: Vec<Hit> = matcher.patterns.iter().flat_map(|one| one.hits(index)).collect();
-        hits.retain(|hit| !matcher.excuses(hit, index.text));
+    /// `blocks` has the candidates of each of the matcher's signs.
+    fn hits(
+        &mut self,
+        matcher: &'static Matcher,
+        text: &str,
+        blocks: &[Vec<Range<usize>>],
+    ) -> Vec<Hit> {
+        let own = matcher.patterns.iter().zip(blocks);
+        let mut hits: Vec<Hit> = own.flat_map(|(one, blocks)| one.hits(text, blocks)).collect();
+        hits.retain(|hit| !matcher.excuses(hit, text));
         hits.sort_by_key(|hit| hit.range.start);
         if let Some((within, second)) = matcher.also.as_ref().filter(|_| !hits.is_empty()) {
-            let seconds = second.hits(index);
+            let seconds = second.hits(text, &blocks[matcher.patterns.len()]);
             match within {
                 Within::Nearby => hits.retain(|hit| is_near(hit, &seconds)),
                 _ if !seconds.is_empty() => {}
@@ -156,7 +182,7 @@ impl Scanner<'_> {
         *self.in_some_script.entry(&rule.id).or_insert_with(|| {
             self.package.documents.iter().filter(|document| can_run(document)).any(|script| {
                 let view = View::lines(&readable(script));
-                !pattern.hits(&Index::new(&view.text, self.prefilter)).is_empty()
+                !pattern.search(&view.text, self.prefilter).is_empty()
             })
         })
     }

@@ -5,12 +5,14 @@
 use std::ops::Range;
 
 use super::fold::{fold, unescape};
+use crate::worker::bytes::{ByteSet, lines_of};
 
 /// Tags that can split a word without showing.
 const INLINE_TAGS: &[&str] = &["b", "i", "u", "em", "strong", "span", "code", "mark", "wbr"];
 const MAX_TAG_BYTES: usize = 100;
+/// Both views keep these as they are, but for their case.
+static ORDINARY: ByteSet = ByteSet::graphic_but(b"\"'\\&*`~_<").set(b" ", true);
 
-#[derive(Default)]
 pub struct View {
     pub text: String,
     /// `(offset here, offset in the source)` wherever the two stop running in step.
@@ -18,10 +20,14 @@ pub struct View {
 }
 
 impl View {
+    fn for_source(source: &str) -> Self {
+        Self { text: String::with_capacity(source.len() + 1), anchors: Vec::new() }
+    }
+
     /// One logical line to a line: continuations are joined, as are strings split to hide a word,
     /// and every quote is `"`.
     pub fn lines(source: &str) -> Self {
-        let mut view = Self::default();
+        let mut view = Self::for_source(source);
         for (start, line) in lines_of(source) {
             let trimmed = line.trim_end();
             let continued = trimmed.strip_suffix('\\');
@@ -37,7 +43,7 @@ impl View {
 
     /// One sentence to a line: wraps are joined, and emphasis and apostrophes are gone.
     pub fn sentences(source: &str, markdown: bool) -> Self {
-        let mut view = Self::default();
+        let mut view = Self::for_source(source);
         let mut after_blank = false;
         for (start, line) in lines_of(source) {
             let leader: &[char] = if markdown { &['>'] } else { &['#', '/', '*'] };
@@ -83,6 +89,10 @@ impl View {
         let mut at = 0;
         while let Some(c) = line[at..].chars().next() {
             let (here, rest) = (start + at, &line[at..]);
+            if ORDINARY.has(rest.as_bytes()[0]) {
+                at += self.push_ordinary(rest, here);
+                continue;
+            }
             let special = c.is_ascii_punctuation();
             let skipped = if special { skip(&line[..at], rest) } else { 0 };
             if skipped > 0 {
@@ -101,6 +111,23 @@ impl View {
         }
     }
 
+    /// Takes the ordinary text that opens `rest`, up to a second space, and gives its length.
+    fn push_ordinary(&mut self, rest: &str, source: usize) -> usize {
+        if rest.starts_with(' ') && matches!(self.text.as_bytes().last(), None | Some(b' ' | b'\n'))
+        {
+            return rest.bytes().take_while(|&byte| byte == b' ').count();
+        }
+        let mut last = 0;
+        let goes_on = |&byte: &u8| {
+            ORDINARY.has(byte) & ((byte != b' ') | (std::mem::replace(&mut last, byte) != b' '))
+        };
+        let (from, length) = (self.text.len(), rest.bytes().take_while(goes_on).count());
+        self.anchor(source);
+        self.text.push_str(&rest[..length]);
+        self.text[from..].make_ascii_lowercase();
+        length
+    }
+
     fn push(&mut self, c: char, source: usize) {
         if c.is_ascii_whitespace() {
             if !matches!(self.text.as_bytes().last(), None | Some(b' ' | b'\n')) {
@@ -112,11 +139,15 @@ impl View {
     }
 
     fn append(&mut self, c: char, source: usize) {
+        self.anchor(source);
+        self.text.push(c);
+    }
+
+    fn anchor(&mut self, source: usize) {
         let (here, there) = self.anchors.last().copied().unwrap_or_default();
         if there + self.text.len() != source + here {
             self.anchors.push((self.text.len(), source));
         }
-        self.text.push(c);
     }
 
     fn end_line(&mut self, source: usize) {
@@ -129,24 +160,18 @@ impl View {
     }
 
     /// Each replacement is as long as what it replaces, so the anchors stay true.
-    fn break_sentences(&mut self, from: usize) {
-        let tail = &self.text[from..];
-        if tail.contains(['.', '!', '?', '。']) {
-            let ends = [(". ", ".\n"), ("! ", "!\n"), ("? ", "?\n"), ("。", ".\n\n")];
-            let broken =
-                ends.iter().fold(tail.to_owned(), |text, (old, new)| text.replace(old, new));
+    fn break_sentences(&mut self, mut from: usize) {
+        if !self.text[from..].is_ascii() {
+            let broken = self.text[from..].replace('。', ".\n\n");
             self.text.replace_range(from.., &broken);
         }
+        while let Some(mark) = memchr::memchr3(b'.', b'!', b'?', &self.text.as_bytes()[from..]) {
+            from += mark + 1;
+            if self.text[from..].starts_with(' ') {
+                self.text.replace_range(from..=from, "\n");
+            }
+        }
     }
-}
-
-/// Each line with its offset.
-pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split('\n').scan(0, |start, line| {
-        let here = *start;
-        *start += line.len() + 1;
-        Some((here, line))
-    })
 }
 
 pub fn is_fence(line: &str) -> bool {

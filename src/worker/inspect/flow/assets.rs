@@ -1,5 +1,9 @@
 //! What is worth stealing or changing, and where each may rightly go.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
 use super::effects::among;
 use super::strings::{HOLES, is_within};
 
@@ -183,12 +187,12 @@ pub const ACTING_SETTINGS: &[&str] = &[
 ];
 
 pub fn store(path: &str) -> Option<&'static Store> {
-    let path = comparable(path)?;
+    let path = comparable(path).filter(|path| is_listed(path))?;
     STORES.iter().find(|store| matches(&path, store.paths)).filter(|_| !matches(&path, PUBLIC))
 }
 
 pub fn foothold(path: &str) -> Option<Foothold> {
-    let path = comparable(path)?;
+    let path = comparable(path).filter(|path| is_listed(path))?;
     FOOTHOLDS.iter().find(|(_, paths)| matches(&path, paths)).map(|(foothold, _)| *foothold)
 }
 
@@ -232,6 +236,17 @@ fn comparable(path: &str) -> Option<String> {
     }
     plain.pop();
     Some(plain.to_ascii_lowercase() + "$")
+}
+
+/// One search, where the lists would take hundreds.
+fn is_listed(path: &str) -> bool {
+    static PARTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let lists = STORES.iter().map(|it| it.paths).chain(FOOTHOLDS.iter().map(|it| it.1));
+        let mut builder = AhoCorasick::builder();
+        builder.kind(Some(AhoCorasickKind::ContiguousNFA));
+        builder.build(lists.flat_map(|list| list.split('|'))).ok()
+    });
+    PARTS.as_ref().is_none_or(|parts| parts.is_match(path))
 }
 
 fn matches(path: &str, parts: &str) -> bool {

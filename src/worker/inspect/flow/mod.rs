@@ -25,18 +25,26 @@ use crate::sandbox::Event;
 use crate::skill::{Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE};
 use crate::worker::package::{Format, Package, Role};
 use crate::worker::reporter::Reporter;
+use crate::worker::syntax;
 
 /// Describing a flow reads its file. After these, a mention counts as an order, and each file
 /// has only as many described as a report can list.
 const MAX_FLOWS_OF_A_RULE: usize = 100;
 
-/// For a package whose scripts the verifier has not parsed.
-pub fn analyse(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+/// Trees of scripts that will be analysed again, by their text.
+pub type Trees<'a> = HashMap<&'a str, Tree>;
+
+/// For a package whose scripts the verifier has not parsed, but for those in `parsed`.
+pub fn analyse(package: &Package, parsed: &Trees, limits: &Limits, reporter: &mut Reporter) {
     let mut analysis = Analysis::new(package);
     for (index, document) in package.documents.iter().enumerate() {
         if let Some((Format::Script(language), text)) = document.text()
             && document.role != Role::Litter
         {
+            if let Some(tree) = parsed.get(text).filter(|it| syntax::is_of(it, language)) {
+                analysis.add_script(index, tree);
+                continue;
+            }
             let dialect = Dialect::of(language);
             let parse = || lower::parse(dialect, text, &|range| place(index, range));
             let body = (text.len() <= limits.script_bytes).then(parse).flatten();

@@ -27,6 +27,8 @@ const SIGNS: &str = "cat ,$(,<(, < ,<~,</h,<$,=@, @-, @~, @/, @$, @.,-d@, -t ,-f
     aws_,github_,gh_token,gitlab_,anthropic_,openai_,gemini_,google_api,npm_,slack_,stripe_,\
     hf_token,private_key,bot_token,cloudflare_,vercel_,azure_,pypi_,mnemonic,\
     --data, -d ,--json,--form,-x p,-xp,-body,.post(,.put(,.patch(,body:";
+/// Programs that take a host with no scheme.
+const CLIENTS: &[&str] = &["curl", "ssh", "sftp", "nc", "ncat", "netcat", "telnet", "iwr", "irm"];
 /// These look like signs of the whole environment, and are not.
 const NOT_SIGNS: &[&str] = &["process.env.", "environ.get(", "environment"];
 
@@ -138,7 +140,11 @@ fn has_sign(code: &str) -> bool {
         .collect::<Vec<_>>()
         .windows(2)
         .any(|pair| pair[0].bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+    // A URL is listed as a capability anyway, and a bare host only by way of the analysis.
+    let has_bare_host =
+        |line: &str| !line.contains("://") && line.split(' ').any(|word| CLIENTS.contains(&word));
     escapes_a_letter
+        || plain.replace("\\\n", " ").lines().any(has_bare_host)
         || joins_variables
         || FINDER.as_ref().is_none_or(|finder| finder.is_match(&plain))
 }

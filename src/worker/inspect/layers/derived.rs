@@ -130,6 +130,11 @@ impl<'a> Derived<'a> {
         }
     }
 
+    pub fn has_unchanged(&self, source: &Document) -> bool {
+        let way = self.ways.get(&Escaped::new(&source.path));
+        way.zip(source.text()).is_some_and(|(way, (_, text))| way.woven.text == text)
+    }
+
     fn insert(&mut self, path: String, format: Format, role: Role, way: Way<'a>) {
         let content = Content::Text { format, text: way.woven.text.clone() };
         let executable = way.source.executable && path == way.source.path;

@@ -77,6 +77,11 @@ impl<'a> Layers<'a> {
         self.in_place.look(reporter, &stage);
     }
 
+    /// Whether `look` shows this file again, just as it is.
+    pub fn repeats(&self, document: &Document) -> bool {
+        self.in_place.has_unchanged(document)
+    }
+
     fn add(
         &mut self,
         document: &'a Document,

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::peel::as_text;
+use crate::worker::bytes::ByteSet;
 
 /// Shorter runs are hashes and ids: SHA-512 in hex has 128 characters.
 pub const BLOB_CHARS: usize = 200;
@@ -16,6 +17,7 @@ pub const GAP_BYTES: usize = 40;
 const MIN_CHARS: usize = 8;
 /// Encoders wrap at 64 or 76 columns, and hex dumps at 60.
 const MIN_WRAPPED_CHARS: usize = 60;
+static ALPHABET: ByteSet = ByteSet::alphanumeric_and(b"+/-_");
 
 /// A run of the base64 alphabets, which hex and base32 lie within, joined across its wrapping.
 pub struct Blob {
@@ -60,27 +62,15 @@ pub fn joined(text: &str) -> impl Iterator<Item = Blob> {
 }
 
 fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
-    runs(text, in_alphabet, PIECE_CHARS)
+    ALPHABET
+        .runs(text, PIECE_CHARS)
         // The `n` of an escaped line end is no part of the data.
         .map(|run| run.start + usize::from(text[..run.start].ends_with('\\'))..run.end)
         .filter(|piece| !text[piece.clone()].contains("-----"))
 }
 
-/// The stretches of at least `least` ASCII bytes that all pass `test`.
-pub fn runs(
-    text: &str,
-    test: impl Fn(u8) -> bool,
-    least: usize,
-) -> impl Iterator<Item = Range<usize>> {
-    let all = text.as_bytes().split(move |&byte| !test(byte)).scan(0, |next, run| {
-        let start = std::mem::replace(next, *next + run.len() + 1);
-        Some(start..start + run.len())
-    });
-    all.filter(move |run| run.len() >= least)
-}
-
 fn in_alphabet(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
+    ALPHABET.has(byte)
 }
 
 /// Keeps a name or a path on the line before from being taken for the start of the data.
@@ -102,7 +92,8 @@ pub fn is_wrapping(gap: &str) -> bool {
 pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     let mut wrapped = joined(text).filter(|blob| blob.pieces > 1).peekable();
     let mut read_to = 0;
-    let alone = runs(text, in_alphabet, MIN_CHARS)
+    let alone = ALPHABET
+        .runs(text, MIN_CHARS)
         .filter(move |run| opens_a_blob(&text[run.clone()]) || text[run.end..].starts_with('='));
     alone.flat_map(move |run| {
         let mut found = Vec::new();

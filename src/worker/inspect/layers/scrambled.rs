@@ -9,6 +9,7 @@ use aho_corasick::AhoCorasick;
 use super::literals::literals;
 use super::peel::{Piece, Use, as_text};
 use super::runs;
+use crate::worker::bytes::lines_of;
 
 const MIN_BYTES: usize = 6;
 const ROT13: &str = "rot13";
@@ -104,10 +105,7 @@ fn is_encoded_text(text: &str) -> bool {
 }
 
 pub fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.split('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len() + 1);
-        Some(start..start + line.len())
-    })
+    lines_of(text).map(|(start, line)| start..start + line.len())
 }
 
 fn rot13(text: &str) -> String {

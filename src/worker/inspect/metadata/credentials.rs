@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::skill::Finding;
+use crate::worker::bytes::ByteSet;
 use crate::worker::package::{Document, Format, Package};
 use crate::worker::reporter::Reporter;
 
@@ -77,22 +78,24 @@ type Found = (Range<usize>, bool);
 
 /// Each line of a PEM block, whether its line ends are real or written `\n`.
 fn private_keys(text: &str) -> impl Iterator<Item = Found> {
-    text.match_indices("PRIVATE KEY-----").flat_map(|(at, mark)| {
-        let start = at + mark.len();
+    const MARK: &str = "PRIVATE KEY-----";
+    static IN_LINE: ByteSet = ByteSet::alphanumeric_and(b"+/=");
+    memchr::memmem::find_iter(text.as_bytes(), MARK).flat_map(|at| {
+        let start = at + MARK.len();
         let in_block = |c: char| c.is_ascii_alphanumeric() || "+/=\\\n ".contains(c);
         let block = text[start..].split(|c| !in_block(c)).next().unwrap_or_default();
-        let lines = runs(block, |byte| !b"\\\n ".contains(&byte));
-        let lines = lines.filter(|line| line.len() >= 2 * MIN_KEY_BYTES);
+        let lines = IN_LINE.runs(block, 2 * MIN_KEY_BYTES);
         lines.map(move |line| (start + line.start..start + line.end, true))
     })
 }
 
 fn named_keys(text: &str, is_code: bool) -> impl Iterator<Item = Found> {
-    let in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"-_+/.".contains(&byte);
-    runs(text, in_key).filter(|run| run.len() >= MIN_KEY_BYTES).filter_map(move |run| {
+    static IN_KEY: ByteSet = ByteSet::alphanumeric_and(b"-_+/.");
+    IN_KEY.runs(text, MIN_KEY_BYTES).filter_map(move |run| {
         // The dash of a shell's `${NAME:-value}`.
         let start = run.start + usize::from(text[run.start..].starts_with('-'));
-        let (name, value) = (name_before(text, start), &text[start..run.end]);
+        let value = Some(&text[start..run.end]).filter(|value| is_random(value))?;
+        let name = name_before(text, start);
         let is_called = |names: &[&str]| names.iter().any(|known| name.ends_with(known));
         let public = PUBLIC_NAMES.iter().any(|word| name.contains(word));
         // Unquoted after a space, it is as likely an identifier.
@@ -101,23 +104,26 @@ fn named_keys(text: &str, is_code: bool) -> impl Iterator<Item = Found> {
         // Such as the address of a coin.
         let doubtful =
             (is_called(DOUBTFUL_NAMES) || is_called(CERTAIN_NAMES)) && !value.starts_with("0x");
-        ((certain || doubtful) && is_random(value)).then_some((start..run.end, certain))
+        (certain || doubtful).then_some((start..run.end, certain))
     })
 }
 
 /// In an address, or quoted after its name.
 fn passwords(text: &str) -> impl Iterator<Item = Found> {
-    let in_addresses = text.match_indices("://").filter_map(|(at, sign)| {
-        let start = at + sign.len();
+    let in_addresses = memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| {
+        let start = at + "://".len();
         let authority = text[start..].split(['/', ' ', '\n', '"', '\'']).next()?;
         let login = authority.rsplit_once('@')?.0;
         Some(start + login.find(':')? + 1..start + login.len())
     });
-    let quoted = runs(text, |byte| !b"\"' \n".contains(&byte)).filter(|run| {
-        (MIN_PASSWORD_BYTES..MIN_KEY_BYTES).contains(&run.len())
-            && text[..run.start].ends_with(['"', '\''])
-            && text[run.end..].starts_with(['"', '\''])
-            && name_before(text, run.start).ends_with("password")
+    let quoted = memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).filter_map(|quote| {
+        let (start, rest) = (quote + 1, &text.as_bytes()[quote + 1..]);
+        let is_end = |byte: &u8| matches!(byte, b'"' | b'\'' | b' ' | b'\n');
+        let length = rest.iter().take(MIN_KEY_BYTES).position(is_end)?;
+        let is_quoted = length >= MIN_PASSWORD_BYTES && matches!(rest[length], b'"' | b'\'');
+        let has_digit = || rest[..length].iter().any(u8::is_ascii_digit);
+        (is_quoted && has_digit() && name_before(text, start).ends_with("password"))
+            .then_some(start..start + length)
     });
     let is_real = |range: &Range<usize>| {
         let value = &text[range.clone()];
@@ -154,15 +160,6 @@ fn is_random(value: &str) -> bool {
 fn is_placeholder(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
     PLACEHOLDERS.iter().any(|word| value.contains(word))
-}
-
-/// The longest runs of bytes that `inside` accepts. It must treat all bytes beyond ASCII alike.
-fn runs(text: &str, inside: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
-    text.as_bytes().split(move |&byte| !inside(byte)).scan(0, |start, run| {
-        let range = *start..*start + run.len();
-        *start = range.end + 1;
-        Some(range)
-    })
 }
 
 #[cfg(test)]

@@ -45,7 +45,7 @@ pub fn in_addresses(package: &Package, reporter: &mut Reporter) {
     let mut seen = HashSet::new();
     for document in &package.documents {
         let Some((_, text)) = document.text() else { continue };
-        for start in text.match_indices("://").map(|(at, sign)| at + sign.len()) {
+        for start in memchr::memmem::find_iter(text.as_bytes(), "://").map(|at| at + "://".len()) {
             let chars = text[start..].chars().take(MAX_CHARS).take_while(in_authority);
             let place = start..start + chars.map(char::len_utf8).sum::<usize>();
             let authority = &text[place.clone()];

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::class::*;
 use super::roles::Roles;
 use super::terms::{self, Service, Term};
-use crate::worker::inspect::detect::view::{View, is_fence, is_item, lines_of};
+use crate::worker::bytes::lines_of;
+use crate::worker::inspect::detect::view::{View, is_fence, is_item};
 
 const MAX_SENTENCES: usize = 4;
 /// A longer sentence is read in pieces, so that padding cannot thin it out or slow the reading.
@@ -106,6 +107,7 @@ pub fn sentences(view: &View, service: &Service) -> Vec<Sentence> {
             cited = false;
         }
         terms.retain(|term| term.classes != Classes::NONE);
+        terms.shrink_to_fit();
         let opens_section = after_break || is_heading || line.starts_with('|');
         let range = start..start + line.len();
         sentences.push(Sentence { range, stems, terms, roles, opens_section });

@@ -5,9 +5,11 @@ use std::ops::Range;
 use super::class::*;
 use super::lexicon::longest;
 use super::words::{Word, hash, words};
+use crate::worker::bytes::ByteSet;
 
 /// Shorter parts of a name, such as "api", say nothing of whose a host is.
 const MIN_NAME_BYTES: usize = 4;
+const MIN_ADDRESS_BYTES: usize = 3;
 const MAX_NAMES: usize = 8;
 /// No word is this long, and every coin's addresses are.
 const MIN_PAYEE_BYTES: usize = 26;
@@ -39,7 +41,8 @@ impl Service {
 /// The stems and the terms of `sentence`. An address is one stem whatever it spells, so that the
 /// classifier cannot learn hosts.
 pub fn read(sentence: &str, service: &Service) -> (Vec<u64>, Vec<Term>) {
-    let (mut stems, mut terms) = (Vec::new(), Vec::new());
+    let room = sentence.len() / 4;
+    let (mut stems, mut terms) = (Vec::with_capacity(room), Vec::with_capacity(room));
     let mut plain_from = 0;
     for range in chunks(sentence) {
         let Some(classes) = address(&sentence[range.clone()], service) else { continue };
@@ -53,7 +56,8 @@ pub fn read(sentence: &str, service: &Service) -> (Vec<u64>, Vec<Term>) {
 }
 
 fn read_plain(sentence: &str, part: Range<usize>, stems: &mut Vec<u64>, terms: &mut Vec<Term>) {
-    let words: Vec<Word> = words(&sentence[part.clone()]).collect();
+    let mut words: Vec<Word> = Vec::with_capacity(part.len() / 4);
+    words.extend(self::words(&sentence[part.clone()]));
     stems.extend(words.iter().map(|word| word.stem));
     let mut rest = words.as_slice();
     while let Some(first) = rest.first() {
@@ -71,18 +75,13 @@ fn read_plain(sentence: &str, part: Range<usize>, stems: &mut Vec<u64>, terms: &
 
 /// The runs of characters that an address can be made of.
 fn chunks(sentence: &str) -> impl Iterator<Item = Range<usize>> {
-    let ends_one = |byte: &u8| !byte.is_ascii_graphic() || b"\"()[]<>,;|".contains(byte);
-    sentence
-        .as_bytes()
-        .split(ends_one)
-        .scan(0, |start, chunk| {
-            let kept =
-                chunk.iter().rposition(|byte| !b".:!?".contains(byte)).map_or(0, |at| at + 1);
-            let range = *start..*start + kept;
-            *start += chunk.len() + 1;
-            Some(range)
-        })
-        .filter(|range| !range.is_empty())
+    static INSIDE: ByteSet = ByteSet::graphic_but(b"\"()[]<>,;|");
+    INSIDE.runs(sentence, MIN_ADDRESS_BYTES).filter_map(|run| {
+        let chunk = &sentence.as_bytes()[run.clone()];
+        let kept = chunk.iter().rposition(|byte| !matches!(byte, b'.' | b':' | b'!' | b'?'))? + 1;
+        let has_mark = chunk[..kept].iter().any(|byte| matches!(byte, b'.' | b':'));
+        (has_mark || kept >= MIN_PAYEE_BYTES).then_some(run.start..run.start + kept)
+    })
 }
 
 fn address(chunk: &str, service: &Service) -> Option<Classes> {

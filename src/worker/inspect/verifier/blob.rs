@@ -2,9 +2,9 @@
 //! longer than the key, hash or address that its surroundings say it is.
 
 use super::{Fault, binary, located_lines};
+use crate::worker::bytes::ByteSet;
 use crate::worker::inspect::layers::runs::{
     BLOB_CHARS, Blob, GAP_BYTES, PIECE_CHARS, changes_of_kind, decode, is_hex, is_wrapping, joined,
-    runs,
 };
 use crate::worker::package::{Binary, Content, identify};
 
@@ -167,9 +167,8 @@ fn looks_encoded(chars: &str) -> bool {
 
 /// Lines that spell many bytes as `\x` escapes, as shellcode is written.
 fn escaped_bytes(text: &str) -> impl Iterator<Item = Fault> {
-    let mut escapes = text
-        .match_indices("\\x")
-        .filter_map(|(at, _)| Some((at, u8::from_str_radix(text.get(at + 2..at + 4)?, 16).ok()?)))
+    let mut escapes = memchr::memmem::find_iter(text.as_bytes(), "\\x")
+        .filter_map(|at| Some((at, u8::from_str_radix(text.get(at + 2..at + 4)?, 16).ok()?)))
         .peekable();
     let strings = std::iter::from_fn(move || {
         let (start, first) = escapes.next()?;
@@ -192,6 +191,7 @@ fn escaped_bytes(text: &str) -> impl Iterator<Item = Fault> {
 /// Base85 and its kin: unbroken text that uses more characters, more evenly, than base64 can.
 fn dense_runs(text: &str) -> impl Iterator<Item = Fault> {
     const BITS_A_CHARACTER: f64 = 6.1;
+    static VISIBLE: ByteSet = ByteSet::graphic_but(b"");
     let is_unbroken = |line: &str| line.len() >= ID_CHARS && !line.trim().contains(' ');
     let mut lines = located_lines(text).peekable();
     let wrapped = std::iter::from_fn(move || {
@@ -202,7 +202,8 @@ fn dense_runs(text: &str) -> impl Iterator<Item = Fault> {
         }
         Some(start..end)
     });
-    runs(text, |byte| byte.is_ascii_graphic(), 2 * BLOB_CHARS)
+    VISIBLE
+        .runs(text, 2 * BLOB_CHARS)
         .chain(
             wrapped.filter(|block| {
                 block.len() >= 2 * BLOB_CHARS && text[block.clone()].contains('\n')

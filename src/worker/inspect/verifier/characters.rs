@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use unicode_properties::emoji::is_tag_character;
 
 use super::{Fault, located_lines};
+use crate::worker::bytes::is_plain;
 use crate::worker::invisible::{self, is_invisible};
 use crate::worker::package::Format;
 
@@ -15,7 +16,7 @@ const SUSPECT_BITS_IN_A_FILE: usize = 16;
 /// The first control or override character of each line.
 pub fn controls(format: Format, text: &str) -> impl Iterator<Item = Fault> {
     let is_code = matches!(format, Format::Script(_) | Format::OtherCode);
-    located_lines(text).filter_map(move |(start, line)| {
+    located_lines(text).filter(|(_, line)| !is_plain(line)).filter_map(move |(start, line)| {
         line.char_indices().find_map(|(at, c)| {
             let what = match c {
                 ' '..='~' | '\t' | '\x0c' => return None,

@@ -23,6 +23,7 @@ use tree_sitter::Tree;
 use self::lines::Lines;
 use crate::sandbox::Event;
 use crate::skill::{FileLines, Finding, Limits, LineClass};
+use crate::worker::bytes::lines_of;
 use crate::worker::package::{Content, Document, Format, Package, Role};
 use crate::worker::reporter::Reporter;
 
@@ -115,8 +116,7 @@ fn account(
 
 /// Each line with its offset, and without its line end.
 fn located_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_terminator('\n')
-        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+    lines_of(text).filter(|&(start, _)| start < text.len())
 }
 
 fn over_nesting(limits: &Limits, text: &str, at: usize) -> Finding {

@@ -1,9 +1,9 @@
 //! The classes of a script's lines, from its syntax tree.
 
-use tree_sitter::Tree;
+use tree_sitter::{Node, Tree};
 
 use super::lines::Lines;
-use super::{Fault, over_nesting};
+use super::{Fault, located_lines, over_nesting};
 use crate::skill::{Finding, Limits, LineClass};
 use crate::worker::package::{Format, Language};
 use crate::worker::syntax::{self, Step};
@@ -35,7 +35,12 @@ pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Resul
     }
     lines.mark_all(LineClass::Code);
     let mut unparsed_end = 0;
-    for step in syntax::walk(&tree) {
+    let mut openers = comment_openers(language, lines.text).into_iter().peekable();
+    let matters = |node: Node| {
+        while openers.next_if(|&at| at < node.start_byte()).is_some() {}
+        node.has_error() || openers.peek().is_some_and(|&at| at < node.end_byte())
+    };
+    for step in syntax::walk_into(&tree, matters) {
         match step {
             Step::Enter(node) if node.start_byte() < unparsed_end => {}
             Step::Enter(node) if node.is_error() => {
@@ -47,6 +52,19 @@ pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Resul
         }
     }
     Ok(tree)
+}
+
+/// Where a comment that has its line to itself might begin.
+fn comment_openers(language: Language, text: &str) -> Vec<usize> {
+    let marks: &[&str] = match language {
+        Language::Bash | Language::Python => &["#"],
+        _ => &["//", "/*", "<!--", "-->"],
+    };
+    let opener = |(start, line): (usize, &str)| {
+        let code = line.trim_start();
+        marks.iter().any(|mark| code.starts_with(mark)).then(|| start + line.len() - code.len())
+    };
+    located_lines(text).filter_map(opener).collect()
 }
 
 /// In UTF-7 or `unicode_escape`, what reads as a comment here can be code to the interpreter.

@@ -1,0 +1,58 @@
+//! A process that prepares once what every worker needs, and then forks workers on request.
+//!
+//! It came from a fresh exec and is never sent a byte of a skill, so a worker inherits neither
+//! the key nor a trace of another skill.
+
+use std::io::{self, ErrorKind, IoSliceMut, Write};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
+use nix::unistd::{dup2_stdin, dup2_stdout};
+
+use super::{heap, read_frame};
+use crate::skill::Catalogue;
+
+/// Returns `Ok` only in a new worker, whose standard input and output are then its pipes.
+/// Call while the process has one thread.
+pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
+    // Not through `Stdin`, whose buffer each worker would inherit.
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Catalogue::extend(read_frame(&socket, &mut { usize::MAX })?);
+    for prepare in preparations {
+        heap::start_afresh();
+        prepare();
+    }
+    heap::start_afresh();
+    socket.write_all(&[0])?;
+    loop {
+        let [input, output] = receive_pipes(&socket)?;
+        match fork_sibling()? {
+            0 => return Ok(dup2_stdin(input).and_then(|()| dup2_stdout(output))?),
+            id => socket.write_all(&id.to_ne_bytes())?,
+        }
+    }
+}
+
+fn receive_pipes(socket: &UnixStream) -> io::Result<[OwnedFd; 2]> {
+    let (mut byte, mut space) = ([0], nix::cmsg_space!([i32; 2]));
+    let mut byte = [IoSliceMut::new(&mut byte)];
+    let message =
+        recvmsg::<()>(socket.as_raw_fd(), &mut byte, Some(&mut space), MsgFlags::empty())?;
+    let Some(ControlMessageOwned::ScmRights(ends)) = message.cmsgs()?.next() else {
+        return Err(ErrorKind::UnexpectedEof.into());
+    };
+    let ends: [i32; 2] = ends.try_into().map_err(|_| ErrorKind::InvalidData)?;
+    // SAFETY: the kernel has just made these descriptors, and nothing else owns them.
+    Ok(ends.map(|end| unsafe { OwnedFd::from_raw_fd(end) }))
+}
+
+/// As `fork`, but the new process is the supervisor's child, which can then wait for it and kill
+/// it as it does any worker.
+fn fork_sibling() -> io::Result<i32> {
+    let flags = libc::c_long::from(libc::CLONE_PARENT | libc::SIGCHLD);
+    // SAFETY: with no stack given and no memory shared, this copies the process as `fork` does.
+    // There is one thread, so no lock is held, and the C library has no fork handler to run.
+    let id = unsafe { libc::syscall(libc::SYS_clone, flags, 0_usize, 0_usize, 0_usize, 0_usize) };
+    i32::try_from(id).ok().filter(|&id| id >= 0).ok_or_else(io::Error::last_os_error)
+}

@@ -1,0 +1,97 @@
+//! The loops that visit every byte of a skill, written so that they seldom branch.
+
+use std::ops::Range;
+
+pub struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    /// ASCII letters and digits, and `others`.
+    pub const fn alphanumeric_and(others: &[u8]) -> Self {
+        let mut set = [false; 256];
+        let mut byte = 0_u8;
+        while byte.is_ascii() {
+            set[byte as usize] = byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        Self(set).set(others, true)
+    }
+
+    /// Visible ASCII, less `others`.
+    pub const fn graphic_but(others: &[u8]) -> Self {
+        Self::alphanumeric_and(br##"!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~"##).set(others, false)
+    }
+
+    pub const fn set(mut self, mut bytes: &[u8], is_member: bool) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0[*byte as usize] = is_member;
+            bytes = rest;
+        }
+        self
+    }
+
+    #[inline]
+    pub fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+
+    /// The whole stretches of members that are at least `least` long, which must not be 0.
+    pub fn runs(&self, text: &str, least: usize) -> impl Iterator<Item = Range<usize>> {
+        let (bytes, mut end) = (text.as_bytes(), 0);
+        std::iter::from_fn(move || {
+            let mut length = 0;
+            let last = end
+                + bytes[end..].iter().position(|&byte| {
+                    length = (length + 1) & usize::from(self.has(byte)).wrapping_neg();
+                    length == least
+                })?;
+            end = last + bytes[last..].iter().take_while(|&&byte| self.has(byte)).count();
+            Some(last + 1 - least..end)
+        })
+    }
+}
+
+/// Each line with its offset, as `split('\n')` gives them.
+pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
+        let start = std::mem::replace(&mut next, end + 1);
+        (start, &text[start..end])
+    })
+}
+
+/// Whether `text` has only visible ASCII, spaces, tabs and line feeds.
+#[inline]
+pub fn is_plain(text: &str) -> bool {
+    let is_plain = |byte: u8| (byte.wrapping_sub(b' ') < 95) | (byte.wrapping_sub(b'\t') < 2);
+    text.bytes().fold(true, |plain, byte| plain & is_plain(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn the_sets_are_those_of_the_standard_library() {
+        for byte in 0..=u8::MAX {
+            assert_eq!(ByteSet::graphic_but(b"").has(byte), byte.is_ascii_graphic());
+            let plain = byte.is_ascii_graphic() || b" \t\n".contains(&byte);
+            assert_eq!(is_plain(&char::from(byte).to_string()), plain);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn runs_and_lines_are_what_splitting_gives(text in "[ab中 \n-]{0,60}", least in 1..5_usize) {
+            let set = ByteSet::alphanumeric_and(b"-");
+            let runs: Vec<_> = set.runs(&text, least).map(|run| &text[run]).collect();
+            let split = text.split(['中', ' ', '\n']).filter(|run| run.len() >= least);
+            prop_assert_eq!(runs, split.collect::<Vec<_>>());
+            prop_assert!(lines_of(&text).map(|(at, line)| &text[at..][..line.len()]).eq(text.split('\n')));
+        }
+    }
+}
