@@ -6,7 +6,7 @@ BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
-.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter lint help
+.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter soak bench lint help
 
 build: ## Build the binary
 	cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),--all-features)
@@ -41,6 +41,12 @@ test-models: ## Rebuild and review a skill through real Ollama and real llama-se
 
 test-perimeter: ## Bring up compose.yaml on a real Docker engine, and test its walls
 	scripts/test-perimeter
+
+soak: ## Kill the daemon 500 times, fail each step of a publication, and drop 5,000 skills at once
+	cargo test --locked --release --all-features --test faults -- --ignored --nocapture
+
+bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon and the limits
+	scripts/bench "$(BINARY)" "$(or $(CORPUS),$(error give CORPUS=path, a folder of skills))"
 
 lint: ## Check formatting, and run every linter and type checker
 	scripts/lint

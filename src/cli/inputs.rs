@@ -8,6 +8,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
+use super::progress::Progress;
 use crate::pipeline::{self, Arrival, Found, Inspected, Pipeline};
 use crate::skill::{Escaped, Finding};
 use crate::vault;
@@ -62,7 +63,11 @@ pub fn on_all_cores<'a, I: Sync, T: Send>(
     work: impl Fn(&'a I) -> Result<T> + Sync,
     mut receive: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len());
+    // One more, since each spends some of its time waiting for a worker to start or end.
+    let threads = (thread::available_parallelism().map_or(1, usize::from) + 1).min(items.len());
+    // A program that uses the library has no log of ours, and wants no bar either.
+    let is_shown = tracing::enabled!(tracing::Level::INFO);
+    let mut progress = if is_shown { Progress::of(items.len()) } else { Progress::hidden() };
     let next = AtomicUsize::new(0);
     thread::scope(|scope| {
         let (sender, finished) = mpsc::sync_channel(threads);
@@ -84,7 +89,7 @@ pub fn on_all_cores<'a, I: Sync, T: Send>(
         for (index, result) in finished {
             early.insert(index, result);
             while let Some(result) = early.remove(&due) {
-                receive(result?)?;
+                progress.step(|| receive(result?))?;
                 due += 1;
             }
         }

@@ -21,6 +21,7 @@ mod monitoring;
 mod needs;
 mod output;
 mod policy;
+mod progress;
 mod quarantine;
 mod report;
 mod review_settings;

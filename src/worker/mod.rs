@@ -7,6 +7,7 @@ mod download;
 mod inspect;
 mod invisible;
 mod package;
+mod pipes;
 mod rebuild;
 #[cfg(target_os = "linux")]
 mod rehearsal;
@@ -26,9 +27,10 @@ use std::process::ExitCode;
 use nix::sys::signal::{SigSet, Signal};
 
 use self::package::{Contents, Package};
+use self::pipes::{receive, send};
 use self::reporter::Reporter;
 use self::suppressions::Suppressions;
-use crate::sandbox::{self, Event, Job, Task, read_frame, write_frame};
+use crate::sandbox::{self, Event, Job, Task};
 use crate::skill::{Catalogue, Escaped, Finding, Limits, Scope, Snapshot, TRUST_FILE};
 
 pub fn main(flags: &[OsString]) -> ExitCode {
@@ -148,26 +150,4 @@ fn pin(package: &Package) -> Option<Escaped> {
     let text = pin.text().map_or("", |(_, text)| text);
     let digest = text.lines().find_map(|line| line.strip_prefix("VERIFY_HASH=sha256:"));
     Some(digest.unwrap_or_default().trim().into())
-}
-
-fn receive<T: serde::de::DeserializeOwned>() -> io::Result<T> {
-    read_frame(io::stdin().lock(), &mut { usize::MAX })
-}
-
-fn send(event: Event) {
-    // A write fails only when the supervisor has gone, and then nobody is left to tell.
-    let _ = write_frame(Unbuffered, &event);
-}
-
-/// Standard output, which would otherwise send a frame in two wherever it has a line feed.
-struct Unbuffered;
-
-impl io::Write for Unbuffered {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(nix::unistd::write(io::stdout(), bytes)?)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

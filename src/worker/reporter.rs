@@ -1,4 +1,4 @@
-//! Where the stages of a worker put their results. Each leaves the process at once.
+//! Where the stages of a worker put their results. A finding leaves the process at once.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;

@@ -45,6 +45,8 @@ pub fn parse_powershell(text: &str) -> Option<Tree> {
 }
 
 fn parse_with(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {
+    // Whatever becomes of the C code, it cannot take back what was found before it.
+    super::pipes::flush();
     let mut parser = Parser::new();
     parser.set_language(grammar).ok()?;
 

@@ -1,0 +1,63 @@
+//! A worker's two pipes.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+
+use serde::de::DeserializeOwned;
+
+use crate::sandbox::{Event, read_frame, write_frame};
+
+const MOST_HELD_BYTES: usize = 16 * 1024;
+
+thread_local! {
+    /// Each write wakes the supervisor, so lists wait for the next event that cannot.
+    static HELD: RefCell<Vec<u8>> = RefCell::default();
+}
+
+pub fn receive<T: DeserializeOwned>() -> io::Result<T> {
+    flush();
+    read_frame(io::stdin().lock(), &mut { usize::MAX })
+}
+
+// A write fails only when the supervisor has gone, and then nobody is left to tell.
+pub fn send(event: Event) {
+    let is_listed = matches!(event, Event::Capability(_) | Event::Lines(_) | Event::Removal(_));
+    let _ = HELD.with_borrow_mut(|held| {
+        let mut pipe = Joined(held);
+        write_frame(&mut pipe, &event)?;
+        if is_listed { Ok(()) } else { pipe.empty() }
+    });
+}
+
+/// Sends all that was held back.
+pub fn flush() {
+    let _ = HELD.with_borrow_mut(|held| Joined(held).empty());
+}
+
+/// Standard output, behind what is held.
+struct Joined<'a>(&'a mut Vec<u8>);
+
+impl Joined<'_> {
+    fn empty(&mut self) -> io::Result<()> {
+        let mut rest = self.0.as_slice();
+        while !rest.is_empty() {
+            // Not through `Stdout`, which would part the bytes at a line feed.
+            rest = &rest[nix::unistd::write(io::stdout(), rest)?..];
+        }
+        self.0.clear();
+        Ok(())
+    }
+}
+
+impl Write for Joined<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() >= MOST_HELD_BYTES {
+            self.empty()?;
+        }
+        self.0.write(&bytes[..bytes.len().min(4 * MOST_HELD_BYTES)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
