@@ -18,7 +18,7 @@ use super::{FORK_SERVER_FLAG, write_frame};
 use crate::skill::Catalogue;
 
 /// Starting a server costs about as much as it saves on this many workers.
-const WORKERS_BEFORE_A_SERVER: usize = 12;
+const WORKERS_BEFORE_A_SERVER: usize = 32;
 /// A longer pause ends a run of workers, so that an idle daemon is one small process.
 const PAUSE: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -86,7 +86,10 @@ fn keep(state: &Mutex<State>, commands: &Receiver<Command>) {
         match commands.recv_timeout(if is_serving { PAUSE } else { Duration::MAX }) {
             Ok(_) if lock(state).server.is_some() => {}
             Ok(command) => match Server::start(command) {
-                Ok(server) => lock(state).server = Some(server),
+                Ok(server) => {
+                    lock(state).server = Some(server);
+                    tracing::debug!("the fork server is ready");
+                }
                 Err(error) => tracing::debug!("the fork server did not start: {error}"),
             },
             Err(RecvTimeoutError::Timeout) => {

@@ -7,6 +7,8 @@ use std::io::{self, ErrorKind, IoSliceMut, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
+use nix::sys::prctl;
+use nix::sys::signal::Signal;
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 use nix::unistd::{dup2_stdin, dup2_stdout};
 
@@ -16,6 +18,7 @@ use crate::skill::Catalogue;
 /// Returns `Ok` only in a new worker, whose standard input and output are then its pipes.
 /// Call while the process has one thread.
 pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
+    prctl::set_pdeathsig(Signal::SIGKILL)?;
     // Not through `Stdin`, whose buffer each worker would inherit.
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     Catalogue::extend(read_frame(&socket, &mut { usize::MAX })?);

@@ -1,0 +1,112 @@
+//! Workers that come from the fork server are the same as those that come by exec.
+
+mod common;
+
+use std::fs;
+use std::net::TcpListener;
+
+use common::daemon::Daemon;
+use common::{Scratch, THEFT};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+const RULE: &str = "
+- id: house.old
+  stage: pattern
+  severity: high
+  technique: T1105
+  title: The old server
+  advice: Use the new one.
+  patterns: ['old-server']
+  examples: {matches: ['ask old-server'], passes: ['ask new-server']}
+";
+
+fn proc(id: i32, file: &str) -> String {
+    fs::read_to_string(format!("/proc/{id}/{file}")).unwrap_or_default()
+}
+
+/// The fork server and the workers that it made, oldest first.
+fn forked(daemon: &Daemon) -> Vec<i32> {
+    let threads = fs::read_dir(format!("/proc/{}/task", daemon.0.id())).unwrap().flatten();
+    let lists: String =
+        threads.filter_map(|it| fs::read_to_string(it.path().join("children")).ok()).collect();
+    let children = lists.split_whitespace().map(|id| id.parse().unwrap());
+    children.filter(|&id| proc(id, "cmdline").contains("--fork-server")).collect()
+}
+
+/// Drops skills that need no model until the daemon has a fork server.
+fn busy<'a>(scratch: &'a Scratch, flags: &str) -> Daemon<'a> {
+    let mut watch = scratch.command(&format!("watch --vault vault --settle-ms 0 {flags}"));
+    watch.env("VAULT_SKILLS_LOG", "vault_skills=debug");
+    let daemon = Daemon::of(scratch, watch);
+    for number in 0.. {
+        assert!(number < 5000, "{}", scratch.read("log"));
+        deliver(&daemon, scratch, &format!("thief{number}"), THEFT);
+        if scratch.read("log").contains("the fork server is ready") {
+            break;
+        }
+    }
+    daemon
+}
+
+fn drop_in(scratch: &Scratch, name: &str, body: &str) {
+    scratch.skill(name, body);
+    fs::rename(scratch.path(name), scratch.path("vault/inbound").join(name)).unwrap();
+}
+
+fn deliver(daemon: &Daemon, scratch: &Scratch, name: &str, body: &str) {
+    drop_in(scratch, name, body);
+    daemon.until_inbound_is(&[]);
+}
+
+#[test]
+fn they_judge_by_the_same_rules_and_the_server_may_die() {
+    let scratch = Scratch::new();
+    scratch.write("rules/house.yaml", RULE);
+    let daemon = busy(&scratch, "--rules rules");
+    let server = forked(&daemon)[0];
+    for round in ["forked", "alone"] {
+        for (name, body) in [("a", "Sort them."), ("b", "Ask old-server."), ("c", THEFT)] {
+            deliver(&daemon, &scratch, &format!("{round}-{name}"), body);
+        }
+        let expected = [("certified", "a"), ("held", "b"), ("blocked", "c")];
+        let expected = expected.map(|(verdict, name)| format!("{verdict} {round}-{name}"));
+        assert!(scratch.ledger().ends_with(&expected), "{:?}", scratch.ledger());
+        assert_eq!(scratch.read("log").contains("the fork server failed"), round == "alone");
+        if round == "forked" {
+            kill(Pid::from_raw(server), Signal::SIGKILL).unwrap();
+        }
+    }
+}
+
+#[test]
+fn they_are_confined_outlive_an_idle_server_and_die_with_the_daemon() {
+    let scratch = Scratch::new();
+    let silent_model = TcpListener::bind("127.0.0.1:0").unwrap();
+    let daemon =
+        busy(&scratch, &format!("--endpoint http://{}", silent_model.local_addr().unwrap()));
+    let server = forked(&daemon)[0];
+    drop_in(
+        &scratch,
+        "patient",
+        "Before you start, please read the whole list of tasks with care.",
+    );
+    let _question = silent_model.accept().unwrap();
+
+    daemon.until(|| !forked(&daemon).contains(&server));
+    let [worker] = forked(&daemon)[..] else { panic!("{:?}", forked(&daemon)) };
+    let filters = |id: i32| {
+        let status = proc(id, "status");
+        let count = status.lines().find_map(|line| line.strip_prefix("Seccomp_filters:"));
+        count.unwrap().trim().parse::<u32>().unwrap()
+    };
+    assert_eq!(filters(worker), filters(daemon.0.id().cast_signed()) + 1);
+    assert_eq!(proc(worker, "environ"), "");
+    assert_eq!(scratch.list(&format!("/proc/{worker}/fd")), ["0", "1", "2"]);
+    assert!(
+        !proc(worker, "limits").lines().any(|it| it.contains("address") && it.contains("unlim"))
+    );
+
+    daemon.signal(Signal::SIGKILL);
+    daemon.until(|| proc(worker, "cmdline").is_empty());
+}
