@@ -31,6 +31,8 @@ use crate::vault::{Claim, Vault};
 
 /// Less than the ten seconds that `docker stop` waits. Work cut off is done again at next start.
 const GRACE: Duration = Duration::from_secs(5);
+/// How soon after SIGHUP `status` is told what came of it.
+const RELOAD_NEWS: Duration = Duration::from_secs(2);
 /// Events past this many are dropped, and a listing finds what they were about.
 const EVENT_BACKLOG: usize = 4096;
 
@@ -95,17 +97,22 @@ async fn serve(
     let (one, other) = (Arc::clone(firewall), Arc::clone(firewall));
     let mut sentry = task::spawn_blocking(move || sentry::run(&one, pace.rescan));
     let mut upkeep = task::spawn_blocking(move || upkeep::run(&other, &rules, pace.rescan, &asked));
+    let mut news_due = None;
     let end = loop {
         while let Some(ticket) = queue.take_due(Instant::now()) {
             let (firewall, name) = (Arc::clone(firewall), ticket.name.clone());
             names.insert(jobs.spawn_blocking(move || firewall.handle(ticket)).id(), name);
         }
         observe(&firewall.pipeline, queue.load());
-        let due = queue.next_due();
+        news_due = news_due.filter(|&due| due > Instant::now());
+        let due = queue.next_due().into_iter().chain(news_due).min();
         tokio::select! {
             _ = terminate.recv() => break Ok(End::Stopped),
             _ = interrupt.recv() => break Ok(End::Stopped),
-            _ = hangup.recv() => { _ = reload.try_send(()) }
+            _ = hangup.recv() => {
+                _ = reload.try_send(());
+                news_due = Some(Instant::now() + RELOAD_NEWS);
+            }
             ended = &mut upkeep => break ended.map(|()| End::RulesChanged),
             Err(panic) = &mut sentry => break Err(panic),
             Some(event) = events.recv() => {

@@ -41,7 +41,9 @@ pub fn run(firewall: &Firewall, rule_folders: &[PathBuf], rescan: Duration, aske
             Ok(false) => {}
             Ok(true) => {
                 tracing::info!("the policy has changed");
-                record(firewall, Entry::new(Event::PolicyLoaded));
+                let digest = firewall.pipeline.policy().digest().ok();
+                let detail = digest.map(|digest| format!("digest {digest}").into());
+                record(firewall, Entry { detail, ..Entry::new(Event::PolicyLoaded) });
             }
             Err(error) => refuse(firewall, "the policy stays as it was", &error),
         }

@@ -45,8 +45,11 @@ fn write(path: &Path, mode: u32, pem: &str) -> Result<()> {
 /// the ledger shows that the key was handed over to.
 pub fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
     let (private, public) = (layout.private_key(), layout.public_key());
-    let start_again =
-        format!("restore it, or remove {} to start again with another key", public.display());
+    let or_name = if layout.has_given_key() { "" } else { " or name it in VAULT_SKILLS_KEY_FILE" };
+    let start_again = format!(
+        "restore it{or_name}, or remove {} to start again with another key",
+        public.display()
+    );
     let key = match fs::read_to_string(&private) {
         Err(error) if error.kind() == ErrorKind::NotFound && layout.given_key.is_none() => {
             ensure!(!public.exists(), "the key {} is missing; {start_again}", private.display());

@@ -25,7 +25,7 @@ pub mod volume;
 
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -148,7 +148,8 @@ fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
     let parent = folder.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(parent)?;
-    match fs::create_dir(folder) {
+    // Never more open than `mode`, even if a crash comes before the umask is undone.
+    match fs::DirBuilder::new().mode(mode).create(folder) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => Ok(()),
         Err(error) => Err(error),
         Ok(()) => {
