@@ -93,14 +93,20 @@ impl<'a> Drops<'a> {
 
     /// Lets a daemon that meets no fault finish, and then reckons.
     pub fn assert_settled_after_restart(&self) -> Vec<Value> {
-        Daemon::start(self.scratch, "--settle-ms 0").until_inbound_is(&[]);
-        self.assert_settled()
+        self.assert_settled(Daemon::start(self.scratch, "--settle-ms 0"))
     }
 
     /// Each skill has one verdict, the right one, and its original. The ledger and the volume
     /// verify, nothing was taken for tampering, and no work in progress is left. Gives the ledger.
-    pub fn assert_settled(&self) -> Vec<Value> {
+    pub fn assert_settled(&self, daemon: Daemon) -> Vec<Value> {
         let scratch = self.scratch;
+        daemon.until(|| scratch.list(self.inbound).is_empty());
+        daemon.until(|| {
+            let mut all = WalkDir::new(scratch.path("vault")).into_iter().flatten();
+            !all.any(|entry| entry.file_name().to_string_lossy().starts_with(".staging-"))
+        });
+        drop(daemon);
+
         let export = scratch.run("audit log --vault vault --json").expect(0).stdout;
         scratch.write("export", &export);
         scratch.run("audit verify-log export --key vault/state/public.pem").expect(0);
@@ -137,11 +143,6 @@ impl<'a> Drops<'a> {
         let certificates = audit["skills"].as_array().unwrap().iter().map(|it| &it["certificate"]);
         let found = certificates.map(|it| (it["name"].as_str().unwrap(), &it["digest"]));
         assert_eq!(BTreeMap::from_iter(found), in_service);
-
-        for entry in WalkDir::new(scratch.path("vault")).into_iter().flatten() {
-            let name = entry.file_name().to_string_lossy();
-            assert!(!name.starts_with(".staging-"), "{} is left", entry.path().display());
-        }
         ledger
     }
 }

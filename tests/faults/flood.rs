@@ -40,8 +40,7 @@ fn overflow(count: usize) {
             drops.waiting() <= left
         });
     }
-    daemon.until_inbound_is(&[]);
-    assert_eq!(drops.assert_settled().len(), count);
+    assert_eq!(drops.assert_settled(daemon).len(), count);
     assert_eq!(Reader::start(&scratch).finish(), count);
 }
 

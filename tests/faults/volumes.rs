@@ -1,7 +1,7 @@
 //! Volumes that fill up, turn read-only or vanish: real mounts, in a namespace of the test's own.
 
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use crate::common::daemon::Daemon;
 use crate::common::{Run, Scratch};
@@ -69,7 +69,7 @@ fn waits_out(fault: &str, cure: &str, cause: &str) {
             daemon.until_inbound_is(&[]);
             assert_eq!(scratch.ledger().len(), before.len() + 1);
         }
-        drops.assert_settled();
+        drops.assert_settled(daemon);
     });
 }
 
@@ -104,8 +104,7 @@ fn a_drop_that_cannot_be_removed_gets_one_verdict_and_goes_when_it_can() {
         let daemon = Daemon::start(scratch, FLAGS);
         daemon.until_logged("cannot remove it");
         sh(scratch, UNMOUNT, "inbound");
-        daemon.until_inbound_is(&[]);
-        drops.assert_settled();
+        drops.assert_settled(daemon);
     });
 }
 
@@ -117,7 +116,6 @@ fn drops_are_found_in_an_inbound_that_vanished_and_came_back() {
         drops.deliver(Kind::New);
         daemon.until_logged("the rescan failed");
         sh(scratch, "mkdir vault/$1; mount --bind disks/$1/volume vault/$1", "inbound");
-        daemon.until(|| fs::read_dir(scratch.path(INBOUND)).unwrap().count() == 0);
-        drops.assert_settled();
+        drops.assert_settled(daemon);
     });
 }
