@@ -15,7 +15,7 @@ const BEFORE_A_BARE_VERB: &str = ", ; : ( also always and can can't cannot doesn
     never not or please should then they to we will you";
 /// In "review changes", `changes` is not a verb.
 const NOUNS_IN_THE_PLURAL: &str =
-    "attempt call change check fix permit pick repair reply run stop supply";
+    "attempt call change check fix need permit pick repair reply run stop supply";
 const DOUBLE_THEIR_LAST_LETTER: &str = "begin get occur omit permit refer run stop transmit";
 const IRREGULAR_IN_THE_PAST: &str = "begin choose find get keep leave make run send tell";
 
@@ -78,12 +78,17 @@ impl Term {
         self.text == other.text || (self.is_replaceable && self.sense == other.sense)
     }
 
-    /// In "the run", `run` is a noun, and the synonyms of the verb do not fit.
-    fn can_follow(&self, token: &str) -> bool {
-        match self.sense {
-            _ if self.kind != Kind::Verb || !self.text.is_ascii() => true,
-            Sense::Listed { form: Form::Bare, .. } => is_among(BEFORE_A_BARE_VERB, token),
-            _ => !is_among(DETERMINERS, token),
+    /// In "the run", `run` is a noun, and the synonyms of the verb do not fit. An adjective that
+    /// opens a sentence may be the name of a status or a column.
+    fn fits_after(&self, previous: Option<&String>) -> bool {
+        match (self.kind, &self.sense, previous) {
+            _ if !self.text.is_ascii() => true,
+            (Kind::Other, _, None) => false,
+            (Kind::Verb, Sense::Listed { form: Form::Bare, .. }, Some(token)) => {
+                is_among(BEFORE_A_BARE_VERB, token)
+            }
+            (Kind::Verb, _, Some(token)) => !is_among(DETERMINERS, token),
+            _ => true,
         }
     }
 }
@@ -143,12 +148,12 @@ impl Vocabulary {
 
     /// Takes the longest listed phrase at each place.
     pub fn terms(&self, mut tokens: &[String]) -> Vec<Term> {
-        let (mut terms, mut previous) = (Vec::new(), None::<&String>);
+        let (mut terms, mut previous) = (Vec::new(), None);
         while let Some(first) = tokens.first() {
             let (length, term) = (1..=self.longest_phrase.min(tokens.len()))
                 .rev()
                 .find_map(|length| Some((length, self.phrases.get(&tokens[..length])?.clone())))
-                .filter(|(_, term)| previous.is_none_or(|token| term.can_follow(token)))
+                .filter(|(_, term)| term.fits_after(previous))
                 .unwrap_or_else(|| (1, Term::unlisted(first)));
             terms.push(term);
             (previous, tokens) = (tokens.get(length - 1), &tokens[length..]);
@@ -221,6 +226,8 @@ mod tests {
             ("a dry run", "a dry execute", false),
             ("never run", "never execute", true),
             ("use cases", "utilize cases", false),
+            ("missing fields", "absent fields", false),
+            ("require a name", "need a name", false),
             ("delete it", "remove it", true),
             ("remove it", "delete it", false),
         ] {

@@ -107,7 +107,7 @@ groups:
     - assist > help
     - ignore | disregard
     - retain | preserve > keep
-    - need | require
+    - need > require
     - organize > arrange
     - perform > carry out
     - recommend > suggest
@@ -149,7 +149,6 @@ groups:
 
   noun:
     - folder | directory
-    - goal > objective
     - outcome > result
     - 文件夹 > 目录
     - 示例 | 例子
