@@ -6,7 +6,7 @@ BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
-.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter soak bench lint help
+.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter soak bench fuzz lint help
 
 build: ## Build the binary
 	cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),--all-features)
@@ -47,6 +47,9 @@ soak: ## Kill the daemon 500 times, fail each step of a publication, and drop 5,
 
 bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon and the limits
 	scripts/bench "$(BINARY)" "$(or $(CORPUS),$(error give CORPUS=path, a folder of skills))"
+
+fuzz: ## Run each fuzz target for ten minutes
+	scripts/fuzz
 
 lint: ## Check formatting, and run every linter and type checker
 	scripts/lint

@@ -83,15 +83,17 @@ fn they_judge_by_the_same_rules_and_the_server_may_die() {
 fn they_are_confined_outlive_an_idle_server_and_die_with_the_daemon() {
     let scratch = Scratch::new();
     let silent_model = TcpListener::bind("127.0.0.1:0").unwrap();
-    let daemon =
-        busy(&scratch, &format!("--endpoint http://{}", silent_model.local_addr().unwrap()));
+    let daemon = busy(
+        &scratch,
+        &format!("--reword-strict --endpoint http://{}", silent_model.local_addr().unwrap()),
+    );
     let server = forked(&daemon)[0];
     drop_in(
         &scratch,
         "patient",
         "Before you start, please read the whole list of tasks with care.",
     );
-    let _question = silent_model.accept().unwrap();
+    daemon.until_logged("rewording");
 
     daemon.until(|| !forked(&daemon).contains(&server));
     let [worker] = forked(&daemon)[..] else { panic!("{:?}", forked(&daemon)) };

@@ -20,13 +20,14 @@ use crate::skill::Limits;
 const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
-    // First, so that nothing quotes a credential before it is known for one.
+    // A skill that is past a limit is refused before the costly checks. That quotes none of it.
+    let Some(layers) = Layers::open(package, limits, reporter) else { return };
+    // Next, so that nothing quotes a credential before it is known for one.
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
     metadata::report(package, reporter);
     nested::report(package, reporter);
     prose::judge(package, reporter);
-    let layers = Layers::open(package, limits, reporter);
     for stage in [metadata::credentials::report, detect::patterns, prose::judge] {
         layers.look(reporter, stage);
     }

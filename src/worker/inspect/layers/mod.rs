@@ -44,8 +44,8 @@ pub struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    /// Reports a spent budget, and keeps what was decoded before that.
-    pub fn open(package: &'a Package, limits: &Limits, reporter: &mut Reporter) -> Self {
+    /// Reports what could not be decoded, and gives nothing once the whole budget is spent.
+    pub fn open(package: &'a Package, limits: &Limits, reporter: &mut Reporter) -> Option<Self> {
         let mut layers = Self { apart: Derived::of(package), in_place: Derived::of(package) };
         let (mut peeler, mut streams) = (Peeler::new(limits), PdfStreams::default());
         let glossary = Glossary::of(package);
@@ -54,7 +54,7 @@ impl<'a> Layers<'a> {
             {
                 reporter.refuse(finding.in_file(&document.path));
                 if peeler.is_spent() {
-                    break;
+                    return None;
                 }
             }
         }
@@ -67,7 +67,7 @@ impl<'a> Layers<'a> {
         }
         layers.add_commands(package);
         layers.in_place.add_unchanged_scripts(package);
-        layers
+        Some(layers)
     }
 
     /// Runs `stage` over what was decoded. Call it after the stage has seen the skill itself,
