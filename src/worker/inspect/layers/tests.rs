@@ -21,7 +21,9 @@ fn findings_within(limits: Limits, files: &[(&str, &[u8])]) -> Vec<Finding> {
     let package = Package::of(files);
     let ((), events) = Reporter::collect(|reporter| {
         detect::patterns(&package, reporter);
-        Layers::open(&package, &limits, reporter).look(reporter, detect::patterns);
+        if let Some(layers) = Layers::open(&package, &limits, reporter) {
+            layers.look(reporter, detect::patterns);
+        }
     });
     let finding = |event| match event {
         Event::Finding(finding) => Some(finding),
@@ -325,7 +327,7 @@ fn an_ordinary_skill_has_no_layers() {
                   rows.reverse()\nCOMMIT = '3f786850e387550fdab836ed7e6dc881de23001b'\n";
     let package = Package::of(&[("a.py", script.as_bytes())]);
     Reporter::collect(|reporter| {
-        let layers = Layers::open(&package, &Limits::default(), reporter);
+        let layers = Layers::open(&package, &Limits::default(), reporter).unwrap();
         layers.look(reporter, |derived, _| panic!("{derived:?}"));
     });
 }
