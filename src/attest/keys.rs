@@ -20,7 +20,7 @@ impl PrivateKey {
     }
 
     pub fn from_pem(pem: &str) -> Result<Self> {
-        let key = SigningKey::from_pkcs8_pem(pem.trim());
+        let key = SigningKey::from_pkcs8_pem(bare(pem));
         Ok(Self(key.context("not an Ed25519 private key in PKCS#8 PEM")?))
     }
 
@@ -46,7 +46,7 @@ pub struct PublicKey(VerifyingKey);
 
 impl PublicKey {
     pub fn from_pem(pem: &str) -> Result<Self> {
-        let key = VerifyingKey::from_public_key_pem(pem.trim());
+        let key = VerifyingKey::from_public_key_pem(bare(pem));
         Ok(Self(key.context("not an Ed25519 public key in PEM")?))
     }
 
@@ -78,4 +78,9 @@ impl TryFrom<String> for PublicKey {
         hex::decode_to_slice(text, &mut bytes)?;
         Ok(Self(VerifyingKey::from_bytes(&bytes).context("not an Ed25519 public key")?))
     }
+}
+
+/// Without the byte-order mark and the blank lines that an editor may have added.
+fn bare(pem: &str) -> &str {
+    pem.trim_start_matches('\u{feff}').trim()
 }

@@ -12,10 +12,11 @@ use super::model_settings::{BudgetFile, Level, ModelArgs};
 use super::review_settings::{ReviewArgs, ReviewFile};
 use crate::model::{ApiFormat, Models};
 use crate::pipeline::Pipeline;
-use crate::skill::Limits;
+use crate::skill::{Limits, saved_text};
 use crate::vault::Layout;
 
 const PREFIX: &str = "VAULT_SKILLS_";
+const CONFIG_FILE: &str = "config.toml";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -126,8 +127,7 @@ impl Settings {
         let home =
             env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let home = home.or_else(|| Some(env::home_dir()?.join(".config")));
-        let usual =
-            home.map(|home| home.join("vault-skills/config.toml")).filter(|path| path.exists());
+        let usual = home.and_then(|home| config_in(&home.join("vault-skills")));
         let file = match choose(args.config.clone(), "CONFIG", usual)? {
             Some(path) => read(&path).with_context(|| format!("cannot use {}", path.display()))?,
             None => ConfigFile::default(),
@@ -219,16 +219,16 @@ pub fn choice<T: ValueEnum>(name: &str) -> Result<Option<T>> {
     variable(name)?.map(parse).transpose()
 }
 
+/// `config.toml`, or else that name in another letter case.
+fn config_in(folder: &Path) -> Option<PathBuf> {
+    let is_named = |entry: &fs::DirEntry| entry.file_name().eq_ignore_ascii_case(CONFIG_FILE);
+    let respelt =
+        || fs::read_dir(folder).ok()?.flatten().filter(is_named).map(|it| it.path()).max();
+    Some(folder.join(CONFIG_FILE)).filter(|path| path.exists()).or_else(respelt)
+}
+
 fn read(path: &Path) -> Result<ConfigFile> {
-    let bytes = fs::read(path)?;
-    // Windows editors add a byte-order mark, and some save UTF-16.
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!damaged, "it is not saved as UTF-8");
-    let mut file: ConfigFile = toml::from_str(&text).map_err(|error| {
-        // Not the error's own display, which quotes the line and could show the API key.
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
-    })?;
+    let mut file: ConfigFile = saved_text::read_toml(&fs::read(path)?)?;
     ensure!(file.version.is_none_or(|version| version == 1), "this release reads only version 1");
     // Beside the file, since the working folder may be a skill.
     let beside = file.rules.iter_mut().chain(&mut file.policy).chain(&mut file.review.fast_path);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use super::lists::{Lists, NamePattern, OriginPattern, Pattern};
 use super::signatures::Signatures;
 use crate::skill::{
     Capability, CapabilityKind, Catalogue, Finding, HostPattern, Origin, Rule, SafePath, Severity,
-    Stage,
+    Stage, saved_text,
 };
 
 const VERSION: u32 = 1;
@@ -59,12 +59,7 @@ enum Level {
 
 impl PolicyFile {
     pub fn parse(bytes: &[u8], rules: &Catalogue) -> Result<Self> {
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-        ensure!(!damaged, "it is not saved as UTF-8");
-        let mut file: Self = toml::from_str(&text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
-        })?;
+        let mut file: Self = saved_text::read_toml(bytes)?;
         // Otherwise a file that an editor has just emptied would be a policy that forbids nothing.
         let version = file.version.take().context("it must begin with version = 1")?;
         ensure!(version == VERSION, "this release reads only version {VERSION}");

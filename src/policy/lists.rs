@@ -6,6 +6,11 @@ use crate::skill::HostPattern;
 
 pub trait Pattern {
     fn matches(&self, value: &str) -> bool;
+
+    /// For deny lists, where a near miss would go unnoticed.
+    fn matches_in_any_case(&self, value: &str) -> bool {
+        self.matches(value)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +30,7 @@ impl<P> Default for Lists<P> {
 
 impl<P: Pattern> Lists<P> {
     pub fn denies(&self, value: &str) -> bool {
-        self.deny.iter().any(|pattern| pattern.matches(value))
+        self.deny.iter().any(|pattern| pattern.matches_in_any_case(value))
     }
 
     pub fn allows(&self, value: &str) -> bool {
@@ -53,6 +58,7 @@ impl TryFrom<String> for NamePattern {
 
     /// Spelt as a capability is, so that `Bash(git add:*)` finds its own.
     fn try_from(text: String) -> Result<Self, String> {
+        let text = text.trim();
         if text.is_empty() {
             return Err("a name cannot be empty".into());
         }
@@ -72,6 +78,10 @@ impl Pattern for NamePattern {
                 .try_fold(0, |at, part| Some(at + after(&inner[at..], part)?))
                 .is_some()
         })
+    }
+
+    fn matches_in_any_case(&self, value: &str) -> bool {
+        Self(self.0.to_ascii_lowercase()).matches(&value.to_ascii_lowercase())
     }
 }
 

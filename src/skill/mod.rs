@@ -18,6 +18,7 @@ mod removal;
 pub mod review;
 mod rule;
 mod rule_files;
+pub mod saved_text;
 mod selection;
 mod signals;
 mod snapshot;

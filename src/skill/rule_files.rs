@@ -1,6 +1,7 @@
 //! The operator's own rule folders. Their rules add to the embedded ones and change none.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_saphyr::{Options, Spanned};
 
-use super::{Catalogue, Rule, Stage};
+use super::{Catalogue, Rule, Stage, saved_text};
 
 /// The parts of a rule that can be wrong in well-formed YAML, each with its place.
 #[derive(Deserialize)]
@@ -33,7 +34,7 @@ pub fn read_rule_folders(folders: &[PathBuf]) -> Result<Vec<Rule>> {
         let paths = files_in(folder)
             .with_context(|| format!("cannot read the rule folder {}", folder.display()))?;
         for path in paths {
-            let text = fs::read_to_string(&path).map_err(anyhow::Error::from);
+            let text = fs::read(&path).map_err(Into::into).and_then(|it| saved_text::read(&it));
             let read = text.and_then(|text| read(&text, &mut ids));
             rules.extend(read.with_context(|| format!("cannot use {}", path.display()))?);
         }
@@ -44,7 +45,8 @@ pub fn read_rule_folders(folders: &[PathBuf]) -> Result<Vec<Rule>> {
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths = entries.collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|end| end == "yaml" || end == "yml"));
+    let is_yaml = |end: &OsStr| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml");
+    paths.retain(|path| path.extension().is_some_and(is_yaml));
     paths.sort();
     Ok(paths)
 }

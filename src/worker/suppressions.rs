@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::package::Package;
+use super::package::{Package, is_manifest};
 use crate::skill::{Catalogue, Finding, MANIFEST_FILE};
 
 const IGNORE_FILE: &str = ".scanignore";
@@ -18,7 +18,7 @@ impl Suppressions {
         for document in &package.documents {
             let Some((_, text)) = document.text() else { continue };
             for (number, line) in (1..).zip(text.lines()) {
-                if document.path == IGNORE_FILE {
+                if document.path.eq_ignore_ascii_case(IGNORE_FILE) {
                     let bad =
                         || Finding::new("own.bad-suppression").in_file(IGNORE_FILE).because(line);
                     let entry = line.split('#').next().unwrap_or_default().trim();
@@ -26,7 +26,7 @@ impl Suppressions {
                         let (file, first, last) = parse_range(entry).ok_or_else(bad)?;
                         // One line past the limit is enough to fail, however long the range.
                         files
-                            .entry(file.into())
+                            .entry(as_reported(file))
                             .or_default()
                             .extend((first..=last).take(MAX_RUN + 1));
                     }
@@ -55,6 +55,13 @@ impl Suppressions {
         let place = self.0.get(finding.file.as_str()).zip(finding.span);
         finished && place.is_some_and(|(lines, span)| lines.contains(&span.line))
     }
+}
+
+/// A path as findings spell it.
+fn as_reported(written: &str) -> String {
+    let parts = written.split(['/', '\\']).filter(|part| *part != ".");
+    let parts = parts.map(|part| if is_manifest(part.as_bytes()) { MANIFEST_FILE } else { part });
+    parts.collect::<Vec<_>>().join("/")
 }
 
 /// `L10`, `L10-L20`, or either after `path:`.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Scanned;
-use crate::skill::{Escaped, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Severity};
+use crate::skill::{Escaped, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Severity, saved_text};
 
 const VERSION: u32 = 1;
 
@@ -35,7 +35,7 @@ struct Accepted {
 impl Baseline {
     pub fn read(file: &Path) -> Result<Self> {
         let read = || -> Result<Stored> {
-            let stored: Stored = serde_json::from_slice(&fs::read(file)?)?;
+            let stored: Stored = serde_json::from_str(&saved_text::read(&fs::read(file)?)?)?;
             ensure!(stored.version == VERSION, "this release reads only version {VERSION}");
             Ok(stored)
         };

@@ -1,6 +1,8 @@
 //! Reading text as people save it.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
+
+use crate::skill::saved_text::{UTF8_MARK, line_ends, utf16};
 
 /// The text in `bytes` with no byte-order mark and `\n` line ends, or `None` for binary data.
 pub fn decode(bytes: &[u8]) -> Option<String> {
@@ -9,26 +11,10 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     } else if bytes.contains(&0) {
         return None;
     } else {
-        let body = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let body = bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes);
         str::from_utf8(body).map(str::to_owned).ok().or_else(|| legacy(body))?
     };
     (!text.contains('\0')).then(|| line_ends(text))
-}
-
-fn utf16(bytes: &[u8]) -> Option<(&'static Encoding, &[u8])> {
-    // With no mark, UTF-16 shows itself by opening with ASCII.
-    let printable = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let opens_with_ascii = |low: usize| {
-        bytes.len() >= 8
-            && bytes[..8].chunks(2).all(|unit| printable(unit[low]) && unit[1 - low] == 0)
-    };
-    match bytes {
-        [0xff, 0xfe, body @ ..] => Some((UTF_16LE, body)),
-        [0xfe, 0xff, body @ ..] => Some((UTF_16BE, body)),
-        _ if opens_with_ascii(0) => Some((UTF_16LE, bytes)),
-        _ if opens_with_ascii(1) => Some((UTF_16BE, bytes)),
-        _ => None,
-    }
 }
 
 /// Text that is not UTF-8. Random bytes are about one tenth control characters; text is not.
@@ -57,16 +43,6 @@ fn legacy(bytes: &[u8]) -> Option<String> {
     Some(western(bytes).into_owned())
 }
 
-/// A lone CR among other line ends stays, for the line verifier to judge: programs disagree
-/// on whether it ends a line.
-fn line_ends(text: String) -> String {
-    match (text.contains('\r'), text.contains('\n')) {
-        (false, _) => text,
-        (true, true) => text.replace("\r\r\n", "\n").replace("\r\n", "\n"),
-        (true, false) => text.replace('\r', "\n"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -77,7 +53,8 @@ mod tests {
     fn every_ordinary_save_reads_the_same() {
         let wide =
             |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
-        let saves: [Vec<u8>; 7] = [
+        let saves: [Vec<u8>; 8] = [
+            TEXT.replace('\n', "\r\r\r\r\n").into(),
             TEXT.replace('\n', "\r\n").into(),
             TEXT.replace('\n', "\r").into(),
             format!("\u{feff}{TEXT}").into(),

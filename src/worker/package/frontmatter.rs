@@ -93,6 +93,14 @@ impl Block<'_> {
             Err(error @ YamlError::Budget(_)) => return Err(error),
             _ => self.fields_one_by_one()?,
         };
+        // These two grant nothing, so they may be read in a letter case that agents pass over.
+        for key in ["name", "description"] {
+            let written = fields.keys().find(|it| it.eq_ignore_ascii_case(key)).cloned();
+            if let Some(written) = written.filter(|_| !fields.contains_key(key)) {
+                let value = fields.shift_remove(&written).unwrap_or_default();
+                fields.insert(key.into(), value);
+            }
+        }
         // OpenClaw reads this key as JSON5, whose comments YAML would take for keys.
         if let Some((key, source)) =
             top_level(self.yaml).into_iter().find(|(key, _)| *key == "metadata")

@@ -67,8 +67,7 @@ impl Header {
         fields.values_mut().for_each(|value| strip_invisible(value, removed));
 
         fields.shift_remove("name");
-        let key = fields.keys().find(|key| key.eq_ignore_ascii_case("description")).cloned();
-        let declared = key.and_then(|key| fields.shift_remove(&key)).map(|value| words(&value));
+        let declared = fields.shift_remove("description").map(|value| words(&value));
         // Agents pass over a skill that has no description.
         let description = declared.filter(|text| !text.is_empty()).unwrap_or_else(|| {
             body.opening(DERIVED_DESCRIPTION_CHARS).unwrap_or_else(|| name.to_string())
