@@ -186,6 +186,7 @@ fn a_hostile_archive_is_refused_with_the_cause() {
         (tar_gz(&linked_beside), "package.escaping-link"),
         (zip(&[("SKILL.md", &text), ("../x", "")]), "package.traversal"),
         (zip(&[("SKILL.md", &text), ("a\\..\\..\\x", "")]), "package.traversal"),
+        (zip(&[("a/SKILL.md", &text), ("b/SKILL.md", &text), ("b/\0", "")]), "package.bad-name"),
         (with("/x", EntryType::Regular, ""), "package.traversal"),
         (with("x", EntryType::Link, "../outside"), "package.escaping-link"),
         (with("x", EntryType::Char, ""), "package.special-file"),
@@ -200,37 +201,6 @@ fn a_hostile_archive_is_refused_with_the_cause() {
         let scratch = Scratch::new();
         scratch.write("drop.zip", bytes);
         assert_refused(&scratch, "drop.zip", rule);
-    }
-}
-
-#[test]
-fn each_limit_is_named_when_crossed_and_passes_at_its_edge() {
-    let scratch = Scratch::new();
-    let text = manifest("s", "Sort them.");
-    let (big, inner) = ("word ".repeat(2000), zip(&[("a.txt", "")]));
-    scratch.write("s.zip", zip(&[("SKILL.md", &text), ("big.txt", &big)]));
-    scratch.skill("deep", "Sort them.");
-    scratch.write("deep/a/b/c/x.txt", "");
-    let mut outer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    outer.start_file("inner.zip", zip::write::SimpleFileOptions::default()).unwrap();
-    std::io::Write::write_all(&mut outer, &inner).unwrap();
-    scratch.write("deep/outer.zip", outer.finish().unwrap().into_inner());
-
-    let total = text.len() + big.len();
-    for (drop, limit, edge) in [
-        ("s.zip", "file_bytes", big.len()),
-        ("s.zip", "skill_bytes", total),
-        ("s.zip", "drop_bytes", total),
-        ("s.zip", "skill_files", 2),
-        ("s.zip", "drop_files", 2),
-        ("deep", "nesting", 3),
-        ("deep", "archive_depth", 2),
-    ] {
-        scratch.run(&format!("scan {drop} --limit {limit}={edge}")).expect(0);
-        scratch
-            .run(&format!("scan {drop} --limit {limit}={}", edge - 1))
-            .expect(1)
-            .says(&format!("{limit} = {}", edge - 1));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Paths that stay inside a skill and are safe to create and to print.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -86,6 +87,12 @@ impl TryFrom<String> for SafePath {
 
     fn try_from(path: String) -> Result<Self, PathError> {
         Self::new(&path)
+    }
+}
+
+impl Borrow<str> for SafePath {
+    fn borrow(&self) -> &str {
+        &self.0
     }
 }
 

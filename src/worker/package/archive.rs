@@ -172,6 +172,10 @@ fn inside(path: &[u8]) -> Result<Option<Vec<u8>>, Finding> {
         Err(error) if error.escapes() => {
             Err(Finding::new("package.traversal").in_file(&name).because(error))
         }
+        // No file can have such a name, so a member of a collection could not be kept with it.
+        Err(error) if path.contains(&0) => {
+            Err(Finding::new("package.bad-name").in_file(&name).because(error))
+        }
         _ => Ok(Some(parts(path).join(&b'/')).filter(|path| !path.is_empty())),
     }
 }

@@ -1,6 +1,7 @@
 //! Turning entries into real files: links inside the skill become copies, the rest is refused.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Included, Unbounded};
 
 use super::budget::Budget;
 use super::litter;
@@ -42,7 +43,7 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
     let (mut to_files, mut to_folders) = (Vec::new(), Vec::new());
     for link in links.keys() {
         let real = resolve(link, &links).map_err(|rule| refuse(rule, link, &links))?;
-        let is_file = SafePath::new(&real).is_ok_and(|real| tree.files().contains_key(&real));
+        let is_file = tree.files().contains_key(real.as_str());
         if is_file { &mut to_files } else { &mut to_folders }.push((link.as_str(), real));
     }
     let folder_links: BTreeSet<&str> = to_folders.iter().map(|&(link, _)| link).collect();
@@ -67,14 +68,14 @@ fn copies(
     real: &str,
     budget: &mut Budget,
 ) -> Result<Vec<(SafePath, File)>, Finding> {
-    let nearby = SafePath::new(real).into_iter().flat_map(|start| tree.files().range(start..));
+    let inside = format!("{real}/");
+    let below = tree.files().range::<str, _>((Included(inside.as_str()), Unbounded));
+    let below = below.take_while(|(path, _)| path.as_str().starts_with(&inside));
     let mut copies = Vec::new();
-    for (path, file) in nearby.take_while(|(path, _)| path.as_str().starts_with(real)) {
-        let below = &path.as_str()[real.len()..];
-        if below.is_empty() || below.starts_with('/') {
-            budget.spend(link, file.bytes.len())?;
-            copies.push((safe(format!("{link}{below}").as_bytes())?, file.clone()));
-        }
+    for (path, file) in tree.files().get_key_value(real).into_iter().chain(below) {
+        budget.spend(link, file.bytes.len())?;
+        let rest = &path.as_str()[real.len()..];
+        copies.push((safe(format!("{link}{rest}").as_bytes())?, file.clone()));
     }
     Ok(copies)
 }
@@ -125,29 +126,33 @@ fn refuse(rule: &str, link: &str, links: &Links) -> Finding {
 /// Follows `link` part by part, as the kernel would. The error is the rule that it breaks.
 fn resolve(link: &str, links: &Links) -> Result<String, &'static str> {
     let mut pending: Vec<&str> = link.rsplit('/').collect();
-    let mut walked: Vec<&str> = Vec::new();
+    // The path so far, and its length before each of its parts.
+    let (mut walked, mut starts) = (String::new(), Vec::new());
     let mut hops = 0;
     while let Some(part) = pending.pop() {
+        let start = walked.len();
         match part {
             "" | "." => continue,
             ".." => {
-                walked.pop().ok_or("package.escaping-link")?;
+                walked.truncate(starts.pop().ok_or("package.escaping-link")?);
                 continue;
             }
-            _ => walked.push(part),
+            _ => walked.extend([if start == 0 { "" } else { "/" }, part]),
         }
-        if let Some(target) = links.get(&walked.join("/")) {
-            hops += 1;
-            if target.starts_with('/') {
-                return Err("package.escaping-link");
-            } else if hops > MAX_HOPS || target.len() > MAX_TARGET_BYTES {
-                return Err("package.broken-link");
-            }
-            walked.pop();
-            pending.extend(target.rsplit('/'));
+        let Some(target) = links.get(&walked) else {
+            starts.push(start);
+            continue;
+        };
+        hops += 1;
+        if target.starts_with('/') {
+            return Err("package.escaping-link");
+        } else if hops > MAX_HOPS || target.len() > MAX_TARGET_BYTES {
+            return Err("package.broken-link");
         }
+        walked.truncate(start);
+        pending.extend(target.rsplit('/'));
     }
-    Ok(walked.join("/"))
+    Ok(walked)
 }
 
 fn safe(path: &[u8]) -> Result<SafePath, Finding> {

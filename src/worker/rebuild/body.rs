@@ -115,7 +115,7 @@ impl Body {
         }
         let rebuild = |text: &str, removed: Removed| match format {
             Format::Script(language) => script::rebuild(language, text, removed),
-            _ => data::rebuild(format, text, removed),
+            _ => data::rebuild(format, text, limits.nesting, removed),
         };
         if let Some(rebuilt) = rebuild(text, removed)? {
             return Ok(Some(Self::Rebuilt(rebuilt.into())));
@@ -129,7 +129,8 @@ impl Body {
     fn page(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
         let block = page_frontmatter(text);
         let yaml = block.as_ref().map(|block| {
-            data::rebuild(Format::Yaml, &seam::visible_code(block.yaml, removed), removed)
+            let visible = seam::visible_code(block.yaml, removed);
+            data::rebuild(Format::Yaml, &visible, limits.nesting, removed)
         });
         let frontmatter = yaml.transpose()?.flatten();
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);

@@ -50,6 +50,10 @@ pub fn show_intent(
     Ok(())
 }
 
+fn too_deep(nesting: usize) -> String {
+    Finding::limit("nesting", nesting).detail.to_string()
+}
+
 #[cfg(test)]
 mod proofs;
 #[cfg(test)]

@@ -3,13 +3,13 @@
 use serde::de::IgnoredAny;
 
 use super::layout::Gap;
-use super::{MAX_DEPTH, Removed, changed, too_deep};
+use super::{Removed, changed, too_deep};
 use crate::skill::Carrier;
 
 const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
 const PUNCTUATION: [char; 6] = ['{', '}', '[', ']', ',', ':'];
 
-pub fn rebuild(text: &str, removed: Removed) -> Result<Option<String>, String> {
+pub fn rebuild(text: &str, nesting: usize, removed: Removed) -> Result<Option<String>, String> {
     let mut output = String::with_capacity(text.len());
     let (mut gap, mut depth, mut deepest) = (Gap::default(), 0_usize, 0);
     for piece in pieces(text) {
@@ -33,8 +33,8 @@ pub fn rebuild(text: &str, removed: Removed) -> Result<Option<String>, String> {
     if serde_json::from_str::<IgnoredAny>(&output).is_err() {
         return Ok(None);
     }
-    if deepest > MAX_DEPTH {
-        return Err(too_deep());
+    if deepest > nesting {
+        return Err(too_deep(nesting));
     }
     if !data(text).eq(data(&output)) {
         return Err(changed());

@@ -10,29 +10,27 @@ mod toml;
 mod xml;
 mod yaml;
 
-use super::Removed;
+use super::{Removed, too_deep};
 use crate::worker::package::Format;
 
-/// Brackets or elements within each other.
-const MAX_DEPTH: usize = 200;
-
 /// The data written again, or `None` if it is not data or does not parse.
-pub fn rebuild(format: Format, text: &str, removed: Removed) -> Result<Option<String>, String> {
+pub fn rebuild(
+    format: Format,
+    text: &str,
+    nesting: usize,
+    removed: Removed,
+) -> Result<Option<String>, String> {
     match format {
-        Format::Json => json::rebuild(text, removed),
+        Format::Json => json::rebuild(text, nesting, removed),
         Format::Yaml => yaml::rebuild(text, removed),
         Format::Toml => toml::rebuild(text, removed),
         Format::Csv => Ok(csv::rebuild(text)),
-        Format::Svg => svg::rebuild(text, removed).map(Some),
+        Format::Svg => svg::rebuild(text, nesting, removed).map(Some),
         // A long prologue can keep a drawing from being typed as one.
-        Format::Xml if svg::is_root(text) => svg::rebuild(text, removed).map(Some),
-        Format::Xml => xml::rebuild(text, removed),
+        Format::Xml if svg::is_root(text) => svg::rebuild(text, nesting, removed).map(Some),
+        Format::Xml => xml::rebuild(text, nesting, removed),
         _ => Ok(None),
     }
-}
-
-fn too_deep() -> String {
-    format!("it is nested more than {MAX_DEPTH} deep")
 }
 
 fn changed() -> String {
@@ -45,6 +43,8 @@ mod testing {
 
     use super::*;
 
+    const NESTING: usize = 200;
+
     pub fn seeded() -> Config {
         Config {
             rng_seed: RngSeed::Fixed(1),
@@ -56,11 +56,13 @@ mod testing {
     /// The output and the text of all that was removed. A second rebuild must change nothing.
     pub fn attempt(format: Format, text: &str) -> Result<Option<(String, String)>, String> {
         let mut log = String::new();
-        let Some(output) = rebuild(format, text, &mut |_, text| log.push_str(text))? else {
+        let Some(output) = rebuild(format, text, NESTING, &mut |_, text| log.push_str(text))?
+        else {
             assert_eq!(log, "", "reported as removed from a file that was not rebuilt");
             return Ok(None);
         };
-        let again = rebuild(format, &output, &mut |_, text| panic!("{text:?} was left behind"));
+        let again =
+            rebuild(format, &output, NESTING, &mut |_, text| panic!("{text:?} was left behind"));
         assert_eq!(again, Ok(Some(output.clone())));
         Ok(Some((output, log)))
     }

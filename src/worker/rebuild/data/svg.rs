@@ -27,8 +27,8 @@ pub fn is_root(text: &str) -> bool {
     }
 }
 
-pub fn rebuild(text: &str, removed: Removed) -> Result<String, String> {
-    let nodes = xml::parse(text)?.filter(|_| is_root(text));
+pub fn rebuild(text: &str, nesting: usize, removed: Removed) -> Result<String, String> {
+    let nodes = xml::parse(text, nesting)?.filter(|_| is_root(text));
     let mut nodes =
         nodes.ok_or("it is not well-formed SVG, so active content cannot be removed")?.into_iter();
     let mut kept = vec![];
@@ -72,7 +72,7 @@ pub fn rebuild(text: &str, removed: Removed) -> Result<String, String> {
             _ => kept.push(node),
         }
     }
-    xml::finish(kept, removed)
+    xml::finish(kept, nesting, removed)
 }
 
 fn local(name: &str) -> &str {

@@ -3,7 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::events::{BytesDecl, BytesStart, Event};
 
-use super::{MAX_DEPTH, Removed, changed, doctype, too_deep};
+use super::{Removed, changed, doctype, too_deep};
 use crate::skill::Carrier;
 
 /// Nodes and attributes in one file, which keeps two parses of it within the worker's memory.
@@ -29,25 +29,25 @@ pub struct Element {
     pub attributes: Vec<(String, String)>,
 }
 
-pub fn rebuild(text: &str, removed: Removed) -> Result<Option<String>, String> {
-    let Some(mut nodes) = parse(text)? else { return Ok(None) };
+pub fn rebuild(text: &str, nesting: usize, removed: Removed) -> Result<Option<String>, String> {
+    let Some(mut nodes) = parse(text, nesting)? else { return Ok(None) };
     for node in &mut nodes {
         if let Node::Doctype(declaration) = node {
             *declaration = doctype::rebuild(declaration, removed)?;
         }
     }
-    finish(nodes, removed).map(Some)
+    finish(nodes, nesting, removed).map(Some)
 }
 
 /// Writes `nodes` without their comments, and checks that they read back the same.
-pub fn finish(nodes: Vec<Node>, removed: Removed) -> Result<String, String> {
+pub fn finish(nodes: Vec<Node>, nesting: usize, removed: Removed) -> Result<String, String> {
     let nodes = without_comments(nodes, removed);
     let output = write(&nodes);
-    if parse(&output)? == Some(nodes) { Ok(output) } else { Err(changed()) }
+    if parse(&output, nesting)? == Some(nodes) { Ok(output) } else { Err(changed()) }
 }
 
 /// `None` if the text is not well-formed.
-pub fn parse(text: &str) -> Result<Option<Vec<Node>>, String> {
+pub fn parse(text: &str, nesting: usize) -> Result<Option<Vec<Node>>, String> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let (mut nodes, mut depth, mut roots, mut attributes) = (vec![], 0_usize, 0, 0);
@@ -77,8 +77,8 @@ pub fn parse(text: &str) -> Result<Option<Vec<Node>>, String> {
         }
         depth -= usize::from(node == Node::Close);
         push(&mut nodes, node);
-        if depth > MAX_DEPTH {
-            return Err(too_deep());
+        if depth > nesting {
+            return Err(too_deep(nesting));
         }
         if nodes.len() + attributes > MAX_NODES {
             return Err(format!("it has more than {MAX_NODES} nodes"));

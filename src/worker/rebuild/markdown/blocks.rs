@@ -10,6 +10,7 @@ use super::leaves::{self, Margin, column};
 use super::{Block, EXTENSIONS, Node, Removed, inline};
 use crate::skill::Carrier;
 use crate::worker::rebuild::prose::Prose;
+use crate::worker::rebuild::too_deep;
 
 pub fn parse(text: &str, max_depth: usize, removed: Removed) -> Result<Vec<Node>, String> {
     // A definition is kept only if something refers to it, and that may come later.
@@ -31,9 +32,17 @@ pub fn parse(text: &str, max_depth: usize, removed: Removed) -> Result<Vec<Node>
     used.dedup();
 
     let events = Parser::new_ext(text, EXTENSIONS).into_offset_iter().peekable();
-    let mut builder =
-        Builder { text, events, definitions, used: used.into(), footnotes, at: 0, removed };
-    let mut nodes = builder.nodes(Margin::default(), max_depth)?;
+    let mut builder = Builder {
+        text,
+        events,
+        definitions,
+        used: used.into(),
+        footnotes,
+        at: 0,
+        max_depth,
+        removed,
+    };
+    let mut nodes = builder.nodes(Margin::default(), 0)?;
     builder.pass_to(text.len(), &mut nodes);
     Ok(nodes)
 }
@@ -47,12 +56,13 @@ struct Builder<'a, 'r> {
     footnotes: HashSet<String>,
     /// Everything before this has been taken into the tree or reported as removed.
     at: usize,
+    max_depth: usize,
     removed: Removed<'r>,
 }
 
 impl<'a> Builder<'a, '_> {
     /// The blocks up to the end of the present container.
-    fn nodes(&mut self, margin: Margin, depth_left: usize) -> Result<Vec<Node>, String> {
+    fn nodes(&mut self, margin: Margin, depth: usize) -> Result<Vec<Node>, String> {
         let mut nodes = Vec::new();
         while let Some((event, range)) = self.events.next() {
             match event {
@@ -64,7 +74,7 @@ impl<'a> Builder<'a, '_> {
             let start = self.first_character(&event, &range);
             let gap = self.pass_to(start, &mut nodes);
             let indent = column(self.text, start).saturating_sub(margin.column).min(3);
-            let block = self.block(event, start..range.end.max(start), margin, depth_left)?;
+            let block = self.block(event, start..range.end.max(start), margin, depth)?;
             let (indent, outdented) = match block {
                 Some(Block::Indented(_)) => (0, 0),
                 Some(Block::Paragraph(_)) => (indent, margin.outdented(&self.text[start..self.at])),
@@ -92,13 +102,16 @@ impl<'a> Builder<'a, '_> {
         event: Event,
         range: Range<usize>,
         margin: Margin,
-        depth_left: usize,
+        depth: usize,
     ) -> Result<Option<Block>, String> {
         let text = self.text;
         let source = &text[range.clone()];
         let inner = |this: &mut Self, opener: usize, margin: Margin| {
             this.at = range.start + opener;
-            this.nodes(margin, depth_left.checked_sub(1).ok_or("it is nested past the limit")?)
+            if depth == this.max_depth {
+                return Err(too_deep(depth));
+            }
+            this.nodes(margin, depth + 1)
         };
         let start_column = column(text, range.start);
         Ok(Some(match event {

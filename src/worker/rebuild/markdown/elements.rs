@@ -95,6 +95,7 @@ pub fn hides(attribute: &Attribute) -> bool {
         "aria-hidden" => value == "true",
         "color" => is_blank_colour(value),
         "style" => {
+            let has_background = value.contains("background");
             value.split(';').filter_map(|rule| rule.split_once(':')).any(|(property, setting)| {
                 let setting = setting.split('!').next().unwrap_or_default().trim();
                 let number = setting
@@ -103,7 +104,7 @@ pub fn hides(attribute: &Attribute) -> bool {
                 match property.trim() {
                     "display" => setting == "none",
                     "visibility" => setting != "visible",
-                    "color" => is_blank_colour(setting) && !value.contains("background"),
+                    "color" => is_blank_colour(setting) && !has_background,
                     "font-size" if setting.ends_with("px") || setting.ends_with("pt") => {
                         number.is_ok_and(|it| it <= 2.0)
                     }

@@ -13,6 +13,8 @@ use crate::worker::inspect::Inspection;
 
 /// A pair of markers may touch. A longer run could spell a sentence.
 const MAX_MARKERS_IN_A_ROW: usize = 2;
+/// Different ones in a file. Each costs an inspection of its own.
+const MAX_MARKERS: usize = 256;
 
 pub fn without_hidden(text: &str, removed: Removed) -> Result<String, String> {
     if !text.contains('<') {
@@ -156,7 +158,9 @@ fn comments(text: &str, tokens: &[Token]) -> Vec<Cut> {
             let marker = inner
                 .filter(|inner| !inner.contains('\n') && is_label(inner.trim()))
                 .is_some_and(|inner| {
-                    *is_marker.entry(inner).or_insert_with(|| Inspection::of(inner).is_clean())
+                    let has_room = is_marker.len() < MAX_MARKERS;
+                    let is_clean = || has_room && Inspection::of(inner).is_clean();
+                    *is_marker.entry(inner).or_insert_with(is_clean)
                 });
             if !marker || comments.len() > MAX_MARKERS_IN_A_ROW {
                 cuts.push(Cut {

@@ -196,3 +196,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_file_keeps_only_so_many_different_markers() {
+    let text: String = (0..260).map(|number| format!("Row <!-- m{number} -->\n")).collect();
+    let (output, carriers) = rebuild(&text).unwrap();
+    assert_eq!((output.matches("<!--").count(), carriers.len()), (256, 4));
+}
