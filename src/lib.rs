@@ -19,13 +19,18 @@
 //! ```
 
 #![warn(clippy::unwrap_used, missing_docs)]
+// A fuzz build leaves out the entry points, and with them the code that no target reaches.
+#![cfg_attr(fuzzing, allow(unused))]
 
+#[cfg(not(fuzzing))]
 mod api;
 mod attest;
 #[cfg(feature = "feishu")]
 mod bot;
 mod cli;
 mod daemon;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod http;
 mod model;
 mod monitor;
@@ -41,11 +46,16 @@ mod worker;
 use std::env;
 use std::process::ExitCode;
 
+#[cfg(not(fuzzing))]
 pub use self::api::{Error, Finding, Report, Scanner, Verdict, Verification, verify};
+// Like the worker's own entry point, these are reached only from here.
+#[cfg(any(test, fuzzing))]
+use self::worker::fuzzing as fuzzing_of_content;
 
 /// Runs `vault-skills` with this process's arguments.
 ///
 /// Workers are this same executable started again, so call it first thing in `main`.
+#[cfg(not(fuzzing))]
 pub fn main() -> ExitCode {
     serve_as_worker().unwrap_or_else(cli::main)
 }

@@ -4,6 +4,8 @@ mod certificate;
 pub mod chain;
 mod checkpoint;
 mod envelope;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod history;
 mod index;
 mod keys;

@@ -19,6 +19,8 @@ pub use self::certify::Progress;
 pub use self::discover::{Found, discover};
 pub use self::lifecycle::{Action, Incident, Standing, Which};
 use self::reply::Reply;
+#[cfg(any(test, fuzzing))]
+pub use self::reply::fuzzing;
 pub use self::restore::Restored;
 use self::stages::Whence;
 pub use self::stages::{Cleared, Inspected};

@@ -1,5 +1,8 @@
 //! One conversation with a worker, whose every word is read as if the skill's author wrote it.
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
 use std::collections::BTreeSet;
 use std::io;
 
@@ -134,60 +137,72 @@ impl Reply {
     ) -> Result<(), Stop> {
         worker.send(skill)?;
         while let Some(event) = worker.receive()? {
-            let opened = self.identity.is_some();
-            let collection = !self.members.is_empty();
-            match (event, task) {
-                (Event::Finding(finding), _) if !collection => self.finding(finding)?,
-                (Event::Member(member), Task::Inspect { .. } | Task::Unpack | Task::Restore)
-                    if !opened && self.findings.is_empty() =>
-                {
-                    self.member(member)?;
-                }
-                (Event::Opened { name, content_digest, pin }, _) if !opened && !collection => {
-                    self.identity = Some(Identity { name, content_digest, pin });
-                }
-                (Event::Package(info), _) if opened && pipeline.scope != Scope::Skills => {
-                    self.package = Some(info);
-                }
-                (Event::Capability(claimed), Task::Inspect { .. }) if opened => {
-                    self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));
-                }
-                (Event::Secret(secret), Task::Inspect { .. }) if opened => {
-                    self.secrets.add(&secret)
-                }
-                (Event::Upload(host), Task::Inspect { .. }) if opened => {
-                    self.traits.uploads.insert(host);
-                }
-                (Event::NestedName(name), Task::Inspect { .. }) if opened => {
-                    self.traits.nested_names.insert(name);
-                }
-                (Event::Lines(lines), Task::Inspect { .. }) if opened => self.lines.push(lines),
-                (Event::Signals(signals), Task::Inspect { .. })
-                    if opened && self.signals.is_none() =>
-                {
-                    self.signals = Some(signals.bounded());
-                }
-                (Event::File { path, file, rebuilt }, Task::Rebuild { .. }) if opened => {
-                    self.file(path, file, rebuilt, pipeline.limits())?;
-                }
-                (Event::Removal(removal), Task::Rebuild { .. }) if opened => {
-                    self.removals.push(removal)
-                }
-                (Event::Ask(questions), Task::Rebuild { reword: Some(_) }) if opened => {
+            match (event, task, &self.identity) {
+                (Event::Ask(questions), Task::Rebuild { reword: Some(_) }, Some(_)) => {
                     let may_ask = |role| role == Role::Rebuild;
                     self.relay.ask(pipeline, may_ask, &questions, &mut worker)?;
                 }
-                (Event::Reword(step), Task::Rebuild { reword: Some(_) })
-                    if let Some(Identity { name, .. }) = &self.identity =>
-                {
-                    self.relay.step(pipeline, name, step, &mut worker)?;
+                (Event::Reword(step), Task::Rebuild { reword: Some(_) }, Some(identity)) => {
+                    self.relay.step(pipeline, &identity.name, step, &mut worker)?;
                 }
-                (Event::Reworded(counts), Task::Rebuild { reword: Some(_) }) => {
-                    self.rewording = Some(counts)
-                }
-                _ => return Err(lied("it sent a message out of turn")),
+                (event, ..) => self.hear(event, task, pipeline.scope, pipeline.limits())?,
             }
         }
+        self.conclude()
+    }
+
+    /// Takes in an event that needs no answer.
+    fn hear(
+        &mut self,
+        event: Event,
+        task: Task,
+        scope: Scope,
+        limits: &Limits,
+    ) -> Result<(), Stop> {
+        let opened = self.identity.is_some();
+        let collection = !self.members.is_empty();
+        match (event, task) {
+            (Event::Finding(finding), _) if !collection => self.finding(finding)?,
+            (Event::Member(member), Task::Inspect { .. } | Task::Unpack | Task::Restore)
+                if !opened && self.findings.is_empty() =>
+            {
+                self.member(member)?;
+            }
+            (Event::Opened { name, content_digest, pin }, _) if !opened && !collection => {
+                self.identity = Some(Identity { name, content_digest, pin });
+            }
+            (Event::Package(info), _) if opened && scope != Scope::Skills => {
+                self.package = Some(info);
+            }
+            (Event::Capability(claimed), Task::Inspect { .. }) if opened => {
+                self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));
+            }
+            (Event::Secret(secret), Task::Inspect { .. }) if opened => self.secrets.add(&secret),
+            (Event::Upload(host), Task::Inspect { .. }) if opened => {
+                self.traits.uploads.insert(host);
+            }
+            (Event::NestedName(name), Task::Inspect { .. }) if opened => {
+                self.traits.nested_names.insert(name);
+            }
+            (Event::Lines(lines), Task::Inspect { .. }) if opened => self.lines.push(lines),
+            (Event::Signals(signals), Task::Inspect { .. }) if opened && self.signals.is_none() => {
+                self.signals = Some(signals.bounded());
+            }
+            (Event::File { path, file, rebuilt }, Task::Rebuild { .. }) if opened => {
+                self.file(path, file, rebuilt, limits)?;
+            }
+            (Event::Removal(removal), Task::Rebuild { .. }) if opened => {
+                self.removals.push(removal)
+            }
+            (Event::Reworded(counts), Task::Rebuild { reword: Some(_) }) => {
+                self.rewording = Some(counts)
+            }
+            _ => return Err(lied("it sent a message out of turn")),
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self) -> Result<(), Stop> {
         if self.identity.is_none() && self.members.is_empty() {
             let refusal = self.findings.iter_mut().find(|it| it.severity() >= Severity::High);
             refusal.ok_or_else(|| lied("it neither opened the skill nor refused it"))?.fatal = true;

@@ -4,6 +4,8 @@
 mod brief;
 mod bytes;
 mod download;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod inspect;
 mod invisible;
 mod package;

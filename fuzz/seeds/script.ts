@@ -1,0 +1,1 @@
+type A = { b: number /* c */ }; // d

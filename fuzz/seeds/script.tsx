@@ -1,0 +1,2 @@
+// @ts-ignore because
+const a = (b: C<D>) => <e f={/* g */ 1}>// h {/* i */}</e>;
