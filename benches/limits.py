@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import wave
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -29,6 +30,9 @@ WORST_RATIO = 8
 # Below this, a difference in CPU time is mostly noise.
 NOISE_SECONDS = 0.05
 SAMPLE_SECONDS = 0.01
+WAV_HEADER_BYTES = 44
+# Passed on, since a worker's deadline is in wall time and a busy machine needs a longer one.
+DEADLINE = "VAULT_SKILLS_LIMIT_WORKER_SECONDS"
 SENTENCE = b"Sort the open tasks by their date, and then list the three oldest.\n\n"
 
 
@@ -45,15 +49,15 @@ class Outcome:
         return f"{verdicts:9} {self.wall:6.2f} {self.cpu:6.2f} {self.peak_bytes / 1e6:5.0f}"
 
 
-def peak_of_tree(pid: int) -> int:
-    """The sum of the peaks of a process and of all below it that are still running."""
+def resident_bytes(pid: int) -> int:
+    """Of a process and all below it. A page that they share counts for each."""
     try:
-        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+        own = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
         lists = [it.read_text() for it in Path(f"/proc/{pid}/task").glob("*/children")]
     except OSError:
         return 0
-    below = sum(peak_of_tree(int(child)) for child in " ".join(lists).split())
-    return below + (int(peak[1]) * 1024 if peak else 0)
+    below = sum(resident_bytes(int(child)) for child in " ".join(lists).split())
+    return below + (int(own[1]) * 1024 if own else 0)
 
 
 def certify(binary: Path, files: Files) -> Outcome:
@@ -67,12 +71,13 @@ def certify(binary: Path, files: Files) -> Outcome:
                 path.write_bytes(content)
         drop = "drop/drop.zip" if list(files) == ["drop.zip"] else "drop"
         command = [str(binary), "certify", drop, "--vault", "vault", "--json"]
+        settings = {"HOME": scratch, DEADLINE: os.environ.get(DEADLINE, "")}
         report, peak = Path(scratch, "report.json"), 0
         with report.open("wb") as output:
             start = time.monotonic()
-            child = subprocess.Popen(command, cwd=scratch, env={"HOME": scratch}, stdout=output)
+            child = subprocess.Popen(command, cwd=scratch, env=settings, stdout=output)
             while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-                peak = max(peak, peak_of_tree(child.pid))
+                peak = max(peak, resident_bytes(child.pid))
                 time.sleep(SAMPLE_SECONDS)
             wall = time.monotonic() - start
         child.returncode = os.waitstatus_to_exitcode(ended[1])
@@ -91,10 +96,19 @@ def skill(files: Files, folder: str = "") -> Files:
     return {folder + name: content for name, content in {"SKILL.md": manifest, **files}.items()}
 
 
+def silence(size: int) -> bytes:
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as writer:
+        writer.setparams((1, 1, 8000, 0, "NONE", ""))
+        writer.writeframes(bytes(size - WAV_HEADER_BYTES))
+    return sound.getvalue()
+
+
 def skill_of(size: int, folder: str = "") -> Files:
+    """Mostly sound, as a real skill of this size is mostly assets."""
     size -= sum(len(it) for it in skill({}, folder).values() if isinstance(it, bytes))
-    starts = range(0, size, 4 * MIB)
-    return skill({f"{at}.txt": filled(min(4 * MIB, size - at)) for at in starts}, folder)
+    sounds: Files = {f"{number}.wav": silence(MIB) for number in range(size // MIB)}
+    return skill({"rest.txt": filled(size % MIB), **sounds}, folder)
 
 
 def skill_with(count: int, folder: str = "") -> Files:
@@ -147,7 +161,9 @@ def edges() -> Iterator[tuple[str, int, Callable[[int], Files]]]:
     function = b"def oldest(tasks):\n    return sorted(tasks, key=lambda task: task.date)[:3]\n\n"
     yield "script_bytes", MIB, lambda n: skill({"a.py": filled(n, function)})
     yield "decoded_bytes", 32 * MIB, encoded
-    yield "decode_depth", 8, lambda n: skill({"a.txt": wrapped(SENTENCE, n, base64.b64encode)})
+    # Short, since the line verifier follows a long run through only four encodings.
+    short = b"Sort the tasks."
+    yield "decode_depth", 8, lambda n: skill({"a.txt": wrapped(short, n, base64.b64encode)})
 
 
 def run_edges(binary: Path, only: str) -> Iterator[str]:

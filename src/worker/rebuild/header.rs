@@ -115,7 +115,8 @@ impl Header {
 
 /// Lists the comments, and any other line that no field has taken up.
 fn list_unread(source: &str, fields: &Fields, removed: Removed) {
-    let read = words(&fields.clone().into());
+    // Also as they are written back, since an escape such as `\n` makes words of its own.
+    let read = format!("{} {}", words(&fields.clone().into()), mapping(fields, 0));
     let read: HashSet<&str> = read.split(|c: char| !c.is_alphabetic()).collect();
     let is_unread =
         |text: &&str| !text.split(|c: char| !c.is_alphabetic()).all(|word| read.contains(word));

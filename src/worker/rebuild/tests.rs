@@ -180,3 +180,16 @@ fn a_file_that_would_change_is_reported_and_left_as_it_is() {
         ]
     );
 }
+
+#[test]
+fn a_mark_in_a_quoted_value_is_not_listed_as_a_comment() {
+    let text = "---\nname: demo\ndescription: \"Item #1\\nand a --\\u002d b\"\n---\n\nBody.\n";
+    assert_eq!(manifest(text), text);
+}
+
+#[test]
+fn a_description_that_is_cut_from_the_body_ends_in_no_space() {
+    assert!(manifest(&"é ".repeat(200)).contains("é\n---\n"));
+    assert!(manifest(&format!("a {}", "é ".repeat(200))).contains("é\n---\n"));
+    assert!(manifest(&format!("ab {}", "é ".repeat(200))).contains("é\n---\n"));
+}

@@ -146,7 +146,7 @@ impl Markdown {
         let cut = line.char_indices().nth(max_chars).map_or(line.len(), |(at, _)| {
             line[..at].rfind(|c: char| !c.is_ascii_graphic()).unwrap_or(0)
         });
-        Some(line[..cut].to_owned()).filter(|opening| !opening.is_empty())
+        Some(line[..cut].trim_end().to_owned()).filter(|opening| !opening.is_empty())
     }
 
     /// A space inside each end of a code span leaves its content the same, and parts the `!`
