@@ -79,7 +79,7 @@ fn a_restored_or_lost_ledger_keeps_the_serial_rising() {
     let scratch = about_to_change();
     sh(&scratch, &format!("rm {INDEX}"));
     reopen(&scratch);
-    sh(&scratch, &format!("mv vault/state/ledger.sqlite second"));
+    sh(&scratch, "mv vault/state/ledger.sqlite second");
     reopen(&scratch);
     scratch.audit().expect(0).says("serial 3").says("1 verified");
 
