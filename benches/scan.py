@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures `scan`: on a corpus, beside other scanners, from a cold start, and on a whole registry.
 
-CORPUS has a skill in each of its folders. Every scanner runs with no network and no helper program.
+CORPUS is a folder with skills below it. Every scanner runs with no network and no helper program.
 CPU time is that of a whole process tree, and memory is the tree's proportional set size.
 """
 
@@ -16,7 +16,8 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Run:
 
 def memory_of(process: int) -> int:
     try:
-        sizes = re.findall(r"^Pss: +(\d+)", Path(f"/proc/{process}/smaps_rollup").read_text(), re.M)
+        sizes = re.findall(r"\nPss: +(\d+)", Path(f"/proc/{process}/smaps_rollup").read_text())
         lists = [file.read_text() for file in Path(f"/proc/{process}/task").glob("*/children")]
     except OSError:
         return 0
@@ -83,9 +84,9 @@ class Bench:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         for number, skill in enumerate(skills):
             if linked:
-                (folder / f"{number}-{skill.name}").symlink_to(skill)
+                (folder / str(number)).symlink_to(skill)
             else:
-                shutil.copytree(skill, folder / skill.name, symlinks=True)
+                shutil.copytree(skill, folder / str(number), symlinks=True)
         return folder
 
     def count_reports(self) -> int:
@@ -97,7 +98,13 @@ class Bench:
         show("vault-skills, the corpus", run, self.count_reports())
 
     def beside_oxidized(self, program: Path, skills: list[Path]) -> None:
-        readable = [skill for skill in skills if (skill / "SKILL.md").is_file()]
+        def survives(skill: Path) -> bool:
+            command: list[str | Path] = [*OFFLINE, program, "scan", skill]
+            ended = subprocess.run(command, env={"PATH": ""}, capture_output=True, check=False)
+            return ended.returncode in (0, 1)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            readable = list(itertools.compress(skills, pool.map(survives, skills)))
         folder = self.folder_of(readable)
         theirs = self.median([*OFFLINE, program, "scan-all", "--format", "json", folder])
         show("oxidized-agentic-audit", theirs, len(readable))
@@ -112,7 +119,7 @@ class Bench:
         text = self.output.read_text()
         results = json.JSONDecoder().raw_decode(text, text.index("{\n"))[0]["results"]
         names = {Path(result["skill_path"]).name for result in results}
-        done = [skill for skill in skills if skill.name in names]
+        done = [skill for number, skill in enumerate(skills) if str(number) in names]
         theirs = Run(theirs.wall - start_up.wall, theirs.cpu - start_up.cpu, 0)
         ours = self.median(self.ours(self.folder_of(done)))
         show(f"skill-scanner, less {start_up.cpu:.1f} s to start", theirs, len(done))
@@ -143,6 +150,15 @@ class Bench:
         print(f"  at most {run.peak_bytes / 1e6:.0f} MB")
 
 
+def skills_below(folder: Path) -> Iterator[Path]:
+    children = sorted(folder.iterdir())
+    if any(child.name.lower() == "skill.md" for child in children):
+        yield folder
+    else:
+        for child in filter(Path.is_dir, children):
+            yield from skills_below(child)
+
+
 def show(what: str, run: Run, skills: int) -> None:
     each = 1000 * run.cpu / skills
     print(f"{what}: {skills} skills, {run.wall:.1f} s, {each:.1f} CPU ms a skill", flush=True)
@@ -157,7 +173,7 @@ def main() -> None:
     parser.add_argument("--cisco-every", type=int, default=4, help="give it each Nth skill")
     parser.add_argument("--registry", type=int, default=50_000, help="skills in the long run")
     args = parser.parse_args()
-    skills = sorted(path for path in args.corpus.resolve().iterdir() if path.is_dir())
+    skills = list(skills_below(args.corpus.resolve()))
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.binary.resolve(), Path(scratch))
         bench.corpus(args.corpus.resolve())
