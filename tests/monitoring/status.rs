@@ -68,7 +68,9 @@ fn it_shows_the_daemons_own_policy_queue_and_model() {
     scratch.write("policy.toml", "version = 1\nno_such_key = 1");
     daemon.until(|| status(&scratch)["ok"] == false);
     scratch.run("status --vault vault").expect(1).says("still in force").says("no_such_key");
-    drop(daemon);
+    // Not a kill, after which a call that was under way stays counted.
+    daemon.signal(nix::sys::signal::Signal::SIGTERM);
+    daemon.until(|| daemon.state() == 'Z');
     assert_eq!(status(&scratch)["models"], json!({}));
 }
 
