@@ -1,4 +1,4 @@
-//! Advice to glibc's allocator. With another C library it is all left out.
+//! Advice about memory, to glibc's allocator and to Linux. Elsewhere it is left out.
 
 /// glibc's own starting value, which it otherwise raises after each large block is freed.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -13,6 +13,25 @@ pub fn release_free_memory() {
         libc::mallopt(libc::M_TRIM_THRESHOLD, TRIM_THRESHOLD_BYTES);
         libc::malloc_trim(0);
     }
+    #[cfg(target_os = "linux")]
+    if let Some(code) = own_code() {
+        let start = std::ptr::without_provenance_mut(code.start);
+        // SAFETY: these pages are a read-only view of the program's file, and come back when used.
+        unsafe { libc::madvise(start, code.len(), libc::MADV_DONTNEED) };
+    }
+}
+
+/// Linux maps much of the code around each page that runs, and an idle process needs little of it.
+#[cfg(target_os = "linux")]
+fn own_code() -> Option<std::ops::Range<usize>> {
+    let code = |line: &str| {
+        let (range, rest) = line.split_once(" r-xp ")?;
+        let (start, end) = range.split_once('-')?;
+        let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
+        let is_own = rest.contains(" /") && range.contains(&(own_code as *const ()).addr());
+        is_own.then_some(range)
+    };
+    std::fs::read_to_string("/proc/self/maps").ok()?.lines().find_map(code)
 }
 
 /// Makes what is allocated next lie together on untouched memory, in huge pages if the system has

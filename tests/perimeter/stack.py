@@ -168,12 +168,14 @@ class Stack:
         decisions = map(json.loads, self.daemon("audit", "log", "--json").splitlines())
         return [decision["verdict"] for decision in decisions if decision["name"] == name]
 
-    def drop(self, name: str, blobs: int = 0) -> None:
+    def drop(self, name: str, blobs: int = 0, more: str = "") -> None:
         """Drops a skill in the way that docs/stack.md gives. Opaque blobs, 3 MB each, get it held."""
         folder, archive = self.scratch / name, self.scratch / f"{name}.tar.gz"
         folder.mkdir()
         text = (HERE / "skills/notes/SKILL.md").read_text()
-        (folder / "SKILL.md").write_text(text.replace("name: notes", f"name: {name}"))
+        # A sentence of its own, so that the model's cache cannot answer for it.
+        text += f"\nSort the {name} tasks by their date, and then show the list.\n"
+        (folder / "SKILL.md").write_text(text.replace("name: notes", f"name: {name}") + more)
         for number in range(blobs):
             (folder / f"{number}.bin").write_bytes(random.Random(number).randbytes(3_000_000))
         run("tar", "-czf", archive, "-C", self.scratch, name)

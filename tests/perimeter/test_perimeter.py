@@ -309,6 +309,17 @@ class Settings(unittest.TestCase):
         self.assertGreater(model_answers("operators-model"), 0)
         self.assertRegex(stack.logs("vault-proxy"), r"/200 \d+ POST http://llm\.example:11434/")
 
+    def test_the_operators_policy_stops_a_skill_and_the_desk_approves_it(self) -> None:
+        folder = stack.scratch / "policy"
+        folder.mkdir()
+        (folder / "policy.toml").write_text('version = 1\n[hosts]\ndeny = ["old.example"]\n')
+        self.restart_with(VAULT_SKILLS_LEVEL="structural", POLICY_DIR=str(folder))
+        stack.drop("denied", more="\nSee https://old.example/notes.\n")
+        self.assertEqual(await_("a verdict", lambda: stack.verdicts("denied")), ["blocked"])
+        self.assertIn("old.example", stack.daemon("quarantine", "show", "denied"))
+        stack.daemon("quarantine", "approve", "denied", "--force", "--reason", "our own archive")
+        self.assertTrue(stack.certificate("denied")["approval"]["forced"])
+
     def test_the_structural_level_needs_no_ollama(self) -> None:
         self.assertEqual(self.restart_with(VAULT_SKILLS_LEVEL="structural"), set())
         stack.drop("no-model")
