@@ -20,7 +20,7 @@ use crate::vault::Lock;
 /// Lets a burst of events end, and bounds how fast a persistent intruder can fill the ledger.
 const PAUSE: Duration = Duration::from_millis(250);
 /// The patrol takes one part in this many of the time between rescans.
-const PATROL_SHARE: u32 = 500;
+const PATROL_SHARE: u32 = 4000;
 
 struct Sentry<'a> {
     firewall: &'a Firewall,
