@@ -6,20 +6,9 @@ use std::fs;
 use std::net::TcpListener;
 
 use common::daemon::Daemon;
-use common::{Scratch, THEFT};
+use common::{OLD_SERVER_RULE, Scratch, THEFT};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-
-const RULE: &str = "
-- id: house.old
-  stage: pattern
-  severity: high
-  technique: T1105
-  title: The old server
-  advice: Use the new one.
-  patterns: ['old-server']
-  examples: {matches: ['ask old-server'], passes: ['ask new-server']}
-";
 
 fn proc(id: i32, file: &str) -> String {
     fs::read_to_string(format!("/proc/{id}/{file}")).unwrap_or_default()
@@ -62,7 +51,7 @@ fn deliver(daemon: &Daemon, scratch: &Scratch, name: &str, body: &str) {
 #[test]
 fn they_judge_by_the_same_rules_and_the_server_may_die() {
     let scratch = Scratch::new();
-    scratch.write("rules/house.yaml", RULE);
+    scratch.write("rules/house.yaml", OLD_SERVER_RULE);
     let daemon = busy(&scratch, "--rules rules");
     let server = forked(&daemon)[0];
     for round in ["forked", "alone"] {

@@ -5,21 +5,11 @@ use std::net::TcpListener;
 
 use nix::sys::signal::Signal;
 
-use super::common::Scratch;
 use super::common::daemon::Daemon;
+use super::common::{OLD_SERVER_RULE, Scratch};
 
 const POLICY: &str = "version = 1\n[hosts]\ndeny = ['old.example']\n\
                       [[exception]]\norigin = 'local'\nreason = 'ours'\nexpires = 2999-01-01\n";
-const RULE: &str = "
-- id: house.old
-  stage: pattern
-  severity: high
-  technique: T1105
-  title: The old server
-  advice: Use the new one.
-  patterns: ['old-server']
-  examples: {matches: ['ask old-server'], passes: ['ask new-server']}
-";
 
 #[test]
 fn a_command_that_forgets_the_policy_changes_nothing() {
@@ -66,7 +56,7 @@ fn the_sample_names_each_kind_of_setting_and_a_daemon_replaces_it() {
 #[test]
 fn the_daemon_keeps_its_rules_until_the_policy_fits_the_new_ones() {
     let scratch = Scratch::new();
-    scratch.write("rules/house.yaml", RULE);
+    scratch.write("rules/house.yaml", OLD_SERVER_RULE);
     scratch.write("policy.toml", "version = 1\n[severity]\n'house.old' = 'critical'\n");
     let flags = "--rules rules --policy policy.toml --rescan-seconds 1 --settle-ms 20";
     let daemon = Daemon::start(&scratch, flags);
