@@ -54,6 +54,17 @@ fn the_certificate_says_what_was_done_and_quotes_nothing_removed() {
     assert!(scratch.read("tasks/SKILL.md").contains("MARKER"), "the drop is left untouched");
 }
 
+/// Whole seconds would give one certificate to two quick publications of the same bytes.
+#[test]
+fn the_time_of_issue_is_not_rounded() {
+    let scratch = Scratch::new();
+    scratch.skill("s", "Sort them.");
+    assert_eq!(scratch.certify("s").0, 0);
+    let issued: jiff::Timestamp =
+        serde_json::from_value(scratch.certificate("s")["issued"].take()).unwrap();
+    assert_ne!(issued.subsec_nanosecond(), 0);
+}
+
 #[test]
 fn audit_fails_on_every_kind_of_tampering() {
     type Tamper = fn(&Scratch);

@@ -21,6 +21,7 @@ pub struct Certificate {
     pub name: SkillName,
     /// Of the rebuilt skill: every path, run bit and byte.
     pub digest: Digest,
+    /// Finer than a second, since it alone tells two publications of the same bytes apart.
     pub issued: Timestamp,
     pub issuer: Escaped,
     /// It is valid only while the volume's index lists it, so deleting the index hides nothing.
@@ -122,7 +123,7 @@ impl Signed {
         let certificate = Certificate {
             name,
             digest: tree.digest(),
-            issued: Timestamp::from_second(Timestamp::now().as_second())?,
+            issued: Timestamp::now(),
             issuer: ISSUER.into(),
             indexed: true,
             files: tree.files().iter().map(record).collect(),

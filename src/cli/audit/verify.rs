@@ -109,7 +109,7 @@ fn print(audit: &Audit, failed: usize) -> Result<()> {
             Ok(certificate) => {
                 let unconfined = if certificate.provenance.sandboxed { "" } else { ", no sandbox" };
                 let (level, issued) = (&certificate.provenance.rebuild.level, certificate.issued);
-                say(format!("ok      {name}  ({level}{unconfined}, {issued})"))?;
+                say(format!("ok      {name}  ({level}{unconfined}, {issued:.0})"))?;
             }
             Err(problems) => {
                 problems.iter().try_for_each(|problem| say(format!("FAILED  {name}: {problem}")))?

@@ -53,7 +53,7 @@ fn columns(Certificate { digest, issued, provenance, .. }: &Certificate) -> Stri
         Origin::Local => "local".to_owned(),
         Origin::Fetched(listing) => listing.to_string(),
     };
-    format!("{}  {issued}  {origin}", digest.short())
+    format!("{}  {issued:.0}  {origin}", digest.short())
 }
 
 fn fields(Certificate { name, digest, issued, provenance, .. }: &Certificate) -> Value {
