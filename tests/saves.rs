@@ -65,7 +65,9 @@ fn a_manifest_that_cannot_be_read_alike_says_why() {
 
     let utf32: Vec<u8> = text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
     scratch.write("s/SKILL.md", utf32);
-    scratch.run("scan s").expect(1).says("not text");
+    scratch.run("scan s").expect(1).says("not saved as text in one encoding");
+    scratch.write("s/SKILL.md", " \n");
+    scratch.run("scan s").expect(1).says("it is empty");
 }
 
 #[test]
@@ -104,6 +106,8 @@ fn settings_that_cannot_be_read_alike_say_why() {
         (&both[..1], "[Limits]".into(), "write `Limits` as `limits`"),
         (&both[..1], "\r\rlevel = 'Model '".into(), "line 3: write `Model ` as `model`"),
         (&both[..1], "model = “small”".into(), "curly quotes"),
+        (both, "version\u{a0}= 1".into(), "no-break or wide space"),
+        (&both[..1], "jobs = 'sk-pasted'".into(), "line 1: invalid type: string, expected a"),
         (&both[1..], "version = 1\n[severity]\na = 'HIGH'".into(), "write `HIGH` as `high`"),
     ] {
         scratch.write("a.toml", bytes);

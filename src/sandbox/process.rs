@@ -53,7 +53,7 @@ impl Worker {
     ) -> io::Result<Self> {
         let seconds = job.limits.worker_seconds;
         let deadline = Instant::now().checked_add(Duration::from_secs(seconds as u64));
-        let deadline = deadline.ok_or(ErrorKind::InvalidInput)?;
+        let deadline = deadline.ok_or_else(|| io::Error::other("worker_seconds is too large"))?;
         let most_sent = job.limits.drop_bytes.max(job.limits.skill_bytes);
         let mut worker = Self {
             process,

@@ -26,9 +26,15 @@ pub fn read_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         // Not the error's own display, which quotes the line and could show the API key.
         let (before, rest) =
             text.split_at(text.floor_char_boundary(error.span().map_or(0, |it| it.start)));
-        let cause = respelling(error.message()).unwrap_or_else(|| error.message().into());
-        let curly = rest.starts_with(['“', '”', '‘', '’']);
-        let hint = if curly { "; it has curly quotes, and needs straight ones" } else { "" };
+        let message = error.message();
+        let cause = respelling(message).or_else(|| unquoted(message)).unwrap_or(message.into());
+        let hint = match rest.chars().next() {
+            Some('“' | '”' | '‘' | '’') => "; it has curly quotes, and needs straight ones",
+            Some(c) if c.is_whitespace() && !c.is_ascii() => {
+                "; it has a no-break or wide space, and needs a plain one"
+            }
+            _ => "",
+        };
         anyhow!("line {}: {cause}{hint}", before.matches('\n').count() + 1)
     })
 }
@@ -46,6 +52,12 @@ fn respelling(message: &str) -> Option<String> {
     let written = quoted.next()?;
     let meant = quoted.find(|known| known.eq_ignore_ascii_case(written.trim()))?;
     Some(format!("write `{written}` as `{meant}`"))
+}
+
+/// For text where none belongs, which may be a key that was pasted on the wrong line.
+fn unquoted(message: &str) -> Option<String> {
+    let (_, wanted) = message.strip_prefix("invalid type: string ")?.rsplit_once(", expected ")?;
+    Some(format!("invalid type: string, expected {wanted}"))
 }
 
 /// The byte order, and the bytes after any mark.

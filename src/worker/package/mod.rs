@@ -51,11 +51,13 @@ impl Package {
         let documents = reader.documents;
 
         let manifest = documents.iter().find(|document| document.path == MANIFEST_FILE);
-        let text = manifest.and_then(Document::text).map(|(_, text)| text).unwrap_or_default();
         let no_skill =
             |cause| Finding::new("package.no-skill").in_file(MANIFEST_FILE).because(cause);
+        let (_, text) = manifest
+            .and_then(Document::text)
+            .ok_or_else(|| no_skill("it is not saved as text in one encoding, such as UTF-8"))?;
         if text.trim().is_empty() {
-            return Err(no_skill("it is empty, or not text"));
+            return Err(no_skill("it is empty"));
         }
         let name = name_of(text, file_name(folder.name.as_str()))
             .ok_or_else(|| no_skill("nothing gives the skill a name"))?;
