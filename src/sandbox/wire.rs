@@ -15,23 +15,53 @@ pub fn write_frame(pipe: impl Write, value: &impl Serialize) -> io::Result<()> {
     pipe.flush()
 }
 
-/// Takes the frame's length out of `allowance` before allocating for it.
+/// Takes the frame's length out of `allowance` before allocating for it. The value is decoded as
+/// it comes, so that only its largest part is ever held twice.
 pub fn read_frame<T: DeserializeOwned>(
     mut pipe: impl Read,
     allowance: &mut usize,
 ) -> io::Result<T> {
     let mut length = [0; 4];
     pipe.read_exact(&mut length)?;
-    let length = u32::from_le_bytes(length) as usize;
-    *allowance = allowance.checked_sub(length).ok_or(ErrorKind::FileTooLarge)?;
-    let mut bytes = vec![0; length];
-    pipe.read_exact(&mut bytes)?;
-    match postcard::take_from_bytes(&bytes).map_err(invalid)? {
-        (value, []) => Ok(value),
-        _ => Err(invalid("bytes after the end of a message")),
+    let length = u32::from_le_bytes(length);
+    *allowance = allowance.checked_sub(length as usize).ok_or(ErrorKind::FileTooLarge)?;
+    // The pages of this that no part needs are never touched.
+    let mut part = vec![0; length as usize];
+    let mut frame = pipe.take(length.into());
+    let value = postcard::from_io((&mut frame, &mut part)).map(|(value, _)| value);
+    // The decoder does not tell a pipe that failed from a bad value. Reading on does.
+    let left_over = io::copy(&mut frame, &mut io::sink())?;
+    match value {
+        _ if frame.limit() > 0 => Err(ErrorKind::UnexpectedEof.into()),
+        Ok(_) if left_over > 0 => Err(invalid("bytes after the end of a message")),
+        value => value.map_err(invalid),
     }
 }
 
 fn invalid(cause: impl ToString) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, cause.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_is_read_whole_or_its_fault_is_named() {
+        let mut frame = Vec::new();
+        write_frame(&mut frame, &("first", "second")).unwrap();
+        let pair = |bytes: &[u8], mut allowance| {
+            read_frame::<(String, String)>(bytes, &mut allowance).map_err(|it| it.kind())
+        };
+        let length = frame.len() - 4;
+        assert_eq!(pair(&frame, length), Ok(("first".into(), "second".into())));
+        assert_eq!(pair(&frame, length - 1), Err(ErrorKind::FileTooLarge));
+        for cut in 0..frame.len() {
+            assert_eq!(pair(&frame[..cut], length), Err(ErrorKind::UnexpectedEof), "{cut}");
+        }
+        let too_long = read_frame::<String>(&frame[..], &mut { length });
+        assert_eq!(too_long.unwrap_err().kind(), ErrorKind::InvalidData);
+        let too_short = read_frame::<[String; 3]>(&frame.repeat(2)[..], &mut { length });
+        assert_eq!(too_short.unwrap_err().kind(), ErrorKind::InvalidData);
+    }
 }
