@@ -124,10 +124,13 @@ def zipped(files: Files) -> bytes:
     return archive.getvalue()
 
 
+def fifths(total: int) -> list[int]:
+    return [total // 5] * 4 + [total - total // 5 * 4]
+
+
 def collection(total: int, member: Callable[[int, str], Files]) -> Files:
     """A zip of five skills, since it holds more than one skill may."""
-    sizes = [total // 5] * 4 + [total - total // 5 * 4]
-    members = [member(size, f"{number}/") for number, size in enumerate(sizes)]
+    members = [member(size, f"{number}/") for number, size in enumerate(fifths(total))]
     return {"drop.zip": zipped({name: it for files in members for name, it in files.items()})}
 
 
@@ -136,8 +139,9 @@ def wrapped(content: bytes, times: int, wrap: Callable[[bytes], bytes]) -> bytes
 
 
 def encoded(size: int) -> Files:
-    starts = range(0, size, 4 * MIB)
-    return skill({f"{at}.txt": base64.b64encode(filled(min(4 * MIB, size - at))) for at in starts})
+    """Named by letters: numbered files are also read joined, which counts again."""
+    parts = zip("abcde", fifths(size))
+    return skill({f"{name}.txt": base64.b64encode(filled(part)) for name, part in parts})
 
 
 def edges() -> Iterator[tuple[str, int, Callable[[int], Files]]]:

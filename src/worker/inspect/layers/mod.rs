@@ -64,6 +64,9 @@ impl<'a> Layers<'a> {
                 Ok(piece) => layers.add_apart(first, &[piece], &Range::clone),
                 Err(finding) => reporter.refuse(finding.in_file(&first.path)),
             }
+            if peeler.is_spent() {
+                return None;
+            }
         }
         layers.add_commands(package);
         layers.in_place.add_unchanged_scripts(package);

@@ -7,6 +7,7 @@ use super::inflate::{Packing, inflate};
 use super::scrambled::{self, Scrambles};
 use super::{escapes, literals, numbers, runs, unicode};
 use crate::skill::{Finding, Limits, Node};
+use crate::worker::bytes::is_plain;
 use crate::worker::package::{self, Budget, encoding};
 
 /// Looking at a piece is not free, however short it is.
@@ -249,6 +250,9 @@ impl<'a> Peeler<'a> {
 
 /// `bytes` if they are text but for a tenth, so that a stray byte hides nothing.
 pub fn as_text(bytes: &[u8]) -> Option<String> {
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|it| !it.is_empty() && is_plain(it)) {
+        return Some(text.into());
+    }
     // PowerShell encodes commands as UTF-16.
     let is_wide = matches!(bytes, [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..]);
     let wide = is_wide.then(|| encoding::decode(&bytes[..bytes.len() & !1])).flatten();

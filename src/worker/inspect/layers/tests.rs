@@ -292,6 +292,21 @@ fn a_spent_budget_is_an_unfinished_check() {
 }
 
 #[test]
+fn a_budget_spent_on_numbered_files_ends_the_checks_too() {
+    let files = [("part1.txt", DROPPER.as_bytes()), ("part2.txt", HONEST.as_bytes())];
+    let rules = |decoded_bytes| -> Vec<String> {
+        let (package, limits) =
+            (Package::of(&files), Limits { decoded_bytes, ..Limits::default() });
+        let ((), events) = Reporter::collect(|reporter| inspect(&package, &limits, reporter));
+        let rule =
+            |event| if let Event::Finding(it) = event { Some(it.rule.to_string()) } else { None };
+        events.into_iter().filter_map(rule).collect()
+    };
+    assert_eq!(rules(10), ["limit.exceeded"]);
+    assert!(rules(50_000).iter().any(|rule| rule != "limit.exceeded"));
+}
+
+#[test]
 fn an_encoded_credential_is_a_secret_in_both_forms() {
     let key = format!("ghp_{}", &"q7Zk2".repeat(8)[..36]);
     let encoded = b64(format!("T={key}; {DROPPER}"));
