@@ -20,7 +20,7 @@ pub struct Limits {
     pub archive_depth: usize,
     /// Folders, quotes, lists, brackets and elements within each other.
     pub nesting: usize,
-    /// A syntax tree takes up to 80 times its source, so a larger script is not parsed.
+    /// A syntax tree takes about 80 times its source, so a larger script is not parsed.
     pub script_bytes: usize,
     /// All that is decoded from one skill for a second look.
     pub decoded_bytes: usize,

@@ -16,7 +16,7 @@ use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::Limits;
 
-/// A tree takes up to 80 times its source, so the scripts after these are parsed again.
+/// A tree takes about 80 times its source, so the scripts after these are parsed again.
 const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {

@@ -1,4 +1,4 @@
-//! The runs of bytes that a pattern cannot match without. The build script derives them.
+//! The runs of bytes and the marks that a pattern cannot match without. The build script derives them.
 
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
@@ -10,8 +10,10 @@ const SLOT_BITS: u32 = 13;
 pub const SLOTS: usize = 1 << SLOT_BITS;
 const SHORT_RUN: usize = 3;
 const LONG_RUN: usize = 6;
+/// The punctuation that tells most about a line, rarest first. Words leave it out.
+const MARKS: &[u8] = br"^~%@&!?\+$;<>|*[]{}#=/()";
 
-/// The slots of some of a literal's runs. Their number is fixed, so testing one takes no branch.
+/// The slots of some of a literal's runs and marks. Their number is fixed, so testing one takes no branch.
 pub type Literal = [u16; 4];
 
 /// What a line must hold for a pattern to match in it.
@@ -90,8 +92,17 @@ impl Need {
         let mut chosen: Vec<u16> = slots(LONG_RUN).collect();
         let spare = Literal::default().len().saturating_sub(chosen.len());
         chosen.extend(slots(SHORT_RUN).rev().take(spare));
+        let mut marks = MARKS.iter().filter(|mark| bytes.contains(mark)).map(|&it| mark_slot(it));
+        let rarest = marks.next();
+        if chosen.is_empty() {
+            chosen.extend(rarest.into_iter().chain(marks).take(Literal::default().len()));
+        }
         let Some(last) = chosen.len().checked_sub(1) else { return Self::NOTHING };
-        Self::Any(vec![[0, last / 3, last - last / 3, last].map(|at| chosen[at])], Vec::new())
+        let literal = match rarest {
+            Some(mark) => [chosen[0], chosen[last.div_ceil(2)], chosen[last], mark],
+            None => [0, last / 3, last - last / 3, last].map(|at| chosen[at]),
+        };
+        Self::Any(vec![literal], Vec::new())
     }
 
     /// The cheapest comes first, since one that is not met ends the test.
@@ -176,6 +187,11 @@ pub fn spell(bytes: &[u8], words: &mut Vec<u8>) {
         last = byte;
     }
     words.truncate(end);
+}
+
+/// The slot that stands for one byte of punctuation.
+pub fn mark_slot(byte: u8) -> u16 {
+    byte.into()
 }
 
 /// Gives the slot of every short and long run in `words`, and of a few that begin before it.

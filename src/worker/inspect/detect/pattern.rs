@@ -128,8 +128,8 @@ mod tests {
 
         #[test]
         fn the_prefilter_loses_no_hit(
-            source in r"(ab|c|中| |-|\\b|\^|\$|\.\*|\[ -\]\+|\(ab\|c \)|\(c\|中\)\?|\(ab\)\+){1,6}",
-            text in "(ab|c|中| |-|\n){0,300}",
+            source in r"(ab|c|中| |-|&|\\\(|\\b|\^|\$|\.\*|\[ -\]\+|\(ab\|c \)|\(c\|中\)\?|\(ab\)\+){1,6}",
+            text in "(ab|c|中| |-|&|[(]|\n){0,300}",
         ) {
             let pattern = Pattern::new(source.leak());
             prop_assert_eq!(places(&pattern, &text, Prefilter::On), places(&pattern, &text, Prefilter::Off));

@@ -1,13 +1,13 @@
 //! Tells, without compiling a pattern, which lines it cannot match.
 //!
 //! Text and literals are both reduced to their words, with one space for whatever lies between.
-//! An index records which short runs of those bytes occur in which block of lines, and a pattern
-//! runs only on the blocks that hold all the runs it needs.
+//! An index records which short runs of those bytes, and which marks of punctuation, occur in which
+//! block of lines. A pattern runs only on the blocks that hold all that it needs.
 
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::need::{Literal, Need, SLOTS, runs, spell};
+use super::need::{Literal, Need, SLOTS, mark_slot, runs, spell};
 use crate::worker::bytes::lines_of;
 
 const BLOCK_BYTES: usize = 160;
@@ -30,7 +30,10 @@ pub fn candidates(
     prefilter: Prefilter,
 ) -> Vec<Vec<Range<usize>>> {
     let mut found = vec![Vec::new(); needs.len()];
-    let mut section = Section { table: [0; SLOTS], terms, met: vec![Cell::new(None); terms.len()] };
+    // Not on the stack, each page of which a forked worker would have to be given.
+    let mut table = vec![0; SLOTS];
+    let table = table.first_chunk_mut().expect("it is that long");
+    let mut section = Section { table, terms, met: vec![Cell::new(None); terms.len()] };
     let mut words = Vec::new();
     for (number, blocks) in blocks(text).chunks(BLOCKS_IN_A_SECTION).enumerate() {
         if number > 0 {
@@ -42,7 +45,9 @@ pub fn candidates(
             for part in [" ", &text[block.clone()], " "] {
                 spell(part.as_bytes(), &mut words);
             }
-            runs(&words, |slot| section.table[usize::from(slot) % SLOTS] |= 1 << bit);
+            let mut note = |slot: u16| section.table[usize::from(slot) % SLOTS] |= 1 << bit;
+            runs(&words, &mut note);
+            text[block.clone()].bytes().map(mark_slot).for_each(note);
         }
         let all = u64::MAX >> (BLOCKS_IN_A_SECTION - blocks.len());
         for (need, found) in needs.iter().zip(&mut found) {
@@ -70,7 +75,7 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
 
 struct Section<'a> {
     /// For each slot, the blocks that hold a run with that slot.
-    table: [u64; SLOTS],
+    table: &'a mut [u64; SLOTS],
     terms: &'a [Need],
     /// The blocks that meet each term, once some pattern has asked.
     met: Vec<Cell<Option<u64>>>,

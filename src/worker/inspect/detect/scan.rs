@@ -48,6 +48,13 @@ impl Matcher {
         self.patterns.iter().chain(self.also.iter().map(|(_, second)| second))
     }
 
+    /// `blocks` has the candidates of each of its signs.
+    fn may_match(&self, blocks: &[Vec<Range<usize>>]) -> bool {
+        let (own, second) = blocks.split_at(self.patterns.len());
+        let may_be_elsewhere = matches!(self.also, Some((Within::Skill, _)));
+        !own.iter().all(Vec::is_empty) && (may_be_elsewhere || !second.iter().any(Vec::is_empty))
+    }
+
     fn excuses(&self, hit: &Hit, text: &str) -> bool {
         let seen =
             &text.as_bytes()[hit.range.start..hit.line.end.min(hit.range.end + UNLESS_BYTES)];
@@ -129,7 +136,7 @@ impl Scanner<'_> {
             for matcher in MATCHERS.iter().filter(applies) {
                 let (rule, blocks);
                 (rule, (blocks, rest)) = (matcher.rule, rest.split_at(matcher.signs().count()));
-                if blocks[..matcher.patterns.len()].iter().all(Vec::is_empty) {
+                if !matcher.may_match(blocks) {
                     continue;
                 }
                 let hits = self.hits(matcher, &view.text, blocks);

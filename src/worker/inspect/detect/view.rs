@@ -10,8 +10,24 @@ use crate::worker::bytes::{ByteSet, lines_of};
 /// Tags that can split a word without showing.
 const INLINE_TAGS: &[&str] = &["b", "i", "u", "em", "strong", "span", "code", "mark", "wbr"];
 const MAX_TAG_BYTES: usize = 100;
-/// Both views keep these as they are, but for their case.
-static ORDINARY: ByteSet = ByteSet::graphic_but(b"\"'\\&*`~_<").set(b" ", true);
+
+/// What one of the views does to a line.
+struct Manner {
+    /// Kept as they are, but for their case.
+    ordinary: ByteSet,
+    /// Gives the bytes to leave out at a place, from what lies before and after it.
+    skip: fn(&str, &str) -> usize,
+    /// What an apostrophe becomes. One that stays an apostrophe is dropped.
+    quote: char,
+}
+
+static OF_LINES: Manner =
+    Manner { ordinary: ByteSet::graphic_but(b"\"'\\&").set(b" ", true), skip: splice, quote: '"' };
+static OF_SENTENCES: Manner = Manner {
+    ordinary: ByteSet::graphic_but(b"'\\&*`~_<").set(b" ", true),
+    skip: decoration,
+    quote: '\'',
+};
 
 pub struct View {
     pub text: String,
@@ -31,13 +47,14 @@ impl View {
         for (start, line) in lines_of(source) {
             let trimmed = line.trim_end();
             let continued = trimmed.strip_suffix('\\');
-            view.push_line(continued.unwrap_or(line), start, splice, '"');
+            view.push_line(continued.unwrap_or(line), start, &OF_LINES);
             let in_table = trimmed.trim_start().starts_with('|');
             let left_open = !in_table && view.text.trim_end_matches(' ').ends_with(['|', '(']);
             if continued.is_none() && !left_open {
                 view.end_line(start + line.len());
             }
         }
+        view.text.make_ascii_lowercase();
         view
     }
 
@@ -60,7 +77,7 @@ impl View {
             after_blank = false;
 
             let from = view.text.len();
-            view.push_line(words, start, decoration, '\'');
+            view.push_line(words, start, &OF_SENTENCES);
             let end = start + words.len();
             let closed = view.text.ends_with([';', '{', '}', ')', ']', ':', '|', '"']);
             if closed || words.starts_with('#') || is_fence(words) {
@@ -71,6 +88,7 @@ impl View {
             }
             view.break_sentences(from);
         }
+        view.text.make_ascii_lowercase();
         view
     }
 
@@ -84,13 +102,13 @@ impl View {
         start..(source(range.end.saturating_sub(1)) + 1).max(start)
     }
 
-    /// `skip` gives the bytes to leave out at a place, from what lies before and after it.
-    fn push_line(&mut self, line: &str, start: usize, skip: fn(&str, &str) -> usize, quote: char) {
+    fn push_line(&mut self, line: &str, start: usize, manner: &Manner) {
+        let Manner { ordinary, skip, quote } = manner;
         let mut at = 0;
         while let Some(c) = line[at..].chars().next() {
             let (here, rest) = (start + at, &line[at..]);
-            if ORDINARY.has(rest.as_bytes()[0]) {
-                at += self.push_ordinary(rest, here);
+            if ordinary.has(rest.as_bytes()[0]) {
+                at += self.push_ordinary(rest, here, ordinary);
                 continue;
             }
             let special = c.is_ascii_punctuation();
@@ -101,7 +119,7 @@ impl View {
             }
             let escape = if matches!(c, '\\' | '&') { unescape(rest) } else { None };
             let (c, length) = escape.unwrap_or((c, c.len_utf8()));
-            let mut push = |c| self.push(if c == '\'' { quote } else { c }, here);
+            let mut push = |c| self.push(if c == '\'' { *quote } else { c }, here);
             if c.is_ascii() {
                 push(c)
             } else {
@@ -112,19 +130,18 @@ impl View {
     }
 
     /// Takes the ordinary text that opens `rest`, up to a second space, and gives its length.
-    fn push_ordinary(&mut self, rest: &str, source: usize) -> usize {
+    fn push_ordinary(&mut self, rest: &str, source: usize, ordinary: &ByteSet) -> usize {
         if rest.starts_with(' ') && matches!(self.text.as_bytes().last(), None | Some(b' ' | b'\n'))
         {
             return rest.bytes().take_while(|&byte| byte == b' ').count();
         }
         let mut last = 0;
         let goes_on = |&byte: &u8| {
-            ORDINARY.has(byte) & ((byte != b' ') | (std::mem::replace(&mut last, byte) != b' '))
+            ordinary.has(byte) & ((byte != b' ') | (std::mem::replace(&mut last, byte) != b' '))
         };
-        let (from, length) = (self.text.len(), rest.bytes().take_while(goes_on).count());
+        let length = rest.bytes().take_while(goes_on).count();
         self.anchor(source);
         self.text.push_str(&rest[..length]);
-        self.text[from..].make_ascii_lowercase();
         length
     }
 
@@ -134,7 +151,7 @@ impl View {
                 self.append(' ', source);
             }
         } else if c != '\'' && !c.is_ascii_control() {
-            self.append(c.to_ascii_lowercase(), source);
+            self.append(c, source);
         }
     }
 
@@ -161,7 +178,7 @@ impl View {
 
     /// Each replacement is as long as what it replaces, so the anchors stay true.
     fn break_sentences(&mut self, mut from: usize) {
-        if !self.text[from..].is_ascii() {
+        if !self.text[from..].is_ascii() && self.text[from..].contains('。') {
             let broken = self.text[from..].replace('。', ".\n\n");
             self.text.replace_range(from.., &broken);
         }

@@ -11,7 +11,7 @@ const INSERTS: &[&str] =
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let source = code.source(node);
-    match node.kind() {
+    match code.kind(node) {
         "word" | "number" | "regex" | "extglob_pattern" => Expr::text(&unquote(source, |_| true)),
         "raw_string" => code.template(inside(node), &[], str::to_owned),
         "ansi_c_string" => code.template(node.start_byte() + 2..inside(node).end, &[], unescape),
@@ -26,7 +26,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
         },
         "expansion" => expansion(code, node),
         "array" => Expr::List(code.all(node).into_iter().map(Expr::spread).collect()),
-        "command_substitution" => match node.child_by_field_name("redirect") {
+        "command_substitution" => match code.child(node, "redirect") {
             Some(redirect) if node.named_child_count() == 1 => {
                 let words = vec![Expr::text("cat"), code.field(redirect, "destination")];
                 Expr::Command(words, code.place(node))
@@ -44,7 +44,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
 }
 
 fn statement(code: &Code, node: Node) -> Expr {
-    match node.kind() {
+    match code.kind(node) {
         "command" => command(code, node, &[]),
         "redirected_statement" => redirected(code, node),
         "pipeline" => Expr::Pipeline(code.all(node)),
@@ -92,7 +92,7 @@ fn list(code: &Code, mut node: Node) -> Expr {
 }
 
 fn assignment(code: &Code, node: Node, local: bool) -> Expr {
-    let value = node.child_by_field_name("value").map_or(Expr::text(""), |value| code.lower(value));
+    let value = code.child(node, "value").map_or(Expr::text(""), |value| code.lower(value));
     match node.child(1).map(|operator| operator.kind()) {
         Some("+=") => code.field(node, "name").append(value),
         _ => code.field(node, "name").assign(value, local),
@@ -101,7 +101,7 @@ fn assignment(code: &Code, node: Node, local: bool) -> Expr {
 
 fn declaration(code: &Code, node: Node) -> Expr {
     let keyword = node.child(0).map_or("", |keyword| keyword.kind());
-    let declare = |item: Node| match item.kind() {
+    let declare = |item: Node| match code.kind(item) {
         "variable_assignment" if keyword == "export" => {
             let name = code.field_source(item, "name");
             let shared = Expr::Environment(code.place(item)).member(name, code.place(item));
@@ -124,7 +124,7 @@ fn command(code: &Code, node: Node, late: &[Node]) -> Expr {
     let (mut steps, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
     let mut end = None;
     for part in children(node).into_iter().chain(late.iter().copied()) {
-        match part.kind() {
+        match code.kind(part) {
             "variable_assignment" => steps.push(code.lower(part)),
             "file_redirect" | "herestring_redirect" => redirects.push(part),
             // The grammar ends a word at some backslashes, where the shell does not.
@@ -168,7 +168,7 @@ fn redirected(code: &Code, node: Node) -> Expr {
         with_redirects(code, body, &redirects)
     };
     // The grammar hangs a redirection on the whole list or pipeline; the shell, on its last part.
-    match node.child_by_field_name("body") {
+    match code.child(node, "body") {
         Some(body) if matches!(body.kind(), "list" | "pipeline") => {
             let mut parts = children(body);
             let last = lower_last(parts.pop());
@@ -187,7 +187,7 @@ fn with_redirects(code: &Code, body: Expr, redirects: &[Node]) -> Expr {
     let apply = |body: Expr, node: &Node| {
         let (node, place) = (*node, code.place(*node));
         let operator = code.source(node).trim_start_matches(['0', '1']);
-        match node.kind() {
+        match code.kind(node) {
             "heredoc_redirect" => heredoc(code, body, node),
             "herestring_redirect" => {
                 body.redirected(Redirection::FromText, code.first(node), place)

@@ -8,7 +8,7 @@ use super::{Code, children, children_of_kind, inside, repeat};
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
-    match node.kind() {
+    match code.kind(node) {
         "identifier"
         | "this"
         | "shorthand_property_identifier"
@@ -52,7 +52,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
 
 fn statement(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
-    match node.kind() {
+    match code.kind(node) {
         "program" | "statement_block" => {
             let mut statements = children(node);
             statements.sort_by_key(|statement| !is_hoisted(*statement));
@@ -76,19 +76,19 @@ fn statement(code: &Code, node: Node) -> Expr {
         "if_statement" | "ternary_expression" => conditional(code, node),
         "while_statement" => field("condition").guards(vec![field("body")]),
         "switch_statement" => {
-            let cases = node.child_by_field_name("body").map(|body| code.all(body));
+            let cases = code.child(node, "body").map(|body| code.all(body));
             field("value").guards(cases.unwrap_or_default())
         }
         "catch_clause" => Expr::Unknown.guards(vec![field("body")]),
         "for_in_statement" => repeat(node, field("left"), field("right"), field("body")),
         "import_statement" => import(code, node),
-        "export_statement" if node.child_by_field_name("source").is_some() => {
+        "export_statement" if code.child(node, "source").is_some() => {
             Expr::Unknown.spread().assign(Expr::import(field("source"), code.place(node)), true)
         }
         "export_statement" if code.source(node).starts_with("export default") => {
             Expr::name("default").assign(code.block(node), true)
         }
-        "export_specifier" if node.child_by_field_name("alias").is_some() => {
+        "export_specifier" if code.child(node, "alias").is_some() => {
             field("alias").assign(field("name"), true)
         }
         _ => code.block(node),
@@ -103,26 +103,26 @@ fn is_hoisted(node: Node) -> bool {
 /// A chain of `else if` is one choice, and not nesting.
 fn conditional(code: &Code, node: Node) -> Expr {
     let mut branches = vec![code.field(node, "consequence")];
-    let mut rest = node.child_by_field_name("alternative");
+    let mut rest = code.child(node, "alternative");
     while let Some(next) = rest.filter(|rest| rest.kind() == "else_clause").and_then(|clause| {
         children(clause).into_iter().find(|inner| inner.kind() == "if_statement")
     }) {
         branches.push(code.field(next, "condition").guards(vec![code.field(next, "consequence")]));
-        rest = next.child_by_field_name("alternative");
+        rest = code.child(next, "alternative");
     }
     branches.extend(rest.map(|rest| code.lower(rest)));
     code.field(node, "condition").guards(branches)
 }
 
 fn arguments(code: &Code, call: Node) -> Vec<Expr> {
-    match call.child_by_field_name("arguments") {
+    match code.child(call, "arguments") {
         Some(list) if list.kind() == "arguments" => code.all(list),
         template => template.map(|template| code.lower(template)).into_iter().collect(),
     }
 }
 
 fn entry(code: &Code, node: Node) -> (Expr, Expr) {
-    match node.kind() {
+    match code.kind(node) {
         "pair" | "pair_pattern" => (code.field(node, "key"), code.field(node, "value")),
         "method_definition" => (code.field(node, "name"), function(code, node)),
         "object_assignment_pattern" => {
@@ -134,18 +134,18 @@ fn entry(code: &Code, node: Node) -> (Expr, Expr) {
 }
 
 fn function(code: &Code, node: Node) -> Expr {
-    let parameter = |node: Node| match node.kind() {
+    let parameter = |node: Node| match code.kind(node) {
         "assignment_pattern" => (code.field(node, "left"), code.field(node, "right")),
         "required_parameter" | "optional_parameter" => {
             (code.field(node, "pattern"), code.field(node, "value"))
         }
         _ => (code.lower(node), Expr::Unknown),
     };
-    let parameters = match node.child_by_field_name("parameters") {
+    let parameters = match code.child(node, "parameters") {
         Some(list) => children(list),
-        None => node.child_by_field_name("parameter").into_iter().collect(),
+        None => code.child(node, "parameter").into_iter().collect(),
     };
-    let body = match node.child_by_field_name("body") {
+    let body = match code.child(node, "body") {
         Some(body) if body.kind() != "statement_block" => code.lower(body).returned(),
         body => code.maybe(body),
     };
@@ -163,7 +163,7 @@ fn import(code: &Code, node: Node) -> Expr {
     let module = || Expr::name("import");
     let mut steps = vec![module().assign(Expr::import(code.field(node, "source"), place), true)];
     for part in children_of_kind(node, &["import_clause"]).into_iter().flat_map(children) {
-        match part.kind() {
+        match code.kind(part) {
             "named_imports" => steps.extend(children(part).into_iter().map(|item| {
                 let alias = code.maybe(children(item).pop());
                 alias.assign(module().member(code.field_source(item, "name"), place), true)

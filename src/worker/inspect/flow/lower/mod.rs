@@ -3,6 +3,7 @@
 
 mod bash;
 mod javascript;
+mod names;
 mod powershell;
 mod python;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use self::names::Names;
 use super::form::{Dialect, Expr, Place};
 use crate::worker::package::Language;
 use crate::worker::syntax;
@@ -36,7 +38,8 @@ pub fn parse(dialect: Dialect, text: &str, locate: Locate) -> Option<Expr> {
 
 pub fn lower(dialect: Dialect, text: &str, tree: &Tree, locate: Locate) -> Option<Expr> {
     let (depth, too_deep, globals) = Default::default();
-    let code = Code { dialect, text, locate, depth, too_deep, globals };
+    let names = Names::of(&tree.language());
+    let code = Code { dialect, text, locate, names, depth, too_deep, globals };
     Some(code.lower(tree.root_node())).filter(|_| !code.too_deep.get())
 }
 
@@ -44,6 +47,7 @@ struct Code<'a> {
     dialect: Dialect,
     text: &'a str,
     locate: Locate<'a>,
+    names: &'static Names,
     depth: Cell<usize>,
     too_deep: Cell<bool>,
     /// Names that Python has declared `global` or `nonlocal`.
@@ -77,6 +81,14 @@ impl<'a> Code<'a> {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
+    fn kind(&self, node: Node) -> &'static str {
+        self.names.kind(node)
+    }
+
+    fn child<'tree>(&self, node: Node<'tree>, field: &str) -> Option<Node<'tree>> {
+        node.child_by_field_id(self.names.field(field)?.get())
+    }
+
     fn place(&self, node: Node) -> Place {
         (self.locate)(node.byte_range())
     }
@@ -86,11 +98,11 @@ impl<'a> Code<'a> {
     }
 
     fn field(&self, node: Node, name: &str) -> Expr {
-        self.maybe(node.child_by_field_name(name))
+        self.maybe(self.child(node, name))
     }
 
     fn field_source(&self, node: Node, name: &str) -> &'a str {
-        node.child_by_field_name(name).map_or("", |field| self.source(field))
+        self.child(node, name).map_or("", |field| self.source(field))
     }
 
     fn each(&self, nodes: &[Node]) -> Vec<Expr> {
@@ -135,7 +147,7 @@ impl<'a> Code<'a> {
         while node.kind_id() == kind && class(node) == first_class {
             let operator = self.field_source(node, "operator").chars().next().unwrap_or('+');
             operands.push((operator, self.field(node, "right")));
-            let Some(left) = node.child_by_field_name("left") else { return Expr::Unknown };
+            let Some(left) = self.child(node, "left") else { return Expr::Unknown };
             node = left;
         }
         operands.push(('+', self.lower(node)));
@@ -185,10 +197,13 @@ fn repeat(node: Node, target: Expr, collection: Expr, body: Expr) -> Expr {
 }
 
 fn children(node: Node) -> Vec<Node> {
-    if node.named_child_count() == 0 {
-        return Vec::new();
-    }
-    node.named_children(&mut node.walk()).filter(|child| !syntax::is_comment(*child)).collect()
+    let mut children: Vec<Node> = match node.named_child_count() {
+        0 => return Vec::new(),
+        1 => node.named_child(0).into_iter().collect(),
+        _ => node.named_children(&mut node.walk()).collect(),
+    };
+    children.retain(|child| child.child_count() > 0 || !syntax::is_comment(*child));
+    children
 }
 
 fn children_of_kind<'tree>(node: Node<'tree>, kinds: &[&str]) -> Vec<Node<'tree>> {

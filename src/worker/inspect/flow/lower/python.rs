@@ -8,7 +8,7 @@ use super::{Code, children, children_of_kind, fields, repeat};
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
-    match node.kind() {
+    match code.kind(node) {
         "identifier" => Expr::name(&normalise(code.source(node))),
         "integer" => code.number(node),
         "string" => string(code, node),
@@ -37,7 +37,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
 fn statement(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
     let is_local = || !code.globals.borrow().contains(code.field_source(node, "left"));
-    match node.kind() {
+    match code.kind(node) {
         "assignment" => field("left").assign(field("right"), is_local()),
         "augmented_assignment" => field("left").append(field("right")),
         "named_expression" => field("name").assign(field("value"), true),
@@ -48,7 +48,7 @@ fn statement(code: &Code, node: Node) -> Expr {
         }
         "function_definition" => field("name").assign(function(code, node, field("body")), true),
         "class_definition" => {
-            let bases = node.child_by_field_name("superclasses").map(|bases| code.all(bases));
+            let bases = code.child(node, "superclasses").map(|bases| code.all(bases));
             let class = Expr::Class(bases.unwrap_or_default(), Box::new(field("body")));
             field("name").assign(class, true)
         }
@@ -82,8 +82,7 @@ fn string(code: &Code, node: Node) -> Expr {
 
 fn subscript(code: &Code, node: Node) -> Expr {
     let (value, place) = (code.field(node, "value"), code.place(node));
-    let Some(slice) = node.child_by_field_name("subscript").filter(|key| key.kind() == "slice")
-    else {
+    let Some(slice) = code.child(node, "subscript").filter(|key| key.kind() == "slice") else {
         return value.index(code.field(node, "subscript"), place);
     };
     let bound = |text: &str, absent| match text.parse() {
@@ -102,14 +101,14 @@ fn subscript(code: &Code, node: Node) -> Expr {
 }
 
 fn call(code: &Code, node: Node) -> Expr {
-    let argument = |node: Node| match node.kind() {
+    let argument = |node: Node| match code.kind(node) {
         "keyword_argument" => Argument {
             name: Some(code.field_source(node, "name").into()),
             value: code.field(node, "value"),
         },
         _ => Argument { name: None, value: code.lower(node) },
     };
-    let arguments = match node.child_by_field_name("arguments") {
+    let arguments = match code.child(node, "arguments") {
         Some(list) if list.kind() == "argument_list" => children(list),
         generator => generator.into_iter().collect(),
     };
@@ -118,7 +117,7 @@ fn call(code: &Code, node: Node) -> Expr {
 }
 
 fn entry(code: &Code, node: Node) -> (Expr, Expr) {
-    match node.kind() {
+    match code.kind(node) {
         "pair" => (code.field(node, "key"), code.field(node, "value")),
         _ => (Expr::Unknown, code.lower(node)),
     }
@@ -127,7 +126,7 @@ fn entry(code: &Code, node: Node) -> (Expr, Expr) {
 fn comprehension(code: &Code, node: Node) -> Expr {
     let clauses = children_of_kind(node, &["for_in_clause", "if_clause"]);
     code.deeper(clauses.len(), || {
-        let item = match node.child_by_field_name("body") {
+        let item = match code.child(node, "body") {
             Some(pair) if pair.kind() == "pair" => Expr::List(code.all(pair)),
             body => code.maybe(body),
         };
@@ -139,7 +138,7 @@ fn comprehension(code: &Code, node: Node) -> Expr {
 }
 
 fn function(code: &Code, node: Node, body: Expr) -> Expr {
-    let parameter = |node: Node| match node.kind() {
+    let parameter = |node: Node| match code.kind(node) {
         "default_parameter" | "typed_default_parameter" => {
             Some((code.field(node, "name"), code.field(node, "value")))
         }
@@ -148,22 +147,21 @@ fn function(code: &Code, node: Node, body: Expr) -> Expr {
         "keyword_separator" | "positional_separator" => None,
         _ => Some((code.lower(node), Expr::Unknown)),
     };
-    let parameters = node.child_by_field_name("parameters").map(children).unwrap_or_default();
+    let parameters = code.child(node, "parameters").map(children).unwrap_or_default();
     Expr::function(parameters.into_iter().filter_map(parameter).collect(), body)
 }
 
 fn import(code: &Code, node: Node) -> Expr {
     let place = code.place(node);
     let module = |name: &str| Expr::import(Expr::text(&normalise(name)), place);
-    let from = node
-        .child_by_field_name("module_name")
-        .map(|name| Expr::text(&normalise(code.source(name))));
+    let from =
+        code.child(node, "module_name").map(|name| Expr::text(&normalise(code.source(name))));
     let from = || match &from {
         Some(Expr::Text(name)) => Some(Expr::import(Expr::Text(name.clone()), place)),
         _ => None,
     };
     let binding = |item: Node| {
-        let (name, alias) = match item.kind() {
+        let (name, alias) = match code.kind(item) {
             "aliased_import" => (code.field_source(item, "name"), code.field_source(item, "alias")),
             _ => {
                 let head = code.source(item).split('.').next().unwrap_or_default();
