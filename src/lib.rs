@@ -48,6 +48,8 @@ use std::process::ExitCode;
 
 #[cfg(not(fuzzing))]
 pub use self::api::{Error, Finding, Report, Scanner, Verdict, Verification, verify};
+#[doc(hidden)]
+pub use self::sandbox::Allocator;
 // Like the worker's own entry point, these are reached only from here.
 #[cfg(any(test, fuzzing))]
 use self::worker::fuzzing as fuzzing_of_content;

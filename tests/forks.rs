@@ -6,7 +6,7 @@ use std::fs;
 use std::net::TcpListener;
 
 use common::daemon::Daemon;
-use common::{OLD_SERVER_RULE, Scratch, THEFT};
+use common::{OLD_SERVER_RULE, Run, Scratch, THEFT};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -100,4 +100,22 @@ fn they_are_confined_outlive_an_idle_server_and_die_with_the_daemon() {
 
     daemon.signal(Signal::SIGKILL);
     daemon.until(|| proc(worker, "cmdline").is_empty());
+}
+
+#[test]
+fn a_long_batch_has_its_server_from_the_start_and_a_short_one_has_none() {
+    let scratch = Scratch::new();
+    for number in 0..32 {
+        let body = if number % 2 == 0 { THEFT } else { "Sort them." };
+        scratch.skill(&format!("batch/skill{number:02}"), body);
+    }
+    let scan = |paths: &str| {
+        let mut scan = scratch.command(&format!("scan --json {paths}"));
+        let run = Run::of(scan.env("VAULT_SKILLS_LOG", "vault_skills=debug")).expect(1);
+        let reports = run.json()["skills"].as_array().unwrap()[..2].to_vec();
+        (run.stderr.contains("the fork server is ready"), reports)
+    };
+    let (long, short) = (scan("batch"), scan("batch/skill00 batch/skill01"));
+    assert_eq!((long.0, short.0), (true, false));
+    assert_eq!(long.1, short.1);
 }

@@ -46,6 +46,7 @@ pub fn inspect_all<T: Send>(
     require(paths)?;
     let below = |path: &PathBuf| pipeline::discover(path, pipeline.scope(), own);
     let skills: Vec<Found> = paths.iter().flat_map(below).collect();
+    pipeline.expect(skills.len());
     let inspect = |found: &Found| -> Result<Vec<T>> {
         let mut results = Vec::new();
         pipeline.inspect(read_found(found, pipeline), own, |skill| {

@@ -107,6 +107,11 @@ impl Pipeline {
         &self.limits
     }
 
+    /// Prepares for a batch of so many drops.
+    pub fn expect(&self, drops: usize) {
+        self.launcher.expect(drops);
+    }
+
     /// Inspects each skill of a drop in a worker of its own. `visit` is called at least once.
     pub fn inspect(
         &self,

@@ -26,9 +26,11 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Default)]
 pub struct Forks {
     state: Arc<Mutex<State>>,
-    /// Takes the command of each server to start.
-    keeper: OnceLock<SyncSender<Command>>,
+    keeper: OnceLock<SyncSender<Order>>,
 }
+
+/// The command of a server to start, and a channel that is closed once that has been tried.
+type Order = (Command, Option<SyncSender<()>>);
 
 #[derive(Default)]
 struct State {
@@ -45,6 +47,17 @@ impl State {
 }
 
 impl Forks {
+    /// If so many `workers` are worth a server, waits for one.
+    pub fn expect(&self, workers: usize, worker: impl FnOnce() -> Command) {
+        if workers >= WORKERS_BEFORE_A_SERVER {
+            let (tried, until_tried) = mpsc::sync_channel(0);
+            let keeper = self.keeper.get_or_init(|| self.hire());
+            if keeper.try_send((worker(), Some(tried))).is_ok() {
+                let _closed = until_tried.recv();
+            }
+        }
+    }
+
     /// `worker` gives the command that would start a worker by exec.
     pub fn fork(
         &self,
@@ -63,7 +76,8 @@ impl Forks {
             None if (state.run / WORKERS_BEFORE_A_SERVER).is_power_of_two()
                 && state.run.is_multiple_of(WORKERS_BEFORE_A_SERVER) =>
             {
-                let _busy_or_gone = self.keeper.get_or_init(|| self.hire()).try_send(worker());
+                let keeper = self.keeper.get_or_init(|| self.hire());
+                let _busy_or_gone = keeper.try_send((worker(), None));
             }
             None => {}
         }
@@ -72,7 +86,7 @@ impl Forks {
 
     /// A worker dies with the thread that started its server, so one thread starts them all and
     /// lasts as long as the launcher.
-    fn hire(&self) -> SyncSender<Command> {
+    fn hire(&self) -> SyncSender<Order> {
         let (sender, commands) = mpsc::sync_channel(1);
         let state = Arc::clone(&self.state);
         let _or_do_without = thread::Builder::new().spawn(move || keep(&state, &commands));
@@ -80,12 +94,12 @@ impl Forks {
     }
 }
 
-fn keep(state: &Mutex<State>, commands: &Receiver<Command>) {
+fn keep(state: &Mutex<State>, commands: &Receiver<Order>) {
     loop {
         let is_serving = lock(state).server.is_some();
         match commands.recv_timeout(if is_serving { PAUSE } else { Duration::MAX }) {
             Ok(_) if lock(state).server.is_some() => {}
-            Ok(command) => match Server::start(command) {
+            Ok((command, _tried)) => match Server::start(command) {
                 Ok(server) => {
                     lock(state).server = Some(server);
                     tracing::debug!("the fork server is ready");

@@ -12,7 +12,7 @@ use nix::sys::signal::Signal;
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 use nix::unistd::{dup2_stdin, dup2_stdout};
 
-use super::{heap, read_frame};
+use super::{arena, read_frame};
 use crate::skill::Catalogue;
 
 /// Returns `Ok` only in a new worker, whose standard input and output are then its pipes.
@@ -23,10 +23,9 @@ pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     Catalogue::extend(read_frame(&socket, &mut { usize::MAX })?);
     for prepare in preparations {
-        heap::start_afresh();
         prepare();
+        arena::start_afresh();
     }
-    heap::start_afresh();
     socket.write_all(&[0])?;
     loop {
         let [input, output] = receive_pipes(&socket)?;

@@ -48,6 +48,14 @@ impl Launcher {
         }
     }
 
+    /// Says that about so many workers are to follow.
+    pub fn expect(&self, workers: usize) {
+        #[cfg(target_os = "linux")]
+        self.forks.expect(workers, || self.command());
+        #[cfg(not(target_os = "linux"))]
+        let _by_exec = workers;
+    }
+
     /// An error here is the machine's fault, never the skill's: none of it has been sent yet.
     pub fn start(&self, job: &Job) -> io::Result<Worker> {
         #[cfg(target_os = "linux")]

@@ -1,5 +1,7 @@
 //! Confinement of workers, and the wire between a worker and its supervisor.
 
+#[allow(unsafe_code)]
+mod arena;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod confine;
@@ -17,6 +19,7 @@ mod protocol;
 mod syscalls;
 mod wire;
 
+pub use arena::Allocator;
 #[cfg(target_os = "linux")]
 pub use confine::confine;
 #[cfg(target_os = "linux")]
@@ -32,6 +35,11 @@ pub fn confine() -> Result<(), String> {
     Err("Landlock and seccomp exist only on Linux".into())
 }
 
+/// The first thing that a worker does. A fork server needs room for every compiled rule too.
+pub fn prepare_memory(is_fork_server: bool) {
+    arena::open(if is_fork_server { 48 << 20 } else { 16 << 20 });
+}
+
 /// Bounds this process's memory and time. It holds with or without `confine`.
 pub fn restrict_resources(limits: &crate::skill::Limits) -> nix::Result<()> {
     use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -40,6 +48,7 @@ pub fn restrict_resources(limits: &crate::skill::Limits) -> nix::Result<()> {
         let limit = getrlimit(resource)?.1.min(limit as u64);
         setrlimit(resource, limit, limit)
     };
+    arena::heed_limit(limits.worker_memory_bytes);
     #[cfg(target_os = "linux")]
     lower(Resource::RLIMIT_AS, limits.worker_memory_bytes)?;
     // A backstop: the supervisor's deadline comes first, and names the cause.

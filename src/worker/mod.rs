@@ -37,6 +37,7 @@ use crate::skill::{Catalogue, Escaped, Finding, Limits, Scope, Snapshot, TRUST_F
 
 pub fn main(flags: &[OsString]) -> ExitCode {
     let given = |flag: &str| flags.iter().any(|it| it == flag);
+    sandbox::prepare_memory(given(sandbox::FORK_SERVER_FLAG));
     // A stop meant for the daemon often reaches its whole group. The daemon decides when a
     // worker ends; dying first would hold an honest skill.
     let stops = SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]);
