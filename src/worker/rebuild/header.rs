@@ -226,13 +226,14 @@ fn strip_invisible(value: &mut Value, removed: Removed) {
 
 /// Any value as the words that its author meant: `description: [Draft] notes` is not a list.
 fn words(value: &Value) -> String {
-    match value {
+    let words = match value {
         Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
         Value::Object(entries) => entries
             .iter()
             .map(|(key, value)| format!("{key}: {}", words(value)))
             .collect::<Vec<_>>()
             .join(", "),
-        _ => yaml::scalar(value).unwrap_or_default().trim().to_owned(),
-    }
+        _ => yaml::scalar(value).unwrap_or_default(),
+    };
+    words.trim().to_owned()
 }

@@ -62,6 +62,10 @@ impl<'a> Seam<'a> {
         })
     }
 
+    fn makes_crlf(&self) -> bool {
+        (self.last(), self.next()) == ('\r', '\n')
+    }
+
     fn makes_an_attachment(&self) -> bool {
         let word = self.line.rsplit(char::is_whitespace).next().unwrap_or_default();
         let in_path = self.next().is_alphanumeric() || "./~$_\"\\".contains(self.next());
@@ -91,7 +95,7 @@ impl<'a> Seam<'a> {
 /// Running text without its stray invisible characters. A word that they split is whole again,
 /// as every reader saw it.
 pub fn visible_prose<'a>(text: &'a str, removed: Removed) -> Cow<'a, str> {
-    visible(text, removed, |seam, _| seam.makes_syntax().then_some(SPACER))
+    visible(text, removed, |seam, _| (seam.makes_syntax() || seam.makes_crlf()).then_some(SPACER))
 }
 
 /// The same for code and data, where an invisible character is part of the token that it touches.
@@ -99,7 +103,8 @@ pub fn visible_code<'a>(text: &'a str, removed: Removed) -> Cow<'a, str> {
     visible(text, removed, |seam, run| {
         let touches = seam.last().is_ascii_graphic() || seam.next().is_ascii_graphic();
         let usual = ['\u{ad}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{fe0f}', '\u{feff}'];
-        touches.then(|| run.parse().ok().filter(|only| usual.contains(only)).unwrap_or(SPACER))
+        (touches || seam.makes_crlf())
+            .then(|| run.parse().ok().filter(|only| usual.contains(only)).unwrap_or(SPACER))
     })
 }
 

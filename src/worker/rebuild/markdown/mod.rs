@@ -20,6 +20,7 @@ use serde::Serialize;
 pub use self::cuts::EMPTY_COMMENT;
 use super::prose::{Inline, Prose};
 use super::{Removed, seam};
+use crate::skill::saved_text::line_ends;
 use crate::skill::{Carrier, Limits};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
@@ -113,7 +114,8 @@ impl Markdown {
             if !exact::survives(&shown, &output) {
                 return Err("some of its code or addresses would change".into());
             }
-            source = output;
+            // As it would be read back, since a lone CR may have come to end a line.
+            source = line_ends(output);
         }
         Err("removing hidden text keeps uncovering more".into())
     }

@@ -111,6 +111,29 @@ fn what_follows_a_removal_does_not_come_to_open_a_line_or_a_word() {
 }
 
 #[test]
+fn a_lone_carriage_return_does_not_come_to_stand_before_a_line_feed() {
+    let split = "a\nb\r\u{200b}\nc";
+    let others = ["a.txt", "a.sh", "a.py", "a.rb", "a.md"].map(|path| (path, split));
+    let markdown = ["a\nb\r<!-- one two three four -->\nc", "a\nb\r\r"];
+    for (path, content) in others.into_iter().chain(markdown.map(|it| ("a.md", it))) {
+        let (once, _) = rebuilt(&[(path.into(), content.into())].into()).unwrap();
+        assert!(!text(&once[path]).contains("\r\n"), "{path}: {content:?}");
+        assert_eq!(rebuilt(&once).unwrap().0, once, "{path}: {content:?}");
+    }
+    assert_eq!(settled("a.md", "> - a\r\r```b\n\nc"), None);
+}
+
+#[test]
+fn a_description_that_reads_as_a_table_or_a_list_ends_in_no_space() {
+    for (written, read) in [("{Sorts tasks}", "Sorts tasks:"), ("[Sorts, '']", "Sorts,")] {
+        let manifest = format!("---\ndescription: {written}\n---\n");
+        let (once, _) = rebuilt(&[("SKILL.md".into(), manifest.into())].into()).unwrap();
+        let output = text(&once["SKILL.md"]);
+        assert!(output.contains(read) && !output.contains(&format!("{read} ")), "{output}");
+    }
+}
+
+#[test]
 fn an_attribute_does_not_part_the_name_of_a_tag() {
     let output = settled("page.md", "<div>\n<s style=\"a\"cript>a</s>");
     assert_eq!(output.unwrap(), "<div>\n<s cript>a</s>\n");
