@@ -69,9 +69,9 @@ impl Header {
         fields.shift_remove("name");
         let declared = fields.shift_remove("description").map(|value| words(&value));
         // Agents pass over a skill that has no description.
-        let description = declared.filter(|text| !text.is_empty()).unwrap_or_else(|| {
-            body.opening(DERIVED_DESCRIPTION_CHARS).unwrap_or_else(|| name.to_string())
-        });
+        let description = (declared.filter(|text| !text.is_empty()))
+            .or_else(|| derived_description(body))
+            .unwrap_or_else(|| name.to_string());
 
         let mut settings = Fields::new();
         for &key in SETTINGS.iter().chain(wanted_keys) {
@@ -111,6 +111,13 @@ impl Header {
             .then_some(())
             .ok_or("its frontmatter would read differently".into())
     }
+}
+
+/// Cleaned like a declared one: cut short and on one line, it may not need a spacer that it had.
+fn derived_description(body: &Markdown) -> Option<String> {
+    let mut opening = body.opening(DERIVED_DESCRIPTION_CHARS)?.into();
+    strip_invisible(&mut opening, &mut |_, _| {});
+    Some(words(&opening)).filter(|text| !text.is_empty())
 }
 
 /// Lists the comments, and any other line that no field has taken up.

@@ -134,6 +134,17 @@ fn a_description_that_reads_as_a_table_or_a_list_ends_in_no_space() {
 }
 
 #[test]
+fn a_description_taken_from_the_body_keeps_only_the_spacers_that_it_needs() {
+    for (body, description) in [("Sort\r\u{200b}\n\nb", "Sort\n"), ("Say !\u{200b}`a`", "\u{200b}")]
+    {
+        let (once, _) = rebuilt(&[("SKILL.md".into(), body.into())].into()).unwrap();
+        let output = text(&once["SKILL.md"]).replace('"', "");
+        assert!(output.split("---").nth(1).unwrap().contains(description), "{output:?}");
+        assert_eq!(rebuilt(&once), Ok((once.clone(), 0)));
+    }
+}
+
+#[test]
 fn an_attribute_does_not_part_the_name_of_a_tag() {
     let output = settled("page.md", "<div>\n<s style=\"a\"cript>a</s>");
     assert_eq!(output.unwrap(), "<div>\n<s cript>a</s>\n");
