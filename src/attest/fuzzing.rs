@@ -99,3 +99,13 @@ fn folder(manifest: &[u8], certificate: &[u8]) -> Snapshot {
         });
     Snapshot { name: NAME.into(), is_folder: true, entries: entries.into() }
 }
+
+#[test]
+fn an_unknown_field_is_passed_over_only_if_it_is_well_formed() {
+    let payload = Sealed::parse(&GENUINE.certificate).unwrap().payload;
+    let with = |value: &[u8]| [b"{\"later\":", value, b",", &payload[1..]].concat();
+    assert!(read_payload(&with(b"1")).is_ok());
+    for broken in [b"\"\xff\"".as_slice(), br#""\ud800""#] {
+        assert!(read_payload(&with(broken)).is_err());
+    }
+}

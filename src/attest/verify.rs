@@ -101,6 +101,8 @@ pub fn standing(
 }
 
 pub fn read_payload(payload: &[u8]) -> Result<Certificate, Problem> {
+    // A field that this release passes over must be well formed too.
+    serde_json::from_slice::<Value>(payload).map_err(Problem::unreadable)?;
     statement::read(payload, PREDICATE_TYPE)
 }
 

@@ -7,10 +7,13 @@ use super::intent::{defuse, not_equivalent};
 use super::markdown::{EMPTY_COMMENT, Markdown};
 use super::wanted::Wanted;
 use super::{Removed, as_is, data, image, script, seam};
+use crate::skill::saved_text::line_ends;
 use crate::skill::{Carrier, Digest, Limits, MANIFEST_FILE, SkillName};
 use crate::worker::invisible;
 use crate::worker::package::{self, Content, Document, Format, Role, frontmatter};
 use crate::worker::reporter::Reporter;
+
+const LONE_CR: &str = "a lone carriage return in it could come to end a line";
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -113,9 +116,17 @@ impl Body {
         if format == Format::Markdown {
             return Self::page(without_unseen_start(text, removed), limits, removed).map(Some);
         }
-        let rebuild = |text: &str, removed: Removed| match format {
-            Format::Script(language) => script::rebuild(language, text, removed),
-            _ => data::rebuild(format, text, limits.nesting, removed),
+        let rebuild = |text: &str, removed: Removed| {
+            let rebuilt = match format {
+                Format::Script(language) => script::rebuild(language, text, removed),
+                _ => data::rebuild(format, text, limits.nesting, removed),
+            };
+            match rebuilt? {
+                Some(it) if text.contains('\r') && line_ends(it.clone()) != it => {
+                    Err(LONE_CR.into())
+                }
+                rebuilt => Ok::<_, String>(rebuilt),
+            }
         };
         if let Some(rebuilt) = rebuild(text, removed)? {
             return Ok(Some(Self::Rebuilt(rebuilt.into())));
@@ -128,6 +139,9 @@ impl Body {
 
     fn page(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
         let block = page_frontmatter(text);
+        if block.as_ref().is_some_and(|block| block.yaml.contains('\r')) {
+            return Err(LONE_CR.into());
+        }
         let yaml = block.as_ref().map(|block| {
             let visible = seam::visible_code(block.yaml, removed);
             data::rebuild(Format::Yaml, &visible, limits.nesting, removed)

@@ -120,7 +120,13 @@ fn a_lone_carriage_return_does_not_come_to_stand_before_a_line_feed() {
         assert!(!text(&once[path]).contains("\r\n"), "{path}: {content:?}");
         assert_eq!(rebuilt(&once).unwrap().0, once, "{path}: {content:?}");
     }
-    assert_eq!(settled("a.md", "> - a\r\r```b\n\nc"), None);
+    for (path, held) in [
+        ("a.md", "> - a\r\r```b\n\nc"),
+        ("a.md", "---\ntitle: A \r# remark\n---\nb"),
+        ("a.sh", "echo a\r # a remark of some words\necho b"),
+    ] {
+        assert_eq!(settled(path, held), None, "{held:?}");
+    }
 }
 
 #[test]
