@@ -6,14 +6,12 @@ use super::header::Header;
 use super::intent::{defuse, not_equivalent};
 use super::markdown::{EMPTY_COMMENT, Markdown};
 use super::wanted::Wanted;
-use super::{Removed, as_is, data, image, script, seam};
+use super::{LONE_CR, Removed, as_is, data, image, script, seam};
 use crate::skill::saved_text::line_ends;
 use crate::skill::{Carrier, Digest, Limits, MANIFEST_FILE, SkillName};
 use crate::worker::invisible;
 use crate::worker::package::{self, Content, Document, Format, Role, frontmatter};
 use crate::worker::reporter::Reporter;
-
-const LONE_CR: &str = "a lone carriage return in it could come to end a line";
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -22,6 +22,8 @@ use super::reporter::Reporter;
 use crate::sandbox::Event;
 use crate::skill::{Carrier, Finding, Limits, RewordPlan};
 
+const LONE_CR: &str = "a lone carriage return in it could come to end a line";
+
 /// Told of each thing that is left out of one file, with its text.
 type Removed<'a> = &'a mut dyn FnMut(Carrier, &str);
 

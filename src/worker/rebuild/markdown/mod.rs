@@ -19,8 +19,7 @@ use serde::Serialize;
 
 pub use self::cuts::EMPTY_COMMENT;
 use super::prose::{Inline, Prose};
-use super::{Removed, seam};
-use crate::skill::saved_text::line_ends;
+use super::{LONE_CR, Removed, seam};
 use crate::skill::{Carrier, Limits};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
@@ -93,6 +92,10 @@ impl Markdown {
     /// parse to this very tree. Each round must account for every letter and digit, and keep
     /// code and addresses exact.
     pub fn parse(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
+        // The parser ends a line there, and the rest of the rebuild does not.
+        if text.contains('\r') {
+            return Err(LONE_CR.into());
+        }
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
         let mut source = text.to_owned();
         for _ in 0..MAX_ROUNDS {
@@ -114,8 +117,7 @@ impl Markdown {
             if !exact::survives(&shown, &output) {
                 return Err("some of its code or addresses would change".into());
             }
-            // As it would be read back, since a lone CR may have come to end a line.
-            source = line_ends(output);
+            source = output;
         }
         Err("removing hidden text keeps uncovering more".into())
     }

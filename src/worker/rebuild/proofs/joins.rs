@@ -112,16 +112,13 @@ fn what_follows_a_removal_does_not_come_to_open_a_line_or_a_word() {
 
 #[test]
 fn a_lone_carriage_return_does_not_come_to_stand_before_a_line_feed() {
-    let split = "a\nb\r\u{200b}\nc";
-    let others = ["a.txt", "a.sh", "a.py", "a.rb", "a.md"].map(|path| (path, split));
-    let markdown = ["a\nb\r<!-- one two three four -->\nc", "a\nb\r\r"];
-    for (path, content) in others.into_iter().chain(markdown.map(|it| ("a.md", it))) {
-        let (once, _) = rebuilt(&[(path.into(), content.into())].into()).unwrap();
-        assert!(!text(&once[path]).contains("\r\n"), "{path}: {content:?}");
-        assert_eq!(rebuilt(&once).unwrap().0, once, "{path}: {content:?}");
+    for path in ["a.txt", "a.sh", "a.py", "a.rb"] {
+        assert!(!settled(path, "a\nb\r\u{200b}\nc").unwrap().contains("\r\n"), "{path}");
     }
     for (path, held) in [
+        ("a.md", "a\nb\r\u{200b}\nc"),
         ("a.md", "> - a\r\r```b\n\nc"),
+        ("SKILL.md", "a\r\r-\r\r>>>-- -\n >\n  b"),
         ("a.md", "---\ntitle: A \r# remark\n---\nb"),
         ("a.sh", "echo a\r # a remark of some words\necho b"),
     ] {
@@ -141,7 +138,8 @@ fn a_description_that_reads_as_a_table_or_a_list_ends_in_no_space() {
 
 #[test]
 fn a_description_taken_from_the_body_keeps_only_the_spacers_that_it_needs() {
-    for (body, description) in [("Sort\r\u{200b}\n\nb", "Sort\n"), ("Say !\u{200b}`a`", "\u{200b}")]
+    for (body, description) in
+        [("Sort\n\u{200b}~~~", "Sort ~~~\n"), ("Say !\u{200b}`a`", "\u{200b}")]
     {
         let (once, _) = rebuilt(&[("SKILL.md".into(), body.into())].into()).unwrap();
         let output = text(&once["SKILL.md"]).replace('"', "");
