@@ -94,8 +94,8 @@ impl Body {
         };
         let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
         let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
-        let mut document = Markdown::parse(body, limits, removed)?;
-        document.pad_code_ending_in_bang(removed);
+        let defused = |text: &str, removed: Removed| defuse(text, &wanted, removed);
+        let document = Markdown::parse_defused(body, limits, removed, defused)?;
         let name = name.unwrap_or_else(|| skill.clone());
         Ok(Self::Manifest {
             header: Header::parse(name, block.as_ref(), &document, &wanted.keys, removed)?,

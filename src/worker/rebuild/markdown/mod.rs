@@ -25,6 +25,7 @@ use crate::skill::{Carrier, Limits};
 const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
 /// Removing one carrier can uncover another. Only a crafted file needs more rounds than this.
 const MAX_ROUNDS: usize = 6;
+const UNSETTLED: &str = "removing hidden text keeps uncovering more";
 const LABEL_WORDS: usize = 3;
 const LABEL_CHARS: usize = 40;
 
@@ -119,7 +120,28 @@ impl Markdown {
             }
             source = output;
         }
-        Err("removing hidden text keeps uncovering more".into())
+        Err(UNSETTLED.into())
+    }
+
+    /// As `parse`, for text in which `defuse` must find nothing. The spaces that it adds can
+    /// change how the text around them reads, so its output is parsed again.
+    pub fn parse_defused(
+        text: &str,
+        limits: &Limits,
+        removed: Removed,
+        defuse: impl Fn(&str, Removed) -> String,
+    ) -> Result<Self, String> {
+        let mut source = text.to_owned();
+        for _ in 0..MAX_ROUNDS {
+            let mut document = Self::parse(&source, limits, removed)?;
+            let parsed = document.render();
+            document.pad_code_ending_in_bang(removed);
+            source = defuse(&document.render(), removed);
+            if source == parsed {
+                return Ok(document);
+            }
+        }
+        Err(UNSETTLED.into())
     }
 
     pub fn render(&self) -> String {
@@ -155,7 +177,7 @@ impl Markdown {
 
     /// A space inside each end of a code span leaves its content the same, and parts the `!`
     /// from the backtick that would make it a load-time command.
-    pub fn pad_code_ending_in_bang(&mut self, removed: Removed) {
+    fn pad_code_ending_in_bang(&mut self, removed: Removed) {
         for inline in self.prose().into_iter().flat_map(|(prose, _)| &mut prose.0) {
             if let Inline::Literal(span) = inline
                 && span.starts_with('`')

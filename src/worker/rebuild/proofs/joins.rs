@@ -204,3 +204,12 @@ fn a_word_that_only_invisible_characters_split_was_already_a_capability() {
         assert!(after.len() >= 2 && after.is_subset(&before), "{split}: {before:?} {after:?}");
     }
 }
+
+#[test]
+fn the_space_that_defuses_a_command_leaves_no_label_too_long() {
+    for body in ["~~~with `code!` and [Title\na\n~~~", "<!-- a b!`c d -->", "~~~a!`b c d e\n~~~"] {
+        let (once, _) = rebuilt(&skill("SKILL.md", body)).unwrap();
+        assert!(!text(&once["SKILL.md"]).contains("!`"), "{body}");
+        assert_eq!(rebuilt(&once), Ok((once.clone(), 0)), "{body}");
+    }
+}
