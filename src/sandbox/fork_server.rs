@@ -22,15 +22,21 @@ pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
     // Not through `Stdin`, whose buffer each worker would inherit.
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     Catalogue::extend(read_frame(&socket, &mut { usize::MAX })?);
-    for prepare in preparations {
+    for (step, prepare) in preparations.iter().enumerate() {
+        if step > 0 {
+            arena::start_afresh();
+        }
         prepare();
-        arena::start_afresh();
     }
     socket.write_all(&[0])?;
     loop {
         let [input, output] = receive_pipes(&socket)?;
         match fork_sibling()? {
-            0 => return Ok(dup2_stdin(input).and_then(|()| dup2_stdout(output))?),
+            0 => {
+                // A page that the server has touched would be copied in 512 small steps.
+                arena::start_afresh();
+                return Ok(dup2_stdin(input).and_then(|()| dup2_stdout(output))?);
+            }
             id => socket.write_all(&id.to_ne_bytes())?,
         }
     }
