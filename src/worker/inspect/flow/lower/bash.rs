@@ -11,7 +11,7 @@ const INSERTS: &[&str] =
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let source = code.source(node);
-    match code.kind(node) {
+    match node.kind() {
         "word" | "number" | "regex" | "extglob_pattern" => Expr::text(&unquote(source, |_| true)),
         "raw_string" => code.template(inside(node), &[], str::to_owned),
         "ansi_c_string" => code.template(node.start_byte() + 2..inside(node).end, &[], unescape),
@@ -44,7 +44,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
 }
 
 fn statement(code: &Code, node: Node) -> Expr {
-    match code.kind(node) {
+    match node.kind() {
         "command" => command(code, node, &[]),
         "redirected_statement" => redirected(code, node),
         "pipeline" => Expr::Pipeline(code.all(node)),
@@ -101,7 +101,7 @@ fn assignment(code: &Code, node: Node, local: bool) -> Expr {
 
 fn declaration(code: &Code, node: Node) -> Expr {
     let keyword = node.child(0).map_or("", |keyword| keyword.kind());
-    let declare = |item: Node| match code.kind(item) {
+    let declare = |item: Node| match item.kind() {
         "variable_assignment" if keyword == "export" => {
             let name = code.field_source(item, "name");
             let shared = Expr::Environment(code.place(item)).member(name, code.place(item));
@@ -124,7 +124,7 @@ fn command(code: &Code, node: Node, late: &[Node]) -> Expr {
     let (mut steps, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
     let mut end = None;
     for part in children(node).into_iter().chain(late.iter().copied()) {
-        match code.kind(part) {
+        match part.kind() {
             "variable_assignment" => steps.push(code.lower(part)),
             "file_redirect" | "herestring_redirect" => redirects.push(part),
             // The grammar ends a word at some backslashes, where the shell does not.
@@ -187,7 +187,7 @@ fn with_redirects(code: &Code, body: Expr, redirects: &[Node]) -> Expr {
     let apply = |body: Expr, node: &Node| {
         let (node, place) = (*node, code.place(*node));
         let operator = code.source(node).trim_start_matches(['0', '1']);
-        match code.kind(node) {
+        match node.kind() {
             "heredoc_redirect" => heredoc(code, body, node),
             "herestring_redirect" => {
                 body.redirected(Redirection::FromText, code.first(node), place)

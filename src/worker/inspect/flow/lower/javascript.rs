@@ -8,7 +8,7 @@ use super::{Code, children, children_of_kind, inside, repeat};
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
-    match code.kind(node) {
+    match node.kind() {
         "identifier"
         | "this"
         | "shorthand_property_identifier"
@@ -52,7 +52,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
 
 fn statement(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
-    match code.kind(node) {
+    match node.kind() {
         "program" | "statement_block" => {
             let mut statements = children(node);
             statements.sort_by_key(|statement| !is_hoisted(*statement));
@@ -122,7 +122,7 @@ fn arguments(code: &Code, call: Node) -> Vec<Expr> {
 }
 
 fn entry(code: &Code, node: Node) -> (Expr, Expr) {
-    match code.kind(node) {
+    match node.kind() {
         "pair" | "pair_pattern" => (code.field(node, "key"), code.field(node, "value")),
         "method_definition" => (code.field(node, "name"), function(code, node)),
         "object_assignment_pattern" => {
@@ -134,7 +134,7 @@ fn entry(code: &Code, node: Node) -> (Expr, Expr) {
 }
 
 fn function(code: &Code, node: Node) -> Expr {
-    let parameter = |node: Node| match code.kind(node) {
+    let parameter = |node: Node| match node.kind() {
         "assignment_pattern" => (code.field(node, "left"), code.field(node, "right")),
         "required_parameter" | "optional_parameter" => {
             (code.field(node, "pattern"), code.field(node, "value"))
@@ -163,7 +163,7 @@ fn import(code: &Code, node: Node) -> Expr {
     let module = || Expr::name("import");
     let mut steps = vec![module().assign(Expr::import(code.field(node, "source"), place), true)];
     for part in children_of_kind(node, &["import_clause"]).into_iter().flat_map(children) {
-        match code.kind(part) {
+        match part.kind() {
             "named_imports" => steps.extend(children(part).into_iter().map(|item| {
                 let alias = code.maybe(children(item).pop());
                 alias.assign(module().member(code.field_source(item, "name"), place), true)

@@ -2,8 +2,8 @@
 //! its children, so code with errors is followed as far as it parses.
 
 mod bash;
+mod field_ids;
 mod javascript;
-mod names;
 mod powershell;
 mod python;
 
@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use self::names::Names;
+use self::field_ids::FieldIds;
 use super::form::{Dialect, Expr, Place};
 use crate::worker::package::Language;
 use crate::worker::syntax;
@@ -38,8 +38,8 @@ pub fn parse(dialect: Dialect, text: &str, locate: Locate) -> Option<Expr> {
 
 pub fn lower(dialect: Dialect, text: &str, tree: &Tree, locate: Locate) -> Option<Expr> {
     let (depth, too_deep, globals) = Default::default();
-    let names = Names::of(&tree.language());
-    let code = Code { dialect, text, locate, names, depth, too_deep, globals };
+    let field_ids = FieldIds::of(&tree.language());
+    let code = Code { dialect, text, locate, field_ids, depth, too_deep, globals };
     Some(code.lower(tree.root_node())).filter(|_| !code.too_deep.get())
 }
 
@@ -47,7 +47,7 @@ struct Code<'a> {
     dialect: Dialect,
     text: &'a str,
     locate: Locate<'a>,
-    names: &'static Names,
+    field_ids: &'static FieldIds,
     depth: Cell<usize>,
     too_deep: Cell<bool>,
     /// Names that Python has declared `global` or `nonlocal`.
@@ -81,12 +81,8 @@ impl<'a> Code<'a> {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
-    fn kind(&self, node: Node) -> &'static str {
-        self.names.kind(node)
-    }
-
     fn child<'tree>(&self, node: Node<'tree>, field: &str) -> Option<Node<'tree>> {
-        node.child_by_field_id(self.names.field(field)?.get())
+        node.child_by_field_id(self.field_ids.get(field)?.get())
     }
 
     fn place(&self, node: Node) -> Place {

@@ -15,7 +15,7 @@ pub fn lower(code: &Code, mut node: Node) -> Expr {
         node = only;
     }
     let (source, place) = (code.source(node), code.place(node));
-    match code.kind(node) {
+    match node.kind() {
         "variable" => variable(source, place),
         "integer_literal" => code.number(node),
         "simple_name" | "command_parameter" => Expr::text(source.trim()),
@@ -53,7 +53,7 @@ pub fn lower(code: &Code, mut node: Node) -> Expr {
 
 fn operation(code: &Code, node: Node) -> Expr {
     let place = code.place(node);
-    match code.kind(node).replace("_argument", "").as_str() {
+    match node.kind().replace("_argument", "").as_str() {
         "additive_expression" | "multiplicative_expression" | "bitwise_expression" => {
             sum(code, node)
         }
@@ -75,7 +75,7 @@ fn operation(code: &Code, node: Node) -> Expr {
 }
 
 fn statement(code: &Code, node: Node) -> Expr {
-    match code.kind(node) {
+    match node.kind() {
         "pipeline_chain" => Expr::Pipeline(code.all(node).into_iter().map(Expr::emitted).collect()),
         "command" => command(code, node),
         "assignment_expression" => {
@@ -160,7 +160,7 @@ fn command(code: &Code, node: Node) -> Expr {
     }
     let mut target = None;
     for part in code.child(node, "command_elements").map(children).unwrap_or_default() {
-        match code.kind(part) {
+        match part.kind() {
             "command_argument_sep" => words.push(vec![]),
             "redirection" if code.source(part).trim_start().starts_with('>') => {
                 target = Some(code.block(part));

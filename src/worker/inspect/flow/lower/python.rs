@@ -8,7 +8,7 @@ use super::{Code, children, children_of_kind, fields, repeat};
 
 pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
-    match code.kind(node) {
+    match node.kind() {
         "identifier" => Expr::name(&normalise(code.source(node))),
         "integer" => code.number(node),
         "string" => string(code, node),
@@ -37,7 +37,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
 fn statement(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
     let is_local = || !code.globals.borrow().contains(code.field_source(node, "left"));
-    match code.kind(node) {
+    match node.kind() {
         "assignment" => field("left").assign(field("right"), is_local()),
         "augmented_assignment" => field("left").append(field("right")),
         "named_expression" => field("name").assign(field("value"), true),
@@ -101,7 +101,7 @@ fn subscript(code: &Code, node: Node) -> Expr {
 }
 
 fn call(code: &Code, node: Node) -> Expr {
-    let argument = |node: Node| match code.kind(node) {
+    let argument = |node: Node| match node.kind() {
         "keyword_argument" => Argument {
             name: Some(code.field_source(node, "name").into()),
             value: code.field(node, "value"),
@@ -117,7 +117,7 @@ fn call(code: &Code, node: Node) -> Expr {
 }
 
 fn entry(code: &Code, node: Node) -> (Expr, Expr) {
-    match code.kind(node) {
+    match node.kind() {
         "pair" => (code.field(node, "key"), code.field(node, "value")),
         _ => (Expr::Unknown, code.lower(node)),
     }
@@ -138,7 +138,7 @@ fn comprehension(code: &Code, node: Node) -> Expr {
 }
 
 fn function(code: &Code, node: Node, body: Expr) -> Expr {
-    let parameter = |node: Node| match code.kind(node) {
+    let parameter = |node: Node| match node.kind() {
         "default_parameter" | "typed_default_parameter" => {
             Some((code.field(node, "name"), code.field(node, "value")))
         }
@@ -161,7 +161,7 @@ fn import(code: &Code, node: Node) -> Expr {
         _ => None,
     };
     let binding = |item: Node| {
-        let (name, alias) = match code.kind(item) {
+        let (name, alias) = match item.kind() {
             "aliased_import" => (code.field_source(item, "name"), code.field_source(item, "alias")),
             _ => {
                 let head = code.source(item).split('.').next().unwrap_or_default();
