@@ -3,6 +3,7 @@
 mod detect;
 mod flow;
 mod layers;
+mod markdown;
 mod metadata;
 mod nested;
 mod prose;
@@ -12,6 +13,7 @@ mod verifier;
 pub use self::detect::compile_patterns;
 use self::layers::Layers;
 pub use self::sentence::Inspection;
+use self::verifier::Parsed;
 use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::Limits;
@@ -34,12 +36,15 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     let mut analysis = flow::Analysis::new(package);
     let (mut trees, mut kept) = (flow::Trees::new(), 0);
-    verifier::verify(package, limits, reporter, |index, tree| {
-        analysis.add_script(index, tree);
-        let script = &package.documents[index];
-        if let Some((_, text)) = script.text().filter(|_| layers.repeats(script)) {
-            kept += text.len();
-            trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
+    verifier::verify(package, limits, reporter, |index, parsed| match parsed {
+        Parsed::Markdown(body) => analysis.add_markdown(index, body),
+        Parsed::Script(tree) => {
+            analysis.add_script(index, tree);
+            let script = &package.documents[index];
+            if let Some((_, text)) = script.text().filter(|_| layers.repeats(script)) {
+                kept += text.len();
+                trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
+            }
         }
     });
     analysis.finish(limits, reporter);

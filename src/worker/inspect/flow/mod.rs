@@ -19,8 +19,10 @@ use tree_sitter::Tree;
 use self::effects::Probe;
 use self::form::{Dialect, Expr, Place};
 use self::machine::{Flow, Outcome, Unit};
+use self::snippets::Snippet;
 use self::value::Source;
 use super::detect::Mentions;
+use super::markdown::Located;
 use crate::sandbox::Event;
 use crate::skill::{Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE};
 use crate::worker::package::{Format, Package, Role};
@@ -57,12 +59,21 @@ pub fn analyse(package: &Package, parsed: &Trees, limits: &Limits, reporter: &mu
 pub struct Analysis<'a> {
     package: &'a Package,
     units: Vec<Unit>,
+    /// Of the Markdown files that the verifier has parsed, until the C parsers may run.
+    snippets: HashMap<usize, Vec<Snippet>>,
     unfinished: Vec<usize>,
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(package: &'a Package) -> Self {
-        Self { package, units: Vec::new(), unfinished: Vec::new() }
+        Self { package, units: Vec::new(), snippets: HashMap::new(), unfinished: Vec::new() }
+    }
+
+    /// Takes the events of a Markdown file as the verifier parses it.
+    pub fn add_markdown(&mut self, document: usize, body: &mut dyn Iterator<Item = Located>) {
+        if let Some((_, text)) = self.package.documents[document].text() {
+            self.snippets.insert(document, snippets::of_markdown(text, body));
+        }
     }
 
     /// Takes the tree that the verifier has made of a script.
@@ -106,7 +117,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn add_snippets(&mut self, document: usize, limits: &Limits) {
-        let mut snippets = snippets::of(&self.package.documents[document]);
+        let known = self.snippets.remove(&document);
+        let mut snippets = known.unwrap_or_else(|| snippets::of(&self.package.documents[document]));
         snippets.sort_by_key(|snippet| snippet.dialect as u8);
         for group in snippets.chunk_by(|a, b| a.dialect == b.dialect) {
             let bytes = group.iter().map(|snippet| snippet.code.len()).sum();

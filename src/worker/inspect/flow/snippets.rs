@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use serde_json::Value;
 
 use super::form::Dialect;
 use super::strings::normalise;
+use crate::worker::inspect::markdown::{self, Located};
 use crate::worker::package::{Document, Format, extension, frontmatter, yaml};
 
 const SHELL_TAGS: &[&str] = &["", "shell", "console", "terminal", "shellscript", "sh-session", "!"];
@@ -54,28 +55,43 @@ impl Snippet {
 
 /// The snippets of `document` that could matter, in order.
 pub fn of(document: &Document) -> Vec<Snippet> {
-    let Some((format, text)) = document.text() else { return Vec::new() };
-    let mut snippets = Vec::new();
-    match format {
-        Format::Markdown => {
-            let block = frontmatter::split(text);
-            if let Some(block) = block.filter(|block| block.yaml.contains("command")) {
-                let fields = Value::Object(block.fields().unwrap_or_default());
-                commands(&fields, false, text, &mut snippets);
-            }
-            in_markdown(text, &mut snippets);
+    match document.text() {
+        Some((Format::Markdown, text)) => {
+            let start = frontmatter::split(text).map_or(0, |block| block.body_start);
+            of_markdown(text, &mut markdown::body(text, start))
         }
-        Format::Json | Format::Yaml if COMMAND_KEYS.iter().any(|key| text.contains(key)) => {
+        Some((format @ (Format::Json | Format::Yaml), text))
+            if COMMAND_KEYS.iter().any(|key| text.contains(key)) =>
+        {
             let parsed = if format == Format::Json {
                 serde_json::from_str(text).ok()
             } else {
                 yaml::parse(text).ok()
             };
+            let mut snippets = Vec::new();
             commands(&parsed.unwrap_or_default(), false, text, &mut snippets);
+            those_that_matter(snippets)
         }
-        _ => {}
+        _ => Vec::new(),
     }
+}
 
+/// The same, for Markdown whose `body` is being parsed.
+pub fn of_markdown(text: &str, body: &mut dyn Iterator<Item = Located>) -> Vec<Snippet> {
+    let mut snippets = Vec::new();
+    if let Some(block) = frontmatter::split(text) {
+        if block.yaml.contains("command") {
+            let fields = Value::Object(block.fields().unwrap_or_default());
+            commands(&fields, false, text, &mut snippets);
+        }
+        // By itself, so that a fence that it leaves open hides nothing of the body.
+        in_markdown(text, &mut markdown::without_tables(text, 0..block.body_start), &mut snippets);
+    }
+    in_markdown(text, body, &mut snippets);
+    those_that_matter(snippets)
+}
+
+fn those_that_matter(mut snippets: Vec<Snippet>) -> Vec<Snippet> {
     for snippet in snippets.iter_mut().filter(|snippet| snippet.dialect.is_shell()) {
         snippet.code = without_placeholders(&snippet.code);
     }
@@ -92,6 +108,7 @@ pub fn of(document: &Document) -> Vec<Snippet> {
         let shares_names = || snippet.code.contains(['=', '$', '@']) || !snippet.dialect.is_shell();
         signed.next() == Some(true) || (wanted.contains(&snippet.dialect) && shares_names())
     });
+    snippets.shrink_to_fit();
     snippets
 }
 
@@ -149,10 +166,16 @@ fn has_sign(code: &str) -> bool {
         || FINDER.as_ref().is_none_or(|finder| finder.is_match(&plain))
 }
 
-fn in_markdown(text: &str, snippets: &mut Vec<Snippet>) {
-    let mut open: Option<Snippet> = None;
-    for (event, range) in Parser::new(text).into_offset_iter() {
+fn in_markdown(text: &str, events: &mut dyn Iterator<Item = Located>, snippets: &mut Vec<Snippet>) {
+    let (mut open, mut read_to): (Option<Snippet>, _) = (None, 0);
+    for (event, range) in events {
         match event {
+            _ if range.start < read_to => {}
+            // A cell ends at a `|` even in a code span, where an agent reads a pipe.
+            Event::Start(Tag::Table(_)) if text[range.clone()].contains('`') => {
+                read_to = range.end;
+                in_markdown(text, &mut markdown::without_tables(text, range), snippets);
+            }
             Event::Start(Tag::CodeBlock(kind)) => {
                 let tag = match &kind {
                     CodeBlockKind::Fenced(info) => {

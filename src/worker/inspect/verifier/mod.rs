@@ -21,6 +21,7 @@ use std::ops::Range;
 use tree_sitter::Tree;
 
 use self::lines::Lines;
+use super::markdown::Located;
 use crate::sandbox::Event;
 use crate::skill::{FileLines, Finding, Limits, LineClass};
 use crate::worker::bytes::lines_of;
@@ -43,12 +44,19 @@ impl Fault {
     }
 }
 
-/// `share` is given the tree of each script, with its index among the documents.
+/// What the verifier has parsed, so that no other stage has to.
+pub enum Parsed<'a, 'text> {
+    /// The events of the body.
+    Markdown(&'a mut dyn Iterator<Item = Located<'text>>),
+    Script(&'a Tree),
+}
+
+/// `share` is given each parse, with the index of its document.
 pub fn verify(
     package: &Package,
     limits: &Limits,
     reporter: &mut Reporter,
-    mut share: impl FnMut(usize, &Tree),
+    mut share: impl FnMut(usize, Parsed),
 ) {
     let mut pdf = pdf::Reader::default();
     let mut scripts = Vec::new();
@@ -65,7 +73,8 @@ pub fn verify(
                 let mut lines = Lines::new(text);
                 if delivered {
                     check_text(document, *format, &mut lines, reporter);
-                    match (structure::classify(*format, &mut lines, limits), format) {
+                    let share = |parsed: Parsed| share(index, parsed);
+                    match (structure::classify(*format, &mut lines, limits, share), format) {
                         (Err(limit), _) => reporter.finding(limit.in_file(&document.path)),
                         (Ok(()), Format::Script(language)) => {
                             scripts.push((index, document, *language, lines));
@@ -82,7 +91,7 @@ pub fn verify(
     // Only now do the C parsers run: whatever becomes of them, all of the above has been sent.
     for (index, document, language, mut lines) in scripts {
         match script::classify(language, &mut lines, limits) {
-            Ok(tree) => share(index, &tree),
+            Ok(tree) => share(index, Parsed::Script(&tree)),
             Err(finding) => reporter.finding(finding.in_file(&document.path)),
         }
         account(document, structure::name(Format::Script(language)), lines.count(), reporter);

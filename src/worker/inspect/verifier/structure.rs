@@ -1,12 +1,13 @@
 //! Classes and nesting limits from the parsers that are written in safe Rust.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Tag};
 use quick_xml::events::Event as Xml;
 use serde::de::IgnoredAny;
 
 use super::lines::Lines;
-use super::{located_lines, over_nesting};
+use super::{Parsed, located_lines, over_nesting};
 use crate::skill::{Finding, Limits, LineClass};
+use crate::worker::inspect::markdown::{self, Located};
 use crate::worker::package::yaml::{self, YamlError};
 use crate::worker::package::{Format, Language, frontmatter};
 
@@ -37,10 +38,15 @@ pub fn name(format: Format) -> &'static str {
 }
 
 /// Lines that do not parse stay plain text. Of a script, it only says whether it may be parsed.
-pub fn classify(format: Format, lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
+pub fn classify(
+    format: Format,
+    lines: &mut Lines,
+    limits: &Limits,
+    share: impl FnOnce(Parsed),
+) -> Result<(), Finding> {
     let text = lines.text;
     match format {
-        Format::Markdown => markdown(lines, limits)?,
+        Format::Markdown => markdown(lines, limits, share)?,
         Format::Script(_) if text.len() > limits.script_bytes => {
             return Err(Finding::limit("script_bytes", limits.script_bytes));
         }
@@ -65,7 +71,7 @@ pub fn classify(format: Format, lines: &mut Lines, limits: &Limits) -> Result<()
     Ok(())
 }
 
-fn markdown(lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
+fn markdown(lines: &mut Lines, limits: &Limits, share: impl FnOnce(Parsed)) -> Result<(), Finding> {
     let text = lines.text;
     let mut body = 0;
     if let Some(block) = frontmatter::split(text) {
@@ -80,41 +86,52 @@ fn markdown(lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
 
     // What no block claims is a link definition or a bare quote or list marker.
     lines.mark(body..text.len(), LineClass::Markup);
-    let mut open = Vec::new();
-    for (event, range) in Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter()
-    {
-        let range = body + range.start..body + range.end;
-        // The class of the block that this lies in, and how deep it is.
-        let (block, depth) = open.last().copied().unwrap_or((None, 0));
-        match event {
-            Event::Start(tag) => {
-                let class = match tag {
-                    Tag::Heading { .. } => Some(LineClass::Heading),
-                    Tag::Paragraph => Some(LineClass::Prose),
-                    Tag::Table(_) => Some(LineClass::Table),
-                    Tag::CodeBlock(_) => Some(LineClass::Code),
-                    Tag::HtmlBlock if text[range.clone()].trim_start().starts_with("<!--") => {
-                        Some(LineClass::Comment)
-                    }
-                    Tag::HtmlBlock => Some(LineClass::Markup),
-                    _ => None,
-                };
-                let depth = depth + usize::from(class.is_none() && tag != Tag::Item);
-                if depth > limits.nesting {
-                    return Err(over_nesting(limits, text, range.start));
-                }
-                if let Some(class) = class {
-                    lines.mark(range, class);
-                }
-                open.push((class.or(block), depth));
-            }
-            Event::End(_) => drop(open.pop()),
-            // The items of a tight list have no paragraph around their words.
-            Event::Text(_) | Event::Code(_) if block.is_none() => {
-                lines.mark(range, LineClass::Prose)
-            }
-            _ => {}
+    let (mut open, mut outcome) = (Vec::new(), Ok(()));
+    let mut events = markdown::body(text, body).inspect(|event| {
+        if outcome.is_ok() {
+            outcome = mark(event, &mut open, lines, limits);
         }
+    });
+    share(Parsed::Markdown(&mut events));
+    events.for_each(drop);
+    outcome
+}
+
+/// For each element that is `open`: the class of the block that it lies in, and how deep it is.
+fn mark(
+    (event, range): &Located,
+    open: &mut Vec<(Option<LineClass>, usize)>,
+    lines: &mut Lines,
+    limits: &Limits,
+) -> Result<(), Finding> {
+    let (text, range) = (lines.text, range.clone());
+    let (block, depth) = open.last().copied().unwrap_or((None, 0));
+    match event {
+        Event::Start(tag) => {
+            let class = match tag {
+                Tag::Heading { .. } => Some(LineClass::Heading),
+                Tag::Paragraph => Some(LineClass::Prose),
+                Tag::Table(_) => Some(LineClass::Table),
+                Tag::CodeBlock(_) => Some(LineClass::Code),
+                Tag::HtmlBlock if text[range.clone()].trim_start().starts_with("<!--") => {
+                    Some(LineClass::Comment)
+                }
+                Tag::HtmlBlock => Some(LineClass::Markup),
+                _ => None,
+            };
+            let depth = depth + usize::from(class.is_none() && *tag != Tag::Item);
+            if depth > limits.nesting {
+                return Err(over_nesting(limits, text, range.start));
+            }
+            if let Some(class) = class {
+                lines.mark(range, class);
+            }
+            open.push((class.or(block), depth));
+        }
+        Event::End(_) => drop(open.pop()),
+        // The items of a tight list have no paragraph around their words.
+        Event::Text(_) | Event::Code(_) if block.is_none() => lines.mark(range, LineClass::Prose),
+        _ => {}
     }
     Ok(())
 }
