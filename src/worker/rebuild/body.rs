@@ -95,7 +95,7 @@ impl Body {
         let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
         let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
         let defused = |text: &str, removed: Removed| defuse(text, &wanted, removed);
-        let document = Markdown::parse_defused(body, limits, removed, defused)?;
+        let document = Markdown::parse_defused(below_frontmatter(body), limits, removed, defused)?;
         let name = name.unwrap_or_else(|| skill.clone());
         Ok(Self::Manifest {
             header: Header::parse(name, block.as_ref(), &document, &wanted.keys, removed)?,
@@ -146,7 +146,10 @@ impl Body {
         });
         let frontmatter = yaml.transpose()?.flatten();
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
-        let mut document = Markdown::parse(&text[start..], limits, removed)?;
+        let mut document = match start {
+            0 => Markdown::parse(text, limits, removed)?,
+            _ => Markdown::parse(&below_frontmatter(&text[start..]), limits, removed)?,
+        };
         // What stood under a comment must not move up to become frontmatter.
         if start == 0 && page_frontmatter(&document.render()).is_some() {
             let parted = format!("{EMPTY_COMMENT}\n{}", document.render());
@@ -154,6 +157,11 @@ impl Body {
         }
         Ok(Self::Page { frontmatter, document })
     }
+}
+
+/// As it will be written, after a blank line, so that it is not read as the start of a file.
+fn below_frontmatter(body: &str) -> String {
+    format!("\n{body}")
 }
 
 fn page_frontmatter(text: &str) -> Option<frontmatter::Block<'_>> {

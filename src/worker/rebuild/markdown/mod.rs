@@ -126,12 +126,11 @@ impl Markdown {
     /// As `parse`, for text in which `defuse` must find nothing. The spaces that it adds can
     /// change how the text around them reads, so its output is parsed again.
     pub fn parse_defused(
-        text: &str,
+        mut source: String,
         limits: &Limits,
         removed: Removed,
         defuse: impl Fn(&str, Removed) -> String,
     ) -> Result<Self, String> {
-        let mut source = text.to_owned();
         for _ in 0..MAX_ROUNDS {
             let mut document = Self::parse(&source, limits, removed)?;
             let parsed = document.render();

@@ -213,3 +213,16 @@ fn the_space_that_defuses_a_command_leaves_no_label_too_long() {
         assert_eq!(rebuilt(&once), Ok((once.clone(), 0)), "{body}");
     }
 }
+
+#[test]
+fn only_the_start_of_a_file_keeps_a_spacer_before_a_shebang() {
+    let (hidden, head) = ("\u{2}#!/bin/sh\n", "---\ndescription: A.\n---\n");
+    assert_eq!(settled("page.md", hidden).unwrap(), "\u{200b}#!/bin/sh\n");
+    for (path, head) in [("SKILL.md", ""), ("SKILL.md", head), ("page.md", head)] {
+        let mut files = skill(path, "");
+        files.insert(path.into(), format!("{head}{hidden}").into());
+        let (once, _) = rebuilt(&files).unwrap();
+        assert!(text(&once[path]).ends_with("\n#!/bin/sh\n"), "{path} {head}");
+        assert_eq!(rebuilt(&once), Ok((once.clone(), 0)), "{path} {head}");
+    }
+}
