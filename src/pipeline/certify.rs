@@ -80,7 +80,9 @@ impl Pipeline {
     }
 
     fn settle(&self, skill: &Inspected, receipt: Option<Receipt>, vault: &Vault) -> Result<Report> {
-        if let Some(same) = self.release_unchanged(skill, vault)? {
+        // A newcomer need not wait here for another's publication: `admit` asks again.
+        let is_newcomer = skill.identity().is_some_and(|it| vault.layout().is_unused(&it.name));
+        if !is_newcomer && let Some(same) = self.release_unchanged(skill, vault)? {
             return Ok(same);
         }
         let stopped = match skill.rebuild()? {

@@ -27,6 +27,7 @@ use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
@@ -53,6 +54,7 @@ pub struct Vault {
     /// As of the last lock. Another process may rotate it.
     key: Mutex<Arc<PrivateKey>>,
     ledger: Mutex<Ledger>,
+    recent_sequence: AtomicI64,
 }
 
 /// The one lock that every writer holds, in this process or any other. It is not re-entrant.
@@ -77,7 +79,8 @@ impl Vault {
         packed::sweep_originals(&layout)?;
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
         let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
-        let vault = Self { mounts: Mounts::of(&layout), layout, key, ledger };
+        let (mounts, recent_sequence) = (Mounts::of(&layout), AtomicI64::new(0));
+        let vault = Self { mounts, layout, key, ledger, recent_sequence };
 
         let mut lock =
             Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
@@ -96,6 +99,15 @@ impl Vault {
 
     pub fn key(&self) -> Arc<PrivateKey> {
         Arc::clone(&guard(&self.key))
+    }
+
+    /// A sequence that the ledger has reached: its last, unless a writer would have to be awaited.
+    pub fn recent_sequence(&self) -> Result<i64> {
+        self.mounts.require()?;
+        if let Ok(ledger) = self.ledger.try_lock() {
+            self.recent_sequence.store(ledger.last_sequence()?, Relaxed);
+        }
+        Ok(self.recent_sequence.load(Relaxed))
     }
 
     pub fn lock(&self) -> Result<Lock<'_>> {

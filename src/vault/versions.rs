@@ -60,6 +60,15 @@ impl Layout {
     pub fn versions(&self) -> Versions {
         Versions(self.state().join("versions"))
     }
+
+    /// Whether no skill has had this name, at its top or nested. It takes no lock, so another
+    /// writer may make it untrue at once.
+    pub fn is_unused(&self, name: &SkillName) -> bool {
+        let is_absent = |folder: PathBuf| {
+            matches!(unless_missing(folder.join(name.as_str()).symlink_metadata()), Ok(None))
+        };
+        is_absent(self.versions().0) && is_absent(self.certified())
+    }
 }
 
 impl Kept {

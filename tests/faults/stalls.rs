@@ -24,6 +24,32 @@ fn a_skill_that_kills_its_worker_every_time_is_held_once() {
 }
 
 #[test]
+fn a_newcomer_is_made_ready_while_another_writer_has_the_vault() {
+    let scratch = Scratch::new();
+    let daemon = Daemon::start(&scratch, "--settle-ms 100");
+    let lock = std::fs::File::open(scratch.path("vault/state/vault.lock")).unwrap();
+    lock.lock().unwrap();
+    // Each has the other's name nested in it, which shows only once one is in service.
+    for (folder, nested) in [("a", "b"), ("b", "a")] {
+        scratch.skill(&format!("ready/{folder}"), "Read the list.");
+        scratch.skill(&format!("ready/{folder}/{nested}"), "Sort them.");
+        let inbound = scratch.path(format!("vault/inbound/{folder}"));
+        std::fs::rename(scratch.path(format!("ready/{folder}")), inbound).unwrap();
+    }
+    let is_kept = |name: &&String| name.ends_with(".tar.gz");
+    daemon.until(|| scratch.list("vault/state/originals").iter().filter(is_kept).count() == 2);
+    assert_eq!(scratch.published(), [""; 0]);
+
+    drop(lock);
+    daemon.until_inbound_is(&[]);
+    let ledger = scratch.ledger();
+    assert!(
+        ledger == ["certified a", "held b"] || ledger == ["certified b", "held a"],
+        "{ledger:?}"
+    );
+}
+
+#[test]
 fn a_stalled_model_holds_up_only_the_skills_that_need_it() {
     let (stall, stalled) = mpsc::channel::<()>();
     let model = Server::start(move |request, _, stream| {

@@ -20,7 +20,13 @@ impl Pipeline {
         vault: &Vault,
     ) -> Result<Result<Report, Box<Report>>> {
         // Asked twice: this first time only spares a held update a copy among the originals.
-        let objections = self.objections(&vault.lock()?, &cleared.candidate())?;
+        let nested_names = cleared.candidate().traits.nested_names.clone();
+        let is_unused = |name| vault.layout().is_unused(name);
+        let objections = if is_unused(cleared.name()) && nested_names.iter().all(is_unused) {
+            Vec::new()
+        } else {
+            self.objections(&vault.lock()?, &cleared.candidate())?
+        };
         let cleared = match skill.reconsider(cleared, objections) {
             Ok(cleared) => cleared,
             Err(held) => return Ok(Err(held)),
@@ -32,7 +38,6 @@ impl Pipeline {
             return Ok(Ok(same));
         }
         let objections = self.objections(&lock, &cleared.candidate())?;
-        let nested_names = cleared.candidate().traits.nested_names.clone();
         let (signed, report) = match skill.reconsider(cleared, objections) {
             Ok(cleared) => cleared.sign(&vault.key())?,
             Err(held) => return Ok(Err(held)),

@@ -16,8 +16,7 @@ pub(in crate::pipeline) type Part = (usize, Option<Digest>);
 pub struct Progress {
     arrival: Option<Digest>,
     pub(in crate::pipeline) verdicts: HashMap<Part, Verdict>,
-    /// The ledger's end when a try began that has not ended well. It may have recorded more than
-    /// it knew.
+    /// A sequence from before a try that has not ended well. It may have recorded more than it knew.
     pub(in crate::pipeline) unsure_after: Option<i64>,
     /// The next try passes over the skills that need a model.
     pub without_model: bool,
@@ -48,11 +47,11 @@ impl Progress {
     pub(in crate::pipeline) fn begin_try(&mut self, vault: &Vault) -> Result<()> {
         (self.wants_model, self.is_waiting) = (false, false);
         let Some(arrival) = self.arrival else { return Ok(()) };
-        let lock = vault.lock()?;
         if let Some(sequence) = self.unsure_after {
-            lock.ledger().verdicts_on(&[arrival], sequence)?.iter().for_each(|it| self.note(it));
+            let recorded = vault.lock()?.ledger().verdicts_on(&[arrival], sequence)?;
+            recorded.iter().for_each(|it| self.note(it));
         }
-        self.unsure_after = Some(lock.ledger().last_sequence()?);
+        self.unsure_after = Some(vault.recent_sequence()?);
         Ok(())
     }
 
