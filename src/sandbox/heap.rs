@@ -8,6 +8,16 @@ use super::arena::HUGE_PAGE;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 const TRIM_THRESHOLD_BYTES: i32 = 128 * 1024;
 
+/// The C parsers free small blocks by the thousand. glibc would set them aside unmerged, and then
+/// visit them all again at the next large request.
+pub(super) fn merge_blocks_when_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes integers, and holds the allocator's lock.
+    unsafe {
+        libc::mallopt(libc::M_MXFAST, 0);
+    }
+}
+
 /// glibc keeps freed memory for reuse, so an idle daemon would stay as large as its largest skill.
 /// This gives free pages back to the system, and from now on keeps little at the top of any heap.
 pub fn release_free_memory() {

@@ -37,6 +37,7 @@ pub fn confine() -> Result<(), String> {
 
 /// The first thing that a worker does. A fork server needs room for every compiled rule too.
 pub fn prepare_memory(is_fork_server: bool) {
+    heap::merge_blocks_when_freed();
     arena::open(if is_fork_server { 48 << 20 } else { 16 << 20 });
 }
 
