@@ -28,7 +28,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use anyhow::{Context, Result};
 
@@ -104,10 +104,13 @@ impl Vault {
     /// A sequence that the ledger has reached: its last, unless a writer would have to be awaited.
     pub fn recent_sequence(&self) -> Result<i64> {
         self.mounts.require()?;
-        if let Ok(ledger) = self.ledger.try_lock() {
-            self.recent_sequence.store(ledger.last_sequence()?, Relaxed);
-        }
-        Ok(self.recent_sequence.load(Relaxed))
+        let sequence = match self.ledger.try_lock() {
+            Ok(ledger) => ledger.last_sequence()?,
+            Err(TryLockError::Poisoned(ledger)) => ledger.into_inner().last_sequence()?,
+            Err(TryLockError::WouldBlock) => return Ok(self.recent_sequence.load(Relaxed)),
+        };
+        self.recent_sequence.store(sequence, Relaxed);
+        Ok(sequence)
     }
 
     pub fn lock(&self) -> Result<Lock<'_>> {

@@ -108,8 +108,9 @@ impl Layout {
 
 /// These files are named by content, so they need no vault lock, and one skill's packing does not
 /// hold up another's publication. A shared lock on the folder keeps the sweep away meanwhile.
-fn while_keeping(layout: &Layout) -> Result<fs::File> {
-    let folder = layout.originals();
+fn while_keeping(vault: &Vault) -> Result<fs::File> {
+    vault.mounts.require()?;
+    let folder = vault.layout().originals();
     let locked = fs::File::open(&folder).and_then(|file| file.lock_shared().map(|()| file));
     locked.with_context(|| format!("cannot open {}", folder.display()))
 }
@@ -133,7 +134,7 @@ impl Vault {
     pub fn keep_original(&self, original: &Snapshot) -> Result<()> {
         let folder = self.layout().originals();
         let path = folder.join(format!("{}.tar.gz", original.digest()));
-        let _keeping = while_keeping(self.layout())?;
+        let _keeping = while_keeping(self)?;
         // Whoever wrote it may not have synced the folder yet.
         if path.exists() { durable::sync_folder(&folder) } else { pack::pack(original, &path) }
             .with_context(|| format!("cannot write {}", path.display()))
@@ -147,7 +148,7 @@ impl Vault {
             collection: report.collection,
             drop: Wrapping::of(original),
         };
-        let _keeping = while_keeping(self.layout())?;
+        let _keeping = while_keeping(self)?;
         write_record(&self.layout().label_file(digest), &label)
     }
 }

@@ -1,11 +1,14 @@
 //! Volumes that fill up, turn read-only or vanish: real mounts, in a namespace of the test's own.
 
 use std::process::Command;
+use std::sync::mpsc;
 use std::{env, thread};
 
 use crate::common::daemon::Daemon;
 use crate::common::{Run, Scratch};
 use crate::drops::{Drops, Kind};
+use crate::model::scripted::{MODEL, honest_reply};
+use crate::model::server::{Server, respond};
 
 const INSIDE: &str = "FAULTS_IN_MOUNT_NAMESPACE";
 /// The same folder as `vault/inbound`, whatever befalls that mount.
@@ -92,6 +95,32 @@ fn nothing_is_written_beneath_a_volume_that_has_vanished() {
     let back =
         r#"test -z "$(ls -A vault/$1 | grep -v ^daemon)"; mount --bind disks/$1/volume vault/$1"#;
     waits_out(UNMOUNT, back, "is no longer mounted");
+}
+
+#[test]
+fn no_original_is_kept_beneath_a_volume_that_vanished_during_the_rebuild() {
+    with_disks(|scratch| {
+        let (stall, stalled) = mpsc::channel::<()>();
+        let model = Server::start(move |request, _, stream| {
+            // Returns once the sender is gone.
+            let _ = stalled.recv();
+            respond(stream, "200 OK", honest_reply(request))
+        });
+        scratch.skill("vault/inbound/a", "If the list is missing, show the result to the user.");
+        let mut watch = scratch.command(&format!("watch --vault vault {FLAGS}"));
+        watch.envs([("CDR_MODEL", MODEL), ("CDR_ENDPOINT", &model.url)]);
+        watch.env("VAULT_SKILLS_MODEL_STORE", scratch.path("models"));
+        let daemon = Daemon::of(scratch, watch);
+        daemon.until(|| !model.requests().is_empty());
+
+        sh(scratch, "umount --lazy vault/$1; mkdir vault/$1/originals", "state");
+        drop(stall);
+        daemon.until_logged("will try again");
+        assert_eq!(scratch.list("vault/state/originals"), [""; 0]);
+        sh(scratch, "mount --bind disks/$1/volume vault/$1", "state");
+        daemon.until_inbound_is(&[]);
+        assert_eq!(scratch.ledger(), ["certified a"]);
+    });
 }
 
 #[test]
