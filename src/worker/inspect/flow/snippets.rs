@@ -58,7 +58,7 @@ pub fn of(document: &Document) -> Vec<Snippet> {
     match document.text() {
         Some((Format::Markdown, text)) => {
             let start = frontmatter::split(text).map_or(0, |block| block.body_start);
-            of_markdown(text, &mut markdown::body(text, start))
+            of_markdown(text, &mut markdown::events(text, start..text.len()))
         }
         Some((format @ (Format::Json | Format::Yaml), text))
             if COMMAND_KEYS.iter().any(|key| text.contains(key)) =>
@@ -85,7 +85,7 @@ pub fn of_markdown(text: &str, body: &mut dyn Iterator<Item = Located>) -> Vec<S
             commands(&fields, false, text, &mut snippets);
         }
         // By itself, so that a fence that it leaves open hides nothing of the body.
-        in_markdown(text, &mut markdown::without_tables(text, 0..block.body_start), &mut snippets);
+        in_markdown(text, &mut markdown::events(text, 0..block.body_start), &mut snippets);
     }
     in_markdown(text, body, &mut snippets);
     those_that_matter(snippets)
@@ -167,15 +167,9 @@ fn has_sign(code: &str) -> bool {
 }
 
 fn in_markdown(text: &str, events: &mut dyn Iterator<Item = Located>, snippets: &mut Vec<Snippet>) {
-    let (mut open, mut read_to): (Option<Snippet>, _) = (None, 0);
+    let mut open: Option<Snippet> = None;
     for (event, range) in events {
         match event {
-            _ if range.start < read_to => {}
-            // A cell ends at a `|` even in a code span, where an agent reads a pipe.
-            Event::Start(Tag::Table(_)) if text[range.clone()].contains('`') => {
-                read_to = range.end;
-                in_markdown(text, &mut markdown::without_tables(text, range), snippets);
-            }
             Event::Start(Tag::CodeBlock(kind)) => {
                 let tag = match &kind {
                     CodeBlockKind::Fenced(info) => {

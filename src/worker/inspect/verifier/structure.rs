@@ -87,7 +87,7 @@ fn markdown(lines: &mut Lines, limits: &Limits, share: impl FnOnce(Parsed)) -> R
     // What no block claims is a link definition or a bare quote or list marker.
     lines.mark(body..text.len(), LineClass::Markup);
     let (mut open, mut outcome) = (Vec::new(), Ok(()));
-    let mut events = markdown::body(text, body).inspect(|event| {
+    let mut events = markdown::events(text, body..text.len()).inspect(|event| {
         if outcome.is_ok() {
             outcome = mark(event, &mut open, lines, limits);
         }
@@ -111,7 +111,6 @@ fn mark(
             let class = match tag {
                 Tag::Heading { .. } => Some(LineClass::Heading),
                 Tag::Paragraph => Some(LineClass::Prose),
-                Tag::Table(_) => Some(LineClass::Table),
                 Tag::CodeBlock(_) => Some(LineClass::Code),
                 Tag::HtmlBlock if text[range.clone()].trim_start().starts_with("<!--") => {
                     Some(LineClass::Comment)
@@ -124,7 +123,10 @@ fn mark(
                 return Err(over_nesting(limits, text, range.start));
             }
             if let Some(class) = class {
-                lines.mark(range, class);
+                lines.mark(range.clone(), class);
+            }
+            if matches!(tag, Tag::Paragraph | Tag::Heading { .. }) {
+                markdown::tables(text, range).for_each(|table| lines.mark(table, LineClass::Table));
             }
             open.push((class.or(block), depth));
         }

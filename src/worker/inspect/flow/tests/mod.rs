@@ -91,6 +91,8 @@ fn neither_a_table_nor_the_frontmatter_hides_code() {
         "| Step | Run |\n|---|---|\n| 1 | `THEFT` |\n",
         "> | Step |\n> |---|\n> | 1 | `THEFT` |\n",
         "| Step |\n|---|\n| `a` |\n```sh\nTHEFT\n```\n",
+        "> | Step |\n> |---|\n<step>\n```sh\nTHEFT\n```\n",
+        "| Step |\n|---|\n===\n    THEFT\n",
         "---\nnote: Run `THEFT`\n---\nText.\n",
         "---\nnote: |\n  ~~~text\n---\n```sh\nTHEFT\n```\n",
     ] {
