@@ -86,14 +86,21 @@ fn markdown(lines: &mut Lines, limits: &Limits, share: impl FnOnce(Parsed)) -> R
 
     // What no block claims is a link definition or a bare quote or list marker.
     lines.mark(body..text.len(), LineClass::Markup);
-    let (mut open, mut outcome) = (Vec::new(), Ok(()));
+    let (mut open, mut paragraphs, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
     let mut events = markdown::events(text, body..text.len()).inspect(|event| {
         if outcome.is_ok() {
             outcome = mark(event, &mut open, lines, limits);
+            if let (Event::Start(Tag::Paragraph | Tag::Heading { .. }), range) = event {
+                paragraphs.push(range.clone());
+            }
         }
     });
     share(Parsed::Markdown(&mut events));
     events.for_each(drop);
+    // Only now, so that a large table is not in memory twice.
+    for table in paragraphs.into_iter().flat_map(|paragraph| markdown::tables(text, paragraph)) {
+        lines.mark(table, LineClass::Table);
+    }
     outcome
 }
 
@@ -123,10 +130,7 @@ fn mark(
                 return Err(over_nesting(limits, text, range.start));
             }
             if let Some(class) = class {
-                lines.mark(range.clone(), class);
-            }
-            if matches!(tag, Tag::Paragraph | Tag::Heading { .. }) {
-                markdown::tables(text, range).for_each(|table| lines.mark(table, LineClass::Table));
+                lines.mark(range, class);
             }
             open.push((class.or(block), depth));
         }
