@@ -5,7 +5,7 @@
   severity: high
   technique: T1499.004
   title: A check did not finish
-  advice: An unfinished check is a failed one. Try again; if it recurs, treat the skill as hostile.
+  advice: An unfinished check is a failed one. `vault-skills doctor` shows whether this machine is the cause. Remove the cause, and try again.
   unfinished: true
 
 - id: rebuild.not-equivalent

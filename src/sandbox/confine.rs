@@ -4,7 +4,7 @@ use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetError, RulesetStatus, Scope,
 };
 use nix::sys::prctl;
-use nix::sys::signal::Signal;
+use nix::sys::signal::{SigHandler, Signal, signal};
 
 /// The newest Landlock that the tests have run on. An older kernel enforces what it knows.
 const LANDLOCK_ABI: ABI = ABI::V10;
@@ -13,6 +13,8 @@ const LANDLOCK_ABI: ABI = ABI::V10;
 pub fn confine() -> Result<(), String> {
     close_inherited_descriptors()?;
     prctl::set_pdeathsig(Signal::SIGKILL).map_err(|error| format!("prctl: {error}"))?;
+    start_random_numbers()?;
+    die_plainly_of_a_crash()?;
     deny_files_ports_and_signals()?;
     let filter = super::syscalls::filter().map_err(|error| format!("seccomp: {error}"))?;
     seccompiler::apply_filter(&filter).map_err(|error| format!("seccomp: {error}"))
@@ -28,6 +30,27 @@ fn close_inherited_descriptors() -> Result<(), String> {
     }
 }
 
+/// From glibc 2.41, the first `getrandom` of a thread sets up its state with calls that the filter
+/// does not allow. Later ones need none.
+fn start_random_numbers() -> Result<(), String> {
+    let mut byte = 0_u8;
+    // SAFETY: the call writes at most the one byte that it is given.
+    match unsafe { libc::getrandom((&raw mut byte).cast(), 1, 0) } {
+        1 => Ok(()),
+        _ => Err(format!("getrandom: {}", std::io::Error::last_os_error())),
+    }
+}
+
+/// Rust's own handler makes calls that the filter does not allow, so a crash would be reported as
+/// the filter's doing.
+fn die_plainly_of_a_crash() -> Result<(), String> {
+    for crash in [Signal::SIGSEGV, Signal::SIGBUS] {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { signal(crash, SigHandler::SigDfl) }.map_err(|error| format!("signal: {error}"))?;
+    }
+    Ok(())
+}
+
 /// A ruleset with no rules: the skill arrives by pipe, so no path at all is needed.
 fn deny_files_ports_and_signals() -> Result<(), String> {
     let restrict = || -> Result<RulesetStatus, RulesetError> {
@@ -38,9 +61,7 @@ fn deny_files_ports_and_signals() -> Result<(), String> {
         Ok(ruleset.create()?.restrict_self()?.ruleset)
     };
     match restrict() {
-        Ok(RulesetStatus::NotEnforced) => {
-            Err("Landlock is not available: it needs Linux 5.13 or later, with it enabled".into())
-        }
+        Ok(RulesetStatus::NotEnforced) => Err("Landlock is not available".into()),
         Ok(_) => Ok(()),
         Err(error) => Err(format!("Landlock: {error}")),
     }

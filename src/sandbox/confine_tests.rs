@@ -20,6 +20,8 @@ const REFUSED: i32 = 7;
 fn act(attempt: &str, folder: &Path, parent: Pid) -> bool {
     match attempt {
         "compute" => vec![1_u8; 1 << 20].len() == 1 << 20,
+        "random" => getrandom::fill(&mut [0; 8]).is_ok(),
+        "overflow-stack" => recurse(0) > 0,
         "read-key" => fs::read(folder.join("private.pem")).is_ok(),
         "write-file" => fs::write(folder.join("planted"), "x").is_ok(),
         "open-socket" => UdpSocket::bind("127.0.0.1:0").is_ok(),
@@ -33,6 +35,10 @@ fn act(attempt: &str, folder: &Path, parent: Pid) -> bool {
         }
         other => panic!("no attempt called {other}"),
     }
+}
+
+fn recurse(depth: u64) -> u64 {
+    if std::hint::black_box(depth) == u64::MAX { 0 } else { recurse(depth + 1) + 1 }
 }
 
 #[test]
@@ -69,6 +75,12 @@ fn run(attempt: &str, layers: &str) -> ExitStatus {
 #[test]
 fn a_confined_worker_can_still_compute() {
     assert_eq!(run("compute", "all").code(), Some(SUCCEEDED));
+    assert_eq!(run("random", "all").code(), Some(SUCCEEDED));
+}
+
+#[test]
+fn a_crash_is_not_taken_for_the_filters_doing() {
+    assert_eq!(run("overflow-stack", "all").signal(), Some(libc::SIGSEGV));
 }
 
 #[test]

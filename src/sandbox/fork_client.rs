@@ -1,7 +1,7 @@
 //! The supervisor's end of the fork server. It starts one when workers come thick and fast, and
 //! ends it when they stop. Whenever there is none, for whatever reason, workers come by exec.
 
-use std::io::{self, IoSlice, PipeReader, PipeWriter, Read};
+use std::io::{self, IoSlice, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::Command;
@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use nix::sys::socket::{ControlMessage, MsgFlags, sendmsg};
 use nix::unistd::Pid;
 
-use super::process::Child;
+use super::child::{Child, Pipes};
 use super::{FORK_SERVER_FLAG, write_frame};
 use crate::skill::Catalogue;
 
@@ -59,10 +59,7 @@ impl Forks {
     }
 
     /// `worker` gives the command that would start a worker by exec.
-    pub fn fork(
-        &self,
-        worker: impl FnOnce() -> Command,
-    ) -> Option<(Child, (PipeWriter, PipeReader))> {
+    pub fn fork(&self, worker: impl FnOnce() -> Command) -> Option<(Child, Pipes)> {
         let mut state = lock(&self.state);
         state.run = if state.has_paused() { 1 } else { state.run + 1 };
         state.last = Some(Instant::now());
@@ -146,15 +143,15 @@ impl Server {
         Ok(Self { socket, _process: process })
     }
 
-    fn fork(&mut self) -> io::Result<(Child, (PipeWriter, PipeReader))> {
-        let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
-        let ends = [its_input.as_raw_fd(), its_output.as_raw_fd()];
+    fn fork(&mut self) -> io::Result<(Child, Pipes)> {
+        let (pipes, its_ends) = Pipes::open()?;
+        let ends = its_ends.each_ref().map(AsRawFd::as_raw_fd);
         let (byte, ends) = ([IoSlice::new(&[0])], [ControlMessage::ScmRights(&ends)]);
         sendmsg::<()>(self.socket.as_raw_fd(), &byte, &ends, MsgFlags::MSG_NOSIGNAL, None)?;
         let mut id = [0; 4];
         self.socket.read_exact(&mut id)?;
         // To `kill`, any other number means a whole group.
         let id = Some(i32::from_ne_bytes(id)).filter(|&id| id > 1);
-        Ok((Child::new(Pid::from_raw(id.ok_or(io::ErrorKind::InvalidData)?)), (input, output)))
+        Ok((Child::new(Pid::from_raw(id.ok_or(io::ErrorKind::InvalidData)?)), pipes))
     }
 }

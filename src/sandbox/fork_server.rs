@@ -10,12 +10,12 @@ use std::os::unix::net::UnixStream;
 use nix::sys::prctl;
 use nix::sys::signal::Signal;
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
-use nix::unistd::{dup2_stdin, dup2_stdout};
+use nix::unistd::{dup2_stderr, dup2_stdin, dup2_stdout};
 
 use super::{arena, read_frame};
 use crate::skill::Catalogue;
 
-/// Returns `Ok` only in a new worker, whose standard input and output are then its pipes.
+/// Returns `Ok` only in a new worker, whose standard input, output and error are then its pipes.
 /// Call while the process has one thread.
 pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
     prctl::set_pdeathsig(Signal::SIGKILL)?;
@@ -30,27 +30,29 @@ pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
     }
     socket.write_all(&[0])?;
     loop {
-        let [input, output] = receive_pipes(&socket)?;
+        let [input, output, errors] = receive_pipes(&socket)?;
         match fork_sibling()? {
             0 => {
                 // A page that the server has touched would be copied in 512 small steps.
                 arena::start_afresh();
-                return Ok(dup2_stdin(input).and_then(|()| dup2_stdout(output))?);
+                dup2_stdin(input)?;
+                dup2_stdout(output)?;
+                return Ok(dup2_stderr(errors)?);
             }
             id => socket.write_all(&id.to_ne_bytes())?,
         }
     }
 }
 
-fn receive_pipes(socket: &UnixStream) -> io::Result<[OwnedFd; 2]> {
-    let (mut byte, mut space) = ([0], nix::cmsg_space!([i32; 2]));
+fn receive_pipes(socket: &UnixStream) -> io::Result<[OwnedFd; 3]> {
+    let (mut byte, mut space) = ([0], nix::cmsg_space!([i32; 3]));
     let mut byte = [IoSliceMut::new(&mut byte)];
     let message =
         recvmsg::<()>(socket.as_raw_fd(), &mut byte, Some(&mut space), MsgFlags::empty())?;
     let Some(ControlMessageOwned::ScmRights(ends)) = message.cmsgs()?.next() else {
         return Err(ErrorKind::UnexpectedEof.into());
     };
-    let ends: [i32; 2] = ends.try_into().map_err(|_| ErrorKind::InvalidData)?;
+    let ends: [i32; 3] = ends.try_into().map_err(|_| ErrorKind::InvalidData)?;
     // SAFETY: the kernel has just made these descriptors, and nothing else owns them.
     Ok(ends.map(|end| unsafe { OwnedFd::from_raw_fd(end) }))
 }

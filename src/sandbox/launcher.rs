@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 
 use nix::unistd::Pid;
 
+use super::child::{Child, Pipes};
 #[cfg(target_os = "linux")]
 use super::fork_client::Forks;
-use super::process::Child;
 use super::{Job, Worker};
 use crate::skill::Catalogue;
 
@@ -62,10 +62,10 @@ impl Launcher {
         if let Some((child, pipes)) = self.forks.fork(|| self.command()) {
             return Worker::brief(child, pipes, job, &[]);
         }
-        let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
-        let id = self.command().stdin(its_input).stdout(its_output).spawn()?.id();
+        let (pipes, [input, output, errors]) = Pipes::open()?;
+        let id = self.command().stdin(input).stdout(output).stderr(errors).spawn()?.id();
         let child = Child::new(Pid::from_raw(id.cast_signed()));
-        Worker::brief(child, (input, output), job, Catalogue::added())
+        Worker::brief(child, pipes, job, Catalogue::added())
     }
 
     fn command(&self) -> Command {

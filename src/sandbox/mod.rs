@@ -2,6 +2,7 @@
 
 #[allow(unsafe_code)]
 mod arena;
+mod child;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod confine;

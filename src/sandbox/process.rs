@@ -6,11 +6,9 @@ use std::time::{Duration, Instant};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::Pid;
 use serde::Serialize;
 
+use super::child::{Child, Pipes};
 use super::{Event, Job, read_frame, write_frame};
 use crate::skill::{Escaped, Rule};
 
@@ -25,7 +23,12 @@ pub enum WorkerError {
     #[error("the worker ran past the limit worker_seconds = {0}")]
     TimedOut(usize),
     #[error("the worker died ({0}); it may have met the limit worker_memory_bytes")]
-    Died(String),
+    Died(Escaped),
+    #[error(
+        "the sandbox's seccomp filter killed the worker (SIGSYS) for a system call that it does not \
+         allow; a C library that this release does not know can cause that"
+    )]
+    KilledByFilter,
     #[error("the worker sent more than any skill needs")]
     Flooded,
     #[error("the worker's reply is not valid: {0}")]
@@ -39,6 +42,7 @@ pub struct Worker {
     process: Child,
     input: Timed<PipeWriter>,
     output: BufReader<Timed<PipeReader>>,
+    errors: PipeReader,
     allowance: usize,
     seconds: usize,
 }
@@ -47,7 +51,7 @@ impl Worker {
     /// Gives a new process its job, with the operator's `rules` if it lacks them.
     pub(super) fn brief(
         process: Child,
-        (input, output): (PipeWriter, PipeReader),
+        Pipes { input, output, errors }: Pipes,
         job: &Job,
         rules: &[Rule],
     ) -> io::Result<Self> {
@@ -59,6 +63,7 @@ impl Worker {
             process,
             input: Timed::new(input, deadline)?,
             output: BufReader::new(Timed::new(output, deadline)?),
+            errors,
             allowance: most_sent.saturating_add(REPORT_BYTES),
             seconds,
         };
@@ -104,9 +109,9 @@ impl Worker {
 
     fn await_exit(&mut self) -> Result<(), WorkerError> {
         while Instant::now() < self.input.deadline {
-            match self.process.end() {
+            match self.process.end(&self.errors) {
                 None => std::thread::sleep(EXIT_POLL),
-                Some(end) => return end.map_err(WorkerError::Died),
+                Some(end) => return end,
             }
         }
         Err(WorkerError::TimedOut(self.seconds))
@@ -117,40 +122,6 @@ impl Worker {
             ErrorKind::FileTooLarge => WorkerError::Flooded,
             ErrorKind::InvalidData => WorkerError::Lied(error.to_string().into()),
             _ => self.await_exit().err().unwrap_or(WorkerError::Lied("it ended early".into())),
-        }
-    }
-}
-
-/// A child of this process. Its id is its own until it is reaped, which only this does.
-pub(super) struct Child {
-    id: Pid,
-    end: Option<Result<(), String>>,
-}
-
-impl Child {
-    pub fn new(id: Pid) -> Self {
-        Self { id, end: None }
-    }
-
-    /// `None` while it runs.
-    fn end(&mut self) -> Option<Result<(), String>> {
-        if self.end.is_none() {
-            self.end = match waitpid(self.id, Some(WaitPidFlag::WNOHANG)) {
-                Ok(WaitStatus::Exited(_, 0)) => Some(Ok(())),
-                Ok(WaitStatus::Exited(_, code)) => Some(Err(format!("exit status: {code}"))),
-                Ok(WaitStatus::Signaled(_, signal, _)) => Some(Err(format!("signal: {signal}"))),
-                Ok(_) => None,
-                Err(error) => Some(Err(error.to_string())),
-            };
-        }
-        self.end.clone()
-    }
-}
-
-impl Drop for Child {
-    fn drop(&mut self) {
-        if self.end.is_none() && kill(self.id, Signal::SIGKILL).is_ok() {
-            while waitpid(self.id, None) == Err(nix::Error::EINTR) {}
         }
     }
 }

@@ -17,7 +17,7 @@ pub fn filter() -> Result<BpfProgram, BackendError> {
 
     // Every call here has the same name on x86-64 and aarch64.
     let rules = BTreeMap::from([
-        // The two pipes, and a standard error that leads nowhere.
+        // The two pipes, and the one for last words.
         (libc::SYS_read, vec![descriptor(0)?]),
         (libc::SYS_write, vec![descriptor(1)?, descriptor(2)?]),
         // The allocator. No new page can hold code.
