@@ -143,7 +143,7 @@ services:
       # A model server is usually on the operator's own network.
       ALLOW_PRIVATE: "true"
     extra_hosts: ["host.docker.internal:host-gateway"]
-    networks: [vault, egress]
+    networks: [vault, vault-egress]
 
   model:
     <<: *ollama
@@ -169,7 +169,7 @@ services:
     <<: [*proxy, *if-ollama-is-used]
     environment:
       PUBLIC_HOSTS: ${MODEL_REGISTRY_HOSTS:-registry.ollama.ai,.r2.cloudflarestorage.com}
-    networks: [pull, egress]
+    networks: [pull, pull-egress]
 
   fetcher:
     <<: *vault-skills
@@ -203,7 +203,7 @@ services:
       OPERATOR_HOSTS: ${VAULT_SKILLS_ALLOW_HOSTS:-},${VAULT_SKILLS_GITHUB_URL:-}
       ALLOW_PRIVATE: ${VAULT_SKILLS_ALLOW_PRIVATE:-false}
       OPERATOR_URL: ${VAULT_SKILLS_CLAWHUB_URL:-}
-    networks: [fetch, egress]
+    networks: [fetch, fetch-egress]
 
   bot:
     <<: *vault-skills
@@ -247,7 +247,7 @@ services:
       OPERATOR_HOSTS: ${VAULT_SKILLS_JUROR1_ENDPOINT:-},${VAULT_SKILLS_JUROR2_ENDPOINT:-},${VAULT_SKILLS_JUROR3_ENDPOINT:-}
       ALLOW_PRIVATE: "true"
     extra_hosts: ["host.docker.internal:host-gateway"]
-    networks: [bot, egress]
+    networks: [bot, bot-egress]
 
   vault-agent:
     build: {context: ., dockerfile: containers/Dockerfile, target: agent, args: [BUILDER_IMAGE, AGENT_IMAGE]}
@@ -273,9 +273,12 @@ networks:
   pull: *internal
   fetch: *internal
   bot: *internal
-  # The proxies have no business with each other.
-  egress:
-    driver_opts: {com.docker.network.bridge.enable_icc: "false"}
+  # One for each proxy, so that they cannot reach each other. Rootless Docker cannot part the
+  # containers on one network.
+  vault-egress:
+  pull-egress:
+  fetch-egress:
+  bot-egress:
   agent:
 
 volumes:

@@ -166,14 +166,19 @@ class Networks(unittest.TestCase):
         reached = {owners[it] for it in stack.reached_from("vault-agent", owners)}
         self.assertEqual(reached, {"vault-agent", "vault-skills", "model"})
 
-    def test_the_proxies_cannot_reach_each_other_on_the_network_that_they_share(self) -> None:
+    def test_the_proxies_cannot_reach_each_other_by_their_ways_out(self) -> None:
         def egress(proxy: str) -> str:
             networks = stack.inspect(proxy)["NetworkSettings"]["Networks"]
-            return f"{networks[f'{stack.project}_egress']['IPAddress']}:3128"
+            way_out = networks[f"{stack.project}_{proxy.removesuffix('-proxy')}-egress"]
+            return f"{way_out['IPAddress']}:3128"
 
         targets = [egress("fetch-proxy"), egress("vault-proxy")]
         self.assertEqual(stack.reached_from("fetch-proxy", targets), targets[:1])
         self.assertEqual(stack.reached_from("vault-proxy", targets), targets[1:])
+
+    def test_no_network_needs_bridge_filtering_which_rootless_docker_lacks(self) -> None:
+        config = json.loads(stack.compose("--profile", "*", "config", "--format", "json").stdout)
+        self.assertNotIn("enable_icc", json.dumps(config["networks"]))
 
     def test_only_the_agent_and_the_proxies_are_on_a_network_with_a_way_out(self) -> None:
         start_stalled_fetcher(self)
