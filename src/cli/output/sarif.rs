@@ -26,19 +26,17 @@ pub struct Sarif {
 }
 
 impl Sarif {
-    /// `known` says whether the baseline, if there is one, has the finding.
+    /// `known` says whether the baseline, if there is one, has the finding. GitHub opens an alert
+    /// for every result, suppressed or not, so what is known or waived is left out.
     pub fn add(&mut self, evidence: &Evidence, place: Placed, known: Option<bool>) {
-        if !self.seen.insert(place.fingerprint.clone()) {
+        let is_accepted = known == Some(true) || evidence.waived.is_some();
+        if is_accepted || !self.seen.insert(place.fingerprint.clone()) {
             return;
         }
         self.rules.entry(evidence.rule.clone()).or_insert_with(|| rule(evidence));
         let mut result = result(evidence, &place);
-        if let Some(known) = known {
-            result["baselineState"] = if known { "unchanged" } else { "new" }.into();
-        }
-        if let Some(waiver) = &evidence.waived {
-            result["suppressions"] =
-                json!([{"kind": "external", "justification": waiver.to_string()}]);
+        if known.is_some() {
+            result["baselineState"] = "new".into();
         }
         self.results.push((evidence.severity, result));
     }
