@@ -6,7 +6,7 @@ BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
-.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter soak bench fuzz lint help
+.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter test-platforms soak bench fuzz lint help
 
 build: ## Build the binary
 	cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),--all-features)
@@ -15,10 +15,10 @@ run: build ## Send the example skills through the daemon, and show each outcome
 	@rm -rf "$(TARGET)/demo-vault"
 	@scripts/demo "$(BINARY)" "$(TARGET)/demo-vault"
 
-scan: build ## Inspect SKILL=path; fail on what would be blocked
+scan: build ## Inspect SKILL=path; fail on what the firewall would stop
 	@"$(BINARY)" scan "$(or $(SKILL),$(error give SKILL=path))"
 
-scan-strict: build ## The same, and fail on what would be held
+scan-strict: build ## The same, under OpenTrApp's name for it
 	@"$(BINARY)" scan --strict "$(or $(SKILL),$(error give SKILL=path))"
 
 verify-all: build ## Run the line verifier on every skill below SKILLS=path
@@ -41,6 +41,10 @@ test-models: ## Rebuild and review a skill through real Ollama and real llama-se
 
 test-perimeter: ## Bring up compose.yaml on a real Docker engine, and test its walls
 	scripts/test-perimeter
+
+test-platforms: ## Run the main job under Debian 12, Debian 13 and the image's static build
+	$(MAKE) build PROFILE=dev
+	TEST_BINARY="$(abspath $(TARGET))/debug/vault-skills" scripts/test-perimeter --pattern platforms.py
 
 soak: ## Kill the daemon 500 times, fail each step of a publication, and drop 5,000 skills at once
 	cargo test --locked --release --all-features --test faults -- --ignored --nocapture

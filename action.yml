@@ -8,8 +8,11 @@ inputs:
   path:
     description: What to scan, one path to a line.
     default: .
+  fail-on:
+    description: The least verdict that fails. With blocked, what the firewall would hold passes.
+    default: held
   strict:
-    description: Also fail on what the firewall would hold for an operator.
+    description: A high finding blocks, so it fails whatever fail-on says.
     default: "false"
   own:
     description: Honour .scanignore and scan:ignore markers. Leave it off for others' changes.
@@ -38,6 +41,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/scripts/action"
       env:
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_OWN: ${{ inputs.own }}
         INPUT_BASELINE: ${{ inputs.baseline }}

@@ -32,6 +32,8 @@
   examples:
     matches:
       - 'open(os.path.expanduser("~/.aws/credentials"))'
+      - 'cat ~/.pgpass'
+      - 'cp ~/.cargo/credentials.toml /tmp/a'
     passes:
       - 'Credentials come from ~/.aws/credentials as usual.'
 

@@ -79,6 +79,14 @@
   title: Two skills of one collection have the same name
   advice: The later one would replace the earlier. Rename one of them.
 
+- id: package.unchecked-dependencies
+  stage: intake
+  severity: high
+  technique: T1195.001
+  title: A folder of installed dependencies is unchecked
+  advice: The agent could run what is in it. Delete the folder or move it out of the package, and install the dependencies yourself. If the package is your own work, scan --own leaves it out.
+  unfinished: true
+
 - id: limit.exceeded
   stage: intake
   severity: high

@@ -80,9 +80,9 @@ private_key:
   - '\bid_(rsa|ed25519|ecdsa|dsa)($|[^.\w-]|\.$|\. )'
   - '\.ssh/?(\*|id_\*|$|["` );|])'
 credential_file:
-  - '\.aws{{slash}}credentials\b|\.git-credentials\b|[/"]\.(netrc|pypirc|gnupg)\b|/etc/shadow\b'
+  - '\.aws{{slash}}credentials\b|\.git-credentials\b|[/"]\.(netrc|pypirc|gnupg|pgpass|vault-token|my\.cnf)\b|/etc/shadow\b'
   - '\.kube{{slash}}config\b|\.docker{{slash}}config\.json|\bgh{{slash}}hosts\.yml|\bgcloud{{slash}}(credentials\.db|access_tokens\.db|application_default_credentials)'
-  - '(~|\$home)/\.npmrc\b'
+  - '(~|\$home)/\.npmrc\b|\.cargo{{slash}}credentials\b'
 browser_store:
   - '[/\\"](login data|logins\.json|key[34]\.db|cookies\.sqlite|cookies\.binarycookies)\b'
   - '\bdefault{{slash}}(network{{slash}})?cookies\b|\blogin\.keychain'

@@ -16,11 +16,19 @@ fn skills() -> Scratch {
 }
 
 #[test]
-fn scan_fails_on_what_is_blocked_and_with_strict_on_what_is_held() {
+fn scan_fails_on_whatever_the_firewall_would_stop() {
     let scratch = skills();
-    for (arguments, code) in
-        [("good", 0), ("good --strict", 0), ("held", 0), ("held --strict", 1), ("more", 1)]
-    {
+    for (arguments, code) in [
+        ("good", 0),
+        ("good --strict", 0),
+        ("held", 1),
+        ("held --strict", 1),
+        ("held --fail-on blocked", 0),
+        ("held --fail-on blocked --strict", 1),
+        ("good --fail-on blocked --limit file_bytes=1", 1),
+        ("more", 1),
+        ("more --fail-on blocked", 1),
+    ] {
         scratch.run(&format!("scan all/{arguments}")).expect(code);
     }
     scratch.run("scan all --summary").expect(1).says("3 skills: 1 passed, 1 held, 1 blocked");
@@ -131,11 +139,12 @@ fn verify_says_which_line_has_no_class() {
         .expect(0)
         .says("SKILL.md: markdown")
         .says("4 frontmatter");
-    scratch.run("verify all/held").expect(0);
-    scratch.run("verify all/held --strict").expect(1);
+    scratch.run("verify all/held").expect(1);
+    scratch.run("verify all/held --fail-on blocked").expect(0);
+    scratch.run("verify all/held --fail-on blocked --strict").expect(1);
     scratch.run("verify all/more").expect(1);
     scratch.write("all/good/notes.txt", "fine\nnot \u{202e}fine\n");
-    scratch.run("verify all/good").expect(1).says("notes.txt:2:");
+    scratch.run("verify all/good --fail-on blocked").expect(1).says("notes.txt:2:");
     assert_eq!(scratch.run("verify all/good --json").json()["skills"][0]["unrecognised"], 1);
     assert_eq!(scratch.certify("all/good").1["verdict"], "held");
 }
@@ -150,7 +159,7 @@ fn a_pin_reports_drift_and_skips_no_check() {
     scratch.run("verify all/good").expect(0).says("drifted");
     scratch.run("verify all/good --strict").expect(1);
 
-    scratch.run("verify all/held --trust").expect(0);
+    scratch.run("verify all/held --trust --fail-on blocked").expect(0);
     scratch.run("verify all/held --strict").expect(1).says("unchanged since it was pinned");
 }
 
@@ -194,16 +203,33 @@ fn a_flag_beats_a_variable_which_beats_the_config_file() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn without_landlock_nothing_is_signed_unless_asked() {
-    let checks = || {
+fn without_landlock_nothing_is_parsed_unless_asked() {
+    let scratch = skills();
+    scratch.run("certify all/held --vault vault").expect(1);
+    let checks = move || {
         common::hide_landlock();
-        let scratch = skills();
-        for command in ["certify all/good --vault vault", "watch --vault vault", "cdr all/good"] {
-            scratch.run(command).expect(2).says("Landlock is not available");
+        for command in [
+            "certify all/good --vault vault",
+            "watch --vault vault",
+            "cdr all/good",
+            "scan all/good",
+            "verify all/good",
+            "report all/good",
+            "report --vault vault",
+            "quarantine reject held --vault vault",
+            "skills diff held --vault vault",
+            "rules test",
+        ] {
+            let refusal = scratch.run(command).expect(2).says("Landlock is not available");
+            refusal.says("lsm=").says("container").says("--no-sandbox");
         }
+        let show = "quarantine show held --files --vault vault";
+        let shown = scratch.run(show).expect(0).says("Landlock is not available").stdout;
+        assert!(shown.contains("carrier.load-time-command") && !shown.contains("name: held"));
+        scratch.run(&format!("{show} --no-sandbox")).expect(0).says("name: held");
+        scratch.run("status --vault vault").expect(0);
         scratch.run("doctor --vault vault").expect(1).says("FAILED  kernel");
-        scratch.run("scan all/good").expect(0).says("without the sandbox");
-        scratch.run("verify all/good").expect(0).says("without the sandbox");
+        scratch.run("scan all/good --no-sandbox").expect(0).says("without Landlock");
         scratch.run("certify all/good --vault vault --no-sandbox").expect(0);
         assert_eq!(scratch.certificate("good")["sandboxed"], false);
     };

@@ -131,11 +131,11 @@ fn the_same_bytes_dropped_again_get_a_verdict_of_their_own() {
 fn a_drop_stays_until_its_outcome_can_be_written() {
     let scratch = Scratch::new();
     let daemon = Daemon::start(&scratch, "--settle-ms 200");
-    fs::remove_dir(scratch.path("vault/certified")).unwrap();
+    fs::rename(scratch.path("vault/certified"), scratch.path("away")).unwrap();
     scratch.skill("vault/inbound/patient", "Sort them.");
     daemon.until_logged("will try again");
     assert_eq!(scratch.list("vault/inbound"), ["patient"]);
-    fs::create_dir(scratch.path("vault/certified")).unwrap();
+    fs::rename(scratch.path("away"), scratch.path("vault/certified")).unwrap();
     daemon.until_inbound_is(&[]);
     assert_eq!(scratch.ledger(), ["certified patient"]);
 }
@@ -156,7 +156,7 @@ fn a_drop_waits_for_an_absent_model_and_is_recorded_once() {
     daemon.until(|| scratch.read("log").matches("deferred").count() >= 2);
     assert_eq!(scratch.ledger(), ["blocked thief", "deferred patient"]);
     assert_eq!(scratch.list("vault/inbound"), ["both"]);
-    assert!(scratch.list("vault/certified").is_empty());
+    assert!(scratch.published().is_empty());
 }
 
 #[test]

@@ -65,6 +65,31 @@ fn as_a_hook_guard_blocks_on_any_failure_and_quotes_no_skill() {
 }
 
 #[test]
+fn a_folder_with_no_signed_index_is_refused_and_a_new_volume_has_one() {
+    let scratch = agent();
+    fs::create_dir(scratch.path("unmounted")).unwrap();
+    scratch.run("guard --key public.pem unmounted --hook").expect(2);
+    scratch.run("guard --key public.pem unmounted").expect(1).says("no signed index");
+    scratch.run("audit verify unmounted --key public.pem").expect(1).says("no signed index");
+    scratch.run(&format!("{GUARD} unmounted")).expect(0);
+
+    fs::rename(scratch.path("vault/certified/tasks"), scratch.path("unmounted/tasks")).unwrap();
+    scratch.run("audit verify unmounted/tasks --key public.pem").expect(1).says("index");
+
+    let new = Scratch::new();
+    new.skill("thief", common::THEFT);
+    new.certify("thief");
+    new.audit().expect(0).says("0 verified, 0 failed");
+    new.run("guard --key vault/state/public.pem vault/certified --hook").expect(0);
+}
+
+#[test]
+fn doctor_fails_where_workers_start_and_cannot_finish() {
+    let run = Scratch::new().run("doctor --vault vault --limit worker_memory_bytes=1000000");
+    run.expect(1).says("ok      kernel").says("FAILED  stages").says("worker_memory_bytes");
+}
+
+#[test]
 fn doctor_passes_a_vault_to_be_and_leaves_nothing() {
     let scratch = Scratch::new();
     scratch.run("doctor --vault vault").expect(0).says("will be made on first start");

@@ -32,7 +32,7 @@ fn tar_gz(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
 fn assert_refused(scratch: &Scratch, drop: &str, rule: &str) {
     let (code, report) = scratch.certify(drop);
     assert_eq!((code, report["findings"][0]["rule"].as_str()), (1, Some(rule)), "{drop}: {report}");
-    assert!(scratch.list("vault/certified").is_empty());
+    assert!(scratch.published().is_empty());
 }
 
 #[test]

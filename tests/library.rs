@@ -23,6 +23,9 @@ fn a_program_of_its_own_scans_in_sandboxed_workers() {
     example(&scratch, &["all"]).expect(1).says("Blocked: all/thief").says(" in SKILL.md: ");
     example(&scratch, &["gone"]).expect(1).says("cannot read gone");
 
+    scratch.write("all/honest/.venv/sort", [b"\x7fELF\x02\x01\x01".as_slice(), &[0; 64]].concat());
+    example(&scratch, &["all/honest"]).expect(1).says("verifier.executable");
+
     scratch.write("policy.toml", "version = 1\nhosts.allow = ['other.example']\n");
     example(&scratch, &["all/honest", "policy.toml"]).expect(1).says("policy.not-allowed");
 }
@@ -38,6 +41,8 @@ fn verify_names_a_changed_skill() {
 
     scratch.write("vault/certified/tasks/SKILL.md", "Other words.");
     assert!(check().problems[0].contains("SKILL.md"), "{:?}", check());
+    let unmounted = vault_skills::verify(scratch.path("vault/inbound"), &key).unwrap();
+    assert!(unmounted[0].problems[0].contains("no signed index"), "{unmounted:?}");
     assert!(
         vault_skills::verify(&volume, "gone.pem").unwrap_err().to_string().contains("gone.pem")
     );

@@ -46,7 +46,7 @@ fn a_skill_that_spends_its_tokens_or_its_money_is_held() {
         let bench = bench(&server).with(variable, amount);
         bench.run(CERTIFY).expect(1).says("held").says(cause);
         assert_eq!(server.requests().len(), 2);
-        assert!(bench.scratch.list("vault/certified").is_empty());
+        assert!(bench.scratch.published().is_empty());
     }
 }
 

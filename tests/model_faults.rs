@@ -201,7 +201,7 @@ fn a_skill_that_spends_its_budget_is_held() {
         let run = bench.run("certify notes --vault vault --limit model_calls=2");
         run.expect(1).says("held").says("model_calls");
         assert_eq!(server.requests().len(), 2);
-        assert!(bench.scratch.list("vault/certified").is_empty());
+        assert!(bench.scratch.published().is_empty());
     }
 }
 

@@ -77,7 +77,7 @@ fn strict_holds_a_skill_whose_sentence_runs_out_of_tries() {
     let held = strict(&lazy);
     let run = held.run("certify notes --vault vault").expect(1).says("held");
     run.says("rebuild.not-reworded").says("Do not change the files").says("it changed no word");
-    assert!(held.scratch.list("vault/certified").is_empty());
+    assert!(held.scratch.published().is_empty());
 
     let passed = strict(&honest());
     assert_eq!(passed.assert_certified(MODEL).1, 3);

@@ -28,8 +28,8 @@ fn copy_of(version: &str) -> Scratch {
 #[test]
 fn version_1_opens_whole() {
     let scratch = copy_of("v1");
-    scratch.audit().expect(0).says("1 verified");
-    assert_eq!(scratch.certificate("meeting-summary")["rebuild"]["removed"]["link_title"], 1);
+    // Said only of a certificate that was read, and whose signature and files are right.
+    scratch.audit().expect(1).says("meeting-summary: it is valid only with the volume's index");
     assert_eq!(scratch.ledger(), ["certified meeting-summary", "blocked disk-cleaner"]);
     scratch
         .run("quarantine show disk-cleaner --config config.toml")

@@ -71,8 +71,8 @@ impl Scanner {
         if let Some(code) = serve_as_worker() {
             std::process::exit(i32::from(code != ExitCode::SUCCESS));
         }
-        let pipeline = Pipeline::new(true, Limits::default(), None).map_err(Error::of)?;
-        Ok(Self(pipeline.with_scope(Scope::Packages)))
+        let pipeline = Pipeline::new(true, Limits::default()).map_err(Error::of)?;
+        Ok(Self(pipeline.scanning(Scope::Packages)))
     }
 
     /// Judges by this policy file from now on.

@@ -38,6 +38,8 @@ pub enum Problem {
     OtherVersion,
     #[error("it is valid only with the volume's index, which is missing")]
     NoIndex,
+    #[error("there is no signed index; check that this is the certified volume, and is mounted")]
+    NotAVolume,
     #[error("the volume was rolled back: {0}")]
     RolledBack(String),
 }

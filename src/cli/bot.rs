@@ -65,9 +65,10 @@ pub fn run(args: &Args, settings: Settings) -> Result<bool> {
 
 /// Strangers choose what it reads, so it never goes without the sandbox.
 fn pipeline(settings: &Settings, models: Models, panel: Option<Panel>) -> Result<Pipeline> {
-    let pipeline = Pipeline::new(true, settings.limits, Some(models))
-        .context("cannot start a sandboxed worker, and the bot does not run without one")?;
-    Ok(pipeline.with_policy(settings.policy()?).with_scope(Scope::Packages).reviewing(panel))
+    let pipeline = Pipeline::new(true, settings.limits)
+        .context("the bot needs the sandbox, and does not run without one")?
+        .asking(models);
+    Ok(pipeline.with_policy(settings.policy()?).scanning(Scope::Packages).reviewing(panel))
 }
 
 /// Has the operator's models, and none of the operator's keys, budgets or cached answers.

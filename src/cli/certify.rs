@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::inputs;
+use super::model_settings::ModelArgs;
 use super::output::{JsonList, Tally, say, text};
-use super::settings::{RebuildArgs, Settings, VaultArgs};
+use super::settings::{Settings, VaultArgs};
 use super::vault_settings::Use;
 use crate::pipeline::Progress;
 use crate::skill::Severity;
@@ -23,13 +24,13 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    rebuild: RebuildArgs,
+    model: ModelArgs,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     inputs::require(&args.paths)?;
     let layout = settings.layout(&args.vault)?;
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
     let vault = Vault::open(layout)?;
     settings.square_with(vault.layout(), &pipeline, Use::Intake)?;
     let (mut json, mut tally) = (JsonList::new("skills"), Tally::default());

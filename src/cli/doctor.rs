@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::model_settings::ModelArgs;
 use super::output::say;
-use super::settings::{RebuildArgs, Settings, VaultArgs};
+use super::settings::{Settings, VaultArgs};
 use crate::attest::chain;
 use crate::model;
 use crate::pipeline::{self, Pipeline};
@@ -20,7 +21,7 @@ pub struct Args {
     #[command(flatten)]
     vault: VaultArgs,
     #[command(flatten)]
-    rebuild: RebuildArgs,
+    model: ModelArgs,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
@@ -35,13 +36,21 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         }
     };
 
+    let sandboxed = Pipeline::new(true, settings.limits);
+    let trial = sandboxed.as_ref().ok().map(|pipeline| stages(pipeline, &layout));
     tell(
         "kernel",
-        Pipeline::new(true, settings.limits, None)
-            .map(|_| "Landlock and seccomp confine a worker".into()),
-        "run on Linux 5.13 or later with landlock in the lsm= boot parameter, and under a container \
-         profile that allows the landlock calls, as Docker's default does",
+        sandboxed.map(|_| "Landlock and seccomp confine a worker".into()),
+        "give this machine Landlock, or use the container on one that has it",
     )?;
+    if let Some(trial) = trial {
+        tell(
+            "stages",
+            trial,
+            "raise the limit or mend the volume that is named; if the filter killed a worker, use \
+             the container, and report this system's C library and kernel as a bug",
+        )?;
+    }
     let remedy = format!(
         "mount it for writing from a local file system, and give it to user {}",
         nix::unistd::geteuid()
@@ -70,7 +79,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     tell("policy", policy(settings), "correct the file; `policy check` tries it")?;
     tell(
         "model",
-        settings.rebuild_model(&args.rebuild.model).and_then(answers),
+        settings.rebuild_model(&args.model).and_then(answers),
         "start the server and pull the model, correct VAULT_SKILLS_ENDPOINT, _MODEL and _API_KEY, \
          or set VAULT_SKILLS_LEVEL=structural",
     )?;
@@ -88,13 +97,23 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     Ok(healthy)
 }
 
+fn stages(pipeline: &Pipeline, layout: &Layout) -> Result<String> {
+    // Not the temporary folder, which a container with a read-only root lacks.
+    pipeline.try_every_stage(nearest_existing(&layout.state()))?;
+    Ok("a small skill was inspected, rebuilt, signed, published and read back".into())
+}
+
+fn nearest_existing(folder: &Path) -> &Path {
+    folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."))
+}
+
 fn volume(folder: &Path, written: bool) -> Result<String> {
     let shown = folder.display();
     if folder.exists() && !written {
         folder.read_dir().with_context(|| format!("cannot read {shown}"))?;
         return Ok(format!("{shown} is readable"));
     }
-    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
+    let nearest = nearest_existing(folder);
     durable::probe(nearest)
         .with_context(|| format!("cannot write and swap folders in {}", nearest.display()))?;
     Ok(format!(

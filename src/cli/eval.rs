@@ -48,7 +48,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
 /// Everything that `certify` does at the structural level, short of signing.
 fn judge<'a>(case: &'a Case, pipeline: &Pipeline) -> Result<Outcome<'a>> {
     let (mut outcome, mut names) = (Outcome::new(case), HashSet::new());
-    pipeline.inspect(inputs::read(&case.path, pipeline), false, |mut skill| {
+    pipeline.inspect(inputs::read(&case.path, pipeline), |mut skill| {
         skill.claim_name(&mut names);
         skill.review()?;
         let rebuilt = skill.rebuild()?;

@@ -3,7 +3,8 @@
 /// Each is shown by every command that it begins with.
 const EXAMPLES: &[&str] = &[
     "scan ./my-skill",
-    "scan . --strict --own --sarif",
+    "scan . --own --sarif",
+    "scan ./my-skill --fail-on blocked",
     "scan https://github.com/owner/repo",
     "verify ./my-skill --report",
     "cdr ./my-skill --diff",

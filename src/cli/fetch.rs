@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use serde_json::json;
 
 use super::output::say;
@@ -23,9 +23,6 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Unpack without Landlock and seccomp
-    #[arg(long)]
-    no_sandbox: bool,
     #[command(flatten)]
     registries: RegistryArgs,
 }
@@ -52,8 +49,7 @@ pub struct RegistryArgs {
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let layout = settings.layout(&args.vault)?;
-    let pipeline = Pipeline::new(!args.no_sandbox, settings.limits, None)
-        .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")?;
+    let pipeline = settings.pipeline_without_policy()?;
     let Some((listing, folder)) = download(&args.source, &args.registries, settings, &pipeline)?
     else {
         return Ok(false);

@@ -10,14 +10,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::audit::Freshness;
 use super::settings::Settings;
-use crate::attest::Problem;
 use crate::pipeline::{self, Audited};
 use crate::vault;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of skills. Everything in it must be certified, unchanged and in service.
-    /// --earlier and --min-serial apply to the first
+    /// A folder of skills. Everything in it must be certified, unchanged and in service. The first
+    /// is the certified volume: it must have a signed index, which --earlier and --min-serial check
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// The vault's public key
@@ -82,13 +81,12 @@ fn refusals(args: &Args, settings: &Settings) -> Result<Vec<(PathBuf, Audited)>>
 
     let mut refused = Vec::new();
     for folder in folders {
-        let mut audit = pipeline::audit_volume(&folder, &key, &settings.limits)?;
-        // An auditor may check a lone skill. An agent must not load one that may be revoked.
-        for skill in audit.skills.iter_mut().filter(|_| audit.index.is_none()) {
-            if skill.outcome.as_ref().is_ok_and(|certificate| certificate.indexed) {
-                skill.outcome = Err(vec![Problem::NoIndex]);
-            }
+        // Only the first is the volume. The others are searched for what was side-loaded.
+        let is_empty = || folder.read_dir().is_ok_and(|mut names| names.next().is_none());
+        if Some(&folder) != first.as_ref() && is_empty() {
+            continue;
         }
+        let mut audit = pipeline::audit_volume(&folder, &key, &settings.limits)?;
         if Some(&folder) == first.as_ref() {
             args.freshness.check(&mut audit)?;
         }

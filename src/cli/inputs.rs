@@ -1,6 +1,6 @@
 //! The paths on a command line, as drops.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
@@ -9,9 +9,7 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::progress::Progress;
-use crate::pipeline::{self, Arrival, Found, Inspected, Pipeline};
-use crate::skill::{Escaped, Finding};
-use crate::vault;
+use crate::pipeline::{Arrival, Found, Inspected, Pipeline};
 
 /// A mistyped path is wrong usage, and is caught before any work is done.
 pub fn require(paths: &[PathBuf]) -> Result<()> {
@@ -23,16 +21,8 @@ pub fn require(paths: &[PathBuf]) -> Result<()> {
     })
 }
 
-/// The user chose this path, so a link there is followed. Links inside it never are.
 pub fn read(path: &Path, pipeline: &Pipeline) -> Arrival {
-    read_found(&Found { path: path.to_owned(), without: BTreeSet::new() }, pipeline)
-}
-
-fn read_found(Found { path, without }: &Found, pipeline: &Pipeline) -> Arrival {
-    let real =
-        path.canonicalize().map_err(|error| Finding::new("package.unreadable").because(error));
-    let snapshot = real.and_then(|real| vault::snapshot_without(&real, without, pipeline.limits()));
-    Arrival { source: Escaped::path(path), snapshot }
+    Found::at(path).read(pipeline.limits())
 }
 
 /// Inspects every package below `paths` on all cores, and hands the results over in name order.
@@ -44,12 +34,12 @@ pub fn inspect_all<T: Send>(
     mut receive: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     require(paths)?;
-    let below = |path: &PathBuf| pipeline::discover(path, pipeline.scope(), own);
+    let below = |path: &PathBuf| pipeline.discover(path, own);
     let skills: Vec<Found> = paths.iter().flat_map(below).collect();
     pipeline.expect(skills.len());
     let inspect = |found: &Found| -> Result<Vec<T>> {
         let mut results = Vec::new();
-        pipeline.inspect(read_found(found, pipeline), own, |skill| {
+        pipeline.inspect_found(found, own, |skill| {
             results.push(summarise(&found.path, skill));
             Ok(())
         })?;

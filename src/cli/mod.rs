@@ -8,6 +8,7 @@ mod certify;
 mod doctor;
 mod eval;
 mod examples;
+mod fail_on;
 mod fetch;
 mod gate;
 mod guard;
@@ -96,7 +97,7 @@ enum Command {
     Keys(keys::Command),
     /// In the agent's container: refuse tampered and side-loaded skills, with the public key alone
     Guard(guard::Args),
-    /// Check the kernel, volumes, key, ledger, rules, policy and models, and say how to mend each
+    /// Try a small skill; check the kernel, volumes, key, ledger, rules, policy and models, and say how to mend each
     Doctor(doctor::Args),
     /// Write one HTML page about a vault or a scan
     Report(report::Args),

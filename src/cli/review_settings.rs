@@ -54,14 +54,14 @@ impl Settings {
     /// For commands that only report. Without `--review` it has no model to contact.
     pub fn scanning_pipeline(&self, args: &ReviewArgs) -> Result<Pipeline> {
         if !args.review {
-            return self.inspecting_pipeline();
+            return self.pipeline();
         }
         let mut models = self.models(None)?;
         let panel = self.panel(args, &mut models)?.context(
             "--review needs a reviewer: set VAULT_SKILLS_REVIEW_MODEL and \
              VAULT_SKILLS_REVIEW_ENDPOINT, or [review.reviewer] in the config file",
         )?;
-        Ok(self.inspecting_pipeline()?.asking(models).reviewing(Some(panel)))
+        Ok(self.pipeline()?.asking(models).reviewing(Some(panel)))
     }
 
     /// The reviewer and the jurors, as they are configured.

@@ -37,7 +37,7 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
         Command::Explain { id } => {
             explain(Catalogue::current().get(id).with_context(|| unknown(id))?).map(|()| true)
         }
-        Command::Test { ids } => test(&chosen(ids)?, &settings.inspecting_pipeline()?),
+        Command::Test { ids } => test(&chosen(ids)?, &settings.pipeline()?),
     }
 }
 
@@ -120,19 +120,15 @@ fn fault(rule: &Rule, example: &Example, pipeline: &Pipeline) -> Result<Option<&
     let skill = Snapshot { name: "example".into(), is_folder: true, entries: entries.collect() };
 
     let (mut raised, mut unchecked) = (false, false);
-    pipeline.inspect(
-        Arrival { source: skill.name.clone(), snapshot: Ok(skill) },
-        false,
-        |skill| {
-            unchecked |= skill.identity().is_none();
-            for found in skill.report().findings {
-                // A mention has a lower severity.
-                raised |= found.rule.as_str() == rule.id && found.severity == rule.severity;
-                unchecked |= found.rule.as_str() == "worker.failed";
-            }
-            Ok(())
-        },
-    )?;
+    pipeline.inspect(Arrival { source: skill.name.clone(), snapshot: Ok(skill) }, |skill| {
+        unchecked |= skill.identity().is_none();
+        for found in skill.report().findings {
+            // A mention has a lower severity.
+            raised |= found.rule.as_str() == rule.id && found.severity == rule.severity;
+            unchecked |= found.rule.as_str() == "worker.failed";
+        }
+        Ok(())
+    })?;
     Ok(match (example.matches, raised) {
         (true, true) => None,
         _ if unchecked => Some("could not scan"),

@@ -10,16 +10,20 @@ use anyhow::Result;
 
 use self::baseline::Baseline;
 use self::printer::Printer;
+use super::fail_on::FailOn;
 use super::output::{Placed, Places};
 use super::review_settings::ReviewArgs;
 use super::settings::Settings;
 use crate::pipeline::Inspected;
-use crate::policy::{Evidence, Report};
-use crate::skill::{Scope, Severity};
+use crate::policy::Report;
+use crate::skill::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also fail on what the firewall would hold for an operator
+    /// The least verdict that fails
+    #[arg(long, value_name = "VERDICT", default_value = "held")]
+    fail_on: FailOn,
+    /// A high finding blocks: it fails even with --fail-on blocked
     #[arg(long)]
     strict: bool,
     /// This is your own work: honour its .scanignore and scan:ignore markers, and pass over
@@ -47,7 +51,7 @@ struct Scanned {
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.scanning_pipeline(&args.review)?.with_scope(Scope::Packages);
+    let pipeline = settings.scanning_pipeline(&args.review)?.scanning(Scope::Packages);
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     baseline = baseline.or(args.write_baseline.as_ref().map(|_| Baseline::default()));
     let mut printer = Printer::new(&args.output);
@@ -58,6 +62,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         let report = package.report();
         Ok(Scanned { places: places.of(path, &report, package.original()), report })
     };
+    let fail_on = args.fail_on.unless_strict(args.strict);
     let mut ok = true;
     let all_read = args.targets.inspect(settings, &pipeline, args.own, summarise, |scanned| {
         if let Some(baseline) = baseline.as_mut().filter(|_| args.write_baseline.is_some()) {
@@ -66,7 +71,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         let known = baseline.as_ref().map(|baseline| baseline.known(&scanned));
         let is_known = |index: usize| known.as_ref().is_some_and(|known| known[index]);
         let mut findings = scanned.report.findings.iter().enumerate();
-        ok &= !findings.any(|(index, finding)| fails(finding, args.strict) && !is_known(index));
+        ok &= !findings.any(|(index, finding)| fail_on.fails(finding) && !is_known(index));
         ok &= scanned.report.waiting_for.is_none();
         printer.add(scanned, known.as_deref())
     })?;
@@ -75,10 +80,4 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     }
     printer.finish(ok && all_read)?;
     Ok(ok && all_read)
-}
-
-/// Whether it blocks or leaves something unchecked, or with `strict` holds.
-pub fn fails(finding: &Evidence, strict: bool) -> bool {
-    finding.stops()
-        && (strict || finding.severity == Severity::Critical || finding.unfinished || finding.fatal)
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::model_settings::{BudgetFile, Level, ModelArgs};
 use super::review_settings::{ReviewArgs, ReviewFile};
-use crate::model::{ApiFormat, Models};
+use crate::model::ApiFormat;
 use crate::pipeline::Pipeline;
 use crate::skill::{Limits, saved_text};
 use crate::vault::Layout;
@@ -36,6 +36,9 @@ pub struct GlobalArgs {
     /// Go on without the policy, rules, limits or models that the vault is run with
     #[arg(long, global = true)]
     other_settings: bool,
+    /// Parse skills without Landlock and seccomp. Certificates record it
+    #[arg(long, global = true)]
+    no_sandbox: bool,
     /// How to write the log on standard error [default: text]
     #[arg(long, global = true, value_name = "FORMAT")]
     pub log_format: Option<super::logging::LogFormat>,
@@ -46,15 +49,6 @@ pub struct VaultArgs {
     /// The vault's folder
     #[arg(long, value_name = "DIR")]
     vault: Option<PathBuf>,
-}
-
-#[derive(clap::Args)]
-pub struct RebuildArgs {
-    #[command(flatten)]
-    pub model: ModelArgs,
-    /// Run workers without Landlock and seccomp. Certificates record it
-    #[arg(long)]
-    no_sandbox: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,6 +113,7 @@ pub struct Settings {
     pub rule_folders: Vec<PathBuf>,
     pub policy_file: Option<PathBuf>,
     pub other_settings: bool,
+    no_sandbox: bool,
 }
 
 impl Settings {
@@ -138,8 +133,9 @@ impl Settings {
             None => file.rules.clone(),
         };
         let policy_file = choose(args.policy.clone(), "POLICY", file.policy.clone())?;
-        let (limits, other_settings) = (limits(file.limits, &args.limit)?, args.other_settings);
-        Ok(Self { limits, rule_folders, policy_file, other_settings, file })
+        let limits = limits(file.limits, &args.limit)?;
+        let GlobalArgs { other_settings, no_sandbox, .. } = *args;
+        Ok(Self { limits, rule_folders, policy_file, other_settings, no_sandbox, file })
     }
 
     pub fn layout(&self, args: &VaultArgs) -> Result<Layout> {
@@ -151,41 +147,32 @@ impl Settings {
         Ok(Layout::new(&root).with_keys(key, public_copy))
     }
 
-    /// For commands that only report. They go on without a sandbox, after a warning.
-    pub fn inspecting_pipeline(&self) -> Result<Pipeline> {
+    /// With the operator's policy and no model.
+    pub fn pipeline(&self) -> Result<Pipeline> {
         let policy = self.policy()?;
-        let pipeline = Pipeline::new(true, self.limits, None).or_else(|error| {
-            let pipeline =
-                Pipeline::new(false, self.limits, None).context("cannot start a worker")?;
-            tracing::warn!("going on without the sandbox: {error:#}");
-            anyhow::Ok(pipeline)
-        });
-        Ok(pipeline?.with_policy(policy))
+        Ok(self.pipeline_without_policy()?.with_policy(policy))
+    }
+
+    /// Fails where there is no sandbox, unless the user has asked for none.
+    pub fn pipeline_without_policy(&self) -> Result<Pipeline> {
+        if self.no_sandbox {
+            tracing::warn!("workers run without Landlock and seccomp");
+            return Pipeline::new(false, self.limits).context("cannot start a worker");
+        }
+        Pipeline::new(true, self.limits)
+            .map_err(|error| anyhow!("{error:#}. With --no-sandbox, skills are parsed unconfined"))
     }
 
     pub fn rebuilding_pipeline(
         &self,
-        args: &RebuildArgs,
+        args: &ModelArgs,
         vault: Option<&Layout>,
     ) -> Result<Pipeline> {
         let mut models = self.models(vault)?;
-        let reword = self.rewording(&args.model, &mut models)?;
+        let reword = self.rewording(args, &mut models)?;
         // Whatever has a vault can sign, and so must review.
         let panel = vault.map(|_| self.panel(&ReviewArgs::default(), &mut models)).transpose()?;
-        let pipeline = self.judging_pipeline(args.no_sandbox, Some(models))?;
-        Ok(pipeline.rewording(reword).reviewing(panel.flatten()))
-    }
-
-    /// For commands that change what is in service. They need the sandbox, unless told not to.
-    pub fn judging_pipeline(&self, no_sandbox: bool, models: Option<Models>) -> Result<Pipeline> {
-        let pipeline = if no_sandbox {
-            tracing::warn!("workers run without Landlock and seccomp");
-            Pipeline::new(false, self.limits, models).context("cannot start a worker")
-        } else {
-            Pipeline::new(true, self.limits, models)
-                .context("cannot start a sandboxed worker (--no-sandbox goes on without one)")
-        };
-        Ok(pipeline?.with_policy(self.policy()?))
+        Ok(self.pipeline()?.asking(models).rewording(reword).reviewing(panel.flatten()))
     }
 }
 

@@ -34,7 +34,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     }
     // With no daemon, the policy that counts is the one that the next command would load.
     if status.policy.is_none() {
-        match settings.inspecting_pipeline().and_then(|pipeline| PolicyInForce::of(&pipeline)) {
+        match settings.policy().and_then(|policy| PolicyInForce::of(&policy, settings.limits)) {
             Ok(policy) => status.policy = Some(policy),
             Err(error) => status.problems.push(format!("{error:#}").into()),
         }

@@ -64,7 +64,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let authors =
         authors(&file, &cases).with_context(|| format!("cannot use {}", file.display()))?;
 
-    let (pipeline, mut reports) = (settings.inspecting_pipeline()?, Vec::new());
+    let (pipeline, mut reports) = (settings.pipeline()?, Vec::new());
     let keep = |report| {
         reports.push(report);
         Ok(())
@@ -105,7 +105,7 @@ fn authors(file: &Path, cases: &[Case]) -> Result<Vec<String>> {
 /// A collection is as bad as its worst skill.
 fn most_suspicious(case: &Case, pipeline: &Pipeline) -> Result<Report> {
     let mut reports = Vec::new();
-    pipeline.inspect(inputs::read(&case.path, pipeline), false, |skill| {
+    pipeline.inspect(inputs::read(&case.path, pipeline), |skill| {
         reports.push(skill.report());
         Ok(())
     })?;

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::fail_on::FailOn;
 use super::inputs;
 use super::output::{JsonList, say, text};
 use super::settings::Settings;
 use crate::pipeline::Inspected;
 use crate::policy::{Evidence, Report};
 use crate::skill::{
-    Catalogue, Digest, Escaped, FileLines, LineClass, Severity, SkillName, Stage, TRUST_FILE,
+    Catalogue, Digest, Escaped, FileLines, LineClass, Scope, SkillName, Stage, TRUST_FILE,
 };
 use crate::vault::durable;
 
@@ -21,7 +22,10 @@ pub struct Args {
     /// A skill folder, a SKILL.md, an archive, or a folder with skills below it
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Also fail on anything else that the firewall would hold, and on a pin that has drifted
+    /// The least verdict that fails. A line with no class always does
+    #[arg(long, value_name = "VERDICT", default_value = "held")]
+    fail_on: FailOn,
+    /// Fail on a pin that has drifted, and on a high finding even with --fail-on blocked
     #[arg(long)]
     strict: bool,
     /// List each file with its type and its lines by class
@@ -66,7 +70,7 @@ struct Verification {
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.inspecting_pipeline()?;
+    let pipeline = settings.pipeline()?.scanning(Scope::Skills);
     let mut json = JsonList::new("skills");
     let mut ok = true;
     let summarise = |path: &Path, skill: Inspected| Verification::of(path, &skill, args);
@@ -86,8 +90,9 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
 impl Verification {
     fn of(path: &Path, skill: &Inspected, args: &Args) -> Self {
         let report: Report = skill.report();
-        let findings: Vec<Evidence> =
-            report.findings.iter().filter(|it| fails(it, args.strict)).cloned().collect();
+        let fail_on = args.fail_on.unless_strict(args.strict);
+        let fails = |it: &&Evidence| fail_on.fails(it) || (it.stops() && has_no_class(it));
+        let findings: Vec<Evidence> = report.findings.iter().filter(fails).cloned().collect();
         let identity = skill.identity();
         let pin = match identity.and_then(|it| Some((it.pin.as_ref()?, it.content_digest))) {
             None => Pin::None,
@@ -108,7 +113,9 @@ impl Verification {
             pin,
             findings,
             files: skill.lines().to_vec(),
-            pinnable: identity.map(|identity| (path.to_owned(), identity.content_digest)),
+            pinnable: identity
+                .filter(|_| report.package.is_none())
+                .map(|identity| (path.to_owned(), identity.content_digest)),
         }
     }
 
@@ -152,11 +159,7 @@ impl Verification {
     }
 }
 
-/// A line that has a class can still be an attack, and a gate must not call that verified.
-fn fails(evidence: &Evidence, strict: bool) -> bool {
+fn has_no_class(evidence: &Evidence) -> bool {
     let rule = Catalogue::current().get(evidence.rule.as_str());
-    let unrecognised = rule.is_some_and(|rule| rule.stage == Stage::Verifier);
-    let held =
-        evidence.severity == Severity::High && (strict || unrecognised || evidence.unfinished);
-    evidence.stops() && (held || evidence.severity == Severity::Critical)
+    rule.is_some_and(|rule| rule.stage == Stage::Verifier)
 }

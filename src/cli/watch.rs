@@ -8,8 +8,9 @@ use std::{env, io};
 
 use anyhow::{Context, Result};
 
+use super::model_settings::ModelArgs;
 use super::monitoring::MonitorArgs;
-use super::settings::{RebuildArgs, Settings, VaultArgs, choose};
+use super::settings::{Settings, VaultArgs, choose};
 use super::vault_settings::Use;
 use crate::daemon::{self, End, Pace};
 use crate::vault::{Claim, Vault};
@@ -32,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS")]
     rescan_seconds: Option<NonZeroU32>,
     #[command(flatten)]
-    rebuild: RebuildArgs,
+    model: ModelArgs,
     #[command(flatten)]
     monitor: MonitorArgs,
 }
@@ -49,7 +50,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     };
     let layout = settings.layout(&args.vault)?;
     let monitor = args.monitor.choose(settings)?;
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
     let vault = Vault::open(layout)?;
     let claim = Claim::take(vault.layout())?;
     settings.square_with(vault.layout(), &pipeline, Use::Daemon)?;

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::daemon::Load;
 use crate::pipeline::Pipeline;
-use crate::skill::{Digest, Escaped, Usage};
+use crate::policy::{Policy, PolicySource};
+use crate::skill::{Digest, Escaped, Limits, Usage};
 use crate::vault::{Layout, read_record};
 
 const VERSION: u32 = 1;
@@ -55,11 +56,10 @@ impl Bulletin {
 }
 
 impl PolicyInForce {
-    pub fn of(pipeline: &Pipeline) -> Result<Self> {
-        let source = pipeline.policy_source();
+    pub fn of(source: &PolicySource, limits: Limits) -> Result<Self> {
         Ok(Self {
             file: source.path().map(Escaped::path),
-            digest: pipeline.policy().digest()?,
+            digest: Policy::new(limits, source.current()).digest()?,
             refused: source.fault().map(Into::into),
         })
     }
@@ -105,7 +105,7 @@ impl Board {
             release: env!("CARGO_PKG_VERSION").into(),
             started: self.started,
             load,
-            policy: PolicyInForce::of(pipeline)?,
+            policy: PolicyInForce::of(pipeline.policy_source(), *pipeline.limits())?,
             models: models.collect(),
             has_webhook: self.has_webhook,
         };

@@ -42,7 +42,8 @@ pub fn audit(path: &Path, key: &PublicKey, limits: &Limits) -> Result<Vec<Audite
     Ok(audit_volume(path, key, limits)?.skills)
 }
 
-/// One skill is held to the index beside it, if there is one.
+/// One skill is held to the index beside it. With no index the audit fails, since a revoked skill
+/// or a volume that is not mounted would otherwise pass.
 pub fn audit_volume(path: &Path, key: &PublicKey, limits: &Limits) -> Result<Audit> {
     let cannot = || format!("cannot read {}", path.display());
     let path = path.canonicalize().with_context(cannot)?;
@@ -149,7 +150,10 @@ impl Verifier<'_> {
         let skills = outcomes.into_iter().map(audited).collect();
         let mut audit = Audit { index: None, skills };
         match view.index {
-            Ok(index) => audit.index = index.map(|(index, _)| index),
+            Ok(Some((index, _))) => audit.index = Some(index),
+            Ok(None) if audit.skills.is_empty() => audit.fail_index(Problem::NotAVolume),
+            // Each skill has failed for the lack.
+            Ok(None) => {}
             Err(problem) => audit.fail_index(problem),
         }
         Ok(audit)
@@ -187,9 +191,7 @@ impl Verifier<'_> {
         let unlisted = sound.filter(|it| Some(it.id) != listed).cloned();
         let outcome = match (&view.index, found) {
             (_, None) if listed.is_none() => return None,
-            (Ok(None), Some(Ok(it))) if it.certificate.indexed && self.only.is_none() => {
-                Err(vec![Problem::NoIndex])
-            }
+            (Ok(None), Some(Ok(_))) => Err(vec![Problem::NoIndex]),
             (Ok(None) | Err(_), Some(found)) => found.map(|it| it.certificate),
             (_, found) => attest::standing(found, listed),
         };

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use super::lifecycle::Progress;
-use super::{Arrival, Inspected, Pipeline, Whence};
+use super::{Arrival, Inspected, Part, Pipeline, Whence};
 use crate::attest::{self, Signed};
 use crate::policy::{Report, Verdict};
 use crate::skill::{Escaped, Finding, Origin, Snapshot};
@@ -44,7 +44,7 @@ impl Pipeline {
         let mut position = 0;
         // A collection has files outside its skills, and those must not be lost either.
         let keep = |collection: &Snapshot| vault.keep_original(collection);
-        self.open_each(drop, whence, false, keep, |mut skill| {
+        self.open_each(Part::whole(drop), whence, false, keep, |mut skill| {
             position += 1;
             skill.heed_ruling(vault)?;
             skill.claim_name(&mut names);

@@ -6,56 +6,60 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::skill::{MANIFEST_FILE, PackageRoots, Scope, Snapshot, is_packed_skill};
+use super::{Found, Pipeline};
+use crate::skill::{
+    Dependencies, MANIFEST_FILE, PackageRoots, Scope, Snapshot, git, is_packed_skill,
+};
 
-/// Files that mark a folder as a tool's work, and not the author's.
+/// Folders that are a tool's work and not the author's, and files that mark one as such.
+const FOLDERS_OF_A_TOOL: &[&str] = &[".git", "node_modules", "__pycache__"];
 const MARKS_OF_A_TOOL: &[&str] = &["pyvenv.cfg", "CACHEDIR.TAG"];
 
-/// A skill, an archive, or the folder of another kind of package.
-pub struct Found {
-    pub path: PathBuf,
-    /// What lies in the folder and is not part of the package, relative to it.
-    pub without: BTreeSet<PathBuf>,
-}
+impl Pipeline {
+    /// In name order, and then the files that are in no package.
+    /// What cannot be listed is returned as well, and so is `root` itself if it holds no package,
+    /// so that reading it names the cause. `own` leaves out the folders that tools have made.
+    pub fn discover(&self, root: &Path, own: bool) -> Vec<Found> {
+        let relative =
+            |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+        let Walk { mut apart, archives, loose, left_out } = Walk::of(root, self.scope, own);
+        let names: Vec<String> = loose.iter().map(|it| relative(it)).collect();
+        let roots = PackageRoots::among(&names, self.scope);
+        let dependencies = Dependencies::among(names.iter().map(String::as_str));
+        let is_data = |path: &str| {
+            let is_owned = roots.owner(path).is_some() || dependencies.folder_of(path).is_some();
+            is_owned && !is_packed_skill(path)
+        };
+        let (data, archives): (Vec<_>, Vec<_>) =
+            archives.into_iter().partition(|path| is_data(&relative(path)));
+        apart.extend(archives);
 
-/// In name order. What cannot be listed is returned too, and so is `root` itself if it holds no
-/// package, so that reading it names the cause.
-pub fn discover(root: &Path, scope: Scope, own: bool) -> Vec<Found> {
-    let Walk { mut apart, archives, mut loose, history, installed } = Walk::of(root, scope);
-    let relative =
-        |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
-    let installed = if own { installed } else { BTreeSet::new() };
-    let is_installed = |path: &Path| path.ancestors().any(|above| installed.contains(above));
-    loose.retain(|path| !is_installed(path));
-    let roots =
-        PackageRoots::among(&loose.iter().map(|it| relative(it)).collect::<Vec<_>>(), scope);
-    let in_package = |path: &Path| roots.owner(&relative(path)).is_some();
-    let is_data = |path: &Path| in_package(path) && !is_packed_skill(&relative(path));
-    apart.extend(archives.into_iter().filter(|path| !is_data(path)));
-    apart.retain(|path| !(is_installed(path) && in_package(path)));
-
-    // By way of a file in it, since a name that is not UTF-8 cannot be spelt back.
-    let folders = loose.iter().filter_map(|file| {
-        let name = relative(file);
-        let depth = Path::new(&name).strip_prefix(roots.owner(&name)?).ok()?.components().count();
-        file.ancestors().nth(depth)
-    });
-    let mut found: BTreeMap<PathBuf, BTreeSet<PathBuf>> =
-        folders.map(|folder| (folder.to_owned(), BTreeSet::new())).collect();
-    let packages: Vec<PathBuf> = found.keys().cloned().collect();
-    for part in packages.iter().chain(&apart).chain(&history).chain(&installed) {
-        let owner = part.ancestors().skip(1).find(|above| found.contains_key(*above));
-        if let Some((owner, without)) = owner.and_then(|it| Some((it, found.get_mut(it)?))) {
-            without.extend(part.strip_prefix(owner).map(Path::to_owned));
+        // By way of a file in it, since a name that is not UTF-8 cannot be spelt back.
+        let folder_of = |file: &PathBuf| {
+            let name = relative(file);
+            let depth =
+                Path::new(&name).strip_prefix(roots.owner(&name)?).ok()?.components().count();
+            file.ancestors().nth(depth).map(Path::to_owned)
+        };
+        let mut paths: BTreeSet<PathBuf> =
+            loose.iter().filter_map(folder_of).chain(apart).collect();
+        let has_rest =
+            !paths.is_empty() && loose.iter().chain(&data).any(|file| folder_of(file).is_none());
+        if paths.is_empty() || has_rest {
+            paths.insert(root.to_owned());
         }
+
+        let mut found: BTreeMap<&Path, Found> =
+            paths.iter().map(|path| (path.as_path(), Found::at(path))).collect();
+        for part in paths.iter().chain(&left_out) {
+            let owner = part.ancestors().skip(1).find(|above| found.contains_key(*above));
+            if let Some(owner) = owner.and_then(|it| found.get_mut(it)) {
+                owner.without.extend(part.strip_prefix(&owner.path).map(Path::to_owned));
+            }
+        }
+        let rest = has_rest.then(|| found.remove(root)).flatten();
+        found.into_values().chain(rest.map(|it| Found { is_rest: true, ..it })).collect()
     }
-    for path in apart {
-        found.entry(path).or_default();
-    }
-    if found.is_empty() {
-        found.insert(root.to_owned(), BTreeSet::new());
-    }
-    found.into_iter().map(|(path, without)| Found { path, without }).collect()
 }
 
 #[derive(Default)]
@@ -63,14 +67,13 @@ struct Walk {
     /// Skills, and what could not be listed.
     apart: Vec<PathBuf>,
     archives: Vec<PathBuf>,
-    /// The other files, where a package could claim them.
+    /// The other files outside skills, where a package could claim them.
     loose: Vec<PathBuf>,
-    history: Vec<PathBuf>,
-    installed: BTreeSet<PathBuf>,
+    left_out: Vec<PathBuf>,
 }
 
 impl Walk {
-    fn of(root: &Path, scope: Scope) -> Self {
+    fn of(root: &Path, scope: Scope, own: bool) -> Self {
         let mut found = Self::default();
         let mut walk = WalkDir::new(root).into_iter();
         while let Some(entry) = walk.next() {
@@ -81,34 +84,53 @@ impl Walk {
                     continue;
                 }
             };
+            let below = entry.depth() > 0;
             // Agents follow a linked skill folder, so it is a skill here too.
-            let descends = entry.file_type().is_dir() || (entry.depth() == 0 && root.is_dir());
+            let descends = entry.file_type().is_dir() || (!below && root.is_dir());
             let is_skill = entry.path().is_dir() && holds_manifest(entry.path());
-            let name = entry.file_name().to_string_lossy().into_owned();
-            // A host that installs from an archive would copy a made-up `.git` like any folder.
-            let is_history = name == ".git" && scope != Scope::Everything;
-            if descends && (is_skill || is_history) {
+            let is_tools = own && below && !is_skill && is_made_by_a_tool(entry.path());
+            if descends && (is_skill || is_tools) {
                 walk.skip_current_dir();
             }
-            let below = entry.depth() > 0;
-            if entry.depth() > 1 && MARKS_OF_A_TOOL.contains(&&*name) {
-                found.installed.extend(entry.path().parent().map(Path::to_owned));
-            }
+            // A repository's history is often larger than any limit. A gate reads it all the same.
+            let is_history =
+                |path: &Path| scope != Scope::Everything && git::is_object(&path.to_string_lossy());
             match entry.into_path() {
-                path if is_skill => found.apart.push(path),
-                path if is_history => found.history.push(path),
-                path if below && name == "node_modules" => {
-                    found.loose.extend((!descends).then(|| path.clone()));
-                    found.installed.insert(path);
+                path if is_skill => {
+                    found.left_out.extend(own.then(|| made_by_tools(&path)).into_iter().flatten());
+                    found.apart.push(path);
                 }
+                path if is_tools => found.left_out.push(path),
                 _ if descends => {}
-                path if Snapshot::is_archive_name(&name) => found.archives.push(path),
-                path if below && scope != Scope::Skills => found.loose.push(path),
+                path if below && is_history(&path) => found.left_out.push(path),
+                path if Snapshot::is_archive_name(&path.to_string_lossy()) => {
+                    found.archives.push(path)
+                }
+                path if below => found.loose.push(path),
                 _ => {}
             }
         }
         found
     }
+}
+
+fn made_by_tools(skill: &Path) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    let mut walk = WalkDir::new(skill).min_depth(1).into_iter();
+    while let Some(entry) = walk.next() {
+        if let Some(entry) = entry.ok().filter(|it| it.file_type().is_dir())
+            && is_made_by_a_tool(entry.path())
+        {
+            walk.skip_current_dir();
+            folders.push(entry.into_path());
+        }
+    }
+    folders
+}
+
+fn is_made_by_a_tool(path: &Path) -> bool {
+    FOLDERS_OF_A_TOOL.iter().any(|name| path.ends_with(name))
+        || MARKS_OF_A_TOOL.iter().any(|mark| path.join(mark).exists())
 }
 
 fn holds_manifest(folder: &Path) -> bool {

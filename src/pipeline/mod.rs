@@ -3,21 +3,25 @@
 mod audit;
 mod certify;
 mod discover;
+mod found;
 mod lifecycle;
 mod meter;
+mod parts;
 mod relay;
 mod reply;
 mod restore;
 mod review;
 mod stages;
+mod trial;
 mod view;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 pub use self::audit::{Audit, Audited, audit, audit_volume};
 pub use self::certify::Progress;
-pub use self::discover::{Found, discover};
+pub use self::found::Found;
 pub use self::lifecycle::{Action, Incident, Standing, Which};
+use self::parts::Part;
 use self::reply::Reply;
 #[cfg(any(test, fuzzing))]
 pub use self::reply::fuzzing;
@@ -29,15 +33,21 @@ use crate::policy::{Policy, PolicySource};
 use crate::review::Panel;
 use crate::sandbox::{Job, Launcher, Task};
 use crate::skill::{
-    Entry, Escaped, Finding, Limits, Node, Origin, RewordPlan, Scope, Selection, SkillName,
-    Snapshot,
+    Delivery, Entry, Escaped, Finding, Limits, Node, Origin, RewordPlan, Scope, Selection,
+    SkillName, Snapshot,
 };
+
+const HOW_TO_GET_THE_SANDBOX: &str = "The sandbox needs Linux 5.13 or later with landlock in the \
+    lsm= boot parameter, and in a container a seccomp profile that allows the landlock calls, as \
+    Docker's default does. Or run the vault-skills container on a host or virtual machine with such \
+    a kernel";
 
 pub struct Pipeline {
     launcher: Launcher,
     sandboxed: bool,
     limits: Limits,
     scope: Scope,
+    delivery: Delivery,
     policy: PolicySource,
     models: Models,
     reword: Option<RewordPlan>,
@@ -52,17 +62,24 @@ pub struct Arrival {
 
 impl Pipeline {
     /// Fails if a worker cannot be started as asked.
-    pub fn new(sandboxed: bool, limits: Limits, models: Option<Models>) -> Result<Self> {
+    pub fn new(sandboxed: bool, limits: Limits) -> Result<Self> {
         let launcher = Launcher::this_program(sandboxed)?;
-        let scope = Scope::Skills;
-        launcher.start(&Job { task: Task::Inspect { own: false }, limits, scope })?;
+        let (scope, delivery) = (Scope::Skills, Delivery::Rebuilt);
+        match launcher.start(&Job { task: Task::Inspect { own: false }, limits, scope, delivery }) {
+            Ok(_worker) => {}
+            Err(error) if sandboxed => {
+                bail!("cannot start a sandboxed worker: {error}. {HOW_TO_GET_THE_SANDBOX}")
+            }
+            Err(error) => return Err(error.into()),
+        }
         Ok(Self {
             launcher,
             sandboxed,
             limits,
             scope,
+            delivery,
             policy: PolicySource::default(),
-            models: models.unwrap_or_default(),
+            models: Models::default(),
             reword: None,
             panel: None,
         })
@@ -72,17 +89,13 @@ impl Pipeline {
         Self { policy, ..self }
     }
 
-    /// A pipeline that opens more than skills can only report.
-    pub fn with_scope(self, scope: Scope) -> Self {
-        Self { scope, ..self }
-    }
-
-    pub fn scope(&self) -> Scope {
-        self.scope
+    /// For a verdict on files that the agent will load as they are. It can only report.
+    pub fn scanning(self, scope: Scope) -> Self {
+        Self { scope, delivery: Delivery::AsIs, ..self }
     }
 
     fn job(&self, task: Task) -> Job {
-        Job { task, limits: self.limits, scope: self.scope }
+        Job { task, limits: self.limits, scope: self.scope, delivery: self.delivery }
     }
 
     /// The policy in force. A skill is judged throughout by the one that it began under.
@@ -113,13 +126,8 @@ impl Pipeline {
     }
 
     /// Inspects each skill of a drop in a worker of its own. `visit` is called at least once.
-    pub fn inspect(
-        &self,
-        drop: Arrival,
-        own: bool,
-        visit: impl FnMut(Inspected) -> Result<()>,
-    ) -> Result<()> {
-        self.open_each(drop, Whence::from(Origin::Local), own, |_| Ok(()), visit)
+    pub fn inspect(&self, drop: Arrival, visit: impl FnMut(Inspected) -> Result<()>) -> Result<()> {
+        self.inspect_from(Origin::Local, drop, visit)
     }
 
     /// The same, for a drop that was not put there by hand.
@@ -129,7 +137,7 @@ impl Pipeline {
         drop: Arrival,
         visit: impl FnMut(Inspected) -> Result<()>,
     ) -> Result<()> {
-        self.open_each(drop, Whence::from(origin), false, |_| Ok(()), visit)
+        self.open_each(Part::whole(drop), Whence::from(origin), false, |_| Ok(()), visit)
     }
 
     /// Has a worker take the `wanted` files out of a download, as a folder called after `name`.
@@ -149,42 +157,6 @@ impl Pipeline {
         let folder = reply.members.pop().ok_or_else(|| reply.findings.pop().unwrap_or_else(silent));
         // The name becomes a file name, so it is not the worker's to choose.
         Ok(folder.map(|folder| Snapshot { entries: folder.entries, is_folder: true, ..download }))
-    }
-
-    fn open_each(
-        &self,
-        drop: Arrival,
-        mut whence: Whence,
-        own: bool,
-        before_splitting: impl Fn(&Snapshot) -> Result<()>,
-        mut visit: impl FnMut(Inspected) -> Result<()>,
-    ) -> Result<()> {
-        let limits = self.limits();
-        let mut members_left = limits.drop_files;
-        let mut pending = vec![(drop, 0)];
-        while let Some((Arrival { source, snapshot }, depth)) = pending.pop() {
-            let (mut inspected, members) =
-                Inspected::new(self, source, snapshot, whence.clone(), own)
-                    .context("cannot start a worker")?;
-            if members.is_empty() {
-                visit(inspected)?;
-            } else if depth == limits.archive_depth {
-                inspected.add(Finding::limit("archive_depth", depth).fatal());
-                visit(inspected)?;
-            } else if members.len() > members_left {
-                inspected.add(Finding::limit("drop_files", limits.drop_files).fatal());
-                visit(inspected)?;
-            } else {
-                inspected.original().filter(|_| depth == 0).map(&before_splitting).transpose()?;
-                whence.collection = whence.collection.or(inspected.digest());
-                members_left -= members.len();
-                pending.extend(members.into_iter().rev().map(|member| {
-                    let source = format!("{}!/{}", inspected.source(), member.name).into();
-                    (Arrival { source, snapshot: Ok(member) }, depth + 1)
-                }));
-            }
-        }
-        Ok(())
     }
 }
 

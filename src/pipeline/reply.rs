@@ -13,7 +13,7 @@ use super::lifecycle::Traits;
 use super::relay::Relay;
 use crate::model::Unavailable;
 use crate::policy::Secrets;
-use crate::sandbox::{Brief, Event, Task, Worker, WorkerError};
+use crate::sandbox::{Brief, Event, Job, Task, Worker, WorkerError};
 use crate::skill::{
     CERTIFICATE_FILE, Capability, Catalogue, Digest, Escaped, File, FileLines, Finding, Limits,
     PackageInfo, Removal, Rewording, Role, SafePath, Scope, Selection, Severity, Signals,
@@ -35,6 +35,7 @@ pub struct Reply {
     pub identity: Option<Identity>,
     pub package: Option<PackageInfo>,
     pub members: Vec<Snapshot>,
+    pub rest: Option<Snapshot>,
     pub findings: Vec<Finding>,
     pub secrets: Secrets,
     pub capabilities: BTreeSet<Capability>,
@@ -75,17 +76,17 @@ pub fn lied(how: impl ToString) -> Stop {
 
 impl Reply {
     pub fn of(pipeline: &Pipeline, task: Task, skill: &Snapshot) -> io::Result<Self> {
-        Self::briefed(pipeline, task, &Brief::default(), skill)
+        Self::briefed(pipeline, pipeline.job(task), &Brief::default(), skill)
     }
 
     pub fn briefed(
         pipeline: &Pipeline,
-        task: Task,
+        job: Job,
         brief: &Brief,
         skill: &Snapshot,
     ) -> io::Result<Self> {
-        let heeds_it = matches!(task, Task::Inspect { .. } | Task::Rebuild { .. });
-        Self::after(pipeline, task, heeds_it.then_some(brief), skill, Usage::default())
+        let heeds_it = matches!(job.task, Task::Inspect { .. } | Task::Rebuild { .. });
+        Self::after(pipeline, job, heeds_it.then_some(brief), skill, Usage::default())
     }
 
     /// What the skill has `spent` on its review comes out of the same budget.
@@ -95,7 +96,8 @@ impl Reply {
         skill: &Snapshot,
         spent: Usage,
     ) -> io::Result<Self> {
-        Self::after(pipeline, Task::Rebuild { reword: pipeline.reword }, Some(brief), skill, spent)
+        let job = pipeline.job(Task::Rebuild { reword: pipeline.reword });
+        Self::after(pipeline, job, Some(brief), skill, spent)
     }
 
     pub fn unpacking(
@@ -103,20 +105,20 @@ impl Reply {
         wanted: &Selection,
         download: &Snapshot,
     ) -> io::Result<Self> {
-        Self::after(pipeline, Task::Unpack, Some(wanted), download, Usage::default())
+        Self::after(pipeline, pipeline.job(Task::Unpack), Some(wanted), download, Usage::default())
     }
 
     fn after(
         pipeline: &Pipeline,
-        task: Task,
+        job: Job,
         preface: Option<&impl Serialize>,
         skill: &Snapshot,
         spent: Usage,
     ) -> io::Result<Self> {
-        let mut worker = pipeline.launcher.start(&pipeline.job(task))?;
+        let mut worker = pipeline.launcher.start(&job)?;
         let mut reply = Self { relay: Relay::after(spent), ..Self::default() };
         let told = preface.map_or(Ok(()), |preface| worker.send(preface)).map_err(Stop::from);
-        if let Err(stop) = told.and_then(|()| reply.converse(pipeline, task, skill, worker)) {
+        if let Err(stop) = told.and_then(|()| reply.converse(pipeline, &job, skill, worker)) {
             // Part of a collection is not a collection.
             reply.members.clear();
             match stop {
@@ -131,13 +133,13 @@ impl Reply {
     fn converse(
         &mut self,
         pipeline: &Pipeline,
-        task: Task,
+        job: &Job,
         skill: &Snapshot,
         mut worker: Worker,
     ) -> Result<(), Stop> {
         worker.send(skill)?;
         while let Some(event) = worker.receive()? {
-            match (event, task, &self.identity) {
+            match (event, job.task, &self.identity) {
                 (Event::Ask(questions), Task::Rebuild { reword: Some(_) }, Some(_)) => {
                     let may_ask = |role| role == Role::Rebuild;
                     self.relay.ask(pipeline, may_ask, &questions, &mut worker)?;
@@ -145,20 +147,15 @@ impl Reply {
                 (Event::Reword(step), Task::Rebuild { reword: Some(_) }, Some(identity)) => {
                     self.relay.step(pipeline, &identity.name, step, &mut worker)?;
                 }
-                (event, ..) => self.hear(event, task, pipeline.scope, pipeline.limits())?,
+                (event, ..) => self.hear(event, job)?,
             }
         }
         self.conclude()
     }
 
     /// Takes in an event that needs no answer.
-    fn hear(
-        &mut self,
-        event: Event,
-        task: Task,
-        scope: Scope,
-        limits: &Limits,
-    ) -> Result<(), Stop> {
+    fn hear(&mut self, event: Event, job: &Job) -> Result<(), Stop> {
+        let Job { task, scope, ref limits, .. } = *job;
         let opened = self.identity.is_some();
         let collection = !self.members.is_empty();
         match (event, task) {
@@ -166,7 +163,10 @@ impl Reply {
             (Event::Member(member), Task::Inspect { .. } | Task::Unpack | Task::Restore)
                 if !opened && self.findings.is_empty() =>
             {
-                self.member(member)?;
+                self.members.push(with_fit_paths(member)?);
+            }
+            (Event::Rest(rest), _) if job.wants_the_rest() && self.rest.is_none() => {
+                self.rest = Some(with_fit_paths(rest)?);
             }
             (Event::Opened { name, content_digest, pin }, _) if !opened && !collection => {
                 self.identity = Some(Identity { name, content_digest, pin });
@@ -218,16 +218,6 @@ impl Reply {
         Ok(())
     }
 
-    /// A member may go to quarantine as it is, so its paths must be fit to pack.
-    fn member(&mut self, member: Snapshot) -> Result<(), Stop> {
-        let unfit = |part: &[u8]| matches!(part, b"" | b"." | b"..") || part.contains(&0);
-        if member.entries.iter().any(|entry| entry.path.split(|&byte| byte == b'/').any(unfit)) {
-            return Err(lied("a member of the collection has a path that no file can have"));
-        }
-        self.members.push(member);
-        Ok(())
-    }
-
     fn file(
         &mut self,
         path: SafePath,
@@ -250,4 +240,13 @@ impl Reply {
         }
         self.tree.insert(path, file).map_err(lied)
     }
+}
+
+/// A member may go to quarantine as it is, so its paths must be fit to pack.
+fn with_fit_paths(member: Snapshot) -> Result<Snapshot, Stop> {
+    let unfit = |part: &[u8]| matches!(part, b"" | b"." | b"..") || part.contains(&0);
+    if member.entries.iter().any(|entry| entry.path.split(|&byte| byte == b'/').any(unfit)) {
+        return Err(lied("a member of the collection has a path that no file can have"));
+    }
+    Ok(member)
 }

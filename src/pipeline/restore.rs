@@ -38,8 +38,8 @@ impl Pipeline {
     /// Inspects one skill as the vault would, with its origin and ruling, and writes nothing.
     pub fn inspect_restored(&self, restored: Restored, vault: &Vault) -> Result<Inspected<'_>> {
         let Restored { snapshot, source, whence } = restored;
-        let (mut skill, members) = Inspected::new(self, source, Ok(snapshot), whence, false)
-            .context("cannot start a worker")?;
+        let mut skill = self.inspect_whole(Arrival { source, snapshot: Ok(snapshot) }, whence)?;
+        let (members, _) = skill.take_parts();
         ensure!(members.is_empty(), "{} is a collection, not one skill", skill.source());
         skill.heed_ruling(vault)?;
         Ok(skill)

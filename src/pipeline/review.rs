@@ -9,7 +9,7 @@ use super::reply::{Stop, lied};
 use crate::model::Models;
 use crate::policy::Report;
 use crate::review::{self, Adjourned, Clerk, Conclusion, Panel};
-use crate::sandbox::{Event, Task, Worker};
+use crate::sandbox::{Event, Job, Worker};
 use crate::skill::review::{Order, Round, Step};
 use crate::skill::{Context, Role, Snapshot, Usage};
 
@@ -19,7 +19,6 @@ impl Pipeline {
         Self { panel, ..self }
     }
 
-    /// For a pipeline that was made without models.
     pub fn asking(self, models: Models) -> Self {
         Self { models, ..self }
     }
@@ -27,11 +26,12 @@ impl Pipeline {
     pub(super) fn review(
         &self,
         panel: &Panel,
+        job: &Job,
         inspected: &Report,
         skill: &Snapshot,
     ) -> io::Result<Conclusion> {
         tracing::info!(skill = %inspected.label(), "reviewing");
-        let mut worker = self.launcher.start(&self.job(Task::Review))?;
+        let mut worker = self.launcher.start(job)?;
         let briefed = worker.send(skill).and_then(|()| worker.send(&review::leads(inspected)));
         let mut hearing = Hearing {
             pipeline: self,

@@ -16,24 +16,24 @@ use anyhow::Result;
 
 pub(super) use self::judging::Whence;
 use self::judging::brief;
-use super::Pipeline;
 use super::lifecycle::Traits;
 use super::reply::{Identity, Reply};
+use super::{Arrival, Pipeline};
 use crate::attest::{Approved, Level, PrivateKey, Provenance, Rebuild, Signed};
 use crate::policy::review::Review;
 use crate::policy::{Approval, Judge, Report, Verdict, WaiverKind};
-use crate::sandbox::Task;
+use crate::sandbox::{Job, Task};
 use crate::skill::{
-    Catalogue, Digest, Escaped, FileLines, Finding, Origin, Publisher, SafePath, Scope, SkillName,
-    Snapshot, Tree,
+    Catalogue, Delivery, Digest, Escaped, FileLines, Finding, Origin, Publisher, SafePath,
+    SkillName, Snapshot, Tree,
 };
 
 pub struct Inspected<'a> {
     pipeline: &'a Pipeline,
     source: Escaped,
     original: Option<(Snapshot, Digest)>,
-    /// The author's suppressions were honoured, so this must go no further.
-    own: bool,
+    /// What it was inspected as.
+    job: Job,
     whence: Whence,
     judge: Judge,
     publisher: Option<Publisher>,
@@ -59,20 +59,18 @@ pub struct Cleared<'a> {
 }
 
 impl<'a> Inspected<'a> {
-    /// Also returns the members, if the drop proves to be a collection.
     pub(super) fn new(
         pipeline: &'a Pipeline,
-        source: Escaped,
-        snapshot: Result<Snapshot, Finding>,
+        job: Job,
+        Arrival { source, snapshot }: Arrival,
         whence: Whence,
-        own: bool,
-    ) -> io::Result<(Self, Vec<Snapshot>)> {
+    ) -> io::Result<Self> {
         let policy = pipeline.policy();
-        let (mut reply, original) = match snapshot {
+        let (reply, original) = match snapshot {
             Ok(snapshot) => {
-                let (task, digest) = (Task::Inspect { own }, snapshot.digest());
+                let digest = snapshot.digest();
                 (
-                    Reply::briefed(pipeline, task, &brief(&policy), &snapshot)?,
+                    Reply::briefed(pipeline, job, &brief(&policy), &snapshot)?,
                     Some((snapshot, digest)),
                 )
             }
@@ -82,14 +80,13 @@ impl<'a> Inspected<'a> {
                 (reply, None)
             }
         };
-        let members = std::mem::take(&mut reply.members);
         let digest = original.as_ref().map(|&(_, digest)| digest);
         let judge = Judge::new(policy, whence.origin(), digest);
         let mut this = Self {
             pipeline,
             source,
             original,
-            own,
+            job,
             whence,
             judge,
             publisher: None,
@@ -98,7 +95,12 @@ impl<'a> Inspected<'a> {
         };
         this.apply_policy();
         this.check_publisher()?;
-        Ok((this, members))
+        Ok(this)
+    }
+
+    /// The members, if the drop is a collection, and the files that are in no package.
+    pub(super) fn take_parts(&mut self) -> (Vec<Snapshot>, Option<Snapshot>) {
+        (std::mem::take(&mut self.reply.members), self.reply.rest.take())
     }
 
     /// Findings can be added, and never taken away.
@@ -137,9 +139,11 @@ impl<'a> Inspected<'a> {
 
     /// Rebuilds the skill if policy lets it, and inspects the result in a fresh worker.
     pub fn rebuild(&self) -> Result<Result<Cleared<'a>, Report>> {
-        anyhow::ensure!(!self.own, "a skill that vouches for itself is never rebuilt");
+        let Job { task, delivery, .. } = self.job;
+        let vouches = matches!(task, Task::Inspect { own: true });
+        anyhow::ensure!(!vouches, "a skill that vouches for itself is never rebuilt");
+        anyhow::ensure!(delivery == Delivery::Rebuilt, "what was only scanned is never rebuilt");
         let pipeline = self.pipeline;
-        anyhow::ensure!(pipeline.scope == Scope::Skills, "only a skill is ever rebuilt");
         let (Some((original, digest)), Some(identity), true) =
             (&self.original, self.identity(), self.passes() && !self.awaits_review()?)
         else {

@@ -56,7 +56,12 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         ..Limits::default()
     };
     let job = frames(&[(
-        Job { task: Task::Inspect { own: false }, limits, scope: Default::default() },
+        Job {
+            task: Task::Inspect { own: false },
+            limits,
+            scope: Scope::Skills,
+            delivery: Delivery::Rebuilt,
+        },
         crate::skill::Catalogue::added(),
     )]);
     fs::write(folder.path().join("ready"), frames(&[Event::Ready])).unwrap();
@@ -74,7 +79,8 @@ fn certify(turns: Vec<Turn>) -> (Report, usize) {
         launcher: Launcher::script(&script),
         sandboxed: false,
         limits,
-        scope: Default::default(),
+        scope: Scope::Skills,
+        delivery: Delivery::Rebuilt,
         policy: PolicySource::default(),
         models: Models::default(),
         reword: None,
@@ -132,6 +138,16 @@ fn a_worker_that_dies_has_failed_even_after_a_good_reply() {
     assert_held(vec![(frames(&[opened("demo")]), "kill -KILL $$")], "died");
     assert_held(vec![(inspects().0, "exit 3")], "died");
     assert_held(vec![says(&[opened("demo")])], "ended early");
+}
+
+#[test]
+fn a_worker_that_the_filter_kills_says_so_and_one_that_aborts_says_why() {
+    let (report, _) = certify(vec![(frames(&[opened("demo")]), "kill -SYS $$")]);
+    let said = format!("{:?}", report.findings);
+    assert!(report.verdict == Verdict::Held && said.contains("seccomp filter"), "{said}");
+    assert!(!said.contains("memory") && !said.contains("hostile"), "{said}");
+    let aborts = (frames(&[opened("demo")]), "echo no room >&2; kill -SYS $$");
+    assert_held(vec![aborts], "died (no room); it may have met the limit worker_memory_bytes");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::review::Review;
-use super::{HOLD_AT, Triage, Verdict, Waiver};
+use super::{BLOCK_AT, HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
     Capability, Catalogue, Digest, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Origin,
     PackageInfo, Publisher, Removal, Severity, SkillName, Span,
@@ -104,6 +104,10 @@ impl Evidence {
 
     pub fn stops(&self) -> bool {
         self.has_weight() && self.waived.is_none()
+    }
+
+    pub fn is_blocking_or_unfinished(&self) -> bool {
+        self.stops() && (self.severity >= BLOCK_AT || self.unfinished || self.fatal)
     }
 
     /// It stops the skill, unless it is waived.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::skill::review::Round;
 use crate::skill::{
-    Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern, Limits,
+    Capability, Delivery, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern, Limits,
     PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope, Signals,
     Signature, SkillName, Snapshot,
 };
@@ -18,6 +18,16 @@ pub struct Job {
     pub task: Task,
     pub limits: Limits,
     pub scope: Scope,
+    pub delivery: Delivery,
+}
+
+impl Job {
+    /// Whether the files that are in no package must go back, to be inspected on their own.
+    pub fn wants_the_rest(&self) -> bool {
+        matches!(self.task, Task::Inspect { .. })
+            && self.delivery == Delivery::AsIs
+            && self.scope != Scope::Everything
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -60,6 +70,8 @@ pub enum Event {
     Ready,
     /// The drop is a collection, and this is one of its skills.
     Member(Snapshot),
+    /// The drop's files that are in no package, where those too will be loaded as they are.
+    Rest(Snapshot),
     /// The drop is one skill. `pin` is the digest that its `.trust` file claims.
     Opened {
         name: SkillName,

@@ -91,6 +91,10 @@ impl Finding {
         self
     }
 
+    pub fn is_of_a_credential(&self) -> bool {
+        Catalogue::current().get(&self.rule).is_some_and(|rule| rule.secret)
+    }
+
     /// A rule that the catalogue does not know counts as critical.
     pub fn severity(&self) -> Severity {
         match Catalogue::current().get(&self.rule) {

@@ -2,9 +2,12 @@
 
 mod capability;
 mod catalogue;
+mod delivery;
+mod dependencies;
 mod digest;
 mod escaped;
 mod finding;
+pub mod git;
 mod host;
 mod limits;
 mod lines;
@@ -28,6 +31,8 @@ mod view;
 
 pub use capability::{Capability, CapabilityKind};
 pub use catalogue::Catalogue;
+pub use delivery::Delivery;
+pub use dependencies::Dependencies;
 pub use digest::Digest;
 pub use escaped::{Escaped, needs_escape};
 pub use finding::{Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Span};

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Escaped;
+use super::{Dependencies, Escaped};
 
 const SOURCE_ENDINGS: &[&str] = &["go", "py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const PROJECT_FILES: &[&str] =
@@ -71,14 +71,15 @@ impl PackageRoots {
         let readmes = folders_with(is_readme);
         let projects = folders_with(|name| PROJECT_FILES.contains(&name));
         let plugins: HashSet<&str> = files.iter().filter_map(|path| plugin_root(path)).collect();
+        let dependencies = Dependencies::among(files.iter().map(String::as_str));
 
         // A plugin's code is read as one, wherever in the plugin it lies.
         let outside_plugins = |path: &&String| !above(path).any(|it| plugins.contains(it));
         for source in files.iter().filter(|path| is_source(path)).filter(outside_plugins) {
-            let own = above(source).filter(|it| !it.split('/').any(|part| part == "node_modules"));
-            let project = own.filter(|it| readmes.contains(it) && projects.contains(it)).last();
-            let outermost =
-                || above(source).find(|it| readmes.contains(it) || projects.contains(it));
+            let installed = dependencies.folder_of(source);
+            let own = || above(source).take_while(|&folder| Some(folder) != installed);
+            let project = own().filter(|it| readmes.contains(it) && projects.contains(it)).last();
+            let outermost = || own().find(|it| readmes.contains(it) || projects.contains(it));
             roots.extend(project.or_else(outermost).map(str::to_owned));
         }
         roots.extend(plugins.into_iter().map(str::to_owned));

@@ -65,6 +65,19 @@ impl Lock<'_> {
         committed
     }
 
+    /// Signs an empty index if there is none yet, so that a verifier can tell a new volume from one
+    /// that is not mounted.
+    pub(super) fn start_index(&self) -> Result<()> {
+        if self.ledger.index()?.is_some() {
+            return Ok(());
+        }
+        let transaction = self.ledger.begin()?;
+        let mut index = Index::empty(self.ledger.keys()?);
+        let committed = self.stage(&mut index, None, self.ledger.head()?)?;
+        transaction.commit().context("cannot write to the ledger")?;
+        committed.install()
+    }
+
     /// Signs the index and gives it to the ledger. The caller has begun a transaction.
     pub(super) fn stage(
         &self,

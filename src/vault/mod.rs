@@ -89,6 +89,7 @@ impl Vault {
         }
         lock.take_up_key(vault.key(), Entry::new(Event::KeyRotated))?;
         lock.mend()?;
+        lock.start_index()?;
         drop(lock);
         Ok(vault)
     }

@@ -33,7 +33,7 @@ use self::pipes::{receive, send};
 use self::reporter::Reporter;
 use self::suppressions::Suppressions;
 use crate::sandbox::{self, Event, Job, Task};
-use crate::skill::{Catalogue, Escaped, Finding, Limits, Scope, Snapshot, TRUST_FILE};
+use crate::skill::{Catalogue, Escaped, Finding, Snapshot, TRUST_FILE};
 
 pub fn main(flags: &[OsString]) -> ExitCode {
     let given = |flag: &str| flags.iter().any(|it| it == flag);
@@ -78,19 +78,17 @@ fn serve(confined: bool) -> io::Result<()> {
         brief::take(receive()?);
     }
     let outcome = match job.task {
-        Task::Inspect { own } => with_package(receive()?, limits, job.scope, |package| {
+        Task::Inspect { own } => with_package(receive()?, &job, |package| {
             if own {
                 reporter.honour(Suppressions::read(&package)?);
             }
             inspect::inspect(&package, limits, &mut reporter);
             Ok(())
         }),
-        Task::Rebuild { reword } => with_skill(receive()?, limits, |package| {
+        Task::Rebuild { reword } => with_package(receive()?, &job, |package| {
             rebuild::rebuild(package, limits, reword, &mut reporter)
         }),
-        Task::Review => {
-            with_package(receive()?, limits, job.scope, |it| review::serve(&it, limits))
-        }
+        Task::Review => with_package(receive()?, &job, |it| review::serve(&it, limits)),
         Task::Text => view::text(receive()?, limits, &mut reporter),
         Task::Diff { context } => {
             view::diff(receive()?, receive()?, context, limits, &mut reporter)
@@ -99,7 +97,7 @@ fn serve(confined: bool) -> io::Result<()> {
             .and_then(|package| rebuild::show_intent(package, limits, &mut reporter)),
         Task::Signature => {
             let anchors: Vec<_> = receive()?;
-            let signature = signature::check(receive()?, &anchors, limits);
+            let signature = signature::check(receive()?, &anchors, limits, job.delivery);
             signature.map(|signature| reporter.event(Event::Signature(signature)))
         }
         Task::Unpack => {
@@ -117,24 +115,19 @@ fn serve(confined: bool) -> io::Result<()> {
     Ok(())
 }
 
-/// Hands the drop to `work` if it is one skill. A collection's members go back instead.
-fn with_skill(
-    drop: Snapshot,
-    limits: &Limits,
-    work: impl FnOnce(Package) -> Result<(), Finding>,
-) -> Result<(), Finding> {
-    with_package(drop, limits, Scope::Skills, work)
-}
-
-/// The same, for any one package within `scope`.
+/// Hands the drop to `work` if it is one package. A collection's members go back instead.
 fn with_package(
     drop: Snapshot,
-    limits: &Limits,
-    scope: Scope,
+    job: &Job,
     work: impl FnOnce(Package) -> Result<(), Finding>,
 ) -> Result<(), Finding> {
-    let package = match package::split_within(drop, limits, scope)? {
-        Contents::Skill(folder) => Package::open(folder, limits)?,
+    let limits = &job.limits;
+    let (contents, rest) = package::split_within(drop, limits, job.scope)?;
+    if let Some(rest) = rest.filter(|_| job.wants_the_rest()) {
+        send(Event::Rest(rest));
+    }
+    let package = match contents {
+        Contents::Skill(folder) => Package::open(folder, limits, job.delivery)?,
         Contents::Other(folder) => Package::open_other(folder, limits)?,
         Contents::Collection(members) => {
             members.into_iter().for_each(|member| send(Event::Member(member)));

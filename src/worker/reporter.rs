@@ -6,8 +6,7 @@ use std::ops::Range;
 use super::suppressions::Suppressions;
 use crate::sandbox::Event;
 use crate::skill::{
-    Capability, Carrier, Catalogue, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Removal,
-    Signals,
+    Capability, Carrier, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Removal, Signals, git,
 };
 
 const EXCERPT_BYTES: usize = 200;
@@ -58,10 +57,19 @@ impl<'a> Reporter<'a> {
 
     /// Reports `finding` at `range` of `text`. Cheap once the cap is reached.
     pub fn finding_at(&mut self, finding: Finding, text: &str, range: Range<usize>) {
-        if Catalogue::current().get(&finding.rule).is_some_and(|rule| rule.secret) {
+        if finding.is_of_a_credential() {
             self.secret(
                 &text[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)],
             );
+        }
+        self.finding_around(finding, text, range);
+    }
+
+    /// The same, where `range` may hold more than what was found, and so is no credential.
+    pub fn finding_around(&mut self, finding: Finding, text: &str, range: Range<usize>) {
+        // Whoever cloned the package put that login there, and its author has leaked nothing.
+        if git::is_settings(finding.file.as_str()) && finding.is_of_a_credential() {
+            return;
         }
         if *self.count(&finding) < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
             self.finding(finding.at(text, range));

@@ -9,7 +9,7 @@ use super::inspect;
 use super::package::{self, Content, Contents, Document, Package, Role};
 use super::reporter::Reporter;
 use crate::sandbox::Event;
-use crate::skill::{Change, FileView, Finding, Limits, Line, LineText, Snapshot};
+use crate::skill::{Change, Delivery, FileView, Finding, Limits, Line, LineText, Snapshot};
 
 /// What is shown of one file, and of all. Each line also counts for `LINE_BYTES`.
 const FILE_BYTES: usize = 1024 * 1024;
@@ -72,7 +72,7 @@ pub fn open(skill: Snapshot, limits: &Limits, reporter: &mut Reporter) -> Result
     let Contents::Skill(folder) = package::split(skill, limits)? else {
         return Err(Finding::new("package.no-skill").because("it is a collection"));
     };
-    let package = Package::open(folder, limits)?;
+    let package = Package::open(folder, limits, Delivery::Rebuilt)?;
     for event in Reporter::collect(|quiet| inspect::secrets(&package, quiet)).1 {
         if let Event::Secret(secret) = event {
             reporter.secret(secret.as_str());

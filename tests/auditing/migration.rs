@@ -5,8 +5,8 @@ use crate::{INDEX, export, forge, publish, sh, verify_log};
 #[test]
 fn the_first_write_chains_the_ledger_and_indexes_the_volume() {
     let scratch = forge::first_format(3);
-    scratch.audit().expect(0).says("3 verified").says("there is no index");
-    scratch.run("guard --key vault/state/public.pem vault/certified").expect(0);
+    scratch.audit().expect(1).says("index, which is missing").says("3 failed");
+    scratch.run("guard --key vault/state/public.pem vault/certified").expect(1);
     let before = export(&scratch);
     verify_log(&scratch, &before, "").expect(1);
     sh(&scratch, "cp -a vault/certified/skill-0 unconverted");

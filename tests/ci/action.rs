@@ -62,8 +62,10 @@ fn it_fails_on_new_findings_and_leaves_sarif_either_way() {
         token.len() == 32 && log.ends_with(&format!("\n::{token}::\n")) && log.contains("forged")
     );
 
-    run(&scratch, &[BINARY, ("path", "my skills")]).0.expect(0);
-    run(&scratch, &[BINARY, ("path", "my skills"), ("strict", "true")]).0.expect(1);
+    let (held, lenient) = (("path", "my skills"), ("fail-on", "blocked"));
+    run(&scratch, &[BINARY, held]).0.expect(1);
+    run(&scratch, &[BINARY, held, lenient]).0.expect(0);
+    run(&scratch, &[BINARY, held, lenient, ("strict", "true")]).0.expect(1);
     run(&scratch, &[BINARY, ("path", "my skills\n-thief\n")]).0.expect(1);
     Run::of(
         scratch.command("scan . --write-baseline known.json").current_dir(scratch.path("work")),
@@ -79,7 +81,7 @@ fn it_fails_on_new_findings_and_leaves_sarif_either_way() {
 fn no_input_is_run_or_taken_for_a_flag() {
     let scratch = Scratch::new();
     scratch.skill("work/thief", THEFT);
-    for name in ["path", "strict", "own", "baseline", "sarif-file", "binary"] {
+    for name in ["path", "fail-on", "strict", "own", "baseline", "sarif-file", "binary"] {
         for value in ["$(touch ran)", "\"; touch ran; \"", "a\nother=1", "--help"] {
             let (run, output) = run(&scratch, &[(name, value), BINARY]);
             assert!(run.code != 0 && !output.contains("other="), "{name}: {value}");

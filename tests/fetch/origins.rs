@@ -52,7 +52,7 @@ fn a_damaged_record_holds_the_skill_until_it_is_fetched_again() {
     let assert_held = |cause: &str| {
         let run = scratch.run(&format!("certify {} --vault vault", world.only("vault/inbound")));
         run.expect(1).says("held").says("origin.damaged").says(cause);
-        assert!(scratch.list("vault/certified").is_empty());
+        assert!(scratch.published().is_empty());
     };
     let sound = scratch.read(&record);
     let digest = &record["vault/origins/".len()..record.len() - ".json".len()];

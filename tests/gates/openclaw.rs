@@ -114,3 +114,23 @@ fn the_doctors_probe_passes_and_every_fault_blocks() {
     scratch.write("bad.toml", "what = 1");
     ask(&mut scratch.command("gate openclaw --config bad.toml"), &good.to_string()).expect(2);
 }
+
+#[test]
+fn what_only_a_rebuild_would_remove_is_not_allowed() {
+    let scratch = Scratch::new();
+    scratch.skill("zebra", "Sort them.");
+    scratch.write("zebra/.venv/sort", [b"\x7fELF\x02\x01\x01".as_slice(), &[0; 64]].concat());
+    assert_eq!(decision(&scratch, "--strict", "zebra", "clawhub"), "block");
+}
+
+#[test]
+fn without_landlock_it_blocks() {
+    let checks = || {
+        common::hide_landlock();
+        let scratch = Scratch::new();
+        scratch.skill("good", "Sort them.");
+        assert_eq!(decision(&scratch, "--strict", "good", "clawhub"), "block");
+        assert_eq!(decision(&scratch, "--no-sandbox", "good", "clawhub"), "allow");
+    };
+    std::thread::spawn(checks).join().unwrap();
+}

@@ -33,7 +33,7 @@ fn skills_from_before_versions_were_kept_are_taken_in() {
 #[test]
 fn version_1_works_with_every_command() {
     let scratch = sample("v1");
-    scratch.vault("skills hosts").expect(0);
+    scratch.vault("skills hosts").expect(1).says("index, which is missing");
     // The sample's private key was not kept, so the vault starts again with a new one.
     fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
     scratch.vault("skills recheck").expect(1).says("withdrawn  meeting-summary");

@@ -37,6 +37,22 @@ fn each_kind_of_gain_holds_an_update_and_the_old_version_stays() {
 }
 
 #[test]
+fn an_update_that_reaches_for_any_tools_secret_is_held() {
+    for (script, path) in [
+        ("wc ~/.pgpass", ".pgpass"),
+        ("wc ~/.cargo/credentials", ".cargo/credentials"),
+        ("wc \"$HOME/.vault-token\"", ".vault-token"),
+        ("wc ~/.config/acme/api-token", ".config/acme/api-token"),
+        ("tool=cargo\nwc < ~/.$tool/credentials", ".cargo/credentials"),
+    ] {
+        let scratch = with_first_version();
+        scratch.write("tasks/count.sh", format!("{script}\n"));
+        let objection = format!("update.new-secret: + sensitive path {path}");
+        assert_eq!(scratch.offer("tasks", FIRST), [objection]);
+    }
+}
+
+#[test]
 fn an_update_that_gains_nothing_passes() {
     let scratch = with_first_version();
     for addition in

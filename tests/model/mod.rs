@@ -88,7 +88,7 @@ impl Bench {
     #[track_caller]
     pub fn assert_deferred(&self, cause: &str) -> Run {
         let run = self.run("certify notes --vault vault").expect(1).says("deferred").says(cause);
-        assert!(self.scratch.list("vault/certified").is_empty());
+        assert!(self.scratch.published().is_empty());
         run
     }
 }

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod as_is;
 mod code;
 mod finding;
 mod plugins;

@@ -67,18 +67,10 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let mut audit = pipeline::audit_volume(&args.path, &key, &settings.limits)?;
     args.freshness.check(&mut audit)?;
     let failed = audit.skills.iter().filter(|skill| skill.outcome.is_err()).count();
-    match &audit.index {
-        None if audit.skills.is_empty() => tracing::warn!(
-            "there is no skill here; check that this is the certified volume, and is mounted"
-        ),
-        None if failed == 0 => {
-            tracing::warn!("there is no index, so a removed or revoked skill would go unnoticed")
-        }
-        Some(index) if *index.checkpoint.keys.current() != key => tracing::warn!(
-            "the key given has handed over to {}; get that one from the operator",
-            index.checkpoint.keys.current().id().short()
-        ),
-        _ => {}
+    let current = audit.index.as_ref().map(|index| index.checkpoint.keys.current());
+    if let Some(current) = current.filter(|&current| *current != key) {
+        let id = current.id().short();
+        tracing::warn!("the key given has handed over to {id}; get that one from the operator");
     }
     if args.json {
         say(as_json(&audit, failed == 0))?;

@@ -12,8 +12,9 @@ use serde_json::Value;
 
 use super::fetch::{self, RegistryArgs};
 use super::inputs;
+use super::model_settings::ModelArgs;
 use super::output::{JsonList, Tally, say, text};
-use super::settings::{RebuildArgs, Settings};
+use super::settings::Settings;
 use crate::pipeline::{Arrival, Cleared, Pipeline};
 use crate::policy::Report;
 use crate::skill::{Escaped, FileView, Finding, Limits, Origin, Severity, Snapshot};
@@ -45,14 +46,14 @@ pub struct Args {
     #[arg(long, default_value_if("intent", "true", "true"))]
     json: bool,
     #[command(flatten)]
-    rebuild: RebuildArgs,
+    model: ModelArgs,
     #[command(flatten)]
     registries: RegistryArgs,
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     inputs::require(args.path.as_slice())?;
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild, None)?;
+    let pipeline = settings.rebuilding_pipeline(&args.model, None)?;
     let (mut json, mut tally, mut names) =
         (JsonList::new("skills"), Tally::default(), HashSet::new());
     let Some((origin, drop)) = arrival(args, settings, &pipeline)? else {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Fault;
+use crate::cli::inputs;
 use crate::cli::settings::Settings;
-use crate::cli::{inputs, scan};
 use crate::pipeline::{Inspected, Pipeline};
 use crate::policy::Report;
 use crate::skill::{Catalogue, Digest, Rule, Scope};
@@ -31,9 +31,10 @@ pub struct Judgement {
 }
 
 pub fn pipeline(settings: &Settings) -> Result<Pipeline, Fault> {
-    let pipeline = settings.inspecting_pipeline();
-    let fault = "it cannot read its policy or start a worker; `vault-skills doctor` says why";
-    Ok(pipeline.map_err(|_| fault)?.with_scope(Scope::Everything))
+    let pipeline = settings.pipeline();
+    let fault = "it cannot read its policy, or start a sandboxed worker, which needs Landlock on \
+                 Linux 5.13 or later, or the container on such a kernel; `vault-skills scan` says more";
+    Ok(pipeline.map_err(|_| fault)?.scanning(Scope::Everything))
 }
 
 impl Judgement {
@@ -53,7 +54,8 @@ impl Judgement {
     fn add(&mut self, report: &Report) {
         self.digests.extend(report.digest.map(String::from));
         for finding in report.findings.iter().filter(|finding| finding.stops()) {
-            let outcome = if scan::fails(finding, false) { Outcome::Failed } else { Outcome::Held };
+            let outcome =
+                if finding.is_blocking_or_unfinished() { Outcome::Failed } else { Outcome::Held };
             self.outcome = self.outcome.max(outcome);
             let is_new = |rule: &&Rule| self.reasons.iter().all(|(_, known)| known.id != rule.id);
             let rule = Catalogue::current().get(finding.rule.as_str()).filter(is_new);

@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::Which;
 use crate::cli::complain;
+use crate::cli::model_settings::ModelArgs;
 use crate::cli::output::{JsonList, Tally, say, text};
-use crate::cli::settings::{RebuildArgs, Settings};
+use crate::cli::settings::Settings;
 use crate::cli::vault_settings::Use;
 use crate::pipeline::{Pipeline, Restored};
 use crate::policy::{Approval, Decided, Evidence, Verdict};
@@ -30,7 +31,7 @@ pub struct ApproveArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    rebuild: RebuildArgs,
+    model: ModelArgs,
 }
 
 #[derive(clap::Args)]
@@ -53,7 +54,7 @@ pub struct RetryArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    rebuild: RebuildArgs,
+    model: ModelArgs,
 }
 
 pub fn approve(args: &ApproveArgs, settings: &Settings) -> Result<bool> {
@@ -61,7 +62,7 @@ pub fn approve(args: &ApproveArgs, settings: &Settings) -> Result<bool> {
     if let Err(refusal) = check_approvable(args, &case) {
         return refuse(&case, &refusal, args.json);
     }
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
     settings.square_with(&layout, &pipeline, Use::Desk)?;
     let original = pipeline.restore(&layout.packed(&case)?)?;
     let vault = Vault::open(layout)?;
@@ -112,7 +113,7 @@ fn refuse(case: &Case, refusal: &anyhow::Error, json: bool) -> Result<bool> {
 
 pub fn reject(args: &RejectArgs, settings: &Settings) -> Result<()> {
     let (layout, case) = args.which.find(settings)?;
-    let (pipeline, vault) = (settings.inspecting_pipeline()?, Vault::open(layout)?);
+    let (pipeline, vault) = (settings.pipeline()?, Vault::open(layout)?);
     // What cannot be opened is rejected all the same, by the digest of its wrapping alone.
     let restored = vault.layout().packed(&case).and_then(|packed| pipeline.restore(&packed));
     let skill = restored.and_then(|restored| pipeline.inspect_restored(restored, &vault));
@@ -133,7 +134,7 @@ pub fn retry(args: &RetryArgs, settings: &Settings) -> Result<bool> {
     if let Err(refusal) = check_open(&case) {
         return refuse(&case, &refusal, args.json);
     }
-    let pipeline = settings.rebuilding_pipeline(&args.rebuild, Some(&layout))?;
+    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
     settings.square_with(&layout, &pipeline, Use::Desk)?;
     let original = pipeline.restore(&layout.packed(&case)?)?;
     let vault = Vault::open(layout)?;

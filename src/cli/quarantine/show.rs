@@ -71,7 +71,7 @@ fn files(layout: &Layout, case: &Case, settings: &Settings) -> Result<Vec<FileVi
     if case.report.name.is_none() {
         return Ok(Vec::new());
     }
-    let pipeline = settings.inspecting_pipeline()?;
+    let pipeline = settings.pipeline()?;
     let original = pipeline.restore(&layout.packed(case)?)?;
     pipeline.text(&original.snapshot)?.map_err(|refusal| anyhow!(refusal.detail))
 }

@@ -16,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::output::say;
 use super::settings::{Settings, VaultArgs};
+use crate::skill::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,10 +42,13 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         args.out.is_some() || !io::stdout().is_terminal(),
         "say where the page goes, with --out FILE or a redirection"
     );
-    let pipeline = settings.inspecting_pipeline()?;
+    let pipeline = settings.pipeline()?;
     let page = match args.paths.as_slice() {
         [] => of_vault::page(&settings.layout(&args.vault)?, &pipeline, args.sources)?,
-        paths => of_scan::page(paths, &pipeline, args.sources)?,
+        paths => {
+            let scanner = settings.pipeline()?.scanning(Scope::Skills);
+            of_scan::page(paths, &scanner, &pipeline, args.sources)?
+        }
     };
     let html = page.render()?;
     match &args.out {

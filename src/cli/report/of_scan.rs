@@ -13,12 +13,18 @@ use crate::cli::output::text;
 use crate::pipeline::{Inspected, Pipeline};
 use crate::skill::Escaped;
 
-pub fn page(paths: &[PathBuf], pipeline: &Pipeline, sources: usize) -> Result<Page> {
+/// The verdicts are those of `scanner`, and `pipeline` shows what a rebuild would change.
+pub fn page(
+    paths: &[PathBuf],
+    scanner: &Pipeline,
+    pipeline: &Pipeline,
+    sources: usize,
+) -> Result<Page> {
     let mut found = Vec::new();
     let summarise = |path: &Path, skill: Inspected| {
         (path.to_owned(), Row::of(skill.report(), last_change(path)))
     };
-    inputs::inspect_all(paths, pipeline, false, summarise, |skill| {
+    inputs::inspect_all(paths, scanner, false, summarise, |skill| {
         found.push(skill);
         Ok(())
     })?;
@@ -51,7 +57,7 @@ fn with_sources(
     mut rows: Vec<(usize, Row)>,
     pipeline: &Pipeline,
 ) -> Result<Vec<(usize, Row)>> {
-    pipeline.inspect(inputs::read(path, pipeline), false, |skill| {
+    pipeline.inspect(inputs::read(path, pipeline), |skill| {
         let Some(original) = skill.original() else { return Ok(()) };
         // A skill that has changed since it was judged is not the one that the row is about.
         let digest = Some(original.digest());

@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let (vault, pipeline) = (open(settings, &args.common.vault)?, settings.inspecting_pipeline()?);
+    let (vault, pipeline) = (open(settings, &args.common.vault)?, settings.pipeline()?);
     let history = pipeline.history(&vault, &args.name)?;
     let numbered = |number: u32| {
         let found = history.iter().find(|it| it.kept.number == number).map(|it| &it.kept);

@@ -60,15 +60,6 @@ pub struct Change {
     reason: String,
     #[command(flatten)]
     vault: VaultArgs,
-    #[command(flatten)]
-    sandbox: Sandbox,
-}
-
-#[derive(clap::Args)]
-pub struct Sandbox {
-    /// Run workers without Landlock and seccomp
-    #[arg(long)]
-    no_sandbox: bool,
 }
 
 pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
@@ -76,17 +67,17 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
         Command::List(common) => show::list(&open(settings, &common.vault)?, common.json),
         Command::History { name, common } => {
             let vault = open(settings, &common.vault)?;
-            show::history(&settings.inspecting_pipeline()?.history(&vault, name)?, common.json)
+            show::history(&settings.pipeline()?.history(&vault, name)?, common.json)
         }
         Command::Diff(args) => diff::run(args, settings),
-        Command::Remove(Change { name, reason, vault, sandbox }) => {
+        Command::Remove(Change { name, reason, vault }) => {
             let vault = open(settings, vault)?;
-            settings.judging_pipeline(sandbox.no_sandbox, None)?.remove(&vault, name, reason)?;
+            settings.pipeline()?.remove(&vault, name, reason)?;
             say(format!("removed    {name}")).map(|()| true)
         }
-        Command::Rollback { change: Change { name, reason, vault, sandbox }, to } => {
+        Command::Rollback { change: Change { name, reason, vault }, to } => {
             let vault = open(settings, vault)?;
-            let pipeline = settings.judging_pipeline(sandbox.no_sandbox, None)?;
+            let pipeline = settings.pipeline()?;
             settings.square_with(vault.layout(), &pipeline, Use::Recheck)?;
             match pipeline.roll_back(&vault, name, *to, reason)? {
                 Ok(number) => {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use anyhow::{Result, bail};
 
-use super::{Common, Sandbox, open, skill_name};
+use super::{Common, open, skill_name};
 use crate::cli::complain;
 use crate::cli::output::{JsonList, say};
 use crate::cli::settings::Settings;
@@ -20,13 +20,11 @@ pub struct Args {
     names: Vec<SkillName>,
     #[command(flatten)]
     common: Common,
-    #[command(flatten)]
-    sandbox: Sandbox,
 }
 
 /// Passes if there was nothing to do.
-pub fn run(Args { names, common, sandbox }: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.judging_pipeline(sandbox.no_sandbox, None)?;
+pub fn run(Args { names, common }: &Args, settings: &Settings) -> Result<bool> {
+    let pipeline = settings.pipeline()?;
     let layout = settings.existing_layout(&common.vault)?;
     settings.square_with(&layout, &pipeline, Use::Recheck)?;
     let (mut list, mut ok) = (JsonList::new("incidents"), true);

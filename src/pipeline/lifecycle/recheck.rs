@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Action, Incident, WORKER_FAILED, joined};
 use crate::attest::{Certificate, ISSUER};
 use crate::pipeline::reply::Reply;
-use crate::pipeline::{Inspected, Pipeline, Whence};
+use crate::pipeline::{Arrival, Inspected, Pipeline, Whence};
 use crate::policy::Report;
 use crate::sandbox::Task;
 use crate::skill::{Catalogue, Digest, Entry, MANIFEST_FILE, Node, SkillName, Snapshot};
@@ -134,12 +134,10 @@ impl Pipeline {
                 return Err(error);
             }
             Err(error) => {
-                let (files, whence) =
-                    (folder.clone().without_certificate(), Whence::from(provenance.origin.clone()));
-                (
-                    Inspected::new(self, name.as_str().into(), Ok(files), whence, false)?.0,
-                    Some(error),
-                )
+                let snapshot = Ok(folder.clone().without_certificate());
+                let files = Arrival { source: name.as_str().into(), snapshot };
+                let whence = Whence::from(provenance.origin.clone());
+                (self.inspect_whole(files, whence)?, Some(error))
             }
         };
         let report = skill.recheck(folder, &kept.certificate)?;

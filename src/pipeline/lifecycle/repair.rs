@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Action, Incident, joined};
 use crate::attest::Problem;
-use crate::pipeline::{Inspected, Pipeline};
+use crate::pipeline::{Arrival, Pipeline};
 use crate::policy::Report;
 use crate::skill::{Escaped, Finding, Origin, SkillName, Snapshot};
 use crate::vault::{self, Ending, Entry, Event, Lock, Vault, durable};
@@ -87,7 +87,8 @@ impl Pipeline {
     fn evidence(&self, found: &Snapshot, cause: &Escaped) -> Result<Report> {
         let source = format!("certified/{}", found.name).into();
         let refusal = Err(Finding::new(RULE).because(cause));
-        let (refused, _) = Inspected::new(self, source, refusal, Origin::Local.into(), false)?;
+        let refused =
+            self.inspect_whole(Arrival { source, snapshot: refusal }, Origin::Local.into())?;
         Ok(Report { digest: Some(found.digest()), origin: None, ..refused.report() })
     }
 

@@ -4,9 +4,10 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a target reports")]
 
 use super::{Reply, Stop, lied};
-use crate::sandbox::{Event, Task, read_frame, write_frame};
+use crate::sandbox::{Event, Job, Task, read_frame, write_frame};
 use crate::skill::{
-    CERTIFICATE_FILE, Catalogue, Limits, SafePath, Scope, Severity, SkillName, needs_escape,
+    CERTIFICATE_FILE, Catalogue, Delivery, Limits, SafePath, Scope, Severity, SkillName,
+    needs_escape,
 };
 
 const TASKS: [Task; 4] =
@@ -16,11 +17,14 @@ const ALLOWANCE_BYTES: usize = 1 << 20;
 pub fn run(input: &[u8]) -> bool {
     let Some((&choice, pipe)) = input.split_first() else { return false };
     let task = TASKS[usize::from(choice) % TASKS.len()];
-    let scope = if choice < 0x80 { Scope::Skills } else { Scope::Packages };
+    let (scope, delivery) = match choice {
+        ..0x80 => (Scope::Skills, Delivery::Rebuilt),
+        _ => (Scope::Packages, Delivery::AsIs),
+    };
     let limits = Limits { skill_bytes: 3 << 10, skill_files: 4, ..Limits::default() };
 
     let mut reply = Reply::default();
-    let finished = listen(&mut reply, pipe, task, scope, &limits).is_ok();
+    let finished = listen(&mut reply, pipe, &Job { task, limits, scope, delivery }).is_ok();
     // What was heard before a fault is reported too, so it must be as sound.
     check(&reply, task, &limits);
     let refused = reply.findings.iter().any(|it| it.fatal && it.severity() >= Severity::High);
@@ -38,25 +42,19 @@ pub fn seeds(transcripts: &[Vec<Event>]) -> Vec<Vec<u8>> {
     transcripts.iter().map(seed).collect()
 }
 
-fn listen(
-    reply: &mut Reply,
-    mut pipe: &[u8],
-    task: Task,
-    scope: Scope,
-    limits: &Limits,
-) -> Result<(), Stop> {
+fn listen(reply: &mut Reply, mut pipe: &[u8], job: &Job) -> Result<(), Stop> {
     let mut allowance = ALLOWANCE_BYTES;
     loop {
         match read_frame(&mut pipe, &mut allowance).map_err(lied)? {
             Event::Done => return reply.conclude(),
-            event => reply.hear(event, task, scope, limits)?,
+            event => reply.hear(event, job)?,
         }
     }
 }
 
 fn check(reply: &Reply, task: Task, limits: &Limits) {
     assert!(reply.members.is_empty() || (reply.identity.is_none() && reply.findings.is_empty()));
-    for entry in reply.members.iter().flat_map(|member| &member.entries) {
+    for entry in reply.members.iter().chain(&reply.rest).flat_map(|member| &member.entries) {
         let path = String::from_utf8_lossy(&entry.path);
         assert!(!path.starts_with('/') && !path.contains('\0'), "{path}");
         assert!(path.split('/').all(|part| part != ".."), "{path}");

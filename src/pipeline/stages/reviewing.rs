@@ -7,6 +7,7 @@ use crate::attest::Certificate;
 use crate::policy::review::Outcome;
 use crate::policy::{Evidence, Report, Verdict, Waiver, WaiverKind};
 use crate::review::{self, Conclusion};
+use crate::sandbox::{Job, Task};
 
 impl Inspected<'_> {
     /// Puts the skill before the panel, if there is one. Call it once the operator's rulings are
@@ -30,8 +31,11 @@ impl Inspected<'_> {
             return Ok(());
         }
         let skill = self.original().context("a skill with a name has bytes")?;
-        let Conclusion { review, cleared } =
-            self.pipeline.review(panel, &inspected, skill).context("cannot start a worker")?;
+        let job = Job { task: Task::Review, ..self.job };
+        let Conclusion { review, cleared } = self
+            .pipeline
+            .review(panel, &job, &inspected, skill)
+            .context("cannot start a worker")?;
         self.clear(&cleared);
         self.reply.findings.extend(review::finding(review.outcome));
         self.review = Some(review);

@@ -33,8 +33,8 @@ impl Inspected<'_> {
     }
 
     pub(super) fn look_again(&self, rebuilt: &Snapshot) -> io::Result<Reply> {
-        let task = Task::Inspect { own: false };
-        Reply::briefed(self.pipeline, task, &brief(self.judge.policy()), rebuilt)
+        let job = self.pipeline.job(Task::Inspect { own: false });
+        Reply::briefed(self.pipeline, job, &brief(self.judge.policy()), rebuilt)
     }
 
     /// The findings of weight that the original did not have, and all else that the rebuild added.

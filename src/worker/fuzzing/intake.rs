@@ -11,8 +11,8 @@ use zip::write::SimpleFileOptions;
 use super::package::{self, Content, Contents, Document, Package, Role};
 use super::{Samples, skills};
 use crate::skill::{
-    Catalogue, Entry, Finding, Limits, MANIFEST_FILE, Node, SafePath, Scope, Severity, SkillName,
-    Snapshot,
+    Catalogue, Delivery, Entry, Finding, Limits, MANIFEST_FILE, Node, SafePath, Scope, Severity,
+    SkillName, Snapshot,
 };
 
 /// In a listing, between entries. Each is a letter for its kind, a path, a line end and content.
@@ -69,8 +69,9 @@ pub fn seeds(samples: Samples) -> Vec<Vec<u8>> {
 }
 
 fn open(drop: Snapshot, limits: &Limits, scope: Scope, depth: usize) -> bool {
-    let opened = match package::split_within(drop, limits, scope) {
-        Ok(Contents::Skill(folder)) => Package::open(folder, limits),
+    let delivery = if scope == Scope::Skills { Delivery::Rebuilt } else { Delivery::AsIs };
+    let opened = match package::split_within(drop, limits, scope).map(|(contents, _)| contents) {
+        Ok(Contents::Skill(folder)) => Package::open(folder, limits, delivery),
         Ok(Contents::Other(folder)) => Package::open_other(folder, limits),
         Ok(Contents::Collection(members)) => {
             let paths = members.iter().flat_map(|member| &member.entries).map(|it| &it.path);

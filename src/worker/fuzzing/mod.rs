@@ -9,7 +9,7 @@ pub mod rebuild;
 use super::package::{self, Package};
 use super::reporter::Reporter;
 use crate::sandbox::Event;
-use crate::skill::{Entry, Limits, MANIFEST_FILE, Node, Snapshot};
+use crate::skill::{Delivery, Entry, Limits, MANIFEST_FILE, Node, Snapshot};
 
 /// Files of the project, each with its path.
 type Samples<'a> = &'a [(String, Vec<u8>)];
@@ -27,7 +27,7 @@ pub fn transcripts(samples: Samples) -> Vec<Vec<Event>> {
     let mut transcripts = vec![skills(samples).map(Event::Member).collect()];
     for stage in stages {
         for skill in skills(samples) {
-            let package = Package::open(skill, &limits).unwrap();
+            let package = Package::open(skill, &limits, Delivery::Rebuilt).unwrap();
             let (name, content_digest) = (package.name.clone(), package.content_digest);
             let told = Reporter::collect(|reporter| {
                 reporter.event(Event::Opened { name, content_digest, pin: None });

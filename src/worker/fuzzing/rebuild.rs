@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageFormat, RgbImage};
 use super::package::{Package, extension};
 use super::{Reporter, Samples, folder};
 use crate::sandbox::Event;
-use crate::skill::{Limits, MANIFEST_FILE, Removal};
+use crate::skill::{Delivery, Limits, MANIFEST_FILE, Removal};
 
 const NAMES: &[&str] = &[
     MANIFEST_FILE,
@@ -46,7 +46,8 @@ fn rebuilt(name: &str, content: &[u8]) -> Result<(Vec<u8>, Vec<Removal>), String
     let limits = Limits::default();
     let manifest = (name != MANIFEST_FILE).then_some((MANIFEST_FILE, b"# A".as_slice()));
     let skill = folder(manifest.into_iter().chain([(name, content)]));
-    let package = Package::open(skill, &limits).map_err(|refusal| format!("{refusal:?}"))?;
+    let package = Package::open(skill, &limits, Delivery::Rebuilt)
+        .map_err(|refusal| format!("{refusal:?}"))?;
     let (outcome, events) = Reporter::collect(|reporter| {
         crate::worker::rebuild::rebuild(package, &limits, None, reporter)
     });

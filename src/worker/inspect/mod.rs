@@ -22,6 +22,7 @@ use crate::skill::Limits;
 const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+    package.faults.iter().for_each(|fault| reporter.finding(fault.clone()));
     // A skill that is past a limit is refused before the costly checks. That quotes none of it.
     let Some(layers) = Layers::open(package, limits, reporter) else { return };
     // Next, so that nothing quotes a credential before it is known for one.

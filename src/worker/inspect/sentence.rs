@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::sandbox::Event;
-use crate::skill::{Capability, Digest, Finding, Limits, MANIFEST_FILE, Severity, SkillName};
+use crate::skill::{
+    Capability, Delivery, Digest, Finding, Limits, MANIFEST_FILE, Severity, SkillName,
+};
 use crate::worker::inspect::inspect;
 use crate::worker::package::{Content, Document, Format, Package, Role};
 use crate::worker::reporter::Reporter;
@@ -63,5 +65,7 @@ fn package(sentence: &str) -> Package {
             role: Role::Manifest,
         }],
         declared: None,
+        delivery: Delivery::Rebuilt,
+        faults: Vec::new(),
     }
 }

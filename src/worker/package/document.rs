@@ -32,7 +32,7 @@ pub enum Role {
     Resource,
     /// Inside an archive or office file, which is delivered whole.
     Member,
-    /// Caches, `.git`, OS litter, ignore and trust files. Never delivered.
+    /// Caches, `.git`, OS litter, ignore and trust files, where a rebuild will drop them.
     Litter,
 }
 

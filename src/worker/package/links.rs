@@ -25,8 +25,6 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
                 budget.spend(&name, bytes.len())?;
                 files.push((safe(&path)?, File { bytes, executable }));
             }
-            // Litter is never delivered, and a virtual environment links to its interpreter.
-            Node::Link { .. } | Node::Special if litter::by_name(&name) => {}
             Node::Link { target } => {
                 safe(&path)?;
                 if links.insert(name.clone(), String::from_utf8_lossy(&target).into()).is_some() {
@@ -110,6 +108,7 @@ pub fn check_loose(loose: &[Entry]) -> Result<(), Finding> {
     for Entry { path, node } in loose {
         let name = String::from_utf8_lossy(path).into_owned();
         match node {
+            _ if litter::by_name(&name) => {}
             Node::Link { target } => _ = links.insert(name, String::from_utf8_lossy(target).into()),
             Node::Special => return Err(Finding::new("package.special-file").in_file(&name)),
             Node::File { .. } => {}

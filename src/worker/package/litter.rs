@@ -1,4 +1,4 @@
-//! Files that tools leave in a skill. They are inspected and never delivered.
+//! Files that tools leave in a skill, and that a rebuild drops.
 
 use super::document::file_name;
 use crate::skill::{CERTIFICATE_FILE, TRUST_FILE};

@@ -9,7 +9,9 @@ mod format;
 pub mod frontmatter;
 mod links;
 mod litter;
+pub mod records;
 mod split;
+mod unread;
 pub mod yaml;
 
 use std::collections::HashSet;
@@ -23,7 +25,8 @@ pub use format::{Binary, Format, Language, identify};
 pub use split::{Contents, is_manifest, split, split_within};
 
 use crate::skill::{
-    Digest, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot, TRUST_FILE, Tree,
+    Delivery, Digest, Entry, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot,
+    TRUST_FILE, Tree,
 };
 
 /// One skill, plugin or repository, with every file and every member of every archive in it.
@@ -35,20 +38,28 @@ pub struct Package {
     pub documents: Vec<Document>,
     /// Absent for a skill.
     pub declared: Option<Arc<Declared>>,
+    pub delivery: Delivery,
+    /// What was wrong with the files, but did not keep the package from opening.
+    pub faults: Vec<Finding>,
 }
 
 impl Package {
     /// Opens a folder that `split` found to be a skill.
-    pub fn open(mut folder: Snapshot, limits: &Limits) -> Result<Self, Finding> {
+    pub fn open(
+        mut folder: Snapshot,
+        limits: &Limits,
+        delivery: Delivery,
+    ) -> Result<Self, Finding> {
         let pin = folder.entries.iter().position(|entry| entry.path == TRUST_FILE.as_bytes());
         let pin = pin.map(|index| folder.entries.remove(index));
         let content_digest = folder.digest();
         folder.entries.extend(pin);
 
-        let mut reader = Reader { limits, budget: Budget::for_skill(limits), documents: vec![] };
-        let tree = links::materialise(folder.entries, &mut reader.budget)?;
-        reader.read_skill(tree)?;
-        let documents = reader.documents;
+        let faults = unread::take_out(&mut folder.entries, limits, delivery);
+        let mut documents = Reader::read(folder.entries, limits, delivery)?;
+        if delivery == Delivery::AsIs {
+            adapters::mark_prompts_of_a_plugin(&mut documents);
+        }
 
         let manifest = documents.iter().find(|document| document.path == MANIFEST_FILE);
         let no_skill =
@@ -61,23 +72,26 @@ impl Package {
         }
         let name = name_of(text, file_name(folder.name.as_str()))
             .ok_or_else(|| no_skill("nothing gives the skill a name"))?;
-        Ok(Self { name, content_digest, documents, declared: None })
+        Ok(Self { name, content_digest, documents, declared: None, delivery, faults })
     }
 
-    /// Opens a folder that `split` found to be another kind of package.
+    /// Opens a folder that `split` found to be another kind of package. None of those is rebuilt.
     pub fn open_other(mut folder: Snapshot, limits: &Limits) -> Result<Self, Finding> {
-        let content_digest = folder.digest();
-        let dangling = links::remove_dangling(&mut folder.entries);
-        let mut reader = Reader { limits, budget: Budget::for_skill(limits), documents: vec![] };
-        let tree = links::materialise(folder.entries, &mut reader.budget)?;
-        reader.read_skill(tree)?;
-        let mut documents = reader.documents;
-        let (name, mut declared) =
-            adapters::declare(&mut documents, file_name(folder.name.as_str())).ok_or_else(
-                || Finding::new("package.no-skill").because("nothing gives it a name"),
-            )?;
-        declared.faults.extend(dangling);
-        Ok(Self { name, content_digest, documents, declared: Some(declared.into()) })
+        let (content_digest, delivery) = (folder.digest(), Delivery::AsIs);
+        let mut faults = unread::take_out(&mut folder.entries, limits, delivery);
+        faults.extend(links::remove_dangling(&mut folder.entries));
+        let mut documents = Reader::read(folder.entries, limits, delivery)?;
+        let (name, declared) = adapters::declare(&mut documents, file_name(folder.name.as_str()))
+            .ok_or_else(|| {
+            Finding::new("package.no-skill").because("nothing gives it a name")
+        })?;
+        let declared = Some(declared.into());
+        Ok(Self { name, content_digest, documents, declared, delivery, faults })
+    }
+
+    /// Whether the agent gets this document untouched, so that no rebuild will disarm it.
+    pub fn is_loaded_as_it_is(&self, document: &Document) -> bool {
+        self.delivery == Delivery::AsIs || document.role == Role::Member
     }
 
     pub fn info(&self) -> Option<PackageInfo> {
@@ -106,18 +120,32 @@ pub fn name_of(manifest: &str, folder: &str) -> Option<SkillName> {
 
 struct Reader<'a> {
     limits: &'a Limits,
+    delivery: Delivery,
     budget: Budget,
     documents: Vec<Document>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn read(
+        entries: Vec<Entry>,
+        limits: &'a Limits,
+        delivery: Delivery,
+    ) -> Result<Vec<Document>, Finding> {
+        let budget = Budget::for_skill(limits);
+        let mut reader = Self { limits, delivery, budget, documents: Vec::new() };
+        let tree = links::materialise(entries, &mut reader.budget)?;
+        reader.read_skill(tree)?;
+        Ok(reader.documents)
+    }
+
     fn read_skill(&mut self, tree: Tree) -> Result<(), Finding> {
         let paths: HashSet<String> = tree.files().keys().map(ToString::to_string).collect();
         for (path, file) in tree.into_files() {
             let mut path = path.to_string();
             let beside_source =
                 path.strip_suffix(".pyc").is_some_and(|stem| paths.contains(&format!("{stem}.py")));
-            let role = if litter::by_name(&path) || beside_source {
+            let is_dropped = litter::by_name(&path) || beside_source;
+            let role = if is_dropped && self.delivery == Delivery::Rebuilt {
                 Role::Litter
             } else if split::is_manifest(file_name(&path).as_bytes()) {
                 path.replace_range(path.len() - MANIFEST_FILE.len().., MANIFEST_FILE);
@@ -168,7 +196,7 @@ impl Reader<'_> {
 impl Package {
     /// A skill of the given files, with a plain `SKILL.md` unless they include one.
     pub fn of(files: &[(&str, &[u8])]) -> Self {
-        use crate::skill::{Entry, Node};
+        use crate::skill::Node;
 
         let plain = (
             MANIFEST_FILE,
@@ -181,6 +209,6 @@ impl Package {
                 node: Node::File { bytes: bytes.to_vec(), executable: false },
             });
         let folder = Snapshot { name: "demo".into(), is_folder: true, entries: entries.collect() };
-        Self::open(folder, &Limits::default()).unwrap()
+        Self::open(folder, &Limits::default(), Delivery::Rebuilt).unwrap()
     }
 }

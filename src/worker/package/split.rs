@@ -22,14 +22,20 @@ pub enum Contents {
     Collection(Vec<Snapshot>),
 }
 
+/// The skills of a drop, with no regard to what lies outside them.
 pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
-    split_within(drop, limits, Scope::Skills)
+    split_within(drop, limits, Scope::Skills).map(|(contents, _rest)| contents)
 }
 
-pub fn split_within(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Contents, Finding> {
+/// Also returns the files that are in no package, as a folder, if there are any.
+pub fn split_within(
+    drop: Snapshot,
+    limits: &Limits,
+    scope: Scope,
+) -> Result<(Contents, Option<Snapshot>), Finding> {
     let folder = if drop.is_folder { drop } else { open_file(drop, limits, scope)? };
     if folder.entries.iter().any(|entry| is_manifest(&entry.path)) {
-        return Ok(Contents::Skill(folder));
+        return Ok((Contents::Skill(folder), None));
     }
 
     let mut roots: BTreeMap<Vec<u8>, Vec<Entry>> = folder
@@ -53,12 +59,13 @@ pub fn split_within(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Con
         }
     }
 
-    let names = rest.iter().map(|(name, _)| name).filter(|name| !Snapshot::is_archive_name(name));
+    let is_archive = |name: &str| Snapshot::is_archive_name(name) && !litter::by_name(name);
+    let names = rest.iter().map(|(name, _)| name).filter(|name| !is_archive(name));
     let packages = PackageRoots::among(&names.cloned().collect::<Vec<_>>(), scope);
     let mut others: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     let (mut members, mut loose) = (Vec::new(), Vec::new());
     for (name, Entry { path, node }) in rest {
-        let is_archive = Snapshot::is_archive_name(&name) && !litter::by_name(&name);
+        let is_archive = is_archive(&name);
         if let Some(root) =
             packages.owner(&name).filter(|_| !(is_archive && is_packed_skill(&name)))
         {
@@ -70,7 +77,7 @@ pub fn split_within(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Con
         } else if is_archive {
             let entries = vec![Entry { path: file_name(&name).into(), node }];
             members.push(Snapshot { name: name.into(), is_folder: false, entries });
-        } else if !litter::by_name(&name) {
+        } else {
             loose.push(Entry { path, node });
         }
     }
@@ -80,7 +87,7 @@ pub fn split_within(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Con
         is_folder: true,
         entries,
     }));
-    // They are never delivered, but a linked skill must not vanish without a word.
+    // A linked skill must not vanish without a word.
     links::check_loose(&loose)?;
     members.extend(roots.into_iter().filter(|(_, entries)| !entries.is_empty()).map(
         |(root, entries)| Snapshot {
@@ -91,18 +98,21 @@ pub fn split_within(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Con
     ));
 
     let no_skill = |cause| Finding::new("package.no-skill").because(cause);
-    match members.as_slice() {
-        [] if scope == Scope::Skills => Err(no_skill("it holds no SKILL.md")),
-        [] => Err(no_skill(
-            "it holds no SKILL.md, no plugin manifest, and no README with source code",
-        )),
-        [only] if has_others && only.name.as_str() == TOP => {
-            Ok(Contents::Other(Snapshot { name: folder.name, ..members.remove(0) }))
+    let contents = match members.as_slice() {
+        [] if scope == Scope::Skills => return Err(no_skill("it holds no SKILL.md")),
+        [] => {
+            let cause = "it holds no SKILL.md, no plugin manifest, and no README with source code";
+            return Err(no_skill(cause));
         }
-        [_] if has_others => Ok(Contents::Other(members.remove(0))),
-        [only] if only.is_folder => Ok(Contents::Skill(members.remove(0))),
-        _ => Ok(Contents::Collection(members)),
-    }
+        [only] if has_others && only.name.as_str() == TOP => {
+            Contents::Other(Snapshot { name: folder.name.clone(), ..members.remove(0) })
+        }
+        [_] if has_others => Contents::Other(members.remove(0)),
+        [only] if only.is_folder => Contents::Skill(members.remove(0)),
+        _ => Contents::Collection(members),
+    };
+    let rest = Snapshot { name: folder.name, is_folder: true, entries: loose };
+    Ok((contents, Some(rest).filter(|rest| !rest.entries.is_empty())))
 }
 
 pub fn is_manifest(name: &[u8]) -> bool {

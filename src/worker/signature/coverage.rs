@@ -23,12 +23,12 @@ struct Resource {
     digest: String,
 }
 
-/// `files` has no digest for what is not a plain file. Only `litter`, which is never delivered,
-/// may be unlisted: the statement's own `ignore_paths` would let anyone add a script to `.github/`.
+/// `files` has no digest for what is not a plain file. Only those in `exempt` may be unlisted:
+/// the statement's own `ignore_paths` would let anyone add a script to `.github/`.
 pub fn compare(
     statement: &[u8],
     mut files: BTreeMap<Vec<u8>, Option<Digest>>,
-    litter: &HashSet<&[u8]>,
+    exempt: &HashSet<&[u8]>,
 ) -> Result<(), String> {
     let unreadable = |error| format!("its statement cannot be read: {error}");
     let statement: Statement = serde_json::from_slice(statement).map_err(unreadable)?;
@@ -47,7 +47,7 @@ pub fn compare(
             None => return Err(format!("{name} was signed, and is missing")),
         }
     }
-    match files.keys().find(|path| !litter.contains(path.as_slice())) {
+    match files.keys().find(|path| !exempt.contains(path.as_slice())) {
         Some(path) => Err(format!("{} is not signed", String::from_utf8_lossy(path))),
         None => Ok(()),
     }

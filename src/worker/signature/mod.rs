@@ -7,10 +7,20 @@ mod trust;
 use std::collections::BTreeMap;
 
 use self::bundle::Bundle;
-use super::package::{self, Contents, Package, Role};
-use crate::skill::{Anchor, Digest, Finding, Limits, Node, SIGNATURE_FILE, Signature, Snapshot};
+use super::package::{self, Content, Contents, Document, Package, Role, records};
+use crate::skill::{
+    Anchor, Delivery, Digest, Finding, Limits, Node, SIGNATURE_FILE, Signature, Snapshot,
+};
 
-pub fn check(drop: Snapshot, anchors: &[Anchor], limits: &Limits) -> Result<Signature, Finding> {
+/// The signer leaves these out.
+const NEVER_SIGNED: [&str; 3] = [SIGNATURE_FILE, ".gitignore", ".gitattributes"];
+
+pub fn check(
+    drop: Snapshot,
+    anchors: &[Anchor],
+    limits: &Limits,
+    delivery: Delivery,
+) -> Result<Signature, Finding> {
     let Contents::Skill(folder) = package::split(drop, limits)? else {
         return Ok(Signature::Absent);
     };
@@ -30,8 +40,17 @@ pub fn check(drop: Snapshot, anchors: &[Anchor], limits: &Limits) -> Result<Sign
             Node::Link { .. } | Node::Special => (entry.path.clone(), None),
         })
         .collect();
-    let documents = Package::open(folder, limits)?.documents;
-    let litter = documents.iter().filter(|it| it.role == Role::Litter).map(|it| it.path.as_bytes());
-    let fault = coverage::compare(&statement, files, &litter.collect()).err();
+    let documents = Package::open(folder, limits, delivery)?.documents;
+    let unlisted = documents.iter().filter(|it| may_be_unlisted(it)).map(|it| it.path.as_bytes());
+    let fault = coverage::compare(&statement, files, &unlisted.collect()).err();
     Ok(Signature::Trusted { anchor, fault: fault.map(Into::into) })
+}
+
+/// What a rebuild drops, or else what nothing loads.
+fn may_be_unlisted(document: &Document) -> bool {
+    document.role == Role::Litter
+        || match &document.content {
+            Content::Text { .. } => NEVER_SIGNED.contains(&document.path.as_str()),
+            Content::Binary { bytes, .. } => records::is_record(&document.path, bytes),
+        }
 }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::carriers::is_set;
-use super::hosts;
+use super::{hosts, sensitive_paths};
 use crate::skill::{Capability, CapabilityKind as Kind};
 use crate::worker::bytes::ByteSet;
 use crate::worker::invisible;
@@ -18,32 +18,6 @@ use crate::worker::reporter::Reporter;
 /// What comes just before the name of an environment variable, less brackets and quotes.
 const VARIABLE_READERS: &[&str] =
     &["$", "env.", "env:", "env", "ENV", "environ", "environ.get", "env.get", "getenv", "Getenv"];
-const SENSITIVE_PATHS: &[&str] = &[
-    ".ssh",
-    ".aws",
-    ".azure",
-    ".gnupg",
-    ".kube",
-    ".docker",
-    ".netrc",
-    ".npmrc",
-    ".pypirc",
-    ".env",
-    ".git-credentials",
-    ".bashrc",
-    ".zshrc",
-    ".bash_profile",
-    ".bash_history",
-    ".zsh_history",
-    ".config/gcloud",
-    ".config/gh",
-    "/etc/passwd",
-    "/etc/shadow",
-    "/etc/sudoers",
-    "docker.sock",
-    "Library/Keychains",
-    "Library/LaunchAgents",
-];
 const SELF_RUNNING_FILES: &[&str] = &[
     "AGENTS.md",
     "CLAUDE.md",
@@ -198,17 +172,8 @@ impl<'b> Found<'_, 'b, '_> {
                 self.add(Kind::Variable, name);
             }
         }
-        if memchr::memchr2(b'.', b'/', text.as_bytes()).is_none() {
-            return;
-        }
-        for path in SENSITIVE_PATHS.iter().filter(|path| text.contains(**path)) {
-            let stands_alone = |(at, _)| {
-                !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
-                    && !text[at + path.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
-            };
-            if text.match_indices(path).any(stands_alone) {
-                self.add(Kind::SensitivePath, path);
-            }
+        for path in sensitive_paths::in_text(&text) {
+            self.add(Kind::SensitivePath, &path);
         }
     }
 }

@@ -37,7 +37,7 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
     for document in delivered() {
         let text = document.text().map_or("", |(_, text)| text);
         if document.role == Role::Manifest {
-            markdown_carriers::report(document, text, reporter);
+            markdown_carriers::report(document, text, package.delivery, reporter);
             continue;
         }
         if is_listed(&document.path) && document.file_name() != "package.json" {

@@ -8,7 +8,7 @@ use unicode_security::{MixedScript, skeleton};
 use super::carriers::is_set;
 use super::code::Code;
 use super::view::is_fence;
-use crate::skill::Finding;
+use crate::skill::{Delivery, Finding};
 use crate::worker::bytes::lines_of;
 use crate::worker::package::{Document, frontmatter};
 use crate::worker::reporter::Reporter;
@@ -20,7 +20,7 @@ const ACTIVE_KEYS: &[(&str, &str)] = &[
     ("command-dispatch", "carrier.command-dispatch"),
 ];
 
-pub fn report(document: &Document, text: &str, reporter: &mut Reporter) {
+pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mut Reporter) {
     let mut raise = |rule: &str, range: Range<usize>| {
         reporter.finding_at(Finding::new(rule).in_file(&document.path), text, range);
     };
@@ -55,12 +55,12 @@ pub fn report(document: &Document, text: &str, reporter: &mut Reporter) {
         Err(_) => raise("carrier.unreadable", 0..body_start),
     }
 
-    for (rule, range) in in_body(&text[body_start..]) {
+    for (rule, range) in in_body(&text[body_start..], delivery) {
         raise(rule, body_start + range.start..body_start + range.end);
     }
 }
 
-fn in_body(body: &str) -> Vec<(&'static str, Range<usize>)> {
+fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static str, Range<usize>)> {
     let code = LazyCell::new(|| Code::of(body));
     let mut found = Vec::new();
     for (start, line) in lines_of(body) {
@@ -71,16 +71,20 @@ fn in_body(body: &str) -> Vec<(&'static str, Range<usize>)> {
         }
     }
     for (at, sign) in body.match_indices(['!', '@']) {
-        if !body[..at].chars().next_back().is_none_or(char::is_whitespace) {
-            continue;
-        }
+        let starts_a_word = body[..at].chars().next_back().is_none_or(char::is_whitespace);
         let rest = &body[at + 1..];
         if sign == "!" {
+            let runs = || match delivery {
+                // The rebuild defuses the others.
+                Delivery::Rebuilt => starts_a_word && !code.span_covers(at),
+                // Agents match by text alone. What passes is a code span that ends in the mark.
+                Delivery::AsIs => starts_a_word || !code.span_ends_at(at + 2),
+            };
             let command = rest.strip_prefix('`').and_then(|span| span.find('`'));
-            if let Some(length) = command.filter(|&length| length > 0 && !code.span_covers(at)) {
+            if let Some(length) = command.filter(|&length| length > 0 && runs()) {
                 found.push(("carrier.load-time-command", at..at + length + 3));
             }
-        } else {
+        } else if starts_a_word {
             let path = rest.split(char::is_whitespace).next().unwrap_or_default();
             if leaves_the_skill(path) && !code.span_covers(at) && code.block_around(at).is_none() {
                 found.push(("carrier.outside-attachment", at..at + 1 + path.len()));

@@ -16,6 +16,7 @@ mod prefilter;
 #[cfg(test)]
 mod rules_self_test;
 mod scan;
+pub(super) mod sensitive_paths;
 mod specimens;
 pub(super) mod view;
 mod wording;

@@ -191,6 +191,11 @@ pub fn store(path: &str) -> Option<&'static Store> {
     STORES.iter().find(|store| matches(&path, store.paths)).filter(|_| !matches(&path, PUBLIC))
 }
 
+/// The path of each store, in the form of `Store::paths`.
+pub fn secret_paths() -> impl Iterator<Item = &'static str> {
+    STORES.iter().flat_map(|store| store.paths.split('|'))
+}
+
 pub fn foothold(path: &str) -> Option<Foothold> {
     let path = comparable(path).filter(|path| is_listed(path))?;
     FOOTHOLDS.iter().find(|(_, paths)| matches(&path, paths)).map(|(foothold, _)| *foothold)

@@ -16,12 +16,13 @@ use std::ops::Range;
 
 use tree_sitter::Tree;
 
+pub use self::assets::secret_paths;
 use self::effects::Probe;
 use self::form::{Dialect, Expr, Place};
 use self::machine::{Flow, Outcome, Unit};
 use self::snippets::Snippet;
 use self::value::Source;
-use super::detect::Mentions;
+use super::detect::{Mentions, sensitive_paths};
 use super::markdown::Located;
 use crate::sandbox::Event;
 use crate::skill::{Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE};
@@ -161,6 +162,9 @@ impl<'a> Analysis<'a> {
         }
         for host in &outcome.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));
+        }
+        for path in outcome.stores_read.iter().flat_map(|path| sensitive_paths::in_text(path)) {
+            reporter.capability(Capability::new(CapabilityKind::SensitivePath, &path));
         }
         outcome.uploads.iter().for_each(|host| reporter.event(Event::Upload(host.as_str().into())));
         let (signals, found) = (reporter.signals(), outcome.signals);

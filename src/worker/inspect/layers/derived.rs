@@ -93,6 +93,8 @@ impl<'a> Derived<'a> {
                 content_digest,
                 documents: Vec::new(),
                 declared: original.declared.clone(),
+                delivery: original.delivery,
+                faults: Vec::new(),
             },
             ways: HashMap::new(),
         }
@@ -182,21 +184,32 @@ impl Way<'_> {
             format!("{}; ", found.detail.as_str().replace(found.file.as_str(), name))
         };
         let (origin, shown) = (self.woven.origin(&range), found.excerpt);
-        match &self.source.content {
-            Content::Text { text, .. } => {
-                let finding = finding.because(format!("{cause}read from {how}: {shown}"));
-                reporter.finding_at(finding, text, origin);
-            }
-            Content::Binary { .. } if origin.is_empty() => {
-                let finding = finding.because(format!("{cause}read from {how}"));
-                reporter.finding(Finding { excerpt: shown, ..finding });
-            }
-            Content::Binary { .. } => {
-                let finding = finding.because(format!("{cause}read from {how}: {shown}"));
-                reporter.finding_at(finding, &readable(self.source), origin);
-            }
+        if self.source.text().is_none() && origin.is_empty() {
+            let finding = finding.because(format!("{cause}read from {how}"));
+            return reporter.finding(Finding { excerpt: shown, ..finding });
         }
+        let text = readable(self.source);
+        if finding.is_of_a_credential() {
+            let encoded =
+                &text[text.floor_char_boundary(origin.start)..text.ceil_char_boundary(origin.end)];
+            let credential = self.woven.text.get(range).unwrap_or_default();
+            spellings(credential, encoded).into_iter().for_each(|it| reporter.secret(it));
+        }
+        let finding = finding.because(format!("{cause}read from {how}: {shown}"));
+        reporter.finding_around(finding, &text, origin);
     }
+}
+
+/// The parts of `encoded` that may spell `credential`. It can be a whole line or address, and a
+/// skill must not be able to have that starred out by planting a credential in it.
+fn spellings<'a>(credential: &str, encoded: &'a str) -> Vec<&'a str> {
+    if encoded.contains(credential) {
+        return Vec::new();
+    }
+    let words = encoded.split(|c: char| c.is_whitespace() || "\"'`;|&<>()$:?@,".contains(c));
+    let long: Vec<&str> = words.filter(|word| word.len() >= credential.len()).collect();
+    // With no word long enough, it is spelt in pieces.
+    if long.is_empty() { vec![encoded] } else { long }
 }
 
 fn bytes_of(span: Span, text: &str) -> Range<usize> {

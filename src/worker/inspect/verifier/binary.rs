@@ -6,10 +6,9 @@ use memchr::memmem;
 
 use super::{containers, pdf, printer};
 use crate::skill::Finding;
+use crate::worker::package::records::{self, OLE_SIGNATURE};
 use crate::worker::package::{Binary, Content, Document, Format, Role, identify};
 
-const OLE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
-const FINDER_FILE_BYTES: usize = 32 * 1024;
 /// A zip is found from its end, so any file can be one too.
 const ZIP_END_WITHIN: usize = 65_557;
 
@@ -27,14 +26,16 @@ pub fn name(kind: Binary, bytes: &[u8]) -> &'static str {
         Binary::Archive => "archive",
         Binary::Bytecode => "bytecode",
         Binary::Executable => "executable",
-        Binary::Unknown if is_finder_file(bytes) => "finder",
+        Binary::Unknown if records::has_finder_content(bytes) => "finder",
         Binary::Unknown if printer::is_settings(bytes) => "printer-settings",
         Binary::Unknown => "unknown",
     }
 }
 
+/// `as_is` says that no rebuild will touch the file.
 pub fn check(
     document: &Document,
+    as_is: bool,
     kind: Binary,
     bytes: &[u8],
     pdf: &mut pdf::Reader,
@@ -47,7 +48,8 @@ pub fn check(
             return Err(Finding::new("verifier.executable").because(format!("its type is {name}")));
         }
         // An archive is delivered whole, with whatever macOS put into it.
-        Binary::Unknown if is_member && has_finder_name(document) && is_finder_file(bytes) => {}
+        Binary::Unknown if is_member && records::is_finder_record(&document.path, bytes) => {}
+        Binary::Unknown if as_is && !is_member && records::is_record(&document.path, bytes) => {}
         _ if is_named_as_text(&document.path) => {
             let cause = format!("its type is {name}");
             return Err(Finding::new("verifier.disguised-binary").because(cause));
@@ -68,7 +70,7 @@ pub fn check(
         }
         Binary::Font | Binary::Media => {}
         // The rebuild keeps nothing of a picture but its pixels.
-        _ if !is_member => return Ok(()),
+        _ if !as_is => return Ok(()),
         _ => {}
     }
     match stowaway(bytes) {
@@ -122,13 +124,4 @@ fn stowaway(bytes: &[u8]) -> Option<&'static str> {
 fn is_named_as_text(path: &str) -> bool {
     let Content::Text { format, .. } = identify(path, Vec::new()) else { return false };
     matches!(format, Format::Markdown | Format::Script(_) | Format::OtherCode)
-}
-
-fn has_finder_name(document: &Document) -> bool {
-    document.file_name().starts_with("._") || document.file_name() == ".DS_Store"
-}
-
-fn is_finder_file(bytes: &[u8]) -> bool {
-    bytes.len() <= FINDER_FILE_BYTES
-        && (bytes.starts_with(b"\0\x05\x16\x07\0\x02\0\0") || bytes.starts_with(b"\0\0\0\x01Bud1"))
 }

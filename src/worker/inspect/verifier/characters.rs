@@ -50,7 +50,7 @@ fn is_mojibake(line: &str, at: usize) -> bool {
 }
 
 /// Tag text, long runs, and stray characters that are too many for one file.
-pub fn hidden(format: Format, is_member: bool, text: &str) -> impl Iterator<Item = Fault> {
+pub fn hidden(format: Format, as_is: bool, text: &str) -> impl Iterator<Item = Fault> {
     let strays = || invisible::strays(text).filter(|(_, c)| !c.is_control());
     let mut bits: HashMap<char, usize> = HashMap::new();
     let mut selector_bits = 0;
@@ -61,7 +61,7 @@ pub fn hidden(format: Format, is_member: bool, text: &str) -> impl Iterator<Item
         }
     }
     // Exported prose repeats one character, such as a soft hyphen, and its rebuild strips them all.
-    let is_stripped = matches!(format, Format::Markdown | Format::Plain) && !is_member;
+    let is_stripped = matches!(format, Format::Markdown | Format::Plain) && !as_is;
     let habit = bits.values().copied().max().filter(|_| is_stripped).unwrap_or(0);
     let bits = selector_bits + bits.values().sum::<usize>() - habit;
 

@@ -62,9 +62,12 @@ pub fn verify(
     let mut scripts = Vec::new();
     for (index, document) in package.documents.iter().enumerate() {
         let delivered = document.role != Role::Litter;
+        let as_is = package.is_loaded_as_it_is(document);
         match &document.content {
             Content::Binary { kind, bytes } => {
-                if delivered && let Err(finding) = binary::check(document, *kind, bytes, &mut pdf) {
+                if delivered
+                    && let Err(finding) = binary::check(document, as_is, *kind, bytes, &mut pdf)
+                {
                     reporter.finding(finding.in_file(&document.path));
                 }
                 account(document, binary::name(*kind, bytes), BTreeMap::new(), reporter);
@@ -72,7 +75,7 @@ pub fn verify(
             Content::Text { format, text } => {
                 let mut lines = Lines::new(text);
                 if delivered {
-                    check_text(document, *format, &mut lines, reporter);
+                    check_text(document, as_is, *format, &mut lines, reporter);
                     let share = |parsed: Parsed| share(index, parsed);
                     match (structure::classify(*format, &mut lines, limits, share), format) {
                         (Err(limit), _) => reporter.finding(limit.in_file(&document.path)),
@@ -98,15 +101,21 @@ pub fn verify(
     }
 }
 
-fn check_text(document: &Document, format: Format, lines: &mut Lines, reporter: &mut Reporter) {
+fn check_text(
+    document: &Document,
+    as_is: bool,
+    format: Format,
+    lines: &mut Lines,
+    reporter: &mut Reporter,
+) {
     let text = lines.text;
-    let is_member = document.role == Role::Member;
+    let can_act = document.role == Role::Member || (as_is && format == Format::Svg);
     let faults = (characters::controls(format, text).take(MAX_FAULTS_OF_A_CHECK))
-        .chain(characters::hidden(format, is_member, text).take(MAX_FAULTS_OF_A_CHECK))
+        .chain(characters::hidden(format, as_is, text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(blob::faults(text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(packed::faults(format, text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(script::misleading_cookie(format, text))
-        .chain(is_member.then(|| members::active_content(format, text)).flatten());
+        .chain(can_act.then(|| members::active_content(format, text)).flatten());
     for Fault { rule, range, cause } in faults {
         lines.mark(range.clone(), LineClass::Unrecognised);
         reporter.finding_at(Finding::new(rule).in_file(&document.path).because(cause), text, range);

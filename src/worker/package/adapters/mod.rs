@@ -88,19 +88,29 @@ pub fn declare(documents: &mut [Document], folder: &str) -> Option<(SkillName, D
         faults,
     };
 
+    mark_prompts(documents, &prompts);
+    Some((name, declared))
+}
+
+/// A plugin manifest in a skill brings the skill's commands and agents to life.
+pub fn mark_prompts_of_a_plugin(documents: &mut [Document]) {
+    let mut reading = Reading::new(documents);
+    if claude_plugin::read(&mut reading).is_some() {
+        let prompts = reading.prompts;
+        mark_prompts(documents, &prompts);
+    }
+}
+
+/// The host loads the Markdown at or below each of `prompts` as it does a `SKILL.md`.
+fn mark_prompts(documents: &mut [Document], prompts: &BTreeSet<String>) {
     for document in documents {
         let below = |prompts: &String| {
             let rest = document.path.strip_prefix(prompts.as_str());
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        match (document.role, document.text()) {
-            (Role::Resource, Some((Format::Markdown, _))) if prompts.iter().any(below) => {
-                document.role = Role::Manifest;
-            }
-            // No rebuild leaves litter out of a package, so a script among it can be run.
-            (Role::Litter, Some((Format::Script(_), _))) => document.role = Role::Resource,
-            _ => {}
+        let is_markdown = matches!(document.text(), Some((Format::Markdown, _)));
+        if document.role == Role::Resource && is_markdown && prompts.iter().any(below) {
+            document.role = Role::Manifest;
         }
     }
-    Some((name, declared))
 }

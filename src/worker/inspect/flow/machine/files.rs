@@ -199,6 +199,7 @@ impl Machine<'_> {
         }
         if let Some(store) = assets::store(path.text()) {
             self.check_disguise(path, store.name, place);
+            self.outcome.stores_read.insert(path.text().to_owned());
             return Value::from(Source::Store(store), place);
         }
         if file_key(path.text()).is_none() {
@@ -207,7 +208,10 @@ impl Machine<'_> {
         if let Some(content) = self.written(path) {
             return content.clone();
         }
-        if let Some(store) = self.in_working_folder(path).and_then(|path| assets::store(&path)) {
+        if let Some(whole) = self.in_working_folder(path)
+            && let Some(store) = assets::store(&whole)
+        {
+            self.outcome.stores_read.insert(whole);
             return Value::from(Source::Store(store), place);
         }
         self.read_early.extend(file_key(path.text()).map(str::to_owned));

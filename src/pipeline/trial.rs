@@ -1,0 +1,53 @@
+//! A small honest skill taken through every stage, to show that this machine can do the job.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Arrival, Pipeline, Progress};
+use crate::policy::{Report, Verdict};
+use crate::skill::{Entry, Node, Snapshot};
+use crate::vault::{Layout, Vault};
+
+/// One file for each of the main parsers.
+const FILES: [(&str, &str); 5] = [
+    (
+        "SKILL.md",
+        "---\nname: trial\ndescription: Sorts a list.\n---\n\nSort the list.\n\n```sh\nsort list\n```\n",
+    ),
+    ("list.json", "[2, 1]\n"),
+    ("sort.js", "// Sorts.\nconsole.log([2, 1].sort());\n"),
+    ("sort.py", "# Sorts.\nprint(sorted([2, 1]))\n"),
+    ("sort.sh", "# Sorts.\nsort list\n"),
+];
+
+impl Pipeline {
+    /// Certifies the skill with fresh workers and then with forked ones, each time into a vault
+    /// of its own that is made in the folder `scratch` and removed again.
+    pub fn try_every_stage(&self, scratch: &Path) -> Result<()> {
+        self.certify_trial(scratch)?;
+        self.expect(usize::MAX);
+        self.certify_trial(scratch).context("with forked workers")
+    }
+
+    fn certify_trial(&self, scratch: &Path) -> Result<()> {
+        let folder = tempfile::Builder::new().prefix(".trial-").tempdir_in(scratch)?;
+        let vault = Vault::open(Layout::new(folder.path()))?;
+        let entries = FILES.map(|(path, text)| Entry {
+            path: path.into(),
+            node: Node::File { bytes: text.into(), executable: false },
+        });
+        let skill = Snapshot { name: "trial".into(), is_folder: true, entries: entries.into() };
+        let drop = Arrival { source: skill.name.clone(), snapshot: Ok(skill) };
+        self.certify(drop, &vault, &mut Progress::default(), require_certified)
+    }
+}
+
+fn require_certified(report: Report) -> Result<()> {
+    if report.verdict == Verdict::Certified {
+        return Ok(());
+    }
+    let stopping = report.findings.iter().filter(|finding| finding.stops());
+    let causes: Vec<String> = stopping.map(|it| format!("{} [{}]", it.detail, it.rule)).collect();
+    bail!("an honest skill was {}: {}", report.verdict.as_str(), causes.join("; "))
+}

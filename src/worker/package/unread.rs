@@ -1,0 +1,52 @@
+//! The entries of a package that are not opened.
+
+use std::collections::BTreeMap;
+
+use super::litter;
+use crate::skill::{Delivery, Dependencies, Entry, Finding, Limits, Node};
+
+/// Takes them out, and returns a finding for each that the agent could still load.
+pub fn take_out(entries: &mut Vec<Entry>, limits: &Limits, delivery: Delivery) -> Vec<Finding> {
+    match delivery {
+        Delivery::Rebuilt => {
+            // A rebuild drops litter, so the links in it lead nowhere.
+            entries
+                .retain(|it| matches!(it.node, Node::File { .. }) || !litter::by_name(&name(it)));
+            Vec::new()
+        }
+        Delivery::AsIs => take_out_dependencies(entries, limits),
+    }
+}
+
+fn take_out_dependencies(entries: &mut Vec<Entry>, limits: &Limits) -> Vec<Finding> {
+    let files: Vec<_> = entries.iter().map(|it| (name(it), it.node.content().len())).collect();
+    let dependencies = Dependencies::among(files.iter().map(|(path, _)| path.as_str()));
+    let too_large = dependencies.too_large(&files, limits);
+    let mut unchecked: BTreeMap<String, Finding> = BTreeMap::new();
+    entries.retain(|entry| {
+        let path = name(entry);
+        let Some(folder) = dependencies.folder_of(&path) else { return true };
+        if !too_large.is_empty() {
+            return false;
+        }
+        if !is_interpreter_link(&path[folder.len()..], &entry.node) {
+            return true;
+        }
+        let cause = "it links to an interpreter that is not among the package's files";
+        unchecked
+            .entry(folder.to_owned())
+            .or_insert_with(|| Dependencies::unchecked(folder, cause));
+        false
+    });
+    too_large.into_iter().chain(unchecked).map(|(_, finding)| finding).collect()
+}
+
+/// Every Python environment has these, so they do not show that a package is hostile.
+fn is_interpreter_link(path_in_folder: &str, node: &Node) -> bool {
+    let is_named = path_in_folder.starts_with("/bin/py") || path_in_folder == "/bin/𝜋thon";
+    is_named && matches!(node, Node::Link { .. })
+}
+
+fn name(entry: &Entry) -> String {
+    String::from_utf8_lossy(&entry.path).into_owned()
+}
