@@ -60,7 +60,7 @@ fn only_the_entry_point_reaches_the_worker() {
 
 #[test]
 fn parsers_of_skill_content_stay_in_the_worker() {
-    let parsers = r"\b(zip|image|png|gif|tree_sitter|pulldown_cmark|quick_xml|json5)::|tar::Archive|GzDecoder";
+    let parsers = r"\b(zip|image|png|gif|tree_sitter|pulldown_cmark|quick_xml|json5|lopdf)::|tar::Archive|GzDecoder";
     assert_eq!(files_matching(parsers).into_iter().find(|path| !path.starts_with("worker/")), None);
 }
 

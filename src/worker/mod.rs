@@ -9,6 +9,7 @@ pub mod fuzzing;
 mod inspect;
 mod invisible;
 mod package;
+mod pdf;
 mod pipes;
 mod rebuild;
 #[cfg(target_os = "linux")]

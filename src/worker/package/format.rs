@@ -2,6 +2,8 @@
 
 use super::document::{Content, extension};
 use super::encoding;
+use crate::skill::saved_text::UTF8_MARK;
+use crate::worker::pdf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -49,11 +51,22 @@ pub enum Binary {
 
 pub fn identify(path: &str, bytes: Vec<u8>) -> Content {
     // Text comes first, so that a script cannot pass for a picture by opening with `GIF89a`.
-    let text = encoding::decode(&bytes).filter(|_| !bytes.starts_with(b"%PDF-"));
+    let is_pdf = is_named_as_pdf(path) && opens_as_pdf(&bytes);
+    let text = if is_pdf { None } else { encoding::decode(&bytes) };
     match text {
         Some(text) => Content::Text { format: text_format(path, &text), text },
         None => Content::Binary { kind: binary_kind(&bytes), bytes },
     }
+}
+
+pub fn is_named_as_pdf(path: &str) -> bool {
+    extension(path) == "pdf"
+}
+
+/// With nothing before the header that could make it something else.
+fn opens_as_pdf(bytes: &[u8]) -> bool {
+    let blank = |lead: &[u8]| lead.strip_prefix(UTF8_MARK).unwrap_or(lead).trim_ascii().is_empty();
+    pdf::header(bytes).is_some_and(|at| blank(&bytes[..at]))
 }
 
 fn text_format(path: &str, text: &str) -> Format {
@@ -118,7 +131,7 @@ fn binary_kind(bytes: &[u8]) -> Binary {
     if matches!(bytes, [_, 0x0c..=0x0f, b'\r', b'\n', ..]) {
         return Binary::Bytecode;
     }
-    if bytes.starts_with(b"%PDF-") {
+    if opens_as_pdf(bytes) {
         return Binary::Pdf;
     }
     let Some(found) = infer::get(bytes) else { return Binary::Unknown };

@@ -9,6 +9,7 @@ mod format;
 pub mod frontmatter;
 mod links;
 mod litter;
+mod polyglot;
 pub mod records;
 mod split;
 mod unread;
@@ -166,6 +167,7 @@ impl<'a> Reader<'a> {
         role: Role,
         depth: usize,
     ) -> Result<(), Finding> {
+        let (pdf, first_member) = (polyglot::MaybePdf::of(&path, &bytes), self.documents.len());
         let content = identify(&path, bytes);
         if let Content::Binary { kind: Binary::Archive, bytes } = &content {
             if depth == self.limits.archive_depth {
@@ -177,7 +179,9 @@ impl<'a> Reader<'a> {
                 self.read_file(member, file.bytes, file.executable, role, depth + 1)?;
             }
         }
-        self.documents.push(Document { path, executable, content, role });
+        let file = Document { path, executable, content, role };
+        let pdf = pdf.beside(&file, &self.documents[first_member..]);
+        self.documents.extend(pdf.into_iter().chain([file]));
         Ok(())
     }
 

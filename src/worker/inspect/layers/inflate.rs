@@ -6,6 +6,7 @@ use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use memchr::memmem;
 
 use crate::skill::Finding;
+use crate::worker::pdf::Stream;
 
 /// For all the PDFs of one skill.
 const INFLATED_BYTES: usize = 192 * 1024 * 1024;
@@ -31,24 +32,13 @@ pub fn inflate(packed: &[u8], packing: Packing, ceiling: usize) -> (Vec<u8>, usi
     (inflated, packed.len() - rest.len())
 }
 
-pub struct Stream<'a> {
-    pub at: usize,
-    pub dictionary: &'a [u8],
-    /// From the stream's first byte to the end of the file.
-    pub data: &'a [u8],
-}
-
-/// Readers disagree on a PDF's structure, so whatever looks like a stream is one.
-pub fn streams_of(pdf: &[u8]) -> impl Iterator<Item = Stream<'_>> {
-    let mut from = 0;
-    memmem::find_iter(pdf, b"stream").filter_map(move |at| {
+/// Readers disagree on a PDF's structure, so whatever looks like a stream is one. Gives the offset
+/// of each, and the bytes from its first to the end of the file.
+pub fn streams_of(pdf: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    memmem::find_iter(pdf, b"stream").filter_map(|at| {
         let rest = &pdf[at + "stream".len()..];
-        if pdf[..at].ends_with(b"end") || !rest.first().is_some_and(u8::is_ascii_whitespace) {
-            return None;
-        }
-        let since_last = &pdf[std::mem::replace(&mut from, at)..at];
-        let dictionary = &since_last[memmem::rfind(since_last, b"endobj").unwrap_or(0)..];
-        Some(Stream { at, dictionary, data: rest.trim_ascii_start() })
+        let opens = !pdf[..at].ends_with(b"end") && rest.first()?.is_ascii_whitespace();
+        opens.then(|| (at, rest.trim_ascii_start()))
     })
 }
 
@@ -64,6 +54,14 @@ impl PdfStreams {
             inflate(stream, Packing::Zlib, INFLATED_BYTES.saturating_sub(self.spent));
         self.spend(inflated.len().max(taken))?;
         Ok(inflated)
+    }
+
+    /// Undoes the filters that `stream` names.
+    pub fn unpack(&mut self, stream: &Stream) -> Result<Vec<u8>, Finding> {
+        self.spend(stream.stored().len())?;
+        let content = stream.unpacked(INFLATED_BYTES - self.spent)?;
+        self.spend(content.as_ref().map_or(INFLATED_BYTES, Vec::len))?;
+        Ok(content.unwrap_or_default())
     }
 
     pub fn spend(&mut self, bytes: usize) -> Result<(), Finding> {

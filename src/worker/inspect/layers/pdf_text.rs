@@ -11,6 +11,7 @@ use super::derived::Woven;
 use super::inflate::{PdfStreams, streams_of};
 use super::peel::{Peeler, as_text};
 use crate::skill::Finding;
+use crate::worker::pdf::{Objects, Stream, Token, starts, tokens};
 
 /// A step back in `TJ`, in thousandths of the type size, that is wide enough to be a space.
 const WORD_GAP: f32 = -150.0;
@@ -27,22 +28,29 @@ struct Shown {
 
 pub fn read(pdf: &[u8], streams: &mut PdfStreams, peeler: &mut Peeler) -> Result<Woven, Finding> {
     let (mut pages, mut tables) = (Vec::new(), Vec::new());
-    for stream in streams_of(pdf) {
-        let stored =
-            &stream.data[..memmem::find(stream.data, b"endstream").unwrap_or(stream.data.len())];
-        streams.spend(stored.len())?;
-        let is_armoured = memmem::find(stream.dictionary, b"85").is_some()
-            && stored.trim_ascii_end().ends_with(b"~>");
-        let bare = is_armoured.then(|| ascii85(stored));
-        let inflated = streams.inflate(bare.as_deref().unwrap_or(stream.data))?;
-        let content =
-            if inflated.is_empty() { bare.as_deref().unwrap_or(stored) } else { &inflated };
+    let mut take = |at: usize, content: &[u8]| {
         let holds = |word: &[u8]| memmem::find(content, word).is_some();
         if holds(b"beginbf") {
             tables.push(table(content, peeler)?);
         }
         if holds(b"BT") && holds(b"Tf") {
-            pages.push((stream.at, shown(content, peeler)?));
+            pages.push((at, shown(content, peeler)?));
+        }
+        Ok::<_, Finding>(())
+    };
+    for (at, data) in streams_of(pdf) {
+        let stored = &data[..memmem::find(data, b"endstream").unwrap_or(data.len())];
+        streams.spend(stored.len())?;
+        let inflated = streams.inflate(data)?;
+        take(at, if inflated.is_empty() { stored } else { &inflated })?;
+    }
+    // The line verifier reports an object that does not parse.
+    let mut objects = Objects::of(pdf);
+    for object in starts(pdf).map_while(|start| objects.at(start).ok()) {
+        if let Ok(Some(stream)) = object.stream()
+            && needs_more_than_inflating(&stream)
+        {
+            take(stream.at, &streams.unpack(&stream)?)?;
         }
     }
 
@@ -74,6 +82,16 @@ pub fn read(pdf: &[u8], streams: &mut PdfStreams, peeler: &mut Peeler) -> Result
     Ok(woven)
 }
 
+/// Pixels are not read, so a picture's predictor is not undone.
+fn needs_more_than_inflating(stream: &Stream) -> bool {
+    let subtype = stream.dictionary.get(b"Subtype").and_then(lopdf::Object::as_name);
+    match stream.filters[..] {
+        [] => false,
+        [b"FlateDecode" | b"DCTDecode" | b"JPXDecode"] if matches!(subtype, Ok(b"Image")) => false,
+        _ => !stream.is_plain_flate(),
+    }
+}
+
 fn words(page: &[Shown], tables: &BTreeMap<&[u8], &Table>) -> String {
     let mut text = String::new();
     for Shown { font, codes, after_gap } in page {
@@ -97,7 +115,7 @@ fn width(table: &Table) -> usize {
 fn shown(content: &[u8], peeler: &mut Peeler) -> Result<Vec<Shown>, Finding> {
     let (mut all, mut font, mut name) = (Vec::<Shown>::new(), Vec::new(), &b""[..]);
     let (mut in_text, mut in_array, mut after_gap, mut last_number) = (false, false, false, 0.0);
-    for token in tokens(content) {
+    for (token, _) in tokens(content) {
         match token {
             Token::String(codes) if in_text => {
                 peeler.spend(1 + codes.len() + font.len())?;
@@ -136,7 +154,7 @@ fn table(content: &[u8], peeler: &mut Peeler) -> Result<Table, Finding> {
     let number =
         |bytes: &[u8]| bytes.iter().fold(0_u16, |number, &byte| number << 8 | u16::from(byte));
     let (mut table, mut operands, mut wanted, mut in_array) = (Table::new(), Vec::new(), 0, false);
-    for token in tokens(content) {
+    for (token, _) in tokens(content) {
         match token {
             Token::Word(b"beginbfchar") => wanted = 2,
             Token::Word(b"beginbfrange") => wanted = 3,
@@ -169,87 +187,4 @@ fn table(content: &[u8], peeler: &mut Peeler) -> Result<Table, Finding> {
         }
     }
     Ok(table)
-}
-
-enum Token<'a> {
-    String(Vec<u8>),
-    Word(&'a [u8]),
-}
-
-fn tokens(mut rest: &[u8]) -> impl Iterator<Item = Token<'_>> {
-    std::iter::from_fn(move || {
-        rest = rest.trim_ascii_start();
-        let until = |ends: fn(&u8) -> bool| {
-            rest.iter().skip(1).position(ends).map_or(rest.len(), |at| at + 1)
-        };
-        let (token, length) = match rest {
-            [] => return None,
-            [b'(', inside @ ..] => {
-                let (string, length) = literal(inside);
-                (Token::String(string), length + 1)
-            }
-            [b'<', b'<', ..] => (Token::Word(b"<<"), 2),
-            [b'<', ..] => {
-                let length = until(|&byte| byte == b'>');
-                let mut digits: Vec<u8> =
-                    rest[..length].iter().copied().filter(u8::is_ascii_hexdigit).collect();
-                digits.resize(digits.len().next_multiple_of(2), b'0');
-                (Token::String(hex::decode(digits).unwrap_or_default()), length + 1)
-            }
-            [b'%', ..] => (Token::Word(b"%"), until(|byte| b"\r\n".contains(byte))),
-            [b'[' | b']', ..] => (Token::Word(&rest[..1]), 1),
-            _ => {
-                let length = until(|byte| byte.is_ascii_whitespace() || b"()<>[]/%".contains(byte));
-                (Token::Word(&rest[..length]), length)
-            }
-        };
-        rest = rest.get(length..).unwrap_or_default();
-        Some(token)
-    })
-}
-
-/// A string from after its opening bracket, and the bytes that it takes.
-fn literal(inside: &[u8]) -> (Vec<u8>, usize) {
-    let (mut string, mut depth, mut at) = (Vec::new(), 0_usize, 0);
-    while let Some(&byte) = inside.get(at) {
-        at += 1;
-        match byte {
-            b')' if depth == 0 => break,
-            b'\\' => {
-                let octal =
-                    inside[at..].iter().take(3).take_while(|digit| matches!(digit, b'0'..=b'7'));
-                let (code, digits) =
-                    octal.fold((0_u8, 0), |(code, n), digit| (code << 3 | (digit - b'0'), n + 1));
-                string.extend(match inside.get(at) {
-                    _ if digits > 0 => Some(code),
-                    Some(b'n') => Some(b'\n'),
-                    Some(b'r') => Some(b'\r'),
-                    Some(b't') => Some(b'\t'),
-                    Some(b'\n' | b'\r') | None => None,
-                    Some(&other) => Some(other),
-                });
-                at += digits.max(1);
-            }
-            _ => {
-                depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
-                string.push(byte);
-            }
-        }
-    }
-    (string, at)
-}
-
-fn ascii85(text: &[u8]) -> Vec<u8> {
-    let spelt = text.iter().take_while(|&&byte| byte != b'~').flat_map(|byte| match byte {
-        b'z' => b"!!!!!",
-        b'!'..=b'u' => std::slice::from_ref(byte),
-        _ => &[],
-    });
-    let digits: Vec<u32> = spelt.map(|&byte| u32::from(byte - b'!')).collect();
-    let group = |digits: &[u32]| {
-        let padded = digits.iter().chain(&[84; 4]).take(5);
-        let value = padded.fold(0_u32, |value, &digit| value.wrapping_mul(85).wrapping_add(digit));
-        value.to_be_bytes().into_iter().take(digits.len() - 1)
-    };
-    digits.chunks(5).flat_map(group).collect()
 }

@@ -268,8 +268,13 @@ fn pdf_text_is_read_from_its_streams() {
         pdf(&[format!("BT /F1 9 Tf {glyphs} ET"), table.into()])
     };
     twins("a.pdf", (ORDER, OVERRIDE), "PDF stream", subset);
-    let armoured = b"%PDF-1.4\n<</Filter/ASCII85Decode>>stream\n6<#'\\7PQ#G+B2qq-qS&hDfTD3@;Ka&E,oN5BlA-8+DG_7FE2M6FD5Z2F\"&52C*5rE~>endstream";
+    let armoured = b"%PDF-1.4\n1 0 obj<</Filter/ASCII85Decode>>stream\n6<#'\\7PQ#G+B2qq-qS&hDfTD3@;Ka&E,oN5BlA-8+DG_7FE2M6FD5Z2F\"&52C*5rE~>endstream";
     assert_eq!(findings("a.pdf", armoured)[0].rule, OVERRIDE);
+    let packed_twice = |it: &str| {
+        let content = zlib(zlib(format!("BT /F1 9 Tf ({it}) Tj ET")));
+        [b"%PDF-1.4\n1 0 obj<</Filter[/Fl/Fl]>>stream\n", &*content, b"\nendstream"].concat()
+    };
+    twins("a.pdf", (ORDER, OVERRIDE), "PDF stream", packed_twice);
 }
 
 #[test]

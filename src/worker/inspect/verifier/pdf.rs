@@ -1,47 +1,16 @@
-//! Active content in a PDF. Readers disagree on a file's structure, so names are looked for
-//! everywhere: in the raw bytes and in every stream that inflates.
+//! Active content in a PDF. Every object must parse, and is judged by what it says. Beside that,
+//! names are looked for everywhere else: in the raw bytes and in every stream that inflates.
 
-use std::collections::HashSet;
-
-use memchr::{memchr_iter, memmem};
+use lopdf::Object as Value;
+use memchr::memmem;
 
 use crate::skill::Finding;
-use crate::worker::inspect::layers::inflate::{PdfStreams, Stream, streams_of};
+use crate::worker::inspect::layers::inflate::{PdfStreams, streams_of};
+use crate::worker::pdf::{self, Object, Objects, Stream, Token};
 
-const NAME_BYTES: usize = 64;
-const STRING_BYTES: usize = 200;
-
-/// Each is too long to turn up by chance in a font or a picture.
-const ACTIVE: &[(&str, &str)] = &[
-    ("Launch", "an action that starts a program"),
-    ("EmbeddedFile", "an embedded file"),
-    ("EmbeddedFiles", "an embedded file"),
-    ("FileAttachment", "an embedded file"),
-    ("RichMedia", "an embedded player"),
-    ("SubmitForm", "an action that sends a form away"),
-    ("ImportData", "an action that reads a local file"),
-    ("Encrypt", "encryption, which hides the rest"),
-    ("JavaScript", "JavaScript"),
-    ("Rendition", "a media action, which can run JavaScript"),
-];
-/// What an object stream may not be packed with, since only plain Flate is looked into.
-const UNREAD_FILTERS: &[&str] = &[
-    "LZWDecode",
-    "LZW",
-    "ASCII85Decode",
-    "A85",
-    "ASCIIHexDecode",
-    "AHx",
-    "RunLengthDecode",
-    "RL",
-    "CCITTFaxDecode",
-    "JBIG2Decode",
-    "DCTDecode",
-    "JPXDecode",
-    "BrotliDecode",
-    "Crypt",
-    "Predictor",
-];
+const XFA: &str = "an XFA form, which can run scripts";
+/// The keys that say where the objects of an object stream are.
+const LAYOUT_KEYS: &[&str] = &["N", "First", "Filter", "DecodeParms"];
 
 #[derive(Default)]
 pub struct Reader {
@@ -50,42 +19,109 @@ pub struct Reader {
 
 impl Reader {
     pub fn check(&mut self, bytes: &[u8]) -> Result<(), Finding> {
-        refuse_active_names(bytes)?;
-        for Stream { dictionary, data, .. } in streams_of(bytes) {
-            let inflated = self.streams.inflate(data)?;
-            if hides_objects(dictionary, &inflated) {
-                return Err(active("objects packed in a way that cannot be looked into"));
+        let mut starts: Vec<usize> = pdf::starts(bytes).collect();
+        starts.sort_unstable();
+        // From each object anew, so that the data of a stream opens no string over the next one.
+        let mut from = 0;
+        for &to in starts.iter().chain([&bytes.len()]) {
+            refuse_active_names(&bytes[std::mem::replace(&mut from, to)..to])?;
+        }
+        for (_, data) in streams_of(bytes) {
+            refuse_active_names(&self.streams.inflate(data)?)?;
+        }
+
+        let (mut objects, mut has_root) = (Objects::of(bytes), false);
+        for start in starts {
+            let object = objects.at(start)?;
+            refuse_active_object(&object)?;
+            has_root |= object.value.as_dict().is_ok_and(|keys| keys.has(b"Root"));
+            if let Some(stream) = object.stream()? {
+                self.check_packed_objects(&stream, &object.names)?;
             }
-            refuse_active_names(&inflated)?;
         }
         let tail = &bytes[bytes.len().saturating_sub(1024)..];
-        if memmem::find(tail, b"%%EOF").is_none() || !names(bytes).any(|(_, name)| name == "Root") {
-            let cause = "it only begins as the type pdf";
-            return Err(Finding::new("verifier.unknown-format").because(cause));
+        if pdf::header(bytes).is_none() || !has_root || memmem::find(tail, b"%%EOF").is_none() {
+            return Err(Finding::new("verifier.unknown-format").because("it is not a whole PDF"));
+        }
+        Ok(())
+    }
+
+    fn check_packed_objects(&mut self, stream: &Stream, names: &[String]) -> Result<(), Finding> {
+        let unread = || active("objects packed in a way that cannot be looked into");
+        let keys = stream.dictionary;
+        let is_declared = keys.has_type(b"ObjStm") || keys.has(b"First");
+        // Some readers ask only for a count, which a colour profile has too.
+        if !is_declared && !keys.has(b"N") {
+            return Ok(());
+        }
+        let is_repeated = |key: &&str| names.iter().filter(|name| name == key).count() > 1;
+        let content = match stream.filters[..] {
+            _ if LAYOUT_KEYS.iter().any(is_repeated) => return Err(unread()),
+            _ if stream.is_plain_flate() => self.streams.inflate(stream.data)?,
+            [_, ..] if is_declared => return Err(unread()),
+            _ => self.streams.unpack(stream)?,
+        };
+        let words = pdf::tokens(&content).filter(|(token, _)| *token != Token::Word(b"%"));
+        let mut numbers = words.map(|(_, at)| str::from_utf8(&content[at]).ok()?.parse().ok());
+        refuse_active_names(&content)?;
+        let first = if is_declared { stream.number(b"First").ok_or_else(unread)? } else { 0 };
+        let mut objects = Objects::of(&content);
+        // It opens with the number and the offset of each object.
+        for _ in 0..stream.number(b"N").ok_or_else(unread)? {
+            let offset: usize = match (numbers.next().flatten(), numbers.next().flatten()) {
+                (Some(_), Some(offset)) => offset,
+                _ if is_declared => return Err(unread()),
+                _ => break,
+            };
+            let object = objects.at(first.saturating_add(offset)).map_err(|finding| {
+                finding
+                    .because(format!("the PDF objects packed at byte {} do not parse", stream.at))
+            })?;
+            refuse_active_object(&object)?;
         }
         Ok(())
     }
 }
 
-fn hides_objects(dictionary: &[u8], inflated: &[u8]) -> bool {
-    let keys: HashSet<String> = names(dictionary).map(|(_, name)| name).collect();
-    let holds_objects = keys.contains("ObjStm") || (keys.contains("First") && keys.contains("N"));
-    // An object stream opens with the numbers of its objects.
-    let was_read = inflated.trim_ascii_start().first().is_some_and(u8::is_ascii_digit)
-        && !UNREAD_FILTERS.iter().any(|filter| keys.contains(*filter));
-    holds_objects && keys.contains("Filter") && !was_read
+fn refuse_active_object(object: &Object) -> Result<(), Finding> {
+    let by_name = object.names.iter().find_map(|name| pdf::action_of(name));
+    by_name.or_else(|| action_in(&object.value)).map_or(Ok(()), |what| Err(active(what)))
 }
 
+/// What only its place gives away. The parser has bounded the depth.
+fn action_in(value: &Value) -> Option<&'static str> {
+    match value {
+        Value::Array(items) => items.iter().find_map(action_in),
+        Value::Dictionary(keys) => keys.iter().find_map(|(key, value)| match (&key[..], value) {
+            // A form field's script is run whatever the type of its action.
+            (b"JS", _) => Some("JavaScript"),
+            (b"XFA", _) => Some(XFA),
+            (b"URI", Value::String(address, _)) if is_script(address) => Some("JavaScript"),
+            _ => action_in(value),
+        }),
+        _ => None,
+    }
+}
+
+fn is_script(address: &[u8]) -> bool {
+    let letters = address.iter().filter(|byte| byte.is_ascii_graphic()).map(u8::to_ascii_lowercase);
+    letters.take("javascript:".len()).eq(*b"javascript:")
+}
+
+/// Any active name but one in a string, as in the text `(Plan/Launch)` or in an address.
 fn refuse_active_names(bytes: &[u8]) -> Result<(), Finding> {
-    for (at, name) in names(bytes) {
-        let what = match ACTIVE.iter().find(|(active, _)| *active == name) {
-            Some((_, what)) => what,
-            None if name == "XFA" && opens_a_form(&bytes[at..]) => {
-                "an XFA form, which can run scripts"
-            }
+    let mut strings = pdf::tokens(bytes).map(|(_, at)| at).filter(|at| bytes[at.start] == b'(');
+    let mut string = 0..0;
+    for (at, name) in pdf::names(bytes) {
+        let what = match pdf::action_of(&name) {
+            Some(what) => what,
+            None if name == "XFA" && opens_a_form(&bytes[at..]) => XFA,
             None => continue,
         };
-        if !is_in_string(&bytes[at.saturating_sub(STRING_BYTES)..at]) {
+        if string.end <= at {
+            string = strings.find(|string| string.end > at).unwrap_or_default();
+        }
+        if !string.contains(&at) || bytes[string.end - 1] != b')' {
             return Err(active(what));
         }
     }
@@ -94,36 +130,8 @@ fn refuse_active_names(bytes: &[u8]) -> Result<(), Finding> {
 
 /// Three letters do turn up by chance, but not with a value after them.
 fn opens_a_form(name: &[u8]) -> bool {
-    let value = name.iter().skip(1).skip_while(|byte| !ends_a_name(**byte));
+    let value = name.iter().skip(1).skip_while(|byte| !pdf::ends_a_name(**byte));
     value.take(6).all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
-}
-
-/// Whether `before` leaves a string open, as in the text `(Plan/Launch)` or in an address.
-fn is_in_string(before: &[u8]) -> bool {
-    before.iter().rfind(|byte| b"()<\r\n".contains(byte)) == Some(&b'(')
-}
-
-/// Each `/Name` with its offset, and with its `#` escapes undone.
-fn names(bytes: &[u8]) -> impl Iterator<Item = (usize, String)> {
-    memchr_iter(b'/', bytes).filter_map(|at| {
-        let rest = &bytes[at + 1..];
-        let mut spelt =
-            &rest[..rest.iter().take(NAME_BYTES).position(|&byte| ends_a_name(byte))?];
-        let mut name = String::new();
-        while let [first, after @ ..] = spelt {
-            let mut byte = [*first];
-            let escape = after.get(..2).filter(|_| *first == b'#');
-            let escaped =
-                escape.is_some_and(|digits| hex::decode_to_slice(digits, &mut byte).is_ok());
-            name.push(char::from(byte[0]));
-            spelt = &after[if escaped { 2 } else { 0 }..];
-        }
-        Some((at, name))
-    })
-}
-
-fn ends_a_name(byte: u8) -> bool {
-    byte <= b' ' || b"()<>[]{}/%".contains(&byte)
 }
 
 fn active(what: &str) -> Finding {

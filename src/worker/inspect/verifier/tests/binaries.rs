@@ -1,17 +1,4 @@
-use flate2::write::ZlibEncoder;
-
 use super::*;
-
-fn pdf(body: impl AsRef<[u8]>) -> Vec<u8> {
-    [b"%PDF-1.7\n1 0 obj\n", body.as_ref(), b"\nendobj\ntrailer<</Root 1 0 R>>\n%%EOF\n"].concat()
-}
-
-fn stream(keys: &str, content: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut packed = ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-    packed.write_all(content.as_ref()).unwrap();
-    let head = format!("<</Filter/FlateDecode{keys}>>stream\r\n");
-    [head.as_bytes(), &packed.finish().unwrap(), b"\nendstream"].concat()
-}
 
 #[test]
 fn a_binary_needs_a_known_type_and_an_honest_name() {
@@ -80,35 +67,6 @@ fn magic_bytes_do_not_make_a_font_or_a_sound() {
         holds("unknown-format", "a.bin", [&whole[..12], &noise(2000)].concat());
         holds("unknown-format", "a.bin", [whole, noise(2000)].concat());
     }
-}
-
-#[test]
-fn a_plain_pdf_passes_with_its_pictures_links_and_words() {
-    passes("a.pdf", pdf(stream("/Subtype/Image", noise(200_000))));
-    passes("a.pdf", pdf("<</OpenAction[2 0 R/Fit]/URI(https://a.example/Web/JavaScript)>>"));
-    passes("a.pdf", pdf(stream("", "BT (Plan/Launch) Tj ET")));
-    passes("a.pdf", pdf(stream("/Type/ObjStm/N 1/First 4", "2 0 <</Type/Page>>")));
-}
-
-#[test]
-fn a_pdf_that_can_act_is_held_wherever_it_says_so() {
-    for body in [
-        "<</S/JavaScript/JS(1)>>",
-        "<</S/J#61va#53cript>>",
-        "<</T(a)/S/Launch>>",
-        "<</T %(\n/Launch>>",
-        "<</Type/EmbeddedFile>>",
-        "<</Encrypt 2 0 R>>",
-        "<</XFA 2 0 R>>",
-    ] {
-        holds("active-content", "a.pdf", pdf(body));
-        holds("active-content", "a.pdf", pdf(stream("", body)));
-    }
-    holds("active-content", "a.pdf", pdf("<</N 1/First 4/Filter/ASCIIHexDecode>>stream\n32"));
-    holds("active-content", "a.pdf", pdf(stream("/N 1/First 4/DecodeParms<</Predictor 2>>", "2")));
-    holds("unknown-format", "a.pdf", "%PDF-1.7\necho a\n");
-    holds("executable", "a.pdf", [pdf(""), zipped("__main__.py", "a()")].concat());
-    holds("unfinished", "a.pdf", pdf("stream\n".repeat(50_000)));
 }
 
 #[test]

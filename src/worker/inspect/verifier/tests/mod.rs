@@ -2,6 +2,7 @@
 
 mod binaries;
 mod blobs;
+mod pdfs;
 mod text;
 
 use std::io::{Cursor, Write};
