@@ -10,6 +10,7 @@ mod members;
 mod packed;
 mod pdf;
 mod printer;
+mod rtf;
 mod script;
 mod structure;
 #[cfg(test)]
@@ -114,6 +115,8 @@ fn check_text(
         .chain(characters::hidden(format, as_is, text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(blob::faults(text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(packed::faults(format, text).take(MAX_FAULTS_OF_A_CHECK))
+        .chain(rtf::active_content(text))
+        .chain((!is_member).then(|| members::in_flat_document(format, text)).flatten())
         .chain(script::misleading_cookie(format, text))
         .chain(can_act.then(|| members::active_content(format, text)).flatten());
     for Fault { rule, range, cause } in faults {

@@ -2,6 +2,7 @@
 
 mod binaries;
 mod blobs;
+mod documents;
 mod pdfs;
 mod text;
 
