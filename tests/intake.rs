@@ -205,6 +205,81 @@ fn a_hostile_archive_is_refused_with_the_cause() {
 }
 
 #[test]
+fn an_archive_that_readers_would_unpack_differently_is_refused() {
+    let text = manifest("s", "Sort them.");
+    let whole = zip(&[("SKILL.md", &text), ("a.txt", "a")]);
+    let mut renamed = whole.clone();
+    let local_name = (0..).find(|&at| whole[at..].starts_with(b"a.txt")).unwrap();
+    renamed[local_name] = b'b';
+    let tar_with = |kind, data: &[u8]| {
+        let mut tar = tar::Builder::new(Vec::new());
+        for (name, kind, data) in
+            [("x", kind, data), ("SKILL.md", EntryType::Regular, text.as_bytes())]
+        {
+            let mut header = tar::Header::new_ustar();
+            header.set_entry_type(kind);
+            header.set_size(data.len() as u64);
+            tar.append_data(&mut header, name, data).unwrap();
+        }
+        tar.into_inner().unwrap()
+    };
+    let gzip_with = |extra: &[u8]| {
+        let (tar, mut packed) = (tar_with(EntryType::Directory, b""), Vec::new());
+        let mut gzip = flate2::GzBuilder::new().extra(extra).read(&tar[..], Default::default());
+        gzip.read_to_end(&mut packed).unwrap();
+        packed
+    };
+    for (bytes, is_plain) in [
+        (zip(&[("SKILL.md", &text), ("folder/", "")]), true),
+        (tar_with(EntryType::Directory, b""), true),
+        (tar_with(EntryType::XGlobalHeader, b"13 comment=a\n"), true),
+        ([zip(&[("run.sh", THEFT)]), whole].concat(), false),
+        (renamed, false),
+        (gzip_with(b"note"), true),
+        (gzip_with(&zip(&[("run.sh", THEFT)])), false),
+        (tar_with(EntryType::Regular, &zip(&[("a.txt", "a")])), true),
+        (zip(&[("SKILL.md", &text), ("run.sh\\", THEFT)]), false),
+        (tar_with(EntryType::Directory, THEFT.as_bytes()), false),
+        (tar_with(EntryType::XGlobalHeader, b"13 path=../a\n"), false),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("drop", bytes);
+        if is_plain {
+            assert_eq!(scratch.certify("drop").0, 0);
+        } else {
+            assert_refused(&scratch, "drop", "package.damaged");
+        }
+    }
+}
+
+#[test]
+fn a_zip_entry_with_the_mode_of_a_folder_is_read() {
+    let mut bytes = zip(&[("run.sh", THEFT)]);
+    let record = (0..).find(|&at| bytes[at..].starts_with(b"PK\x01\x02")).unwrap();
+    bytes[record + 40..record + 42].copy_from_slice(&0o040_755_u16.to_le_bytes());
+    let scratch = Scratch::new();
+    scratch.skill("s", "Sort them.");
+    scratch.write("s/kit.zip", bytes);
+    assert_eq!(scratch.certify("s").1["verdict"], "blocked");
+}
+
+#[test]
+fn a_pdf_is_parsed_in_the_sandbox_and_delivered_as_it_is() {
+    let pdf = |action: &str| {
+        format!(
+            "\r\n%PDF-1.4\r\n1 0 obj<</OpenAction{action}>>endobj trailer<</Root 1 0 R>>\n%%EOF"
+        )
+    };
+    let scratch = Scratch::new();
+    scratch.skill("s", "See guide.pdf.");
+    scratch.write("s/guide.pdf", pdf("<</X<(>/S/JavaScript/JS<31>>>"));
+    assert_refused(&scratch, "s", "verifier.active-content");
+    scratch.write("s/guide.pdf", pdf("[2 0 R/Fit]"));
+    assert_eq!(scratch.certify("s").0, 0);
+    assert_eq!(scratch.read("vault/certified/s/guide.pdf"), pdf("[2 0 R/Fit]"));
+}
+
+#[test]
 fn an_empty_folder_is_not_a_pass() {
     let scratch = Scratch::new();
     fs::create_dir(scratch.path("empty")).unwrap();

@@ -14,6 +14,7 @@ pub mod records;
 mod split;
 mod unread;
 pub mod yaml;
+mod zip_layout;
 
 use std::collections::HashSet;
 use std::sync::Arc;
