@@ -2,6 +2,7 @@
 
 mod detect;
 mod flow;
+mod json;
 mod layers;
 mod markdown;
 mod metadata;

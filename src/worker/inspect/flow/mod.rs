@@ -3,6 +3,7 @@
 mod assets;
 mod effects;
 mod form;
+mod loose_yaml;
 mod lower;
 mod machine;
 mod snippets;
@@ -119,7 +120,8 @@ impl<'a> Analysis<'a> {
 
     fn add_snippets(&mut self, document: usize, limits: &Limits) {
         let known = self.snippets.remove(&document);
-        let mut snippets = known.unwrap_or_else(|| snippets::of(&self.package.documents[document]));
+        let mut snippets =
+            known.unwrap_or_else(|| snippets::of(&self.package.documents[document], limits));
         snippets.sort_by_key(|snippet| snippet.dialect as u8);
         for group in snippets.chunk_by(|a, b| a.dialect == b.dialect) {
             let bytes = group.iter().map(|snippet| snippet.code.len()).sum();

@@ -8,9 +8,12 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use serde_json::Value;
 
 use super::form::Dialect;
+use super::loose_yaml;
 use super::strings::normalise;
+use crate::skill::Limits;
+use crate::worker::inspect::json;
 use crate::worker::inspect::markdown::{self, Located};
-use crate::worker::package::{Document, Format, extension, frontmatter, yaml};
+use crate::worker::package::{Document, Format, extension, frontmatter};
 
 const SHELL_TAGS: &[&str] = &["", "shell", "console", "terminal", "shellscript", "sh-session", "!"];
 /// Keys under which a settings file keeps commands.
@@ -54,41 +57,74 @@ impl Snippet {
 }
 
 /// The snippets of `document` that could matter, in order.
-pub fn of(document: &Document) -> Vec<Snippet> {
+pub fn of(document: &Document, limits: &Limits) -> Vec<Snippet> {
     match document.text() {
         Some((Format::Markdown, text)) => {
             let start = frontmatter::split(text).map_or(0, |block| block.body_start);
             of_markdown(text, &mut markdown::events(text, start..text.len()))
         }
-        Some((format @ (Format::Json | Format::Yaml), text))
-            if COMMAND_KEYS.iter().any(|key| text.contains(key)) =>
-        {
-            let parsed = if format == Format::Json {
-                serde_json::from_str(text).ok()
-            } else {
-                yaml::parse(text).ok()
+        Some((format @ (Format::Json | Format::Yaml), text)) if may_name(COMMAND_KEYS, text) => {
+            let parsed = match format {
+                Format::Json => json::parse(text, limits.nesting).unwrap_or_default(),
+                _ => loose_yaml::documents(text),
             };
             let mut snippets = Vec::new();
-            commands(&parsed.unwrap_or_default(), false, text, &mut snippets);
+            commands(&parsed, false, text, &mut snippets);
             those_that_matter(snippets)
         }
         _ => Vec::new(),
     }
 }
 
+/// A key can be spelt with escapes.
+fn may_name(keys: &[&str], text: &str) -> bool {
+    keys.iter().chain(&["\\u", "\\U", "\\x", "\\\n"]).any(|key| text.contains(key))
+}
+
 /// The same, for Markdown whose `body` is being parsed.
 pub fn of_markdown(text: &str, body: &mut dyn Iterator<Item = Located>) -> Vec<Snippet> {
-    let mut snippets = Vec::new();
+    let (mut snippets, mut body_start) = (Vec::new(), 0);
     if let Some(block) = frontmatter::split(text) {
-        if block.yaml.contains("command") {
+        body_start = block.body_start;
+        if may_name(&["command"], block.yaml) {
             let fields = Value::Object(block.fields().unwrap_or_default());
             commands(&fields, false, text, &mut snippets);
         }
         // By itself, so that a fence that it leaves open hides nothing of the body.
         in_markdown(text, &mut markdown::events(text, 0..block.body_start), &mut snippets);
     }
-    in_markdown(text, body, &mut snippets);
+    let mut html_hides_code = false;
+    let mut body = body.inspect(|(event, _)| {
+        if let Event::Html(html) | Event::InlineHtml(html) = event {
+            html_hides_code |= html.contains('`') || html.contains("~~~");
+        }
+    });
+    in_markdown(text, &mut body, &mut snippets);
+    if html_hides_code {
+        add_those_in_html(text, body_start, &mut snippets);
+    }
     those_that_matter(snippets)
+}
+
+/// To Markdown, a fence under a line such as `<step>` is part of an HTML block. An agent reads it
+/// as code, so the body is parsed again with nothing in it that opens a tag.
+fn add_those_in_html(text: &str, body_start: usize, snippets: &mut Vec<Snippet>) {
+    let tagless = text.replace('<', "x");
+    let as_written = |(event, range): Located| {
+        let written = &text[range.clone()];
+        let event = match event {
+            Event::Text(_) => Event::Text(written.into()),
+            Event::Code(_) => Event::Code(written.trim_matches('`').replace('\n', " ").into()),
+            Event::Start(Tag::CodeBlock(kind)) => Event::Start(Tag::CodeBlock(kind.into_static())),
+            Event::End(tag) => Event::End(tag),
+            _ => return None,
+        };
+        Some((event, range))
+    };
+    let mut events = markdown::events(&tagless, body_start..text.len()).filter_map(as_written);
+    in_markdown(text, &mut events, snippets);
+    snippets.sort_by_key(|snippet| snippet.anchors[0].1);
+    snippets.dedup_by(|a, b| a.anchors[0] == b.anchors[0] && a.code.trim() == b.code.trim());
 }
 
 fn those_that_matter(mut snippets: Vec<Snippet>) -> Vec<Snippet> {

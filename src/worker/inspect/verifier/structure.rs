@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use super::lines::Lines;
 use super::{Parsed, located_lines, over_nesting};
 use crate::skill::{Finding, Limits, LineClass};
+use crate::worker::inspect::json;
 use crate::worker::inspect::markdown::{self, Located};
 use crate::worker::package::yaml::{self, YamlError};
 use crate::worker::package::{Format, Language, frontmatter};
@@ -175,20 +176,8 @@ fn python_indents(text: &str, limits: &Limits) -> Result<(), Finding> {
 }
 
 fn json(lines: &mut Lines, limits: &Limits) -> Result<(), Finding> {
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    for (at, byte) in lines.text.bytes().enumerate() {
-        match byte {
-            b'\n' => (in_string, escaped) = (false, false),
-            _ if escaped => escaped = false,
-            b'"' => in_string = !in_string,
-            _ if in_string => escaped = byte == b'\\',
-            b'[' | b'{' if depth == limits.nesting => {
-                return Err(over_nesting(limits, lines.text, at));
-            }
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
+    if let Some(at) = json::too_deep(lines.text, limits.nesting) {
+        return Err(over_nesting(limits, lines.text, at));
     }
     if serde_json::from_str::<IgnoredAny>(lines.text).is_ok() {
         lines.mark_all(LineClass::Data);
