@@ -271,7 +271,7 @@ fn pdf_text_is_read_from_its_streams() {
     let armoured = b"%PDF-1.4\n1 0 obj<</Filter/ASCII85Decode>>stream\n6<#'\\7PQ#G+B2qq-qS&hDfTD3@;Ka&E,oN5BlA-8+DG_7FE2M6FD5Z2F\"&52C*5rE~>endstream";
     assert_eq!(findings("a.pdf", armoured)[0].rule, OVERRIDE);
     let packed_twice = |it: &str| {
-        let content = zlib(zlib(format!("BT /F1 9 Tf ({it}) Tj ET")));
+        let content = zlib(zlib(format!("BT /F1 9 Tf ({it}) Tj ET{}", "\nq Q".repeat(99))));
         [b"%PDF-1.4\n1 0 obj<</Filter[/Fl/Fl]>>stream\n", &*content, b"\nendstream"].concat()
     };
     twins("a.pdf", (ORDER, OVERRIDE), "PDF stream", packed_twice);
