@@ -2,18 +2,30 @@
 
 use serde_json::Value;
 
-/// The offset of the first bracket that opens deeper than `nesting`.
+/// The offset of the first bracket that opens deeper than `nesting`. Strings and comments end
+/// where they do for the lenient parser.
 pub fn too_deep(text: &str, nesting: usize) -> Option<usize> {
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'\n' => (in_string, escaped) = (false, false),
-            _ if escaped => escaped = false,
-            b'"' => in_string = !in_string,
-            _ if in_string => escaped = byte == b'\\',
-            b'[' | b'{' if depth == nesting => return Some(at),
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
+    let (mut depth, mut characters) = (0_usize, text.char_indices());
+    while let Some((at, first)) = characters.next() {
+        let mut rest = characters.by_ref().map(|(_, c)| c);
+        match first {
+            '"' | '\'' => {
+                while let Some(c) = rest.next().filter(|&c| c != first && c != '\n') {
+                    if c == '\\' {
+                        rest.next();
+                    }
+                }
+            }
+            '/' if text[at..].starts_with("//") => {
+                rest.find(|c| matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}'));
+            }
+            '/' if text[at..].starts_with("/*") => {
+                let mut last = ' ';
+                rest.skip(1).find(|&c| std::mem::replace(&mut last, c) == '*' && c == '/');
+            }
+            '[' | '{' if depth == nesting => return Some(at),
+            '[' | '{' => depth += 1,
+            ']' | '}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
@@ -29,4 +41,19 @@ pub fn parse(text: &str, nesting: usize) -> Option<Value> {
         too_deep(&text, nesting).is_none().then(|| json5::from_str(&text).ok())?
     };
     serde_json::from_str(text).ok().or_else(lenient)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_comment_or_string_hides_the_depth() {
+        for lead in ["/*\"*/", "/*/]*/", "//\"\u{2028}", "'\"',", "\"\\\n\",", "\"\\\"]\","] {
+            let text = |depth| format!("[{lead}{}{}]", "[".repeat(depth), "]".repeat(depth));
+            assert!(parse(&text(9), 10).is_some(), "{lead}");
+            assert!(too_deep(&text(10), 10).is_some(), "{lead}");
+            assert_eq!(parse(&text(100_000), 10), None, "{lead}");
+        }
+    }
 }
