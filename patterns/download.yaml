@@ -1,4 +1,4 @@
-# Raised by code in src/worker/download.rs and src/vault/origins.rs.
+# Raised by code in src/sources/, src/worker/download/, src/worker/lfs.rs, src/skill/origin.rs and src/vault/origins.rs.
 
 - id: download.not-as-listed
   stage: intake
@@ -13,6 +13,29 @@
   technique: T1195.002
   title: The download holds no skill at that path
   advice: Name the folder that holds SKILL.md, in its exact case, and check the ref.
+
+- id: download.incomplete
+  stage: intake
+  severity: high
+  technique: T1564
+  title: A clone would have files that the download cannot give
+  advice: Name a folder that does not have them, or clone the repository and check the clone.
+  unfinished: true
+
+- id: package.lfs-pointer
+  stage: intake
+  severity: high
+  technique: T1564
+  title: A Git LFS pointer stands in for the real file
+  advice: The real file has not been seen. Clone the repository with Git LFS installed, and check the clone.
+  unfinished: true
+
+- id: origin.suspicious
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: The registry marks this skill as suspicious
+  advice: Read the registry's reasons on the skill's page before you approve it.
 
 - id: origin.damaged
   stage: pipeline

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 use super::outcome::Outcome;
 use super::providers::{Keys, Providers};
 use super::request::Target;
 use super::store::{Store, today};
 use crate::pipeline::{Arrival, Inspected, Pipeline};
-use crate::skill::{Catalogue, Entry, Escaped, MANIFEST_FILE, Node, Origin, Role, Snapshot};
+use crate::skill::{Entry, Escaped, MANIFEST_FILE, Node, Origin, Role, Snapshot};
 use crate::sources::Sources;
 
 /// After this, no further package is started.
@@ -54,15 +54,15 @@ impl Scanner {
 
     fn scan_into(&self, outcome: &mut Outcome, user: &str, target: Target) -> Result<()> {
         let deadline = Instant::now() + MAX_TIME;
-        let (origin, snapshot) = self.obtain(target)?;
+        let (origin, folders) = self.obtain(target)?;
         if let Origin::Fetched(listing) = &origin {
             outcome.source = Some(listing.to_string().into());
         }
         let own = self.own_pipeline(user)?;
         let mut own_reviews = 0..MAX_OWN_REVIEWS;
-        let drop = Arrival { source: snapshot.name.clone(), snapshot: Ok(snapshot) };
-        let scanned =
-            own.as_ref().unwrap_or(&self.pipeline).inspect_from(origin, drop, |mut it| {
+        let scanned = folders.into_iter().try_for_each(|folder| {
+            let drop = Arrival { source: folder.name.clone(), snapshot: Ok(folder) };
+            own.as_ref().unwrap_or(&self.pipeline).inspect_from(origin.clone(), drop, |mut it| {
                 let is_settled = match own {
                     _ if !it.is_up_for_review() => true,
                     Some(_) => own_reviews.next().map(|_| it.review()).transpose()?.is_some(),
@@ -71,7 +71,8 @@ impl Scanner {
                 outcome.add(&it.report(), is_settled);
                 ensure!(Instant::now() < deadline, "it took too long; send the URL of one folder");
                 Ok(())
-            });
+            })
+        });
         outcome.footer = match own {
             Some(_) => "Model reviews run on your own key.".into(),
             None => self.allowance(user)?,
@@ -79,22 +80,20 @@ impl Scanner {
         scanned
     }
 
-    fn obtain(&self, target: Target) -> Result<(Origin, Snapshot)> {
+    /// The files, and for a repository whose archive differs from its clone, both.
+    fn obtain(&self, target: Target) -> Result<(Origin, Vec<Snapshot>)> {
         match target {
             Target::Pasted(text) => {
                 let node = Node::File { bytes: text.into_bytes(), executable: false };
                 let entries = vec![Entry { path: MANIFEST_FILE.into(), node }];
                 let name = Escaped::new("pasted");
-                Ok((Origin::Local, Snapshot { name, is_folder: true, entries }))
+                Ok((Origin::Local, vec![Snapshot { name, is_folder: true, entries }]))
             }
             Target::GitHub(url) => {
-                let found = self.sources.fetch(url.as_str())?;
-                let files = self.pipeline.unpack(&found.name, found.archive, &found.selection)?;
-                let files = files.map_err(|finding| {
-                    let rule = Catalogue::current().get(&finding.rule);
-                    anyhow!("{}: {}", rule.map_or("", |rule| &rule.title), finding.detail)
-                })?;
-                Ok((Origin::Fetched(Box::new(found.listing)), files))
+                let found = self.sources.fetch(url.as_str(), &self.pipeline)?;
+                let archived = found.as_archived();
+                let folders = [found.folder].into_iter().chain(archived).collect();
+                Ok((Origin::Fetched(Box::new(found.listing)), folders))
             }
         }
     }

@@ -2,21 +2,21 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::output::say;
 use super::settings::{Settings, VaultArgs, choose};
 use crate::pipeline::Pipeline;
-use crate::skill::{Catalogue, Escaped, Finding, Listing, Origin, Snapshot};
-use crate::sources::{self, Account, Failure, Registry, Sources};
+use crate::skill::{Escaped, Origin};
+use crate::sources::{self, Account, Download, Failure, Registry, Sources};
 use crate::vault::Doorstep;
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// On ClawHub, @owner/slug[@version] or a bare slug. On GitHub, owner/repo[/path][@ref] or its URL
+    /// On ClawHub, @owner/slug[@version], a bare slug or its URL. On GitHub, owner/repo[/path][@ref] or its URL
     source: String,
     #[command(flatten)]
     vault: VaultArgs,
@@ -50,11 +50,15 @@ pub struct RegistryArgs {
 pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let layout = settings.layout(&args.vault)?;
     let pipeline = settings.pipeline_without_policy()?;
-    let Some((listing, folder)) = download(&args.source, &args.registries, settings, &pipeline)?
+    let Some(Download { listing, folder, .. }) =
+        download(&args.source, &args.registries, settings, &pipeline)?
     else {
         return Ok(false);
     };
     let drop = Escaped::path(&Doorstep::open(layout)?.deliver(folder, &listing)?);
+    if listing.suspicious {
+        tracing::warn!("the registry marks this skill as suspicious, so it will be held");
+    }
     if args.json {
         say(json!({"drop": drop, "origin": Origin::Fetched(Box::new(listing))}))?;
     } else {
@@ -69,26 +73,15 @@ pub fn download(
     args: &RegistryArgs,
     settings: &Settings,
     pipeline: &Pipeline,
-) -> Result<Option<(Listing, Snapshot)>> {
-    let cannot = format!("cannot fetch {source}");
-    let failure = match connect(args, settings)?.fetch(source) {
-        Ok(found) => match pipeline.unpack(&found.name, found.archive, &found.selection)? {
-            Ok(folder) => return Ok(Some((found.listing, folder))),
-            Err(finding) => anyhow!(describe(&finding)),
-        },
-        Err(error) if error.is::<Failure>() => error,
-        Err(error) => return Err(error.context(cannot)),
-    };
-    super::complain(&failure.context(cannot));
-    Ok(None)
-}
-
-fn describe(finding: &Finding) -> String {
-    let rule = Catalogue::current().get(&finding.rule);
-    let (title, advice) = rule.map_or(("", ""), |rule| (&rule.title, &rule.advice));
-    let parts = [title, finding.file.as_str(), finding.detail.as_str()];
-    let cause: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    format!("{} [{}]. {advice}", cause.join(": "), finding.rule)
+) -> Result<Option<Download>> {
+    let found = connect(args, settings)?.fetch(source, pipeline);
+    match found.with_context(|| format!("cannot fetch {source}")) {
+        Err(error) if error.is::<Failure>() => {
+            super::complain(&error);
+            Ok(None)
+        }
+        found => found.map(Some),
+    }
 }
 
 pub fn connect(args: &RegistryArgs, settings: &Settings) -> Result<Sources> {

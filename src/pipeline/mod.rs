@@ -13,16 +13,16 @@ mod restore;
 mod review;
 mod stages;
 mod trial;
+mod unpack;
 mod view;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 pub use self::audit::{Audit, Audited, audit, audit_volume};
 pub use self::certify::Progress;
 pub use self::found::Found;
 pub use self::lifecycle::{Action, Incident, Standing, Which};
 use self::parts::Part;
-use self::reply::Reply;
 #[cfg(any(test, fuzzing))]
 pub use self::reply::fuzzing;
 pub use self::restore::Restored;
@@ -32,10 +32,7 @@ use crate::model::Models;
 use crate::policy::{Policy, PolicySource};
 use crate::review::Panel;
 use crate::sandbox::{Job, Launcher, Task};
-use crate::skill::{
-    Delivery, Entry, Escaped, Finding, Limits, Node, Origin, RewordPlan, Scope, Selection,
-    SkillName, Snapshot,
-};
+use crate::skill::{Delivery, Escaped, Finding, Limits, Origin, RewordPlan, Scope, Snapshot};
 
 const HOW_TO_GET_THE_SANDBOX: &str = "The sandbox needs Linux 5.13 or later with landlock in the \
     lsm= boot parameter, and in a container a seccomp profile that allows the landlock calls, as \
@@ -138,25 +135,6 @@ impl Pipeline {
         visit: impl FnMut(Inspected) -> Result<()>,
     ) -> Result<()> {
         self.open_each(Part::whole(drop), Whence::from(origin), false, |_| Ok(()), visit)
-    }
-
-    /// Has a worker take the `wanted` files out of a download, as a folder called after `name`.
-    pub fn unpack(
-        &self,
-        name: &str,
-        archive: Vec<u8>,
-        wanted: &Selection,
-    ) -> Result<Result<Snapshot, Finding>> {
-        let name = Escaped::new(SkillName::slug(name).as_ref().map_or("skill", SkillName::as_str));
-        let node = Node::File { bytes: archive, executable: false };
-        let entries = vec![Entry { path: name.as_str().into(), node }];
-        let download = Snapshot { name, is_folder: false, entries };
-        let mut reply =
-            Reply::unpacking(self, wanted, &download).context("cannot start a worker")?;
-        let silent = || Finding::new("worker.failed").because("it unpacked nothing");
-        let folder = reply.members.pop().ok_or_else(|| reply.findings.pop().unwrap_or_else(silent));
-        // The name becomes a file name, so it is not the worker's to choose.
-        Ok(folder.map(|folder| Snapshot { entries: folder.entries, is_folder: true, ..download }))
     }
 }
 

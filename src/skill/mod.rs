@@ -1,5 +1,6 @@
 //! The vocabulary that the supervisor and its workers share.
 
+mod blob_id;
 mod capability;
 mod catalogue;
 mod delivery;
@@ -29,6 +30,7 @@ mod tree;
 mod usage;
 mod view;
 
+pub use blob_id::BlobId;
 pub use capability::{Capability, CapabilityKind};
 pub use catalogue::Catalogue;
 pub use delivery::Delivery;
@@ -53,7 +55,7 @@ pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};
 pub use removal::{Carrier, Removal};
 pub use rule::{Example, Reads, Rule, Severity, Stage, Within, with_terms};
 pub use rule_files::read_rule_folders;
-pub use selection::Selection;
+pub use selection::{Blobs, FileList, GitFile, GitFolder, GitMode, Selection};
 pub use signals::Signals;
 pub use snapshot::{Entry, Node, Snapshot};
 pub use tree::{CERTIFICATE_FILE, File, MANIFEST_FILE, TRUST_FILE, Tree};

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Finding;
+
 const MAX_PLAIN_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +33,12 @@ impl Origin {
         };
         [registry].into_iter().chain(parts.into_iter().flatten()).collect::<Vec<_>>().join("/")
     }
+
+    /// The finding for a skill that its registry had marked when it was downloaded.
+    pub fn suspicion(&self) -> Option<Finding> {
+        let Self::Fetched(listing) = self else { return None };
+        listing.suspicious.then(|| Finding::new("origin.suspicious").because(listing))
+    }
 }
 
 /// A skill's place in a registry. Each registry fills the fields that it has.
@@ -51,6 +59,9 @@ pub struct Listing {
     /// The folder in the repository, percent-encoded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<Plain>,
+    /// The registry's own checks have marked the skill.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub suspicious: bool,
 }
 
 impl Listing {
@@ -63,6 +74,7 @@ impl Listing {
             repository: None,
             commit: None,
             path: None,
+            suspicious: false,
         }
     }
 }

@@ -1,20 +1,28 @@
-//! ClawHub: `[@owner/]slug[@version]`.
+//! ClawHub: `[@owner/]slug[@version]`, or the URL of a skill's page.
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use url::Url;
 
-use super::{Connector, Download, Failure, Registry, Server, Sources, client, github, word};
-use crate::skill::{Digest, Listing, Plain, Selection};
+use super::{
+    Archive, Connector, Download, Failure, Registry, Server, Sources, Unpacker, client, github,
+    word,
+};
+use crate::skill::{Digest, FileList, Finding, Listing, MANIFEST_FILE, Plain, Selection};
 
-/// What the server adds to a zip without listing it.
-const GENERATED: [&str; 2] = ["_meta.json", "skill-card.md"];
+const WEB_HOSTS: [&str; 2] = ["clawhub.ai", "www.clawhub.ai"];
+/// What the server may add to a zip without listing it.
+const ADDED: [&str; 2] = ["_meta.json", "skill-card.md"];
+/// Whoever installs a skill and publishes it again uploads this, and the server writes over it.
+const OVERWRITTEN: [&str; 1] = ["_meta.json"];
+/// In any case. The first that a skill has is its manifest.
+const MANIFESTS: [&str; 2] = [MANIFEST_FILE, "skills.md"];
 
 static REGISTRY: Registry = Registry {
     name: "ClawHub",
     default_url: "https://clawhub.ai",
     download_hosts: &[],
-    forms: "[@owner/]slug[@version]",
+    forms: "[@owner/]slug[@version] or its https URL",
     explain: |status| match status {
         403 => Some("the skill is blocked as malicious, or hidden; do not install it another way"),
         404 => Some("there is no such skill or version; check the spelling"),
@@ -23,6 +31,7 @@ static REGISTRY: Registry = Registry {
         423 => Some("its security scan has not finished; try again in a few minutes"),
         _ => None,
     },
+    throttles_with_403: false,
 };
 
 pub struct ClawHub;
@@ -32,8 +41,15 @@ impl Connector for ClawHub {
         &REGISTRY
     }
 
-    fn fetch(&self, source: &str, sources: &Sources) -> Option<Result<Download>> {
-        Some(Wanted::parse(source)?.fetch(sources))
+    fn fetch(
+        &self,
+        source: &str,
+        sources: &Sources,
+        unpacker: &dyn Unpacker,
+    ) -> Option<Result<Download>> {
+        let own_host = sources.server(&REGISTRY).ok()?.base.host_str()?;
+        let wanted = Wanted::of_page(source, own_host).or_else(|| Wanted::parse(source))?;
+        Some(wanted.fetch(sources, unpacker))
     }
 }
 
@@ -61,7 +77,7 @@ struct Latest {
     version: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Moderation {
     is_suspicious: Option<bool>,
@@ -76,6 +92,51 @@ struct VersionDetail {
 #[derive(Deserialize)]
 struct Version {
     files: Vec<ListedFile>,
+    security: Option<Security>,
+}
+
+#[derive(Deserialize)]
+struct Security {
+    status: Option<String>,
+}
+
+impl Detail {
+    fn is_suspicious(&self) -> Result<bool, Failure> {
+        let Some(moderation) = &self.moderation else { return Ok(false) };
+        if moderation.is_malware_blocked == Some(true) {
+            return Err(malicious());
+        }
+        Ok(moderation.is_suspicious == Some(true))
+    }
+}
+
+impl Version {
+    fn is_suspicious(&self) -> Result<bool, Failure> {
+        match self.security.as_ref().and_then(|it| it.status.as_deref()) {
+            Some("malicious") => Err(malicious()),
+            status => Ok(status == Some("suspicious")),
+        }
+    }
+
+    fn into_list(self) -> Result<FileList, Failure> {
+        let named = |name: &&str| self.files.iter().find(|it| it.path.eq_ignore_ascii_case(name));
+        let manifest = MANIFESTS.iter().find_map(named).map(|file| file.path.clone());
+        // Without one at the top, the files around a deeper one would belong to no skill.
+        let manifest = manifest.ok_or_else(|| Finding::new("download.no-skill"))?;
+        if !manifest.eq_ignore_ascii_case(MANIFEST_FILE) {
+            tracing::info!("{manifest} is taken as {MANIFEST_FILE}, the name that agents look for");
+        }
+        Ok(FileList {
+            files: self.files.into_iter().map(|file| (file.path, file.sha256)).collect(),
+            added: ADDED.map(String::from).into(),
+            overwritten: OVERWRITTEN.map(String::from).into(),
+            manifest,
+        })
+    }
+}
+
+fn malicious() -> Failure {
+    Failure::because("ClawHub has blocked the skill as malicious; do not install it another way")
 }
 
 #[derive(Deserialize)]
@@ -110,10 +171,30 @@ impl Wanted {
         Some(Self { owner: optional(owner)?, slug: word(slug)?, version })
     }
 
-    fn fetch(self, sources: &Sources) -> Result<Download> {
+    fn of_page(source: &str, own_host: &str) -> Option<Self> {
+        let is_bare = source.split_once('/').is_some_and(|(host, _)| WEB_HOSTS.contains(&host));
+        let url = Url::parse(&format!("{}{source}", if is_bare { "https://" } else { "" })).ok()?;
+        let host = url.host_str().filter(|_| url.scheme() == "https")?;
+        let (owner, slug) = match url.path().trim_matches('/').split('/').collect::<Vec<_>>()[..] {
+            [owner, "skills", slug] if WEB_HOSTS.contains(&host) || host == own_host => {
+                (owner, slug)
+            }
+            // On a host that serves GitHub's API too, this form is a repository.
+            [owner, slug] if WEB_HOSTS.contains(&host) => (owner, slug),
+            _ => return None,
+        };
+        let version = url.query_pairs().find(|(key, _)| key == "version").map(|(_, it)| it);
+        let (owner, slug) = (word(owner.trim_start_matches('@'))?, word(slug)?);
+        Self::parse(&format!("@{owner}/{slug}@{}", version.as_deref().unwrap_or("latest")))
+    }
+
+    fn fetch(self, sources: &Sources, unpacker: &dyn Unpacker) -> Result<Download> {
         let (server, client) = (sources.server(&REGISTRY)?, &sources.client);
         let is_pinned = self.version.is_some();
-        let detail = client.json(server, &self.url(server, &["skills", self.slug.as_str()]))?;
+        let detail: Detail =
+            client.json(server, &self.url(server, &["skills", self.slug.as_str()]))?;
+        let suspicious = detail.is_suspicious()?;
+        let latest = detail.latest_version.as_ref().map(|it| it.version.clone());
         let found = self.resolve(detail)?;
         let (slug, version) = (found.slug.as_str(), found.version.as_ref().map(Plain::as_str));
 
@@ -124,6 +205,7 @@ impl Wanted {
         let listing = Listing {
             owner: found.owner.clone(),
             slug: Some(found.slug.clone()),
+            suspicious,
             ..server.listing()?
         };
 
@@ -131,34 +213,26 @@ impl Wanted {
             let unpinnable = "the skill is kept on GitHub and has no versions; drop the @version";
             ensure!(!is_pinned, Failure::because(unpinnable));
             let HandOff { repo, commit, path } = client::parse(server, &archive)?;
-            let download = github::at_commit(sources, &repo, &commit, &path, listing)?;
-            return Ok(Download { name: slug.into(), ..download });
+            return github::at_commit(sources, unpacker, &repo, &commit, &path, listing);
         }
         let version = version.ok_or_else(|| {
             Failure::because("ClawHub names no version, so the files cannot be checked; pin one")
         })?;
         let listed: VersionDetail =
             client.json(server, &found.url(server, &["skills", slug, "versions", version]))?;
-        let files = listed.version.files.into_iter().map(|file| (file.path, file.sha256)).collect();
+        // The skill's own marks are about its latest version, and have the moderators' last word.
+        let is_earlier = latest.as_deref() != Some(version);
+        let suspicious = (is_earlier && listed.version.is_suspicious()?) || suspicious;
+        let wanted = Selection::Listed(listed.version.into_list()?);
         Ok(Download {
-            name: slug.into(),
-            listing: Listing { version: found.version, ..listing },
-            archive,
-            selection: Selection::Listed { files, generated: GENERATED.map(String::from).into() },
+            folder: Archive::new(slug, archive, unpacker).open(&wanted)?,
+            listing: Listing { version: found.version, suspicious, ..listing },
+            altered: vec![],
         })
     }
 
     /// Fills in what the user left open, so that every later request is about the same files.
     fn resolve(self, detail: Detail) -> Result<Self, Failure> {
-        let moderation = detail.moderation.unwrap_or_default();
-        if moderation.is_malware_blocked == Some(true) {
-            let blocked =
-                "ClawHub has blocked the skill as malicious; do not install it another way";
-            return Err(Failure::because(blocked));
-        }
-        if moderation.is_suspicious == Some(true) {
-            tracing::warn!("ClawHub marks this skill as suspicious");
-        }
         let checked = |what: &str, text: Option<String>| {
             let unfit = || Failure::because(format!("ClawHub's answer has a malformed {what}"));
             text.map(|text| word(&text).ok_or_else(unfit)).transpose()

@@ -14,6 +14,7 @@ use reqwest::header::{ACCEPT, AUTHORIZATION, LOCATION};
 use serde::de::DeserializeOwned;
 use url::Url;
 
+use super::throttle::{is_throttled, wait_asked};
 use super::{Failure, Guard, Server};
 use crate::http::{self, root_cause};
 
@@ -59,8 +60,23 @@ impl Client {
     }
 
     pub fn answer(&self, server: &Server, url: &Url, accept: &str) -> Result<Vec<u8>, Failure> {
+        self.up_to(MAX_ANSWER_BYTES, server, url, accept)
+    }
+
+    pub fn up_to(
+        &self,
+        limit: u64,
+        server: &Server,
+        url: &Url,
+        accept: &str,
+    ) -> Result<Vec<u8>, Failure> {
         let (response, deadline) = self.get(server, url, accept)?;
-        read(response, MAX_ANSWER_BYTES, deadline, &ProgressBar::hidden())
+        read(response, limit, deadline, &ProgressBar::hidden())
+    }
+
+    /// For what begins now.
+    pub fn deadline(&self) -> Instant {
+        Instant::now() + self.timeout
     }
 
     /// Shows its progress if standard error is a terminal.
@@ -84,13 +100,13 @@ impl Client {
     ) -> Result<(Response, Instant), Failure> {
         let mut pauses = PAUSES.into_iter();
         loop {
-            let deadline = Instant::now() + self.timeout;
+            let deadline = self.deadline();
             let response = self.follow(server, url.clone(), accept, deadline)?;
             if response.status() == StatusCode::OK {
                 return Ok((response, deadline));
             }
-            let throttled = response.status() == StatusCode::TOO_MANY_REQUESTS;
-            match pauses.next().map(|pause| http::retry_after(&response).unwrap_or(pause)) {
+            let throttled = is_throttled(server.registry, &response);
+            match pauses.next().map(|pause| wait_asked(&response).unwrap_or(pause)) {
                 Some(pause) if throttled && pause <= MAX_PAUSE => {
                     let name = server.registry.name;
                     tracing::info!("{name} limits the rate; waiting {} s", pause.as_secs());
@@ -150,9 +166,12 @@ fn read(
     bar: &ProgressBar,
 ) -> Result<Vec<u8>, Failure> {
     let too_large = || {
-        let megabytes = limit / 1_000_000;
+        let limit = match limit % 1_000_000 {
+            0 => format!("{} MB", limit / 1_000_000),
+            _ => format!("{limit} bytes"),
+        };
         Failure::because(format!(
-            "the download is over the limit of {megabytes} MB; get the skill's folder another way, \
+            "the download is over the limit of {limit}; get the skill's folder another way, \
              and put it in inbound"
         ))
     };
@@ -205,14 +224,16 @@ fn refusal(server: &Server, response: Response, deadline: Instant) -> Failure {
     let (name, status) = (server.registry.name, response.status().as_u16());
     let token = format!("VAULT_SKILLS_{}_TOKEN", name.to_uppercase());
     let meaning = match ((server.registry.explain)(status), status) {
+        _ if is_throttled(server.registry, &response) => {
+            format!("too many requests; wait, or set {token} for a higher limit")
+        }
         (Some(meaning), _) => meaning.to_owned(),
         (None, 401) => format!("it wants a valid token; check {token}"),
-        (None, 429) => format!("too many requests; wait, or set {token} for a higher limit"),
         (None, 500..) => "the server has a fault; try again later".to_owned(),
         (None, _) => "that was not expected; check the registry's URL".to_owned(),
     };
     let mut message = format!("{name} answered {status}: {meaning}");
-    if let Some(wait) = http::retry_after(&response) {
+    if let Some(wait) = wait_asked(&response) {
         message += &format!(". It asks for a wait of {} s", wait.as_secs());
     }
     let body = read(response, MAX_ANSWER_BYTES, deadline, &ProgressBar::hidden());

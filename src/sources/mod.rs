@@ -2,10 +2,12 @@
 //!
 //! A new registry is one file that implements `Connector`, and its entry in `CONNECTORS`.
 
+mod archive;
 mod clawhub;
 mod client;
 mod github;
 mod guard;
+mod throttle;
 
 use std::time::Duration;
 
@@ -13,11 +15,13 @@ use anyhow::{Context, Result, bail, ensure};
 use reqwest::header::HeaderValue;
 use url::Url;
 
+use self::archive::Archive;
+pub use self::archive::Unpacker;
 use self::client::Client;
 use self::guard::Guard;
 pub use self::guard::is_public;
 use crate::http;
-use crate::skill::{Listing, Plain, Selection};
+use crate::skill::{Catalogue, Entry, Finding, Listing, Plain, Snapshot};
 
 /// The first to recognise a source serves it.
 const CONNECTORS: &[&dyn Connector] = &[&clawhub::ClawHub, &github::GitHub];
@@ -26,7 +30,12 @@ trait Connector {
     fn registry(&self) -> &'static Registry;
 
     /// `None` if `source` is not written in one of this registry's forms.
-    fn fetch(&self, source: &str, sources: &Sources) -> Option<Result<Download>>;
+    fn fetch(
+        &self,
+        source: &str,
+        sources: &Sources,
+        unpacker: &dyn Unpacker,
+    ) -> Option<Result<Download>>;
 }
 
 pub struct Registry {
@@ -39,6 +48,8 @@ pub struct Registry {
     forms: &'static str,
     /// What a status means here, and what to do about it.
     explain: fn(u16) -> Option<&'static str>,
+    /// A 403 that names a wait is a rate limit, as a 429 is everywhere.
+    throttles_with_403: bool,
 }
 
 /// What the operator set for one registry.
@@ -56,13 +67,28 @@ pub struct Settings {
 
 pub struct Download {
     pub listing: Listing,
-    /// What to call the skill if it declares no name.
-    pub name: String,
-    pub archive: Vec<u8>,
-    pub selection: Selection,
+    /// All that a clone or an install would give.
+    pub folder: Snapshot,
+    /// Files of `folder` as the registry's archive has them, where that is otherwise.
+    altered: Vec<Entry>,
 }
 
-/// The registry, the network or a guard said no. Any other error is wrong usage.
+impl Download {
+    /// What an installer that takes the archive would get, if it has text that `folder` has not.
+    /// A scan answers for that too.
+    pub fn as_archived(&self) -> Option<Snapshot> {
+        let in_archive = |entry: &Entry| {
+            self.altered.iter().find(|it| it.path == entry.path).unwrap_or(entry).clone()
+        };
+        (!self.altered.is_empty()).then(|| Snapshot {
+            name: self.folder.name.clone(),
+            is_folder: true,
+            entries: self.folder.entries.iter().map(in_archive).collect(),
+        })
+    }
+}
+
+/// The registry, the network, a guard or a check said no. Any other error is wrong usage.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
@@ -73,6 +99,16 @@ pub struct Failure {
 impl Failure {
     fn because(message: impl ToString) -> Self {
         Self { message: message.to_string(), status: None }
+    }
+}
+
+impl From<Finding> for Failure {
+    fn from(finding: Finding) -> Self {
+        let rule = Catalogue::current().get(&finding.rule);
+        let (title, advice) = rule.map_or(("", ""), |rule| (&rule.title, &rule.advice));
+        let parts = [title, finding.file.as_str(), finding.detail.as_str()];
+        let cause: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        Self::because(format!("{} [{}]. {advice}", cause.join(": "), finding.rule))
     }
 }
 
@@ -139,8 +175,8 @@ impl Sources {
         Ok(Self { servers, client })
     }
 
-    pub fn fetch(&self, source: &str) -> Result<Download> {
-        if let Some(outcome) = CONNECTORS.iter().find_map(|it| it.fetch(source, self)) {
+    pub fn fetch(&self, source: &str, unpacker: &dyn Unpacker) -> Result<Download> {
+        if let Some(outcome) = CONNECTORS.iter().find_map(|it| it.fetch(source, self, unpacker)) {
             return outcome;
         }
         let forms = self.servers.iter().map(|server| server.registry);

@@ -8,6 +8,7 @@ mod download;
 pub mod fuzzing;
 mod inspect;
 mod invisible;
+mod lfs;
 mod package;
 mod pdf;
 mod pipes;

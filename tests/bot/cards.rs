@@ -2,16 +2,11 @@
 
 use super::court::HELD;
 use super::registry::Reply;
+use super::registry::commit::COMMIT;
 use super::stand_in::click;
 use super::*;
 
-const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 const PAGE: &str = "https://github.com/ann/kit";
-
-fn serve(chat: &Chat, archive: Reply) {
-    chat.github.serve("/repos/ann/kit/commits/HEAD", [Reply::ok(COMMIT)]);
-    chat.github.serve(&format!("/repos/ann/kit/zipball/{COMMIT}"), [archive]);
-}
 
 fn all_evidence(chat: &Chat, user: &str, card: &Card) -> Value {
     chat.feishu.deliver(&click(user, &card.id, &card.button()), 1)["data"].take()
@@ -63,18 +58,31 @@ fn rich_text_and_mentions_are_read() {
 fn a_repository_gets_its_worst_verdict_and_never_touches_the_disk() {
     let chat = Chat::new().start();
     let (good, bad) = (manifest("good", "Sort them."), manifest("bad", THEFT));
-    let files = [("kit/a/SKILL.md", good.as_str()), ("kit/b/SKILL.md", bad.as_str())];
-    serve(&chat, Reply::ok(common::zip(&files)));
+    let files = [("a/SKILL.md", good.as_str()), ("b/SKILL.md", bad.as_str())];
+    chat.github.commit("HEAD", &files);
     chat.say("ann", &format!("请扫描{PAGE}?tab=readme。"))
         .is("red", "1 blocked, 1 passed")
         .is("red", COMMIT);
     assert_eq!(chat.scratch.list(""), ["ca.pem", "log", "state"]);
     assert!(chat.scratch.list("state").iter().all(|name| name.starts_with("bot.sqlite")));
 
-    serve(&chat, Reply::CutShort(100_000_001));
+    chat.github.serve("/zip", [Reply::CutShort(100_000_001)]);
     chat.say("ann", PAGE).is("orange", "limit of 100 MB");
-    serve(&chat, Reply::ok("no archive"));
+    chat.github.serve("/zip", [Reply::ok("no archive")]);
     chat.say("ann", PAGE).is("orange", "did not finish");
+}
+
+#[test]
+fn a_repository_is_judged_by_its_clone_and_by_its_archive() {
+    let chat = Chat::new().start();
+    let (good, bad) = (manifest("tasks", "Sort them."), manifest("tasks", THEFT));
+    chat.github.commit("HEAD", &[("SKILL.md", &good), ("sort.sh", THEFT)]);
+    chat.github.archive(&[("SKILL.md", &good)]);
+    chat.say("ann", PAGE).is("red", "id_ed25519");
+
+    chat.github.commit("HEAD", &[("SKILL.md", &good)]);
+    chat.github.archive(&[("SKILL.md", &bad)]);
+    chat.say("ann", PAGE).is("red", "1 blocked, 1 passed");
 }
 
 #[test]
@@ -134,9 +142,9 @@ fn a_card_stays_under_30_kb_and_survives_the_content_filter() {
     let chat = Chat::new().start();
     let line = |number| format!("{THEFT}{number} # {}\n", r#""\"#.repeat(80));
     let skill = manifest("bad", &format!("{}{HELD}", (0..8).map(line).collect::<String>()));
-    let names: Vec<_> = (0..20).map(|number| format!("kit/s{number}/SKILL.md")).collect();
+    let names: Vec<_> = (0..20).map(|number| format!("s{number}/SKILL.md")).collect();
     let files: Vec<_> = names.iter().map(|name| (name.as_str(), skill.as_str())).collect();
-    serve(&chat, Reply::ok(common::zip(&files)));
+    chat.github.commit("HEAD", &files);
     let card = chat.say("ann", PAGE).is("red", "20 blocked").is("red", "Packages not listed");
     let content = all_evidence(&chat, "ann", &card)["card"]["data"].to_string();
     let bytes = json!({"content": content}).to_string().len();

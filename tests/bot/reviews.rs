@@ -86,12 +86,10 @@ fn ten_reviews_a_day_are_counted_across_restarts_and_then_scans_are_offline() {
 
 #[test]
 fn each_package_of_a_repository_is_a_review() {
-    let (model, commit) = (model(5), "0".repeat(40));
+    let model = model(5);
     let chat = Chat::new().reviewer(&model).with("BOT_DAILY_REVIEWS", "1").start();
     let (one, other) = (manifest("one", ODD), manifest("other", ODD));
-    let archive = common::zip(&[("kit/a/SKILL.md", &one), ("kit/b/SKILL.md", &other)]);
-    chat.github.serve("/repos/ann/kit/commits/HEAD", [registry::Reply::ok(&*commit)]);
-    chat.github.serve(&format!("/repos/ann/kit/zipball/{commit}"), [registry::Reply::ok(archive)]);
+    chat.github.commit("HEAD", &[("a/SKILL.md", &one), ("b/SKILL.md", &other)]);
     chat.say("ann", "https://github.com/ann/kit").is("orange", "1 not reviewed, 1 passed");
     assert_eq!(model.requests().len(), 4);
 }

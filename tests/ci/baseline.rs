@@ -30,10 +30,23 @@ fn only_new_findings_fail_and_moved_lines_are_not_new() {
 
     scratch.write("all/a/more.sh", THEFT);
     let sarif = rescan(&scratch, "--sarif").expect(1).json();
+    assert!(!results(&sarif).is_empty());
     for result in results(&sarif) {
-        let is_new = result["locations"].to_string().contains("more.sh");
-        assert_eq!(result["baselineState"], if is_new { "new" } else { "unchanged" });
+        assert!(result["locations"].to_string().contains("more.sh"), "{result}");
+        assert_eq!(result["baselineState"], "new");
     }
+}
+
+#[test]
+fn a_waived_finding_opens_no_alert() {
+    let scratch = Scratch::new();
+    scratch.skill("a", "Today is !`date`.");
+    let exception = "rule = 'carrier.load-time-command'\nreason = 'ours'\nexpires = 2999-01-01";
+    scratch.write("policy.toml", format!("version = 1\n[[exceptions]]\n{exception}\n"));
+    assert_eq!(results(&scratch.run("scan a --sarif").expect(1).json()).len(), 1);
+    assert!(
+        results(&scratch.run("scan a --sarif --policy policy.toml").expect(0).json()).is_empty()
+    );
 }
 
 #[test]

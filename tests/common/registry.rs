@@ -1,5 +1,8 @@
 //! A stand-in registry and a proxy, both on loopback.
 
+#[path = "commit.rs"]
+pub mod commit;
+
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};

@@ -15,7 +15,10 @@ fn a_skill_goes_from_the_registry_to_a_certificate_that_names_its_origin() {
     );
     world.certify();
     assert_eq!(world.origin("tasks"), json!({"owner": "ann", "slug": "tasks", "version": "1.2.0"}));
-    assert_eq!(world.scratch.list("vault/certified/tasks"), [".certificate.json", "SKILL.md"]);
+    assert_eq!(
+        world.scratch.list("vault/certified/tasks"),
+        [".certificate.json", "SKILL.md", "_meta.json"]
+    );
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn a_hand_off_is_fetched_from_github_without_clawhubs_token() {
     world.fetch_with("tasks", &[("VAULT_SKILLS_CLAWHUB_TOKEN", "s3cret")]).expect(0);
     let requests = world.registry.requests();
     let with_token: Vec<bool> = requests.iter().map(|it| it.authorization.is_some()).collect();
-    assert!(with_token.ends_with(&[true, true, false, false]));
+    assert!(with_token.ends_with(&[true, true, false, false, false]));
     world.certify();
     assert_eq!(
         world.origin("tasks"),

@@ -77,3 +77,21 @@ fn a_missing_or_moved_ref_is_refused() {
         world.fetch("ann/kit@v9").expect(1).says(cause);
     }
 }
+
+#[test]
+fn a_403_is_waited_out_only_if_it_is_a_rate_limit() {
+    let spent = |reset: i64| format!("X-RateLimit-Remaining: 0\r\nX-RateLimit-Reset: {reset}\r\n");
+    for (headers, code, said, requests) in [
+        ("Retry-After: 1\r\n".to_owned(), 0, "waiting 1 s", 2),
+        (spent(1), 0, "waiting 1 s", 2),
+        (spent(i64::MAX), 1, "too many requests", 1),
+        ("Retry-After: 600\r\n".to_owned(), 1, "a wait of 600 s", 1),
+        (spent(1).replace(": 0", ": 7"), 1, "access denied", 1),
+    ] {
+        let (world, route) = (World::new(), format!("{REPOSITORY}/commits/HEAD"));
+        world.repository("HEAD", &[("SKILL.md", &tasks())]);
+        world.registry.serve(&route, [Reply::status(403, &headers, ""), Reply::ok(COMMIT)]);
+        world.fetch("ann/kit").expect(code).says(said);
+        assert_eq!(world.registry.targets().iter().filter(|it| **it == route).count(), requests);
+    }
+}

@@ -8,24 +8,25 @@ mod common;
 mod registry;
 
 mod clawhub;
+mod clones;
+mod git;
 mod github;
 mod guards;
+mod installs;
 mod origins;
 mod scanning;
 
-use std::io::{Cursor, Write};
 use std::process::Command;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use zip::write::SimpleFileOptions;
 
 use self::common::{Run, Scratch, manifest, zip};
+use self::registry::commit::{COMMIT, REPOSITORY};
 use self::registry::{Registry, Reply};
 
 const DETAIL: &str = "/api/v1/skills/tasks";
 const DOWNLOAD: &str = "/api/v1/download";
-const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 
 /// A scratch folder, and one server that stands in for both registries.
 struct World {
@@ -61,24 +62,9 @@ impl World {
         self.registry.serve(&format!("{DETAIL}/versions/{version}"), [Reply::ok(list.to_string())]);
     }
 
-    /// GitHub has `ann/kit`, with `reference` at `COMMIT`. `a -> b` is a link, and `*.sh` runs.
+    /// GitHub has `ann/kit`, with `reference` at `COMMIT`.
     fn repository(&self, reference: &str, files: &[(&str, &str)]) {
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        let options = SimpleFileOptions::default();
-        zip.add_directory("ann-kit-0123456", options).unwrap();
-        for (path, text) in files {
-            let name = format!("ann-kit-0123456/{path}");
-            if let Some((link, target)) = name.split_once(" -> ") {
-                zip.add_symlink(link, target, options).unwrap();
-            } else {
-                let mode = if path.ends_with(".sh") { 0o755 } else { 0o644 };
-                zip.start_file(name, options.unix_permissions(mode)).unwrap();
-                zip.write_all(text.as_bytes()).unwrap();
-            }
-        }
-        self.registry.serve(&format!("/repos/ann/kit/commits/{reference}"), [Reply::ok(COMMIT)]);
-        self.registry.serve(&format!("/repos/ann/kit/zipball/{COMMIT}"), [Reply::redirect("/zip")]);
-        self.registry.serve("/zip", [Reply::ok(zip.finish().unwrap().into_inner())]);
+        self.registry.commit(reference, files);
     }
 
     fn command(&self, arguments: &str) -> Command {
@@ -89,6 +75,10 @@ impl World {
             .env("VAULT_SKILLS_ALLOW_PRIVATE", "1")
             .env("SSL_CERT_FILE", "ca.pem");
         command
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
     }
 
     fn fetch(&self, source: &str) -> Run {

@@ -3,7 +3,7 @@
 use super::*;
 
 fn scan(world: &World, arguments: &str) -> Run {
-    Run::of(&mut world.command(&format!("scan {arguments}")))
+    world.run(&format!("scan {arguments}"))
 }
 
 #[test]

@@ -18,6 +18,7 @@ use super::settings::Settings;
 use crate::pipeline::{Arrival, Cleared, Pipeline};
 use crate::policy::Report;
 use crate::skill::{Escaped, FileView, Finding, Limits, Origin, Severity, Snapshot};
+use crate::sources::Download;
 use crate::vault::{self, durable};
 
 const DIFF_CONTEXT: usize = 3;
@@ -94,7 +95,7 @@ fn arrival(
         return Ok(args.path.as_ref().map(|path| (Origin::Local, inputs::read(path, pipeline))));
     };
     let found = fetch::download(source, &args.registries, settings, pipeline)?;
-    Ok(found.map(|(listing, folder)| {
+    Ok(found.map(|Download { listing, folder, .. }| {
         let drop = Arrival { source: listing.to_string().into(), snapshot: Ok(folder) };
         (Origin::Fetched(Box::new(listing)), drop)
     }))

@@ -13,8 +13,8 @@ use crate::skill::Origin;
 #[derive(clap::Args)]
 #[group(id = "targets")]
 pub struct Args {
-    /// A skill, plugin, repository or archive, a folder with any below it, a GitHub URL, or
-    /// ClawHub's @owner/slug
+    /// A skill, plugin, repository or archive, a folder with any below it, a GitHub or ClawHub
+    /// URL, or ClawHub's @owner/slug
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Download every PATH, so that owner/repo and a bare slug work too
@@ -44,15 +44,17 @@ impl Args {
         let mut all_read = true;
         for source in &remote {
             let source = source.to_str().context("a source must be UTF-8")?;
-            let Some((listing, folder)) =
-                fetch::download(source, &self.registries, settings, pipeline)?
-            else {
+            let Some(found) = fetch::download(source, &self.registries, settings, pipeline)? else {
                 all_read = false;
                 continue;
             };
-            let drop = Arrival { source: source.into(), snapshot: Ok(folder) };
-            let origin = Origin::Fetched(Box::new(listing));
-            pipeline.inspect_from(origin, drop, |package| receive(summarise(None, package)?))?;
+            let archived = found.as_archived().map(|it| (format!("{source}, as archived"), it));
+            let origin = Origin::Fetched(Box::new(found.listing));
+            for (source, folder) in [(source.to_owned(), found.folder)].into_iter().chain(archived)
+            {
+                let drop = Arrival { source: source.into(), snapshot: Ok(folder) };
+                pipeline.inspect_from(origin.clone(), drop, |it| receive(summarise(None, it)?))?;
+            }
         }
         Ok(all_read)
     }

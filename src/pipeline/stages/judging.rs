@@ -124,6 +124,7 @@ impl Inspected<'_> {
         };
         let reach = self.reply.capabilities.iter().filter_map(|it| file.check_capability(it));
         self.reply.findings.extend(origin.into_iter().chain(reach));
+        self.reply.findings.extend(self.whence.origin().suspicion());
     }
 
     pub(super) fn brief_for_rebuild(&self) -> Brief {

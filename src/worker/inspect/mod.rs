@@ -31,6 +31,7 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     detect::detect(package, reporter);
     metadata::report(package, reporter);
     nested::report(package, reporter);
+    super::lfs::report(package, reporter);
     prose::judge(package, reporter);
     for stage in [metadata::credentials::report, detect::patterns, prose::judge] {
         layers.look(reporter, stage);

@@ -116,7 +116,7 @@ fn check_text(
         .chain(blob::faults(text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(packed::faults(format, text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(rtf::active_content(text))
-        .chain((!is_member).then(|| members::in_flat_document(format, text)).flatten())
+        .chain((!can_act).then(|| members::in_flat_document(format, text)).flatten())
         .chain(script::misleading_cookie(format, text))
         .chain(can_act.then(|| members::active_content(format, text)).flatten());
     for Fault { rule, range, cause } in faults {

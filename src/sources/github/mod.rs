@@ -1,11 +1,16 @@
 //! GitHub: `owner/repo[/path][@ref]` or its URL, as a zip, so that no git hook can run.
 
+mod api;
+mod files;
+mod tree;
+
 use anyhow::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use url::Url;
 
-use super::{Connector, Download, Failure, Registry, Server, Sources, word};
-use crate::skill::{Listing, MANIFEST_FILE, Plain, SafePath, Selection};
+use self::api::Api;
+use super::{Connector, Download, Failure, Registry, Server, Sources, Unpacker, word};
+use crate::skill::{Listing, MANIFEST_FILE, Plain, SafePath};
 
 const WEB_HOSTS: [&str; 2] = ["github.com", "www.github.com"];
 /// A URL does not show where a branch such as `fix/typo` ends, so each length is tried.
@@ -29,6 +34,7 @@ static REGISTRY: Registry = Registry {
         422 => Some("there is no such branch, tag or commit; check the ref"),
         _ => None,
     },
+    throttles_with_403: true,
 };
 
 pub struct GitHub;
@@ -38,9 +44,14 @@ impl Connector for GitHub {
         &REGISTRY
     }
 
-    fn fetch(&self, source: &str, sources: &Sources) -> Option<Result<Download>> {
+    fn fetch(
+        &self,
+        source: &str,
+        sources: &Sources,
+        unpacker: &dyn Unpacker,
+    ) -> Option<Result<Download>> {
         let server = sources.server(&REGISTRY).ok()?;
-        Some(Wanted::parse(source, server.base.host_str()?)?.fetch(server, sources))
+        Some(Wanted::parse(source, server.base.host_str()?)?.fetch(server, sources, unpacker))
     }
 }
 
@@ -89,21 +100,26 @@ impl Wanted {
         Some(Self { repository: repository(owner, name)?, readings })
     }
 
-    fn fetch(self, server: &Server, sources: &Sources) -> Result<Download> {
+    fn fetch(
+        self,
+        server: &Server,
+        sources: &Sources,
+        unpacker: &dyn Unpacker,
+    ) -> Result<Download> {
         let repository = self.repository.as_str();
+        let api = Api { client: &sources.client, server, repository };
         let mut failure = Failure::because("the source names no ref");
         for (reference, path) in &self.readings {
-            let url = route(server, repository, "commits", reference);
-            match sources.client.answer(server, &url, "application/vnd.github.sha") {
+            match api.commit(reference) {
                 Ok(commit) => {
-                    let commit = String::from_utf8_lossy(commit.trim_ascii());
                     // A branch can be named after a commit.
                     if is_commit(reference) && !commit.eq_ignore_ascii_case(reference) {
                         let moved = "GitHub answered with another commit than the one pinned";
                         return Err(Failure::because(moved).into());
                     }
                     let path = path.as_ref().map_or("", SafePath::as_str);
-                    return at_commit(sources, repository, &commit, path, server.listing()?);
+                    let listing = server.listing()?;
+                    return at_commit(sources, unpacker, repository, &commit, path, listing);
                 }
                 Err(unknown) if matches!(unknown.status, Some(404 | 422)) => failure = unknown,
                 Err(other) => return Err(other.into()),
@@ -116,6 +132,7 @@ impl Wanted {
 /// Downloads `path` of a commit, and adds them to `listing`. Another registry may have named them.
 pub fn at_commit(
     sources: &Sources,
+    unpacker: &dyn Unpacker,
     full_name: &str,
     commit: &str,
     path: &str,
@@ -126,29 +143,26 @@ pub fn at_commit(
     let repository = repository(owner, name).ok_or_else(|| malformed("repository"))?;
     let commit = word(commit).filter(|_| is_commit(commit)).ok_or_else(|| malformed("commit"))?;
     let path = Some(path.trim_end_matches('/')).filter(|path| !matches!(*path, "" | "."));
-    let recorded = path.map(|path| utf8_percent_encode(path, ENCODED_IN_A_PATH).to_string());
-    let recorded = recorded.map(Plain::try_from).transpose().map_err(|_| {
-        Failure::because("the path is too long to record; fetch the folder above it")
-    })?;
-    let folder = path.map(SafePath::new).transpose().map_err(|_| malformed("path"))?;
+    let asked = path.map(SafePath::new).transpose().map_err(|_| malformed("path"))?;
+    let last_part = path.and_then(|path| path.rsplit('/').next());
+    let name = listing.slug.as_ref().map(Plain::as_str).or(last_part).unwrap_or(name);
 
     let server = sources.server(&REGISTRY)?;
-    let url = route(server, repository.as_str(), "zipball", commit.as_str());
+    let api = Api { client: &sources.client, server, repository: repository.as_str() };
+    let part = tree::part(&api, commit.as_str(), asked.as_ref())?;
+    // Where the files are, so that a link cannot lend them the trust that its own folder has.
+    let recorded = part.path.as_ref().map(|it| utf8_percent_encode(it.as_str(), ENCODED_IN_A_PATH));
+    let recorded =
+        recorded.map(|it| Plain::try_from(it.to_string())).transpose().map_err(|_| {
+            Failure::because("the path is too long to record; fetch the folder above it")
+        })?;
+    let (folder, altered) = files::download(&api, commit.as_str(), part, name, unpacker)?;
+    let (repository, commit) = (Some(repository), Some(commit));
     Ok(Download {
-        archive: sources.client.archive(server, &url)?,
-        name: path.and_then(|path| path.rsplit('/').next()).unwrap_or(name).to_owned(),
-        selection: Selection::Repository { path: folder },
-        listing: Listing {
-            repository: Some(repository),
-            commit: Some(commit),
-            path: recorded,
-            ..listing
-        },
+        listing: Listing { repository, commit, path: recorded, ..listing },
+        folder,
+        altered,
     })
-}
-
-fn route(server: &Server, repository: &str, kind: &str, reference: &str) -> Url {
-    server.url(["repos", repository, kind, reference].into_iter().flat_map(|it| it.split('/')))
 }
 
 fn repository(owner: &str, name: &str) -> Option<Plain> {
