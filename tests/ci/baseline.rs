@@ -42,7 +42,7 @@ fn a_waived_finding_opens_no_alert() {
     let scratch = Scratch::new();
     scratch.skill("a", "Today is !`date`.");
     let exception = "rule = 'carrier.load-time-command'\nreason = 'ours'\nexpires = 2999-01-01";
-    scratch.write("policy.toml", format!("version = 1\n[[exceptions]]\n{exception}\n"));
+    scratch.write("policy.toml", format!("version = 1\n[[exception]]\n{exception}\n"));
     assert_eq!(results(&scratch.run("scan a --sarif").expect(1).json()).len(), 1);
     assert!(
         results(&scratch.run("scan a --sarif --policy policy.toml").expect(0).json()).is_empty()
