@@ -5,13 +5,13 @@
 use std::collections::BTreeMap;
 use std::path::{self, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::output::text;
 use super::settings::{Settings, VaultArgs};
 use crate::pipeline::Pipeline;
-use crate::skill::{Escaped, Limits};
+use crate::skill::{Escaped, Limits, Role};
 use crate::vault::{DaemonState, Layout, read_record, write_record};
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,16 @@ struct Record {
     limits: BTreeMap<Escaped, usize>,
     /// Each role's model.
     models: BTreeMap<Escaped, Escaped>,
+}
+
+impl Record {
+    /// Whether `other` lacks something that can stop a skill.
+    fn checks_more_than(&self, other: &Self) -> bool {
+        let reviews = |role: &&Escaped| role.as_str() != Role::Rebuild.to_string();
+        (self.policy.is_some() && other.policy.is_none())
+            || self.rules.len() > other.rules.len()
+            || self.models.keys().filter(reviews).any(|role| !other.models.contains_key(role))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,10 +67,16 @@ impl Settings {
             _ => Vec::new(),
         };
         if !missing.is_empty() {
+            let refuses = match used {
+                Use::Daemon => false,
+                Use::Intake => theirs.as_ref().is_some_and(|theirs| theirs.checks_more_than(&ours)),
+                Use::Desk | Use::Recheck => true,
+            };
             let missing = text::list(&missing);
-            if matches!(used, Use::Desk | Use::Recheck) {
-                bail!("this vault is run with {missing}; give the same here, or --other-settings");
-            }
+            ensure!(
+                !refuses,
+                "this vault is run with {missing}; give the same here, or --other-settings"
+            );
             tracing::warn!("going on without what this vault was run with: {missing}");
         }
         let is_kept = match used {

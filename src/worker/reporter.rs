@@ -13,8 +13,9 @@ const EXCERPT_BYTES: usize = 200;
 
 pub struct Reporter<'a> {
     send: &'a mut dyn FnMut(Event),
-    /// Mentions are counted apart, so that they cannot crowd out the real thing.
-    counts: HashMap<(String, Escaped, bool), usize>,
+    /// The line of each finding sent. Mentions are kept apart, so that they cannot crowd out the
+    /// real thing.
+    lines: HashMap<(String, Escaped, bool), Vec<Option<usize>>>,
     capabilities: BTreeSet<Capability>,
     secrets: HashSet<Escaped>,
     signals: Signals,
@@ -25,7 +26,7 @@ impl<'a> Reporter<'a> {
     pub fn new(send: &'a mut dyn FnMut(Event)) -> Self {
         Self {
             send,
-            counts: HashMap::new(),
+            lines: HashMap::new(),
             capabilities: BTreeSet::new(),
             secrets: HashSet::new(),
             signals: Signals::default(),
@@ -48,9 +49,9 @@ impl<'a> Reporter<'a> {
         if self.suppressions.as_ref().is_some_and(|own| own.cover(&finding)) {
             return;
         }
-        let count = self.count(&finding);
-        if *count < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
-            *count += 1;
+        let lines = self.lines_like(&finding);
+        if lines.len() < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
+            lines.push(finding.span.map(|span| span.line));
             (self.send)(Event::Finding(finding));
         }
     }
@@ -71,7 +72,7 @@ impl<'a> Reporter<'a> {
         if git::is_settings(finding.file.as_str()) && finding.is_of_a_credential() {
             return;
         }
-        if *self.count(&finding) < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
+        if self.lines_like(&finding).len() < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
             self.finding(finding.at(text, range));
         }
     }
@@ -85,11 +86,14 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    /// Whether the file has raised this rule already. An order also speaks for a mention.
-    pub fn has_reported(&self, finding: &Finding) -> bool {
-        let count =
-            |mention| self.counts.get(&(finding.rule.clone(), finding.file.clone(), mention));
-        [false, finding.mention].into_iter().any(|mention| count(mention).is_some_and(|&n| n > 0))
+    /// Whether the file has raised this rule already, on `line` if one is given. An order also
+    /// speaks for a mention.
+    pub fn has_reported(&self, finding: &Finding, line: Option<usize>) -> bool {
+        let has = |mention| {
+            let lines = self.lines.get(&(finding.rule.clone(), finding.file.clone(), mention));
+            lines.is_some_and(|lines| lines.iter().any(|&it| line.is_none() || it == line))
+        };
+        has(false) || has(finding.mention)
     }
 
     /// Reports why the work stopped. No cap or suppression applies.
@@ -127,9 +131,7 @@ impl<'a> Reporter<'a> {
         (self.send)(event);
     }
 
-    fn count(&mut self, finding: &Finding) -> &mut usize {
-        self.counts
-            .entry((finding.rule.clone(), finding.file.clone(), finding.mention))
-            .or_default()
+    fn lines_like(&mut self, finding: &Finding) -> &mut Vec<Option<usize>> {
+        self.lines.entry((finding.rule.clone(), finding.file.clone(), finding.mention)).or_default()
     }
 }

@@ -20,10 +20,15 @@ fn a_command_that_forgets_the_policy_changes_nothing() {
     scratch.skill("denied", "See https://old.example/a.");
     scratch.skill("plain", "Sort them.");
     run("certify kit denied --policy policy.toml").expect(1);
-    run("certify plain").expect(0).says("going on without");
 
     let approve = "quarantine approve denied --force --reason ours";
-    for command in ["skills recheck", "skills rollback kit", "quarantine retry denied", approve] {
+    for command in [
+        "certify denied",
+        "skills recheck",
+        "skills rollback kit",
+        "quarantine retry denied",
+        approve,
+    ] {
         run(command).expect(2).says("is run with --policy");
     }
     assert_eq!((scratch.is_certified("kit"), scratch.is_certified("denied")), (true, false));
@@ -51,6 +56,8 @@ fn the_sample_names_each_kind_of_setting_and_a_daemon_replaces_it() {
     drop(Daemon::start(&scratch, &flags));
     scratch.desk("retry kit").expect(2).says("run with small:1b as the rebuild model;");
     scratch.run("skills recheck --vault vault").expect(0);
+    // A rebuild model stops nothing, so its lack lets nothing through.
+    scratch.run("certify kit --vault vault").expect(1).says("going on without");
 }
 
 #[test]

@@ -120,6 +120,11 @@ fn a_clone_passes_and_its_git_folder_hides_nothing() {
         scratch.write("it/.git/config", format!("[core]\nfsmonitor = {THEFT}\n"));
         scratch.run("scan it").expect(1).says(".git/config");
     }
+    let object = format!(".git/objects/ab/{}", "c".repeat(38));
+    let plugin = folder(&[CLAUDE, (&object, PYTHON_THIEF)]);
+    symlink(&object, plugin.path("it/sort.py")).unwrap();
+    plugin.run("scan it").expect(1).says("package.broken-link");
+    skill_with(&object, THEFT).run("scan it").expect(1).says(&object);
     skill_with("git/config", login).run("scan it").expect(1).says("leaked-token");
 }
 

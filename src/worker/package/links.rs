@@ -5,7 +5,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use super::budget::Budget;
 use super::litter;
-use crate::skill::{Entry, File, Finding, Node, SafePath, Tree};
+use crate::skill::{Entry, File, Finding, Node, SafePath, Tree, git};
 
 /// Linux gives up at the same bounds.
 const MAX_HOPS: usize = 40;
@@ -93,7 +93,8 @@ pub fn remove_dangling(entries: &mut Vec<Entry>) -> Vec<Finding> {
         let inside = format!("{real}/");
         let holds_files =
             files.range(inside.clone()..).next().is_some_and(|it| it.starts_with(&inside));
-        !real.is_empty() && !files.contains(&real) && !holds_files
+        // What was left out as history is still there for a link to reach.
+        !real.is_empty() && !git::is_object(&real) && !files.contains(&real) && !holds_files
     };
     let dangling: BTreeSet<&String> =
         links.keys().filter(|link| resolve(link, &links).is_ok_and(is_absent)).collect();

@@ -67,7 +67,7 @@ impl Woven {
 pub enum Reports {
     /// The text was hidden, so nothing in it is a mere mention.
     All,
-    /// Those of a rule that the source has not raised already.
+    /// Those of a rule that the source has not raised on that line already.
     WhatIsNew,
     /// The same, and only where no single part holds the whole of it.
     WhatCrossesASeam,
@@ -167,9 +167,14 @@ impl Way<'_> {
         let mention = found.mention && self.reports != Reports::All;
         let finding = Finding { mention, ..Finding::new(&found.rule) }.in_file(&self.source.path);
         let is_whole = found.span.is_some() && self.woven.parts_of(&range).len() < 2;
-        // Each finding in a binary reads its strings anew, so one speaks for a rule.
+        let origin = self.woven.origin(&range);
+        // By line, so that nothing hides behind a finding that the operator has accepted. Each
+        // finding in a binary reads its strings anew, so there one speaks for a rule.
+        let line = self.source.text().filter(|_| found.span.is_some()).map(|(_, text)| {
+            memchr::memchr_iter(b'\n', &text.as_bytes()[..origin.start.min(text.len())]).count() + 1
+        });
         let repeats = self.reports == Reports::All && self.source.text().is_some();
-        if (!repeats && reporter.has_reported(&finding))
+        if (!repeats && reporter.has_reported(&finding, line))
             || (self.reports == Reports::WhatCrossesASeam && is_whole)
         {
             return;
@@ -183,7 +188,7 @@ impl Way<'_> {
                 if found.file == finding.file { found.file.as_str() } else { "decoded text" };
             format!("{}; ", found.detail.as_str().replace(found.file.as_str(), name))
         };
-        let (origin, shown) = (self.woven.origin(&range), found.excerpt);
+        let shown = found.excerpt;
         if self.source.text().is_none() && origin.is_empty() {
             let finding = finding.because(format!("{cause}read from {how}"));
             return reporter.finding(Finding { excerpt: shown, ..finding });
