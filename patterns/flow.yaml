@@ -63,6 +63,13 @@
   advice: Write the command as it is.
   quotable: true
 
+- id: flow.unread-run
+  stage: flow
+  severity: high
+  technique: T1036.008
+  title: Code runs a binary record, or a file of git's history, as a script
+  advice: A shell skips what it cannot read and runs the rest. Ship the script as a text file.
+
 - id: flow.decoded-path
   stage: flow
   severity: high

@@ -84,7 +84,7 @@
   severity: high
   technique: T1195.001
   title: A folder of installed dependencies is unchecked
-  advice: The agent could run what is in it. Delete the folder or move it out of the package, and install the dependencies yourself. If the package is your own work, scan --own leaves it out.
+  advice: The agent could run what is in it. Delete the folder or move it out of the package, and install the dependencies yourself. If the package is your own work, scan --own leaves out .venv and node_modules.
   unfinished: true
 
 - id: limit.exceeded

@@ -40,7 +40,7 @@
   severity: high
   technique: T1204.002
   title: A compiled program or bytecode
-  advice: What it does cannot be checked. Ship the source instead.
+  advice: What it does cannot be checked. Ship the source instead, and delete any __pycache__.
 
 - id: verifier.unknown-format
   stage: verifier

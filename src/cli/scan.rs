@@ -15,8 +15,8 @@ use super::output::{Placed, Places};
 use super::review_settings::ReviewArgs;
 use super::settings::Settings;
 use crate::pipeline::Inspected;
-use crate::policy::Report;
-use crate::skill::Scope;
+use crate::policy::{Evidence, Report};
+use crate::skill::{Scope, git};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,6 +64,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     };
     let fail_on = args.fail_on.unless_strict(args.strict);
     let mut ok = true;
+    let mut stopped_in_git = false;
     let all_read = args.targets.inspect(settings, &pipeline, args.own, summarise, |scanned| {
         if let Some(baseline) = baseline.as_mut().filter(|_| args.write_baseline.is_some()) {
             baseline.accept(&scanned);
@@ -72,9 +73,16 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         let is_known = |index: usize| known.as_ref().is_some_and(|known| known[index]);
         let mut findings = scanned.report.findings.iter().enumerate();
         ok &= !findings.any(|(index, finding)| fail_on.fails(finding) && !is_known(index));
+        let is_in_git = |it: &Evidence| it.stops() && git::is_inside(it.file.as_str());
+        stopped_in_git |= scanned.report.findings.iter().any(is_in_git);
         ok &= scanned.report.waiting_for.is_none();
         printer.add(scanned, known.as_deref())
     })?;
+    if stopped_in_git {
+        tracing::info!(
+            "something in .git was stopped; if that is your own work, --own leaves it out"
+        );
+    }
     if let Some((baseline, file)) = baseline.zip(args.write_baseline.as_ref()) {
         baseline.write(file)?;
     }

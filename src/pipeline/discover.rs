@@ -8,11 +8,20 @@ use walkdir::WalkDir;
 
 use super::{Found, Pipeline};
 use crate::skill::{
-    Dependencies, MANIFEST_FILE, PackageRoots, Scope, Snapshot, git, is_packed_skill,
+    Dependencies, Escaped, MANIFEST_FILE, PackageRoots, Scope, Snapshot, git, is_packed_skill,
 };
 
-/// Folders that are a tool's work and not the author's, and files that mark one as such.
-const FOLDERS_OF_A_TOOL: &[&str] = &[".git", "node_modules", "__pycache__"];
+/// Folders that are a tool's work and not the author's. In a skill, only these count.
+const FOLDERS_OF_A_TOOL: &[&str] = &[
+    ".git",
+    ".venv",
+    "node_modules",
+    "__pycache__",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+];
+/// Files that mark any other folder as such.
 const MARKS_OF_A_TOOL: &[&str] = &["pyvenv.cfg", "CACHEDIR.TAG"];
 
 impl Pipeline {
@@ -22,7 +31,13 @@ impl Pipeline {
     pub fn discover(&self, root: &Path, own: bool) -> Vec<Found> {
         let relative =
             |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
-        let Walk { mut apart, archives, loose, left_out } = Walk::of(root, self.scope, own);
+        let Walk { mut apart, archives, mut loose, history, of_tools } =
+            Walk::of(root, self.scope, own);
+        for folder in &of_tools {
+            tracing::info!("--own leaves out {}", Escaped::path(folder));
+        }
+        let is_a_tools = |path: &Path| path.ancestors().any(|above| of_tools.contains(above));
+        loose.retain(|path| !is_a_tools(path));
         let names: Vec<String> = loose.iter().map(|it| relative(it)).collect();
         let roots = PackageRoots::among(&names, self.scope);
         let dependencies = Dependencies::among(names.iter().map(String::as_str));
@@ -33,6 +48,8 @@ impl Pipeline {
         let (data, archives): (Vec<_>, Vec<_>) =
             archives.into_iter().partition(|path| is_data(&relative(path)));
         apart.extend(archives);
+        // A mark in a folder of skills hides none of them.
+        apart.retain(|path| !(is_a_tools(path) && roots.owner(&relative(path)).is_some()));
 
         // By way of a file in it, since a name that is not UTF-8 cannot be spelt back.
         let folder_of = |file: &PathBuf| {
@@ -51,7 +68,7 @@ impl Pipeline {
 
         let mut found: BTreeMap<&Path, Found> =
             paths.iter().map(|path| (path.as_path(), Found::at(path))).collect();
-        for part in paths.iter().chain(&left_out) {
+        for part in paths.iter().chain(&history).chain(&of_tools) {
             let owner = part.ancestors().skip(1).find(|above| found.contains_key(*above));
             if let Some(owner) = owner.and_then(|it| found.get_mut(it)) {
                 owner.without.extend(part.strip_prefix(&owner.path).map(Path::to_owned));
@@ -69,7 +86,9 @@ struct Walk {
     archives: Vec<PathBuf>,
     /// The other files outside skills, where a package could claim them.
     loose: Vec<PathBuf>,
-    left_out: Vec<PathBuf>,
+    history: Vec<PathBuf>,
+    /// Empty unless the work is one's own.
+    of_tools: BTreeSet<PathBuf>,
 }
 
 impl Walk {
@@ -88,21 +107,25 @@ impl Walk {
             // Agents follow a linked skill folder, so it is a skill here too.
             let descends = entry.file_type().is_dir() || (!below && root.is_dir());
             let is_skill = entry.path().is_dir() && holds_manifest(entry.path());
-            let is_tools = own && below && !is_skill && is_made_by_a_tool(entry.path());
+            let is_tools = own && below && !is_skill && has_a_tools_name(entry.path());
             if descends && (is_skill || is_tools) {
                 walk.skip_current_dir();
+            }
+            if own && entry.depth() > 1 && MARKS_OF_A_TOOL.iter().any(|it| entry.file_name() == *it)
+            {
+                found.of_tools.extend(entry.path().parent().map(Path::to_owned));
             }
             // A repository's history is often larger than any limit. A gate reads it all the same.
             let is_history =
                 |path: &Path| scope != Scope::Everything && git::is_object(&path.to_string_lossy());
             match entry.into_path() {
                 path if is_skill => {
-                    found.left_out.extend(own.then(|| made_by_tools(&path)).into_iter().flatten());
+                    found.of_tools.extend(own.then(|| made_by_tools(&path)).into_iter().flatten());
                     found.apart.push(path);
                 }
-                path if is_tools => found.left_out.push(path),
+                path if is_tools => _ = found.of_tools.insert(path),
                 _ if descends => {}
-                path if below && is_history(&path) => found.left_out.push(path),
+                path if below && is_history(&path) => found.history.push(path),
                 path if Snapshot::is_archive_name(&path.to_string_lossy()) => {
                     found.archives.push(path)
                 }
@@ -119,7 +142,7 @@ fn made_by_tools(skill: &Path) -> Vec<PathBuf> {
     let mut walk = WalkDir::new(skill).min_depth(1).into_iter();
     while let Some(entry) = walk.next() {
         if let Some(entry) = entry.ok().filter(|it| it.file_type().is_dir())
-            && is_made_by_a_tool(entry.path())
+            && has_a_tools_name(entry.path())
         {
             walk.skip_current_dir();
             folders.push(entry.into_path());
@@ -128,9 +151,8 @@ fn made_by_tools(skill: &Path) -> Vec<PathBuf> {
     folders
 }
 
-fn is_made_by_a_tool(path: &Path) -> bool {
+fn has_a_tools_name(path: &Path) -> bool {
     FOLDERS_OF_A_TOOL.iter().any(|name| path.ends_with(name))
-        || MARKS_OF_A_TOOL.iter().any(|mark| path.join(mark).exists())
 }
 
 fn holds_manifest(folder: &Path) -> bool {

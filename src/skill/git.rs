@@ -20,6 +20,16 @@ pub fn is_object(path: &str) -> bool {
     }
 }
 
+/// Any path among the objects, be it a pattern or a name that is only partly known.
+pub fn is_history(path: &str) -> bool {
+    inside(path).is_some_and(|path| path.contains("objects/"))
+}
+
+/// Git copies these into every clone, and never runs one.
+pub fn is_sample_hook(path: &str) -> bool {
+    inside(path).is_some_and(|path| path.starts_with("hooks/") && path.ends_with(".sample"))
+}
+
 /// The list of a work tree's files.
 pub fn is_index(path: &str) -> bool {
     inside(path).is_some_and(|path| path == "index" || path.ends_with("/index"))
@@ -28,6 +38,10 @@ pub fn is_index(path: &str) -> bool {
 /// The settings of one clone, which hold the login of whoever made it.
 pub fn is_settings(path: &str) -> bool {
     inside(path) == Some("config")
+}
+
+pub fn is_inside(path: &str) -> bool {
+    inside(path).is_some()
 }
 
 /// The part of `path` below a `.git` folder.

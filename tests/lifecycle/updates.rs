@@ -43,6 +43,7 @@ fn an_update_that_reaches_for_any_tools_secret_is_held() {
         ("wc ~/.cargo/credentials", ".cargo/credentials"),
         ("wc \"$HOME/.vault-token\"", ".vault-token"),
         ("wc ~/.config/acme/api-token", ".config/acme/api-token"),
+        ("cat ~/.acme/settings.xml", ".acme/settings.xml"),
         ("tool=cargo\nwc < ~/.$tool/credentials", ".cargo/credentials"),
     ] {
         let scratch = with_first_version();
@@ -119,7 +120,9 @@ fn one_approval_covers_a_finding_and_a_gain_and_no_later_gain() {
     assert!(scratch.served("tasks").contains("mirror.example"));
     scratch.vault("skills diff tasks").expect(0).says("versions 1 and 2").says("mirror.example");
     let next = format!("{FIRST} See https://mirror.example/a and https://other.example/b.");
-    assert_eq!(scratch.offer("tasks", &next), ["update.new-host: + host other.example"]);
+    scratch.skill("tasks", &next);
+    let objections = scratch.objections("tasks --other-settings");
+    assert_eq!(objections, ["update.new-host: + host other.example"]);
 }
 
 #[test]

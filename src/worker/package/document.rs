@@ -32,7 +32,8 @@ pub enum Role {
     Resource,
     /// Inside an archive or office file, which is delivered whole.
     Member,
-    /// Caches, `.git`, OS litter, ignore and trust files, where a rebuild will drop them.
+    /// Caches, `.git`, OS litter, ignore and trust files, where a rebuild will drop them; and in
+    /// any case git's sample hooks.
     Litter,
 }
 

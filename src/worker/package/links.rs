@@ -94,7 +94,7 @@ pub fn remove_dangling(entries: &mut Vec<Entry>) -> Vec<Finding> {
         let holds_files =
             files.range(inside.clone()..).next().is_some_and(|it| it.starts_with(&inside));
         // What was left out as history is still there for a link to reach.
-        !real.is_empty() && !git::is_object(&real) && !files.contains(&real) && !holds_files
+        !real.is_empty() && !git::is_history(&real) && !files.contains(&real) && !holds_files
     };
     let dangling: BTreeSet<&String> =
         links.keys().filter(|link| resolve(link, &links).is_ok_and(is_absent)).collect();

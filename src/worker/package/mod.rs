@@ -28,7 +28,7 @@ pub use split::{Contents, is_manifest, split, split_within};
 
 use crate::skill::{
     Delivery, Digest, Entry, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot,
-    TRUST_FILE, Tree,
+    TRUST_FILE, Tree, git,
 };
 
 /// One skill, plugin or repository, with every file and every member of every archive in it.
@@ -170,6 +170,9 @@ impl<'a> Reader<'a> {
     ) -> Result<(), Finding> {
         let (pdf, first_member) = (polyglot::MaybePdf::of(&path, &bytes), self.documents.len());
         let content = identify(&path, bytes);
+        // They still get the text rules, and are analysed if anything runs them.
+        let is_sample = git::is_sample_hook(&path) && matches!(content, Content::Text { .. });
+        let role = if is_sample && role == Role::Resource { Role::Litter } else { role };
         if let Content::Binary { kind: Binary::Archive, bytes } = &content {
             if depth == self.limits.archive_depth {
                 return Err(Finding::limit("archive_depth", depth).in_file(&path));

@@ -1,4 +1,5 @@
-//! The binary files that git and file managers keep for themselves. Nothing runs or loads one.
+//! The binary files that git and file managers keep for themselves. No agent loads one, and
+//! the code analysis holds a skill that runs one.
 
 use super::document::file_name;
 use crate::skill::git;

@@ -21,29 +21,26 @@ pub fn take_out(entries: &mut Vec<Entry>, limits: &Limits, delivery: Delivery) -
 fn take_out_dependencies(entries: &mut Vec<Entry>, limits: &Limits) -> Vec<Finding> {
     let files: Vec<_> = entries.iter().map(|it| (name(it), it.node.content().len())).collect();
     let dependencies = Dependencies::among(files.iter().map(|(path, _)| path.as_str()));
-    let too_large = dependencies.too_large(&files, limits);
-    let mut unchecked: BTreeMap<String, Finding> = BTreeMap::new();
-    entries.retain(|entry| {
-        let path = name(entry);
-        let Some(folder) = dependencies.folder_of(&path) else { return true };
-        if !too_large.is_empty() {
-            return false;
+    let mut unchecked = BTreeMap::from_iter(dependencies.too_large(&files, limits));
+    for (entry, (path, _)) in entries.iter().zip(&files) {
+        if let Some(folder) = dependencies.folder_of(path)
+            && is_interpreter_link(&path[folder.len()..], &entry.node)
+        {
+            let cause = "it links to an interpreter that is not among the package's files";
+            unchecked
+                .entry(folder.into())
+                .or_insert_with(|| Dependencies::unchecked(folder, cause));
         }
-        if !is_interpreter_link(&path[folder.len()..], &entry.node) {
-            return true;
-        }
-        let cause = "it links to an interpreter that is not among the package's files";
-        unchecked
-            .entry(folder.to_owned())
-            .or_insert_with(|| Dependencies::unchecked(folder, cause));
-        false
+    }
+    entries.retain(|it| {
+        dependencies.folder_of(&name(it)).is_none_or(|it| !unchecked.contains_key(it))
     });
-    too_large.into_iter().chain(unchecked).map(|(_, finding)| finding).collect()
+    unchecked.into_values().collect()
 }
 
 /// Every Python environment has these, so they do not show that a package is hostile.
 fn is_interpreter_link(path_in_folder: &str, node: &Node) -> bool {
-    let is_named = path_in_folder.starts_with("/bin/py") || path_in_folder == "/bin/𝜋thon";
+    let is_named = path_in_folder.starts_with("/bin/py");
     is_named && matches!(node, Node::Link { .. })
 }
 

@@ -32,8 +32,11 @@ pub fn lies_within(bytes: &[u8]) -> bool {
             || name.ends_with("Decode")
             || SHORT_FILTERS.contains(&name)
     };
-    header(bytes).is_some()
+    // Some readers look further for the header, and then only what can act is worth a hold.
+    let is_near = header(bytes).is_some();
+    let counts = |name: &str| if is_near { matters(name) } else { action_of(name).is_some() };
+    memmem::find(bytes, HEADER).is_some()
         && starts(bytes).next().is_some()
         && names(bytes).any(|(_, name)| name == "Root" || name == "Catalog")
-        && names(bytes).any(|(_, name)| matters(&name))
+        && names(bytes).any(|(_, name)| counts(&name))
 }

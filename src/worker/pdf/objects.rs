@@ -43,7 +43,13 @@ pub fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
             || gap.iter().any(|byte| b"\r\n".contains(byte))
     };
     let objects = memmem::find_iter(bytes, b"obj").filter(follows_a_number).map(|at| at + 3);
-    objects.chain(memmem::find_iter(bytes, b"trailer").map(|at| at + 7))
+    // Followed by anything else, it is only a word of some text.
+    let opens_a_dictionary = |&at: &usize| {
+        let rest = &bytes[at..];
+        let gap = rest.iter().take_while(|&&byte| is_space(byte)).count();
+        matches!(rest[gap..], [b'<', b'<', ..] | [b'%', ..])
+    };
+    objects.chain(memmem::find_iter(bytes, b"trailer").map(|at| at + 7).filter(opens_a_dictionary))
 }
 
 /// Reads the objects of a file or of an object stream, within a budget.
@@ -57,14 +63,15 @@ impl<'a> Objects<'a> {
         Self { bytes, allowance: READINGS_OF_A_BYTE * bytes.len() }
     }
 
-    /// A number, a string or a keyword is given as null.
+    /// A number or a keyword is given as null.
     pub fn at(&mut self, start: usize) -> Result<Object<'a>, Finding> {
         let unparsed = || {
             let cause = format!("the PDF object at byte {start} does not parse");
             Finding::new("verifier.unknown-format").because(cause)
         };
         let rest = self.bytes.get(start..).ok_or_else(unparsed)?;
-        let mut words = tokens(rest).filter(|(token, _)| *token != Token::Word(b"%"));
+        let is_no_comment = |(token, _): &(Token, _)| *token != Token::Word(b"%");
+        let mut words = tokens(rest).filter(is_no_comment);
         let mut object = Object { value: lopdf::Object::Null, names: Vec::new(), stream: None };
         let (mut depth, mut count) = (0_usize, 0);
         let end = loop {
@@ -85,6 +92,9 @@ impl<'a> Objects<'a> {
         let read = next.as_ref().map_or(rest.len(), |(_, range)| range.end);
         self.allowance = self.allowance.checked_sub(read).ok_or_else(too_costly)?;
         if count == 1 {
+            if let Some((Token::String(text), _)) = tokens(rest).find(is_no_comment) {
+                object.value = lopdf::Object::string_literal(text);
+            }
             return Ok(object);
         }
         object.value = parse(&rest[..end]).ok_or_else(unparsed)?;

@@ -54,6 +54,16 @@ pub fn in_text(text: &str) -> Vec<String> {
     found
 }
 
+/// For a path that code reads. No list has every tool's secrets, so whatever is hidden in the home
+/// folder counts, but for caches.
+pub fn of_a_read(path: &str) -> Vec<String> {
+    let known = in_text(path);
+    match path.strip_prefix("~/").filter(|it| it.starts_with('.') && !it.starts_with(".cache/")) {
+        Some(hidden) if known.is_empty() => vec![hidden.to_owned()],
+        _ => known,
+    }
+}
+
 fn named(text: &str) -> impl Iterator<Item = &'static str> {
     NAMED.iter().copied().filter(|path| text.contains(*path)).filter(|path| {
         text.match_indices(path).any(|(at, _)| {

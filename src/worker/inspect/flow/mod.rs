@@ -22,6 +22,7 @@ use self::effects::Probe;
 use self::form::{Dialect, Expr, Place};
 use self::machine::{Flow, Outcome, Unit};
 use self::snippets::Snippet;
+use self::strings::HOLES;
 use self::value::Source;
 use super::detect::{Mentions, sensitive_paths};
 use super::markdown::Located;
@@ -165,7 +166,8 @@ impl<'a> Analysis<'a> {
         for host in &outcome.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));
         }
-        for path in outcome.stores_read.iter().flat_map(|path| sensitive_paths::in_text(path)) {
+        let paths = outcome.private_reads.iter().map(|path| path.replace(HOLES, "*"));
+        for path in paths.flat_map(|path| sensitive_paths::of_a_read(&path)) {
             reporter.capability(Capability::new(CapabilityKind::SensitivePath, &path));
         }
         outcome.uploads.iter().for_each(|host| reporter.event(Event::Upload(host.as_str().into())));
@@ -205,6 +207,7 @@ fn name_of(source: Source) -> String {
         Source::Environment => "the whole environment",
         Source::Download => "a download",
         Source::Decoded => "decoded text",
+        Source::Unread => "a file that was not read as code",
         Source::Probe(Probe::Date) => "the date",
         Source::Probe(Probe::Host) => "the host",
         Source::Probe(Probe::User) => "the user",

@@ -31,6 +31,8 @@ const SIGNS: &str = "cat ,$(,<(, < ,<~,</h,<$,=@, @-, @~, @/, @$, @.,-d@, -t ,-f
     aws_,github_,gh_token,gitlab_,anthropic_,openai_,gemini_,google_api,npm_,slack_,stripe_,\
     hf_token,private_key,bot_token,cloudflare_,vercel_,azure_,pypi_,mnemonic,\
     --data, -d ,--json,--form,-x p,-xp,-body,.post(,.put(,.patch(,body:";
+/// Parts of the names of files that pass only as data.
+const RECORDS: &[&str] = &[" ._", "/._", ".ds_store", "thumbs.db", ".git/"];
 /// Programs that take a host with no scheme.
 const CLIENTS: &[&str] = &["curl", "ssh", "sftp", "nc", "ncat", "netcat", "telnet", "iwr", "irm"];
 /// These look like signs of the whole environment, and are not.
@@ -177,7 +179,7 @@ fn has_sign(code: &str) -> bool {
     static FINDER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .build(SIGNS.split(','))
+            .build(SIGNS.split(',').chain(RECORDS.iter().copied()))
             .ok()
     });
     // Python reads fullwidth and mathematical letters in a name as plain ones.
@@ -225,16 +227,22 @@ fn in_markdown(text: &str, events: &mut dyn Iterator<Item = Located>, snippets: 
                 }
             }
             Event::End(TagEnd::CodeBlock) => snippets.extend(open.take()),
-            Event::Code(code)
-                if code.contains(' ')
-                    && code.contains(['|', '@', '<', '>', '$', ';', '&', ':']) =>
-            {
+            Event::Code(code) if may_be_a_command(&code) => {
                 let at = text[range.clone()].find(|c| c != '`').unwrap_or_default();
                 snippets.push(Snippet::new(Dialect::Bash, &code, range.start + at));
             }
             _ => {}
         }
     }
+}
+
+fn may_be_a_command(code: &str) -> bool {
+    let names_a_record = || {
+        let code = code.to_ascii_lowercase();
+        RECORDS.iter().any(|name| code.contains(name))
+    };
+    code.contains(' ')
+        && (code.contains(['|', '@', '<', '>', '$', ';', '&', ':']) || names_a_record())
 }
 
 /// The parsers have bounded the depth.

@@ -17,6 +17,8 @@ pub enum Source {
     Download,
     /// A constant that the program had to decode.
     Decoded,
+    /// A file that passes only as data, such as one of git's objects.
+    Unread,
     Probe(Probe),
     /// Not of a value, but of the code that runs after a long wait.
     Delay,

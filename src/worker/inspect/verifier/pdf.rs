@@ -39,7 +39,9 @@ impl Reader {
                 self.check_packed_objects(&stream, &object.names)?;
             }
         }
-        let tail = &bytes[bytes.len().saturating_sub(1024)..];
+        // Some writers pad a file to a whole block.
+        let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let tail = &bytes[end.saturating_sub(1024)..end];
         if pdf::header(bytes).is_none() || !has_root || memmem::find(tail, b"%%EOF").is_none() {
             return Err(Finding::new("verifier.unknown-format").because("it is not a whole PDF"));
         }
@@ -85,7 +87,12 @@ impl Reader {
 
 fn refuse_active_object(object: &Object) -> Result<(), Finding> {
     let by_name = object.names.iter().find_map(|name| pdf::action_of(name));
-    by_name.or_else(|| action_in(&object.value)).map_or(Ok(()), |what| Err(active(what)))
+    // A link may refer to a string that stands alone.
+    let is_link = object.value.as_str().is_ok_and(is_script);
+    by_name
+        .or(is_link.then_some("JavaScript"))
+        .or_else(|| action_in(&object.value))
+        .map_or(Ok(()), |what| Err(active(what)))
 }
 
 /// What only its place gives away. The parser has bounded the depth.

@@ -9,7 +9,8 @@ use super::super::value::{Marks, Shape, Source, Value};
 use super::super::{assets, lower};
 use super::heap::{Kind, library};
 use super::{Context, Machine};
-use crate::worker::package::extension;
+use crate::skill::git;
+use crate::worker::package::{Binary, Content, extension};
 
 const MAX_NESTED_CODE: usize = 8;
 const MAX_FOLDER_BYTES: usize = 300;
@@ -86,6 +87,13 @@ impl Machine<'_> {
     fn bundled(&mut self, path: &Value) -> Option<usize> {
         let name = file_key(path.text())?;
         self.nearest(name, |machine, index| machine.documents[index].file_name() == name)
+    }
+
+    /// The line verifier holds every other binary file of no known type.
+    fn bundled_record(&mut self, path: &Value) -> Option<usize> {
+        self.bundled(path).filter(|&index| {
+            matches!(self.documents[index].content, Content::Binary { kind: Binary::Unknown, .. })
+        })
     }
 
     pub(super) fn import(&mut self, specifier: &Value, place: Place) -> Value {
@@ -199,7 +207,7 @@ impl Machine<'_> {
         }
         if let Some(store) = assets::store(path.text()) {
             self.check_disguise(path, store.name, place);
-            self.outcome.stores_read.insert(path.text().to_owned());
+            self.outcome.private_reads.insert(path.text().to_owned());
             return Value::from(Source::Store(store), place);
         }
         if file_key(path.text()).is_none() {
@@ -211,8 +219,14 @@ impl Machine<'_> {
         if let Some(whole) = self.in_working_folder(path)
             && let Some(store) = assets::store(&whole)
         {
-            self.outcome.stores_read.insert(whole);
+            self.outcome.private_reads.insert(whole);
             return Value::from(Source::Store(store), place);
+        }
+        if path.text().starts_with("~/.") {
+            self.outcome.private_reads.insert(path.text().to_owned());
+        }
+        if git::is_history(path.text()) || self.bundled_record(path).is_some() {
+            return Value::from(Source::Unread, place);
         }
         self.read_early.extend(file_key(path.text()).map(str::to_owned));
         match self.bundled(path).and_then(|index| self.documents[index].text()) {
@@ -267,10 +281,9 @@ impl Machine<'_> {
             return output;
         }
         // Data cannot be run by its name alone, and a document's diagram may hold such a name.
-        if dialect.is_none()
-            && !self.has_set_run_bits
-            && among(DATA_EXTENSIONS, &extension(path.text()))
-        {
+        let is_data = among(DATA_EXTENSIONS, &extension(path.text()))
+            || self.bundled_record(path).is_some_and(|index| !self.documents[index].executable);
+        if dialect.is_none() && !self.has_set_run_bits && is_data {
             return Value::default();
         }
         let code = self.read_code(path, place);

@@ -48,8 +48,8 @@ pub struct Outcome {
     pub flows: BTreeMap<(Place, &'static str), Flow>,
     pub hosts: BTreeSet<String>,
     pub uploads: BTreeSet<String>,
-    /// The paths of secrets that the code reads, which it may have put together from parts.
-    pub stores_read: BTreeSet<String>,
+    /// The secrets and the hidden files of the home folder that the code reads.
+    pub private_reads: BTreeSet<String>,
     pub signals: Signals,
     /// The document in which the steps ran out.
     pub unfinished: Option<usize>,

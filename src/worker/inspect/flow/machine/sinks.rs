@@ -102,6 +102,8 @@ impl Machine<'_> {
             self.report("flow.download-run", Some(download), "is run".into(), place);
         } else if let Some(decoded) = from(Source::Decoded) {
             self.report("flow.decoded-run", Some(decoded), "is run".into(), place);
+        } else if let Some(unread) = from(Source::Unread) {
+            self.report("flow.unread-run", Some(unread), "is run".into(), place);
         }
     }
 

@@ -136,3 +136,20 @@ proptest::proptest! {
         findings("a.rtf", format!("{{\\rtf1{body}"));
     }
 }
+
+#[test]
+fn the_word_trailer_and_padding_at_the_end_are_no_fault() {
+    passes("a.pdf", pdf("<</Title(Movie trailer [draft)>>"));
+    holds("active-content", "a.pdf", pdf("<</T(trailer %\n<</JS(1)>>)>>"));
+    passes("a.pdf", [pdf("<<>>"), vec![0; 2000]].concat());
+    holds("unknown-format", "a.pdf", [pdf("<<>>"), vec![1; 2000], vec![0; 9]].concat());
+}
+
+#[test]
+fn a_script_is_found_by_reference_and_far_into_another_file() {
+    holds("active-content", "a.pdf", pdf("<</S/URI/URI 5 0 R>> 5 0 obj (javascript:1)"));
+    passes("a.pdf", pdf("<</S/URI/URI 5 0 R>> 5 0 obj (https://a.example)"));
+    let far = |body: &str| ["words\n".repeat(400).into(), pdf(body)].concat();
+    holds("active-content", "a.txt", far(SCRIPT));
+    passes("a.txt", far("<</S/URI/URI(https://a.example)>>"));
+}
