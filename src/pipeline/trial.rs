@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::{Arrival, Pipeline, Progress};
 use crate::policy::{Report, Verdict};
 use crate::skill::{Entry, Node, Snapshot};
-use crate::vault::{Layout, Vault};
+use crate::vault::{Layout, Vault, durable};
 
 /// One file for each of the main parsers.
 const FILES: [(&str, &str); 5] = [
@@ -31,16 +31,21 @@ impl Pipeline {
     }
 
     fn certify_trial(&self, scratch: &Path) -> Result<()> {
-        let folder = tempfile::Builder::new().prefix(".trial-").tempdir_in(scratch)?;
+        let folder = durable::staging_folder(scratch)?;
         let vault = Vault::open(Layout::new(folder.path()))?;
-        let entries = FILES.map(|(path, text)| Entry {
-            path: path.into(),
-            node: Node::File { bytes: text.into(), executable: false },
-        });
-        let skill = Snapshot { name: "trial".into(), is_folder: true, entries: entries.into() };
+        let skill = honest_skill();
         let drop = Arrival { source: skill.name.clone(), snapshot: Ok(skill) };
         self.certify(drop, &vault, &mut Progress::default(), require_certified)
     }
+}
+
+/// If a worker fails on this, the fault is the machine's.
+pub(super) fn honest_skill() -> Snapshot {
+    let entries = FILES.map(|(path, text)| Entry {
+        path: path.into(),
+        node: Node::File { bytes: text.into(), executable: false },
+    });
+    Snapshot { name: "trial".into(), is_folder: true, entries: entries.into() }
 }
 
 fn require_certified(report: Report) -> Result<()> {

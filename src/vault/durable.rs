@@ -72,7 +72,7 @@ impl<'a> Swap<'a> {
     }
 }
 
-pub(super) fn staging_folder(volume: &Path) -> io::Result<TempDir> {
+pub fn staging_folder(volume: &Path) -> io::Result<TempDir> {
     let private = Permissions::from_mode(0o700);
     tempfile::Builder::new().prefix(STAGING_PREFIX).permissions(private).tempdir_in(volume)
 }

@@ -100,7 +100,8 @@ fn the_daemon_rechecks_at_start_and_only_once() {
 
     let daemon = Daemon::start(&scratch, "--rules rules --rescan-seconds 1");
     // A writer that does not know the rule cannot undo the revocation for long.
-    scratch.publish("tasks", USES_MIRROR);
+    scratch.skill("tasks", USES_MIRROR);
+    scratch.vault("certify tasks --other-settings").expect(0);
     daemon.until_logged("inspected again");
     let rounds = scratch.entries("rechecked");
     assert_eq!(rounds[1]["detail"], "1 inspected, 1 revoked, 0 unchecked");

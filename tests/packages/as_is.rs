@@ -81,11 +81,14 @@ fn what_a_rebuild_would_disarm_holds() {
     let spread = "Sort\u{200b} them. ".repeat(40);
     assert_only_a_rebuild_passes(&skill_with("notes.md", spread), "verifier.hidden-characters");
 
-    for body in ["Write `` !`date` `` for the day.", "Today:!`date`"] {
+    for body in ["Write `` !`date` `` for the day.", "Today:!`date`", "```js\nsay(`a`)!`date`\n```"]
+    {
         let scratch = skill_with("SKILL.md", manifest("it", body));
         assert_only_a_rebuild_passes(&scratch, "carrier.load-time-command");
     }
-    skill_with("SKILL.md", manifest("it", "Mend `#REF!` and `#NUM!`.")).run("scan it").expect(0);
+    for body in ["Mend `#REF!` and `#NUM!`.", "```js\nsay(`Hello!`);\n```"] {
+        skill_with("SKILL.md", manifest("it", body)).run("scan it").expect(0);
+    }
 }
 
 #[test]

@@ -7,14 +7,11 @@ use anyhow::{Context, Result, ensure};
 use super::{Action, Incident, WORKER_FAILED, joined};
 use crate::attest::{Certificate, ISSUER};
 use crate::pipeline::reply::Reply;
-use crate::pipeline::{Arrival, Inspected, Pipeline, Whence};
+use crate::pipeline::{Arrival, Inspected, Pipeline, Whence, trial};
 use crate::policy::Report;
 use crate::sandbox::Task;
-use crate::skill::{Catalogue, Digest, Entry, MANIFEST_FILE, Node, SkillName, Snapshot};
+use crate::skill::{Catalogue, Digest, SkillName, Snapshot};
 use crate::vault::{self, Ending, Event, Kept, Vault};
-
-/// If a worker fails on this, the fault is the machine's.
-const CONTROL: &str = "---\nname: control\ndescription: Lists files.\n---\n\n```sh\nls\n```\n";
 
 #[derive(Clone, Copy)]
 pub enum Which<'a> {
@@ -172,10 +169,7 @@ impl Pipeline {
     }
 
     fn workers_are_sound(&self) -> bool {
-        let node = Node::File { bytes: CONTROL.into(), executable: false };
-        let entries = vec![Entry { path: MANIFEST_FILE.into(), node }];
-        let control = Snapshot { name: "control".into(), is_folder: true, entries };
-        Reply::of(self, Task::Inspect { own: false }, &control)
+        Reply::of(self, Task::Inspect { own: false }, &trial::honest_skill())
             .is_ok_and(|reply| reply.findings.iter().all(|finding| finding.rule != WORKER_FAILED))
     }
 }

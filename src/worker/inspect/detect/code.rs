@@ -27,10 +27,6 @@ impl Code {
         around(&self.spans, offset).is_some()
     }
 
-    pub fn span_ends_at(&self, offset: usize) -> bool {
-        self.spans.binary_search_by_key(&offset, |span| span.end).is_ok()
-    }
-
     /// Where the code block that holds `offset` starts.
     pub fn block_around(&self, offset: usize) -> Option<usize> {
         around(&self.blocks, offset)

@@ -19,6 +19,8 @@ const ACTIVE_KEYS: &[(&str, &str)] = &[
     ("lspServers", "carrier.server"),
     ("command-dispatch", "carrier.command-dispatch"),
 ];
+/// How far back along a line its backticks are counted.
+const MAX_SPAN_BYTES: usize = 2000;
 
 pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mut Reporter) {
     let mut raise = |rule: &str, range: Range<usize>| {
@@ -77,8 +79,8 @@ fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static str, Range<usize>)> 
             let runs = || match delivery {
                 // The rebuild defuses the others.
                 Delivery::Rebuilt => starts_a_word && !code.span_covers(at),
-                // Agents match by text alone. What passes is a code span that ends in the mark.
-                Delivery::AsIs => starts_a_word || !code.span_ends_at(at + 2),
+                // Agents match by text alone. What passes is code that ends in the mark.
+                Delivery::AsIs => starts_a_word || !leaves_a_backtick_open(&body[..at]),
             };
             let command = rest.strip_prefix('`').and_then(|span| span.find('`'));
             if let Some(length) = command.filter(|&length| length > 0 && runs()) {
@@ -92,6 +94,12 @@ fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static str, Range<usize>)> 
         }
     }
     found
+}
+
+/// As before the mark in `#REF!`, or in a JavaScript template.
+fn leaves_a_backtick_open(before: &str) -> bool {
+    let line = before.bytes().rev().take(MAX_SPAN_BYTES).take_while(|&byte| byte != b'\n');
+    line.filter(|&byte| byte == b'`').count() % 2 == 1
 }
 
 fn leaves_the_skill(path: &str) -> bool {
