@@ -96,7 +96,8 @@ fn text_that_shares_a_part_with_a_credential_stays_readable() {
         .write("thief/a.py", "password = 'https://203.0.113.7'\npassword = 'build-report.sh9'\n");
     scratch.certify("thief");
     let shown = scratch.run("quarantine show thief --files --vault vault");
-    assert_hidden(&shown.says(THEFT).says("run build-report.sh.").stdout, "203.0.113.7");
+    let shown = shown.says(THEFT).says("run build-report.sh.").stdout;
+    assert!(!shown.contains("'https://203") && !shown.contains("sh9"), "{shown}");
 }
 
 #[test]

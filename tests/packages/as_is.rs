@@ -217,3 +217,13 @@ fn a_tools_mark_hides_no_skill_and_no_part_of_one_from_its_author() {
     scratch.write("it/skills/a/tools/sort.py", PYTHON_THIEF);
     scratch.run("scan it --own").expect(1).says("tools/sort.py").says("--own leaves out it/skills");
 }
+
+#[test]
+fn a_certified_volume_passes_with_its_index() {
+    let scratch = Scratch::new();
+    for name in ["a", "b", "c", "d", "e", "f", "g", "release-notes-writer"] {
+        scratch.skill(&format!("all/{name}"), "Sort them.");
+    }
+    scratch.run("certify all --vault vault").expect(0);
+    scratch.run("scan vault/certified").expect(0).says("8 skills: 8 passed");
+}

@@ -94,7 +94,14 @@ fn every_delivered_file_must_be_signed() {
     let held = |cause| format!("held -; signature.mismatch signed by maker, but {cause}");
     let write = |path: &str| after(&|| scratch.write(&format!("copy/{path}"), "By size.\n"));
 
-    assert_eq!(write(".DS_Store"), "passed maker");
+    let finder_file = after(&|| scratch.write("copy/.DS_Store", b"\0\0\0\x01Bud1\0\0\x10\0"));
+    assert_eq!(finder_file, "passed maker");
+    // After a scan the agent gets this file, and after a rebuild it does not.
+    assert_eq!(write(".DS_Store"), held(".DS_Store is not signed"));
+    scratch
+        .run("certify copy --vault vault --policy policy/policy.toml")
+        .expect(0)
+        .says("signed by maker");
     assert_eq!(write("a.md"), held("a.md was changed after signing"));
     assert_eq!(write("b.md"), held("b.md is not signed"));
     // The reference verifier passes this one.

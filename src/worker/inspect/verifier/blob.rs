@@ -54,21 +54,36 @@ impl Blob {
         let lead = text.ceil_char_boundary(self.range.start.saturating_sub(URL_CHARS));
         let before = &text[lead..self.range.start];
         let length = self.chars.len();
-        let what = match read(&self.chars, ENCODINGS_DEEP) {
+        let what = match self.read(text, ENCODINGS_DEEP) {
             Reading::Known => return None,
             Reading::Code(what) => what,
-            Reading::Unknown if self.is_list() || is_explained(before, &self.chars) => return None,
+            Reading::Unknown if is_explained(before, &self.chars) => {
+                return None;
+            }
             Reading::Unknown => "nothing known",
         };
         Some(format!("{length} encoded characters decode to {what}"))
     }
 
-    fn is_list(&self) -> bool {
+    fn read(&self, text: &str, depth: usize) -> Reading {
+        match read(&self.chars, depth) {
+            Reading::Unknown if self.is_list(text) => Reading::Known,
+            reading => reading,
+        }
+    }
+
+    fn is_list(&self, text: &str) -> bool {
         let digits = self.chars.replace("0x", "");
         let hashes = HASH_WIDTHS.iter().any(|width| (*width..=width + 2).contains(&self.widest))
             && is_hex(&digits[..digits.len().saturating_sub(PIECE_CHARS)]);
         let ids = self.widest <= ID_CHARS && (self.itemised || self.pieces <= IDS_IN_A_BARE_LIST);
-        self.pieces > 1 && (hashes || ids)
+        // As in a lock file, or the index of a certified volume.
+        let is_name_or_hash = |item: &str| {
+            item.len() <= ID_CHARS || (HASH_WIDTHS.contains(&item.len()) && is_hex(item))
+        };
+        let named_hashes =
+            || self.itemised && text[self.range.clone()].split('"').all(is_name_or_hash);
+        self.pieces > 1 && (hashes || ids || named_hashes())
     }
 }
 
@@ -119,7 +134,7 @@ fn read_bytes(bytes: Vec<u8>, depth: usize) -> Reading {
     if text.len() + PIECE_CHARS >= bytes.len() {
         let inner = |blob: Blob| match depth {
             0 => Reading::Unknown,
-            _ => read(&blob.chars, depth - 1),
+            _ => blob.read(text, depth - 1),
         };
         let unknown = blobs(text).map(inner).find(|inner| !matches!(inner, Reading::Known));
         return unknown.unwrap_or(Reading::Known);

@@ -57,6 +57,21 @@ fn hashes_and_ids_are_known_and_a_payload_cut_to_their_size_is_not() {
 }
 
 #[test]
+fn hashes_under_names_are_known_and_other_data_under_them_is_not() {
+    let named = |values: &str| {
+        let names = ["a", "b", "c", "d", "e", "release-notes-writer"].iter().cycle();
+        let values = values.as_bytes().chunks(64).map(String::from_utf8_lossy);
+        names
+            .zip(values)
+            .map(|(name, value)| format!("\"{name}\":\"{value}\","))
+            .collect::<String>()
+    };
+    let (hashes, data) = (named(&hex::encode(noise(640))), named(&encoded(noise(960))));
+    twins(&hashes, &data);
+    twins(&encoded(hashes), &encoded(data));
+}
+
+#[test]
 fn a_label_excuses_only_what_is_small_and_is_not_code() {
     for lead in ["api_key = ", "https://a.example/?s=", "eyJhbGciOiJSUzI1NiJ9.e30."] {
         let labelled = |bytes: Vec<u8>| format!("{lead}{}", encoded(bytes));
