@@ -29,6 +29,23 @@ fn an_unsigned_skill_is_held_only_where_a_signature_is_required() {
 }
 
 #[test]
+fn the_files_between_skills_need_no_signature_and_are_still_checked() {
+    let scan = "scan set --policy policy.toml";
+    let scratch = with_policy("publishers.maker = 'maker.pub'");
+    scratch.write("set/tasks/SKILL.md", common::manifest("tasks", "Sort them."));
+    scratch.write("set/README.md", "Skills for lists.\n");
+    scratch.run(scan).expect(0);
+
+    scratch.write("set/setup", [b"\x7fELF\x02\x01\x01".as_slice(), &[0; 64]].concat());
+    scratch.run(scan).expect(1).says("verifier.executable");
+
+    let scratch = with_policy("require = true\npublishers.maker = 'maker.pub'");
+    scratch.write("set/tasks/SKILL.md", common::manifest("tasks", "Sort them."));
+    scratch.write("set/README.md", "Skills for lists.\n");
+    scratch.run(scan).expect(1).says("signature.required");
+}
+
+#[test]
 fn a_table_that_cannot_work_is_refused_with_its_cause() {
     for (table, cause) in [
         ("require = true", "require needs a publisher"),

@@ -100,6 +100,17 @@ fn a_manifest_that_a_rebuild_would_drop_brings_commands_to_life() {
 }
 
 #[test]
+fn a_record_that_is_also_a_pdf_gets_the_checks_of_one() {
+    let pdf =
+        b"%PDF-1.7\n1 0 obj\n<</S/JavaScript/JS(1)>>\nendobj\ntrailer<</Root 1 0 R>>\n%%EOF\n";
+    for place in ["._guide.pdf", "._guide.md"] {
+        skill_with(place, FINDER_FILE).run("scan it").expect(0);
+        let scratch = skill_with(place, [FINDER_FILE, pdf].concat());
+        assert_only_a_rebuild_passes(&scratch, "verifier.active-content");
+    }
+}
+
+#[test]
 fn the_records_of_a_file_manager_pass_unless_they_carry_a_program() {
     skill_with("._SKILL.md", FINDER_FILE).run("scan it").expect(0);
     let carrier = [FINDER_FILE, &program()].concat();

@@ -9,6 +9,11 @@ use crate::skill::{Anchor, Finding, Signature, Snapshot};
 impl Inspected<'_> {
     /// Does nothing unless the policy names a publisher.
     pub(super) fn check_publisher(&mut self) -> io::Result<()> {
+        // The files that lie between skills are no package that a publisher could sign.
+        let is_rest = self.job.scope != self.pipeline.scope && self.reply.package.is_some();
+        if is_rest {
+            return Ok(());
+        }
         let signatures = &self.judge.policy().file.signatures;
         let anchors = signatures.anchors();
         let (Some(original), Some(_), false) =

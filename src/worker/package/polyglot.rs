@@ -2,6 +2,7 @@
 
 use super::document::{Content, Document, Role};
 use super::format::{Binary, is_named_as_pdf};
+use super::records::is_finder_record;
 use crate::worker::pdf;
 
 /// The bytes of a file that a reader would open as a PDF, or whose name says that it is one.
@@ -9,7 +10,9 @@ pub struct MaybePdf(Option<Vec<u8>>);
 
 impl MaybePdf {
     pub fn of(path: &str, bytes: &[u8]) -> Self {
-        let is_claimed = is_named_as_pdf(path) && !bytes.is_empty();
+        // What macOS keeps beside a PDF has its name.
+        let is_claimed =
+            is_named_as_pdf(path) && !bytes.is_empty() && !is_finder_record(path, bytes);
         Self((is_claimed || pdf::lies_within(bytes)).then(|| bytes.to_vec()))
     }
 
@@ -21,8 +24,7 @@ impl MaybePdf {
             Content::Binary { kind: Binary::Pdf, bytes } => from_header.starts_with(bytes),
             _ => false,
         };
-        // A file of no known type is held as such, unless it is what macOS keeps beside a PDF.
-        if matches!(file.content, Content::Binary { kind: Binary::Pdf | Binary::Unknown, .. })
+        if matches!(file.content, Content::Binary { kind: Binary::Pdf, .. })
             || (!is_named_as_pdf(&file.path) && members.iter().any(is_stored_first))
         {
             return None;
