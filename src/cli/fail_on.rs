@@ -2,10 +2,9 @@
 
 use crate::policy::Evidence;
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 pub enum FailOn {
     /// Whatever the firewall would stop
-    #[default]
     Held,
     /// Only what is blocked, or could not be checked
     Blocked,

@@ -33,12 +33,20 @@ impl Found {
         Arrival { source: Escaped::path(&self.path), snapshot }
     }
 
-    /// For a folder that cannot be copied whole. A worker does the same with one that can.
-    fn read_without_dependencies(&self, limits: &Limits) -> (Arrival, Vec<Finding>) {
+    /// Leaves out the dependencies that keep a folder from being copied, and names them.
+    /// A worker does the same with a folder that can be.
+    fn read_what_fits(&self, limits: &Limits) -> (Arrival, Vec<Finding>) {
+        let whole = self.read(limits);
+        if whole.snapshot.is_ok() {
+            return (whole, Vec::new());
+        }
         let files = self.sizes();
         let dependencies = Dependencies::among(files.iter().map(|(path, _)| path.as_str()));
         let (folders, findings): (Vec<_>, _) =
             dependencies.too_large(&files, limits).into_iter().unzip();
+        if folders.is_empty() {
+            return (whole, findings);
+        }
         let mut smaller = self.clone();
         smaller.without.extend(folders.into_iter().map(PathBuf::from));
         (smaller.read(limits), findings)
@@ -64,10 +72,7 @@ impl Pipeline {
         own: bool,
         visit: impl FnMut(Inspected) -> Result<()>,
     ) -> Result<()> {
-        let (drop, unchecked) = match found.read(&self.limits) {
-            Arrival { snapshot: Err(_), .. } => found.read_without_dependencies(&self.limits),
-            drop => (drop, Vec::new()),
-        };
+        let (drop, unchecked) = found.read_what_fits(&self.limits);
         let part = Part { drop, is_rest: found.is_rest, unchecked };
         self.open_each(part, Whence::from(Origin::Local), own, |_| Ok(()), visit)
     }

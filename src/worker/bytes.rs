@@ -59,6 +59,11 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// The number of the line that has the byte at `offset`, from 1.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
+}
+
 /// Whether `text` has only visible ASCII, spaces, tabs and line feeds.
 #[inline]
 pub fn is_plain(text: &str) -> bool {

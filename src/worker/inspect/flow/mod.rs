@@ -28,6 +28,7 @@ use super::detect::{Mentions, sensitive_paths};
 use super::markdown::Located;
 use crate::sandbox::Event;
 use crate::skill::{Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE};
+use crate::worker::bytes::line_at;
 use crate::worker::package::{Format, Package, Role};
 use crate::worker::reporter::Reporter;
 use crate::worker::syntax;
@@ -183,8 +184,7 @@ impl<'a> Analysis<'a> {
     fn describe(&self, flow: &Flow) -> String {
         let cite = |(source, place): (Source, Place)| {
             let document = &self.package.documents[place.document];
-            let text = document.text().map_or("", |(_, text)| text).as_bytes();
-            let line = memchr::memchr_iter(b'\n', &text[..place.start.min(text.len())]).count() + 1;
+            let line = line_at(document.text().map_or("", |(_, text)| text), place.start);
             format!("{} ({}:{line})", name_of(source), document.path)
         };
         let source = flow.source.map_or("text".to_owned(), cite);

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::readable;
 use crate::sandbox::Event;
 use crate::skill::{Escaped, Finding, Span};
+use crate::worker::bytes::line_at;
 use crate::worker::package::{Content, Document, Format, Package, Role, identify};
 use crate::worker::reporter::Reporter;
 
@@ -170,11 +171,10 @@ impl Way<'_> {
         let origin = self.woven.origin(&range);
         // By line, so that nothing hides behind a finding that the operator has accepted. Each
         // finding in a binary reads its strings anew, so there one speaks for a rule.
-        let line = self.source.text().filter(|_| found.span.is_some()).map(|(_, text)| {
-            memchr::memchr_iter(b'\n', &text.as_bytes()[..origin.start.min(text.len())]).count() + 1
-        });
+        let text = self.source.text().filter(|_| found.span.is_some());
+        let line = || text.map(|(_, text)| line_at(text, origin.start));
         let repeats = self.reports == Reports::All && self.source.text().is_some();
-        if (!repeats && reporter.has_reported(&finding, line))
+        if (!repeats && reporter.has_reported(&finding, line()))
             || (self.reports == Reports::WhatCrossesASeam && is_whole)
         {
             return;

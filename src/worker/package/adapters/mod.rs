@@ -37,6 +37,7 @@ pub struct Declared {
     pub starts: Vec<Start>,
     /// The files whose hooks and servers are all among `starts`.
     pub listed: BTreeSet<String>,
+    /// Apart from the package's own: these quote a line, so they wait until credentials are known.
     pub faults: Vec<Finding>,
 }
 
