@@ -47,7 +47,7 @@ test-platforms: ## Run the main job under Debian 12, Debian 13 and the image's s
 	TEST_BINARY="$(abspath $(TARGET))/debug/vault-skills" scripts/test-perimeter --pattern platforms.py
 
 soak: ## Kill the daemon 500 times, fail each step of a publication, and drop 5,000 skills at once
-	cargo test --locked --release --all-features --test faults -- --ignored --nocapture
+	cargo test --locked --release --all-features --test product faults:: -- --ignored --nocapture
 
 bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon and the limits
 	scripts/bench "$(BINARY)" "$(or $(CORPUS),$(error give CORPUS=path, a folder of skills))"

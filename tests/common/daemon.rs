@@ -10,7 +10,7 @@ use nix::unistd::Pid;
 use super::Scratch;
 
 /// Only a bound on a hung test; nothing here asserts on speed.
-const PATIENCE: Duration = Duration::from_secs(120);
+const HANG_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Daemon<'a>(pub Child, &'a Scratch);
 
@@ -41,7 +41,7 @@ impl<'a> Daemon<'a> {
     pub fn until(&self, condition: impl Fn() -> bool) {
         let start = Instant::now();
         while !condition() {
-            assert!(start.elapsed() < PATIENCE, "{}", self.1.read("log"));
+            assert!(start.elapsed() < HANG_TIMEOUT, "{}", self.1.read("log"));
             std::thread::sleep(Duration::from_millis(10));
         }
     }

@@ -1,9 +1,14 @@
-//! Driving the real binary in a scratch folder.
-
-#![allow(dead_code, reason = "each test binary uses its own part")]
+//! Helpers for every test binary: the real program in a scratch folder, and stand-ins on loopback
+//! for the servers that it talks to.
 
 pub mod daemon;
+#[cfg(feature = "feishu")]
+pub mod feishu;
 pub mod pages;
+pub mod registry;
+pub mod review;
+pub mod rewording;
+pub mod server;
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -162,7 +167,6 @@ impl Run {
 }
 
 /// Processes started from the calling thread then see a kernel that has no Landlock.
-#[cfg(target_os = "linux")]
 pub fn hide_landlock() {
     use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 

@@ -1,0 +1,105 @@
+//! A skill after its first publication, through the commands and the daemon.
+
+mod formats;
+mod hosts;
+mod names;
+mod recheck;
+mod tampering;
+mod updates;
+mod walk;
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use crate::common::{Run, Scratch};
+
+const SKILL: &str = "vault/certified/tasks";
+/// Holds whatever downloads from `mirror.example`.
+const HOUSE_RULE: &str = r"
+- id: house.old-mirror
+  stage: pattern
+  severity: high
+  technique: T1105
+  title: A download from the retired mirror
+  advice: Use the new one.
+  patterns: ['\bmirror\.example\b']
+  examples:
+    matches: ['wget https://mirror.example/a.csv']
+    passes: ['wget https://new.example/a.csv']
+";
+
+impl Scratch {
+    /// With `--vault vault` added.
+    fn vault(&self, arguments: &str) -> Run {
+        self.run(&format!("{arguments} --vault vault"))
+    }
+
+    /// Certifies a skill of one file, and gives what stopped it as "rule: cause".
+    fn offer(&self, name: &str, body: &str) -> Vec<String> {
+        self.skill(name, body);
+        self.objections(name)
+    }
+
+    fn objections(&self, path: &str) -> Vec<String> {
+        let (code, report) = self.certify(path);
+        let findings = report["findings"].as_array().unwrap().iter();
+        let stopping = findings.filter(|it| {
+            ["high", "critical"].contains(&text(&it["severity"])) && it["waived"].is_null()
+        });
+        let said: Vec<_> =
+            stopping.map(|it| format!("{}: {}", text(&it["rule"]), text(&it["detail"]))).collect();
+        assert_eq!(code, i32::from(!said.is_empty()), "{report}");
+        said
+    }
+
+    #[track_caller]
+    fn publish(&self, name: &str, body: &str) {
+        assert_eq!(self.offer(name, body), [""; 0]);
+    }
+
+    /// Empty if there is none.
+    fn served(&self, name: &str) -> String {
+        let manifest = self.path(format!("vault/certified/{name}/SKILL.md"));
+        fs::read_to_string(manifest).unwrap_or_default()
+    }
+
+    fn states(&self, name: &str) -> Vec<String> {
+        let history = self.vault(&format!("skills history {name} --json")).expect(0).json();
+        history["versions"].as_array().unwrap().iter().map(|it| text(&it["state"]).into()).collect()
+    }
+
+    fn entries(&self, event: &str) -> Vec<Value> {
+        let log = self.vault("audit log --json").stdout;
+        let entries = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        entries.filter(|entry| entry["event"] == event).collect()
+    }
+
+    fn copy(&self, from: impl AsRef<Path>, to: &str) {
+        let from = self.path(from);
+        for entry in WalkDir::new(&from) {
+            let entry = entry.unwrap();
+            let copy = self.path(to).join(entry.path().strip_prefix(&from).unwrap());
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copy).unwrap();
+            } else {
+                fs::copy(entry.path(), copy).unwrap();
+            }
+        }
+    }
+
+    /// Swaps a copy of `from` into the volume, as one step where nothing is there.
+    fn plant(&self, from: &str, name: &str) {
+        self.copy(from, "planted");
+        let target = self.path("vault/certified").join(name);
+        let _ =
+            fs::rename(&target, tempfile::tempdir_in(self.path("")).unwrap().path().join("old"));
+        fs::rename(self.path("planted"), target).unwrap();
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,0 +1,5 @@
+//! The model level of the rebuild, against a scripted model server.
+
+mod costs;
+mod faults;
+mod sentences;

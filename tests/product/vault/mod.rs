@@ -1,0 +1,4 @@
+//! What a vault publishes and stores.
+
+mod certify;
+mod stored_formats;

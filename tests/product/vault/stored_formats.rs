@@ -1,0 +1,95 @@
+//! What an earlier release stored must open whole. A sample is never edited: a new format gets
+//! a new folder in `tests/samples/`.
+
+use std::fs;
+
+use serde_json::json;
+use walkdir::WalkDir;
+
+use crate::common::Scratch;
+
+fn copy_of(version: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let sample = format!("{}/tests/samples/{version}", env!("CARGO_MANIFEST_DIR"));
+    for entry in WalkDir::new(&sample).min_depth(1) {
+        let entry = entry.unwrap();
+        let copy = scratch.path(entry.path().strip_prefix(&sample).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir(copy)
+        } else {
+            fs::copy(entry.path(), copy).map(drop)
+        }
+        .unwrap();
+    }
+    scratch
+}
+
+#[test]
+fn version_1_opens_whole() {
+    let scratch = copy_of("v1");
+    // Said only of a certificate that was read, and whose signature and files are right.
+    scratch.audit().expect(1).says("meeting-summary: it is valid only with the volume's index");
+    assert_eq!(scratch.ledger(), ["certified meeting-summary", "blocked disk-cleaner"]);
+    scratch
+        .run("quarantine show disk-cleaner --config config.toml")
+        .expect(0)
+        .says("scripts/measure.sh:4:");
+}
+
+#[test]
+fn version_1_can_be_written_to() {
+    let scratch = copy_of("v1");
+    // The sample's private key was not kept, so the vault starts again with a new one.
+    fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
+    assert_eq!(scratch.certify("vault/inbound/tasks.tar.gz").0, 0);
+    let origin = json!({"kind": "fetched", "registry": "hub.example", "owner": "sample", "slug": "tasks", "version": "1.0.0"});
+    assert_eq!(scratch.certificate("tasks")["origin"], origin);
+    assert_eq!(scratch.ledger().len(), 3);
+}
+
+#[test]
+fn version_2_opens_whole() {
+    let scratch = copy_of("v2");
+    scratch.audit().expect(0).says("serial 4").says("1 verified");
+    scratch.run("audit verify vault/certified --key retired.pem").expect(0);
+    let keys = scratch.run("keys show --vault vault").expect(0);
+    keys.says("revoked").says("retired").says("current").says("next");
+    let export = scratch.run("audit log --vault vault --json").expect(0).stdout;
+    assert_eq!(export, scratch.read("ledger.jsonl"));
+    for earlier in ["checkpoint.json", "vault/certified/.index.json"] {
+        let command =
+            format!("audit verify-log ledger.jsonl --key retired.pem --earlier {earlier}");
+        scratch.run(&command).expect(0).says("entries 1 to 6");
+    }
+    // The sample keeps none of the skills that its base lists.
+    scratch.run("audit verify long-index --key long-index.pem").says("1 verified, 129 failed");
+}
+
+#[test]
+fn version_2_can_be_written_to() {
+    let scratch = copy_of("v2");
+    fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
+    scratch.skill("tasks", "Sort them.");
+    assert_eq!(scratch.certify("tasks").0, 0);
+    scratch.audit().expect(0).says("2 verified");
+}
+
+#[test]
+fn an_authors_baseline_and_pin_are_still_understood() {
+    let scratch = copy_of("authors-v1");
+    let scan = scratch.run("scan skills --baseline baseline.json --json");
+    assert!(scan.stdout.contains("\"in_baseline\":true"), "{}{}", scan.stdout, scan.stderr);
+    let verified = scratch.run("verify skills/meeting-summary --json").expect(0).json();
+    assert_eq!(verified["skills"][0]["pin"], "matches");
+}
+
+#[test]
+fn a_format_from_a_later_release_is_refused_by_name() {
+    let scratch = copy_of("v1");
+    let report = format!("vault/quarantine/{}", scratch.list("vault/quarantine")[0]);
+    scratch.write(&report, scratch.read(&report).replace("\"version\": 1", "\"version\": 99"));
+    scratch.run("quarantine list --vault vault").expect(1).says("newer release");
+    let ledger = rusqlite::Connection::open(scratch.path("vault/state/ledger.sqlite")).unwrap();
+    ledger.pragma_update(None, "user_version", 99).unwrap();
+    scratch.run("audit log --vault vault").expect(2).says("newer release");
+}
