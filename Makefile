@@ -1,17 +1,26 @@
-# PROFILE=dev reuses what `make test` has built.
-PROFILE ?= release
+# `make run` shares the dev build with `make test`. Other targets use the release build.
+# PROFILE=dev or PROFILE=release chooses for any target that builds the binary.
+ifndef PROFILE
+PROFILE := release
+run: PROFILE := dev
+endif
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-BINARY := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
+BINARY = $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
+# Naming an example makes Cargo turn on the features of the dev-dependencies, as it does for tests.
+# Without them the tests would compile this crate a second time.
+DEV_FLAGS := --all-features --bin vault-skills --example scan
+BUILD = cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),$(DEV_FLAGS))
 # What `verify-all` looks below.
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
 .PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter test-platforms soak bench fuzz lint help
 
-build: ## Build the binary
-	cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),--all-features)
+build: ## Build the release binary
+	$(BUILD)
 
-run: build ## Send the example skills through the daemon, and show each outcome
+run: ## Send the example skills through the daemon, and show each outcome
+	$(BUILD)
 	@rm -rf "$(TARGET)/demo-vault"
 	@scripts/demo "$(BINARY)" "$(TARGET)/demo-vault"
 

@@ -24,7 +24,7 @@ from pathlib import Path
 
 VERDICTS = {"certified", "held", "blocked"}
 NAME = re.compile(rb"^name:.*$", re.MULTILINE)
-PATIENCE_SECONDS = 120
+HANG_TIMEOUT_SECONDS = 120
 # Long enough for the daemon to remove the last drop and check what it published.
 PAUSE_SECONDS = 0.3
 FILLER = "---\nname: {name}\ndescription: Sorts a list of tasks by date.\n---\n\nSort them.\n"
@@ -64,7 +64,7 @@ class Daemon:
         start = time.monotonic()
         for drop in drops:
             drop.rename(self.inbound / drop.name)
-        verdicts = [self.verdicts.get(timeout=PATIENCE_SECONDS) for _ in drops]
+        verdicts = [self.verdicts.get(timeout=HANG_TIMEOUT_SECONDS) for _ in drops]
         return verdicts[-1].time - start, verdicts
 
     def cpu_seconds(self) -> float:
@@ -98,7 +98,7 @@ def children(pid: int) -> Iterator[int]:
 def running(binary: Path, vault: Path) -> Iterator[Daemon]:
     daemon = Daemon(binary, vault)
     try:
-        if not daemon.watching.wait(PATIENCE_SECONDS):
+        if not daemon.watching.wait(HANG_TIMEOUT_SECONDS):
             raise SystemExit("the daemon did not start")
         yield daemon
     finally:

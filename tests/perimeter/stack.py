@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 MODEL = "models.example/library/smol:latest"
-PATIENCE_SECONDS = 240
+HANG_TIMEOUT_SECONDS = 240
 PROBE_IMAGE = "vault-skills.invalid/agent"
 # The operator's own settings must not reach the stack under test.
 INHERITED = ("PATH", "HOME", "DOCKER_HOST", "TEST_MODEL_STORE")
@@ -36,7 +36,7 @@ def run(*command: str | Path, check: bool = True, env: dict[str, str] | None = N
 
 
 def await_(what: str, look: Callable[[], T | None]) -> T:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + HANG_TIMEOUT_SECONDS
     while not (found := look()):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting for {what}")
