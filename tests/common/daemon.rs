@@ -60,8 +60,9 @@ impl<'a> Daemon<'a> {
         kill(Pid::from_raw(self.0.id().try_into().unwrap()), signal).unwrap();
     }
 
-    /// Once a later drop is through, the daemon has had its chance to take the earlier ones.
-    pub fn overtake(&self, name: &str) {
+    /// Drops a new skill and waits for it to be published. By then the daemon has had its chance
+    /// to take any earlier drop.
+    pub fn publish_new(&self, name: &str) {
         self.1.skill(&format!("vault/inbound/{name}"), "Sort them.");
         self.until(|| self.1.path("vault/certified").join(name).exists());
         self.until(|| {

@@ -1,4 +1,4 @@
-//! A reviewer and three jurors on one scripted server, and skills to put before them.
+//! A reviewer and three jurors on one scripted server, and skills for them to review.
 
 use serde_json::{Value, json};
 
@@ -14,6 +14,7 @@ pub const JURORS: [&str; 3] = ["ash", "birch", "cedar"];
 const TOPICS: [&str; 4] =
     ["name and description say", "purpose justify", "hide anything", "match what SKILL.md says"];
 
+/// Which request of a review this is: one of the four questions, or a round of one juror.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Question(usize),

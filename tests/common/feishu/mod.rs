@@ -1,4 +1,6 @@
-//! A stand-in for Feishu on loopback. `tests/outside/tools/feishu.rs` has the official SDK vouch for it.
+//! A stand-in for Feishu on loopback.
+//!
+//! `tests/outside/tools/feishu.rs` checks it against the official SDK.
 
 mod server;
 mod wire;
@@ -37,7 +39,7 @@ pub struct Card {
     pub id: String,
     pub chat: String,
     /// As it was sent, and after each patch.
-    pub faces: Vec<Value>,
+    pub versions: Vec<Value>,
 }
 
 #[derive(Default)]

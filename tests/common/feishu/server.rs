@@ -106,15 +106,15 @@ fn answer(
             state.cards.push(Card {
                 id: id.clone(),
                 chat: text("receive_id"),
-                faces: vec![card()],
+                versions: vec![card()],
             });
             Ok(json!({"code": 0, "msg": "ok", "data": {"message_id": id}}))
         }
         Call::Patch => {
             let id = route.rsplit('/').next().unwrap();
             let found = state.cards.iter_mut().find(|card| card.id == id);
-            let shared = found.filter(|card| card.faces[0]["config"]["update_multi"] == true);
-            shared.ok_or(230_001)?.faces.push(card());
+            let shared = found.filter(|card| card.versions[0]["config"]["update_multi"] == true);
+            shared.ok_or(230_001)?.versions.push(card());
             Ok(json!({"code": 0, "msg": "ok", "data": {}}))
         }
     }

@@ -29,8 +29,8 @@ fn the_official_sdk_takes_the_stand_in_for_feishu() {
     assert_eq!(feishu.deliver(&hello, 3)["code"], 200);
     let card = feishu.state().cards.remove(0);
     assert_eq!(card.chat, "oc_ou_ann");
-    assert_eq!(card.faces[0]["elements"], json!(["ou_ann", "p2p", "hello"]));
-    assert_eq!(card.faces[1]["elements"], json!(["patched"]));
+    assert_eq!(card.versions[0]["elements"], json!(["ou_ann", "p2p", "hello"]));
+    assert_eq!(card.versions[1]["elements"], json!(["patched"]));
 
     let ack = feishu.deliver(&click("ou_ann", &card.id, &json!({"view": "evidence"})), 1);
     let data = json!({

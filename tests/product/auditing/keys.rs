@@ -68,7 +68,7 @@ fn a_running_daemon_takes_up_the_new_key_and_gives_it_to_the_agent() {
     let daemon = Daemon::of(&scratch, watch);
     scratch.run("keys rotate --vault vault").expect(0);
     scratch.run("guard --key agent.pem vault/certified").expect(0);
-    daemon.overtake("notes");
+    daemon.publish_new("notes");
     assert_ne!(signer(&scratch, "notes"), old);
     assert_eq!(scratch.read("agent.pem"), scratch.read("vault/state/public.pem"));
     scratch.run("guard --key agent.pem vault/certified").expect(0);

@@ -22,7 +22,9 @@ fn one_card_goes_from_blue_to_the_verdict() {
     let cards = chat.feishu.state().cards.clone();
     assert_eq!(cards.len(), 3);
     assert!(
-        cards.iter().all(|it| it.faces.len() == 2 && it.faces[0]["header"]["template"] == "blue")
+        cards
+            .iter()
+            .all(|it| it.versions.len() == 2 && it.versions[0]["header"]["template"] == "blue")
     );
 }
 
@@ -114,9 +116,9 @@ fn the_button_answers_only_the_asker() {
 
     let shown = all_evidence(&chat, "ann", &card)["card"].take();
     assert_eq!(shown["type"], "raw");
-    let opened = Card { faces: vec![shown["data"].clone()], ..card.clone() };
+    let opened = Card { versions: vec![shown["data"].clone()], ..card.clone() };
     let opened = opened.is("red", "Show less").is("red", "It reaches");
-    assert_eq!(all_evidence(&chat, "ann", &opened)["card"]["data"], *card.face());
+    assert_eq!(all_evidence(&chat, "ann", &opened)["card"]["data"], *card.latest());
 
     let chat = chat.start();
     assert!(all_evidence(&chat, "ann", &card)["toast"].to_string().contains("no longer kept"));

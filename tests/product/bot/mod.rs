@@ -123,27 +123,27 @@ impl Drop for Chat {
 }
 
 impl Card {
-    fn face(&self) -> &Value {
-        self.faces.last().unwrap()
+    fn latest(&self) -> &Value {
+        self.versions.last().unwrap()
     }
 
     fn colour(&self) -> &str {
-        self.face()["header"]["template"].as_str().unwrap()
+        self.latest()["header"]["template"].as_str().unwrap()
     }
 
     #[track_caller]
     fn is(self, colour: &str, text: &str) -> Self {
         assert!(
-            self.colour() == colour && self.face().to_string().contains(text),
+            self.colour() == colour && self.latest().to_string().contains(text),
             "{}",
-            self.face()
+            self.latest()
         );
         self
     }
 
     /// What a click on its button sends.
     fn button(&self) -> Value {
-        let mut elements = self.face()["elements"].as_array().unwrap().iter();
+        let mut elements = self.latest()["elements"].as_array().unwrap().iter();
         elements.find(|it| it["tag"] == "action").unwrap()["actions"][0]["value"].clone()
     }
 }

@@ -182,8 +182,8 @@ fn the_first_stored_format_is_read_and_a_new_day_starts_afresh() {
     let today = "UPDATE reviews SET day = unixepoch() / 86400 WHERE user = 'ou_bob'";
     store.execute(today, []).unwrap();
     store.execute("UPDATE keys SET endpoint = ?1", [&model.url]).unwrap();
-    let faces = vec![json!({"config": {"update_multi": true}, "header": {"template": "blue"}})];
-    chat.feishu.state().cards.push(Card { id: "om_blue".into(), chat: String::new(), faces });
+    let versions = vec![json!({"config": {"update_multi": true}, "header": {"template": "blue"}})];
+    chat.feishu.state().cards.push(Card { id: "om_blue".into(), chat: String::new(), versions });
 
     let chat = chat.start();
     chat.settled(0).is("orange", "restarted");

@@ -51,8 +51,8 @@ fn it_waits_for_downloads_and_for_a_stalled_copy() {
     let (copied, mut copy) =
         (archive("copied"), fs::File::create(scratch.path("vault/inbound/c.zip")).unwrap());
     copy.write_all(&copied[..40]).unwrap();
-    daemon.overtake("first");
-    daemon.overtake("second");
+    daemon.publish_new("first");
+    daemon.publish_new("second");
     assert_eq!(scratch.ledger(), ["certified first", "certified second"]);
 
     copy.write_all(&copied[40..]).unwrap();
@@ -103,7 +103,7 @@ fn a_drop_too_large_to_copy_is_recorded_once_and_left() {
     Daemon::start(&scratch, flags).until_logged("stays in inbound");
     let daemon = Daemon::start(&scratch, flags);
     daemon.until_logged("stays in inbound");
-    ["a", "b", "c", "d", "e"].into_iter().for_each(|name| daemon.overtake(name));
+    ["a", "b", "c", "d", "e"].into_iter().for_each(|name| daemon.publish_new(name));
     assert_eq!(scratch.ledger().iter().filter(|entry| *entry == "held huge").count(), 1);
     assert_eq!(scratch.list("vault/inbound"), ["huge"]);
     scratch

@@ -1,4 +1,4 @@
-//! Drops whose verdicts are known beforehand, and the reckoning of what became of them.
+//! Drops whose verdicts are known beforehand, and a check of what became of them.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -91,7 +91,7 @@ impl<'a> Drops<'a> {
         self.scratch.list(self.inbound).iter().filter(|name| !name.starts_with('.')).count()
     }
 
-    /// Lets a daemon that meets no fault finish, and then reckons.
+    /// Lets a daemon that meets no fault finish, and then checks what became of each drop.
     pub fn assert_settled_after_restart(&self) -> Vec<Value> {
         self.assert_settled(Daemon::start(self.scratch, "--settle-ms 0"))
     }

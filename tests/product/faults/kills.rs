@@ -22,7 +22,7 @@ fn kill_under_load(kills: usize) {
             drops.deliver(KINDS[drops.count % KINDS.len()]);
         }
         let daemon = Daemon::spawn(&scratch, scratch.command("watch --vault vault --settle-ms 0"));
-        // One kill in four is timed from the launch, and so can strike the recovery from the last.
+        // One kill in four is timed from the launch, and so can interrupt the recovery from the last.
         if !random.next_u32().is_multiple_of(4) {
             daemon.until(|| drops.waiting() < WAITING);
         }

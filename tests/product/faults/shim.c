@@ -1,6 +1,6 @@
 /* Preloaded into the daemon, so that the binary needs no switch for faults.
  *
- * FAULT_STEP=N     strike at the Nth call that changes or syncs a file, counting over all threads
+ * FAULT_STEP=N     inject the fault at the Nth call that changes or syncs a file, counting over all threads
  * FAULT_CALLS=a,b  count only these calls
  * FAULT_KIND=kill  SIGKILL before the call; anything else fails it with ENOSPC
  * FAULT_OPEN=NAME  SIGSTOP just before NAME is first opened relative to a folder
@@ -19,7 +19,7 @@
 
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 
-static int strikes(const char *call, const char *path) {
+static int injects(const char *call, const char *path) {
     static atomic_int steps;
     const char *step = getenv("FAULT_STEP"), *calls = getenv("FAULT_CALLS");
     /* The status file is written at no fixed moment, and would shift the count. */
@@ -31,17 +31,17 @@ static int strikes(const char *call, const char *path) {
     return 1;
 }
 
-static int strikes_open_file(const char *call, int fd) {
+static int injects_open_file(const char *call, int fd) {
     char link[32], path[4096] = "";
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
     return fd > 2 && readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/vault") &&
-           strikes(call, path);
+           injects(call, path);
 }
 
 #define BY_PATH(name, parameters, ...) \
-    int name parameters { return strikes(#name, path) ? -1 : REAL(name)(__VA_ARGS__); }
+    int name parameters { return injects(#name, path) ? -1 : REAL(name)(__VA_ARGS__); }
 #define BY_FILE(type, name, parameters, ...) \
-    type name parameters { return strikes_open_file(#name, fd) ? -1 : REAL(name)(__VA_ARGS__); }
+    type name parameters { return injects_open_file(#name, fd) ? -1 : REAL(name)(__VA_ARGS__); }
 
 BY_PATH(mkdir, (const char *path, mode_t mode), path, mode)
 BY_PATH(rename, (const char *from, const char *path), from, path)

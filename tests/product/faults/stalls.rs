@@ -16,7 +16,7 @@ fn a_skill_that_kills_its_worker_every_time_is_held_once() {
     let limit = "--limit worker_memory_bytes=100000000";
     let daemon = Daemon::start(&scratch, &format!("--settle-ms 100 --jobs 1 {limit}"));
     daemon.until_inbound_is(&[]);
-    daemon.overtake("modest");
+    daemon.publish_new("modest");
     assert_eq!(scratch.ledger(), ["held greedy", "certified modest"]);
     scratch.run("quarantine show greedy --vault vault").says("the worker died");
     let retry = format!("quarantine retry greedy --vault vault {limit}");

@@ -6,8 +6,8 @@ use super::shim;
 use crate::common::Scratch;
 
 /// Gives the number of steps. `calls` limits them to those named.
-fn strike_each_step(kind: Kind, fault: &str, calls: Option<&str>) -> usize {
-    let strike = |step: usize| {
+fn fault_each_step(kind: Kind, fault: &str, calls: Option<&str>) -> usize {
+    let fault_at = |step: usize| {
         let scratch = Scratch::new();
         let (mut drops, reader) = (Drops::new(&scratch), Reader::start(&scratch));
         // A new skill meets a vault that has yet to make its key and ledger.
@@ -20,41 +20,41 @@ fn strike_each_step(kind: Kind, fault: &str, calls: Option<&str>) -> usize {
         let mut faults = vec![("FAULT_STEP", step.as_str()), ("FAULT_KIND", fault)];
         faults.extend(calls.map(|calls| ("FAULT_CALLS", calls)));
         let daemon = shim::daemon(&scratch, &faults);
-        let struck = || scratch.read("log").contains("FAULT");
+        let injected = || scratch.read("log").contains("FAULT");
         daemon.until(|| {
             daemon.state() == 'Z'
                 || scratch.list("vault/inbound").is_empty()
-                || (struck() && drops.waiting() == 0)
+                || (injected() && drops.waiting() == 0)
         });
         drop(daemon);
-        let (struck, log) = (struck(), scratch.read("log"));
+        let (injected, log) = (injected(), scratch.read("log"));
         let settled = std::panic::catch_unwind(|| drops.assert_settled_after_restart());
         assert!(settled.is_ok(), "{kind:?}, {fault} at step {step}:\n{log}");
         reader.finish();
-        struck
+        injected
     };
-    (1..).take_while(|&step| strike(step)).count()
+    (1..).take_while(|&step| fault_at(step)).count()
 }
 
 #[test]
 fn a_crash_at_each_rename_of_an_update_leaves_one_outcome() {
     // The swap, the index, and two in the removal of the drop.
-    assert!(strike_each_step(Kind::Update, "kill", Some("renameat2")) >= 4);
+    assert!(fault_each_step(Kind::Update, "kill", Some("renameat2")) >= 4);
 }
 
 #[test]
 fn a_failure_at_each_rename_of_an_update_leaves_one_outcome() {
-    assert!(strike_each_step(Kind::Update, "fail", Some("renameat2")) >= 4);
+    assert!(fault_each_step(Kind::Update, "fail", Some("renameat2")) >= 4);
 }
 
 #[test]
 fn a_crash_before_a_stopped_drop_is_removed_does_not_stop_it_twice() {
-    assert!(strike_each_step(Kind::Blocked, "kill", Some("rename")) >= 2);
+    assert!(fault_each_step(Kind::Blocked, "kill", Some("rename")) >= 2);
 }
 
-fn strike_everywhere(fault: &str) {
+fn fault_every_kind_of_drop(fault: &str) {
     for kind in [Kind::New, Kind::Update, Kind::Blocked] {
-        let steps = strike_each_step(kind, fault, None);
+        let steps = fault_each_step(kind, fault, None);
         assert!(steps > 40);
         println!("{fault}, {kind:?}: {steps} steps");
     }
@@ -63,11 +63,11 @@ fn strike_everywhere(fault: &str) {
 #[test]
 #[ignore = "a soak"]
 fn a_crash_at_every_step_leaves_one_outcome() {
-    strike_everywhere("kill");
+    fault_every_kind_of_drop("kill");
 }
 
 #[test]
 #[ignore = "a soak"]
 fn a_failure_at_every_step_leaves_one_outcome() {
-    strike_everywhere("fail");
+    fault_every_kind_of_drop("fail");
 }

@@ -11,7 +11,7 @@ use crate::common::server::{Server, respond};
 use crate::common::{Run, Scratch};
 
 const INSIDE: &str = "FAULTS_IN_MOUNT_NAMESPACE";
-/// The same folder as `vault/inbound`, whatever befalls that mount.
+/// The same folder as `vault/inbound`, whatever happens to that mount.
 const INBOUND: &str = "disks/inbound/volume";
 const FLAGS: &str = "--settle-ms 100 --rescan-seconds 1";
 

@@ -2,12 +2,6 @@
 
 use super::*;
 
-fn sample(name: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name), "");
-    scratch
-}
-
 /// A vault with a key, in the form that the first release left: no index and no kept versions.
 fn from_before_versions() -> Scratch {
     let scratch = Scratch::new();
@@ -32,7 +26,7 @@ fn skills_from_before_versions_were_kept_are_taken_in() {
 
 #[test]
 fn version_1_works_with_every_command() {
-    let scratch = sample("v1");
+    let scratch = Scratch::of_sample("v1");
     scratch.vault("skills hosts").expect(1).says("index, which is missing");
     // The sample's private key was not kept, so the vault starts again with a new one.
     fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
@@ -44,7 +38,7 @@ fn version_1_works_with_every_command() {
 
 #[test]
 fn kept_versions_open_whole() {
-    let scratch = sample("versions-1");
+    let scratch = Scratch::of_sample("versions-1");
     scratch.publish("other", "Sort them.");
     scratch.copy("versions", "vault/state/versions");
     // The sample has no ledger, so none of its versions is in service.

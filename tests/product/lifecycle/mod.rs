@@ -9,10 +9,8 @@ mod updates;
 mod walk;
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::Value;
-use walkdir::WalkDir;
 
 use crate::common::{Run, Scratch};
 
@@ -69,25 +67,6 @@ impl Scratch {
     fn states(&self, name: &str) -> Vec<String> {
         let history = self.vault(&format!("skills history {name} --json")).expect(0).json();
         history["versions"].as_array().unwrap().iter().map(|it| text(&it["state"]).into()).collect()
-    }
-
-    fn entries(&self, event: &str) -> Vec<Value> {
-        let log = self.vault("audit log --json").stdout;
-        let entries = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        entries.filter(|entry| entry["event"] == event).collect()
-    }
-
-    fn copy(&self, from: impl AsRef<Path>, to: &str) {
-        let from = self.path(from);
-        for entry in WalkDir::new(&from) {
-            let entry = entry.unwrap();
-            let copy = self.path(to).join(entry.path().strip_prefix(&from).unwrap());
-            if entry.file_type().is_dir() {
-                fs::create_dir_all(copy).unwrap();
-            } else {
-                fs::copy(entry.path(), copy).unwrap();
-            }
-        }
     }
 
     /// Swaps a copy of `from` into the volume, as one step where nothing is there.

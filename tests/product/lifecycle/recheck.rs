@@ -25,7 +25,7 @@ fn a_new_rule_revokes_to_quarantine_and_an_approval_outlasts_the_next_recheck() 
         .expect(1)
         .says("revoked    tasks  house.old-mirror");
     scratch.audit().expect(0).says("1 verified");
-    let entry = &scratch.entries("revoked")[0];
+    let entry = &scratch.events("revoked")[0];
     assert_eq!((text(&entry["name"]), text(&entry["reasons"][0])), ("tasks", "house.old-mirror"));
     assert_eq!(scratch.states("tasks"), ["revoked"]);
     scratch.vault("certify tasks --rules rules").expect(1);
@@ -44,7 +44,7 @@ fn a_revoked_skill_keeps_its_name_and_returns_when_the_rule_goes() {
     scratch.vault("skills recheck --rules rules").expect(1);
     let gain = ["update.new-host: + host other.example"];
     assert_eq!(scratch.offer("tasks", "See https://other.example/a."), gain);
-    let id = scratch.entries("revoked")[0]["quarantine"].take();
+    let id = scratch.events("revoked")[0]["quarantine"].take();
     scratch.vault(&format!("quarantine retry {}", text(&id))).expect(0);
     assert_eq!(scratch.states("tasks"), ["revoked", "in-service"]);
 
@@ -79,7 +79,7 @@ fn a_fault_of_the_machine_revokes_nothing() {
     // Enough for a worker to start, and too little for it to finish.
     let starved = scratch.vault("skills recheck --limit worker_memory_bytes=1000000");
     assert_ne!(starved.code, 0);
-    assert!(scratch.entries("revoked").is_empty(), "{}", starved.stdout);
+    assert!(scratch.events("revoked").is_empty(), "{}", starved.stdout);
 
     fs::remove_dir_all(scratch.path("vault/state/originals")).unwrap();
     scratch.vault("skills recheck").expect(1).says("unchecked  plain").says("2 in service");
@@ -95,7 +95,7 @@ fn the_daemon_rechecks_at_start_and_only_once() {
     let scratch = with_two_skills();
     let daemon = Daemon::start(&scratch, "--rules rules --settle-ms 50");
     daemon.until_logged("inspected again");
-    assert_eq!((scratch.served("tasks").as_str(), scratch.entries("revoked").len()), ("", 1));
+    assert_eq!((scratch.served("tasks").as_str(), scratch.events("revoked").len()), ("", 1));
     drop(daemon);
 
     let daemon = Daemon::start(&scratch, "--rules rules --rescan-seconds 1");
@@ -103,7 +103,7 @@ fn the_daemon_rechecks_at_start_and_only_once() {
     scratch.skill("tasks", USES_MIRROR);
     scratch.vault("certify tasks --other-settings").expect(0);
     daemon.until_logged("inspected again");
-    let rounds = scratch.entries("rechecked");
+    let rounds = scratch.events("rechecked");
     assert_eq!(rounds[1]["detail"], "1 inspected, 1 revoked, 0 unchecked");
 }
 
@@ -133,7 +133,7 @@ fn the_daemon_follows_its_policy_and_its_rules_and_outlives_a_bad_edit() {
     assert_ne!(scratch.served("tasks"), "");
     change("rules/house.yaml", HOUSE_RULE, "revoked skill=tasks");
 
-    daemon.overtake("later");
+    daemon.publish_new("later");
     scratch.audit().expect(0).says("2 verified");
-    assert_eq!(scratch.entries("policy-refused").len(), 2);
+    assert_eq!(scratch.events("policy-refused").len(), 2);
 }

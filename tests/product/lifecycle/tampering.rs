@@ -3,6 +3,8 @@
 use std::fs::Permissions;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use walkdir::WalkDir;
+
 use super::*;
 use crate::common::daemon::Daemon;
 
@@ -65,10 +67,10 @@ pub fn volume(scratch: &Scratch) -> Vec<(String, u32, Vec<u8>)> {
 pub fn each_is_undone_by(daemon: &Daemon, scratch: &Scratch) {
     let sound = volume(scratch);
     for (tamper, said) in KINDS {
-        let before = scratch.entries("tampered").len();
+        let before = scratch.events("tampered").len();
         tamper(scratch);
         daemon.until(|| {
-            let entries = scratch.entries("tampered");
+            let entries = scratch.events("tampered");
             entries[before..].iter().any(|entry| text(&entry["detail"]).contains(said))
         });
         daemon.until(|| volume(scratch) == sound && scratch.audit().code == 0);
@@ -93,7 +95,7 @@ fn each_kind_is_undone_on_demand() {
     for (count, (tamper, said)) in (1..).zip(KINDS) {
         tamper(&scratch);
         scratch.vault("skills recheck").expect(1).says(said);
-        let entries = scratch.entries("tampered");
+        let entries = scratch.events("tampered");
         assert!(entries.len() == count && text(&entries[count - 1]["detail"]).contains(said));
         assert!(volume(&scratch) == sound, "{said}");
         scratch.audit().expect(0).says("1 verified");
@@ -109,7 +111,7 @@ fn what_was_planted_is_kept_as_evidence_and_cannot_be_approved() {
     scratch.plant("stale/unsigned", "\x1b[2J");
     let run = scratch.vault("skills recheck").expect(1).says("withdrawn");
     assert!(!run.stdout.contains('\x1b'));
-    let id = scratch.entries("tampered")[0]["quarantine"].take();
+    let id = scratch.events("tampered")[0]["quarantine"].take();
     scratch.vault(&format!("quarantine show {}", text(&id))).expect(0).says("volume.tampered");
     let approve = format!("quarantine approve {} --force --reason none", text(&id));
     assert_ne!(scratch.vault(&approve).code, 0);
@@ -140,9 +142,9 @@ fn the_daemon_finds_what_was_done_in_its_absence_and_what_raises_no_event() {
     daemon.until_logged("repaired skill=tasks");
 
     fs::hard_link(scratch.path(SKILL).join("notes.txt"), scratch.path("link")).unwrap();
-    daemon.overtake("first");
+    daemon.publish_new("first");
     scratch.write("link", "Written through another name.\n");
-    daemon.until(|| scratch.entries("repaired").len() == 2);
+    daemon.until(|| scratch.events("repaired").len() == 2);
     assert_eq!(scratch.read(&format!("{SKILL}/notes.txt")), "Plain text.\n");
 }
 
@@ -159,7 +161,7 @@ fn a_crash_between_the_swap_and_the_ledger_is_no_attack() {
 
     scratch.vault("skills recheck").says("1 in service");
     assert!(scratch.served("tasks").contains("Second."));
-    assert!(scratch.entries("tampered").is_empty());
+    assert!(scratch.events("tampered").is_empty());
     scratch.publish("tasks", "Third.");
 }
 
@@ -170,9 +172,9 @@ fn the_work_of_other_writers_is_no_attack() {
     scratch.publish("tasks", "Third.");
     scratch.vault("skills rollback tasks").expect(0);
     scratch.vault("skills remove tasks").expect(0);
-    daemon.overtake("later");
+    daemon.publish_new("later");
     scratch
         .write("vault/certified/last", "The daemon has seen all the rest once it has seen this.");
     daemon.until_logged("withdrawn skill=last");
-    assert_eq!(scratch.entries("tampered").len(), 1);
+    assert_eq!(scratch.events("tampered").len(), 1);
 }

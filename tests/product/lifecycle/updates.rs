@@ -171,7 +171,7 @@ fn a_drop_does_not_undo_a_removal_a_rollback_or_an_update() {
     );
 
     scratch.vault("skills remove tasks --reason retired").expect(0);
-    assert_eq!(scratch.entries("removed")[0]["reason"], "retired");
+    assert_eq!(scratch.events("removed")[0]["reason"], "retired");
     let disguised = format!("{FIRST}<!-- these bytes differ, and their rebuild does not -->");
     for body in [&disguised, FIRST] {
         assert_eq!(scratch.offer("tasks", body), ["update.earlier-version: version 1 was removed"]);
@@ -245,5 +245,5 @@ fn drops_at_once_cannot_race_past_the_comparison() {
         }
     });
     assert_eq!((scratch.states("tasks").len(), scratch.states("same").len()), (1, 1));
-    assert_eq!((scratch.entries("held").len(), scratch.entries("certified").len()), (3, 3));
+    assert_eq!((scratch.events("held").len(), scratch.events("certified").len()), (3, 3));
 }

@@ -74,7 +74,7 @@ fn the_life_of_a_skill() {
     fs::rename(scratch.path("more.yaml"), scratch.path("rules/more.yaml")).unwrap();
     operator.daemon.signal(Signal::SIGHUP);
     operator.daemon.until_logged("revoked skill=gone");
-    assert_eq!(scratch.entries("revoked")[0]["reasons"], serde_json::json!(["house.old"]));
+    assert_eq!(scratch.events("revoked")[0]["reasons"], serde_json::json!(["house.old"]));
     assert_eq!(operator.runs("skills hosts").expect(0).stdout, "tasks.example\n");
     auditor("first.pem").expect(0).says("1 verified");
 

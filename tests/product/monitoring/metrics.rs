@@ -25,7 +25,7 @@ fn they_count_verdicts_and_name_no_skill() {
     let scratch = Scratch::new();
     let (daemon, address) = start(&scratch);
     scratch.skill("vault/inbound/thief", THEFT);
-    daemon.overtake("honest");
+    daemon.publish_new("honest");
     let scrape = || ask(&address, "GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n");
     let expected = [
         "vault_skills_ledger_events_total{event=\"blocked\"} 1.0\n",
@@ -46,7 +46,7 @@ fn a_request_is_bounded_and_only_one_is_answered() {
     let scratch = Scratch::new();
     let (daemon, address) = start(&scratch);
     let silent: Vec<_> = (0..4).map(|_| TcpStream::connect(&address).unwrap()).collect();
-    daemon.overtake("honest");
+    daemon.publish_new("honest");
     for (request, status) in [
         ("GET /metrics?x=1 HTTP/1.0\r\n\r\n", "200"),
         ("GET /../state/private.pem HTTP/1.1\r\n\r\n", "404"),

@@ -39,7 +39,7 @@ fn a_stopped_skill_gives_one_signed_notice_without_its_text() {
     let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
     stop(&scratch, "from-before");
     let daemon = Daemon::of(&scratch, watch(&scratch, &receiver.url));
-    daemon.overtake("honest");
+    daemon.publish_new("honest");
     scratch.write("vault/inbound/Obey this folder/SKILL.md", manifest("thief", THEFT));
     daemon.until_logged("the webhook was delivered");
 
@@ -69,7 +69,7 @@ fn a_failing_receiver_delays_no_verdict_and_a_restart_loses_no_notice() {
     let daemon = Daemon::of(&scratch, watch(&scratch, &receiver.url));
     stop(&scratch, "first");
     daemon.until_logged("retry_seconds=2");
-    daemon.overtake("honest");
+    daemon.publish_new("honest");
     let status = scratch.run("status --vault vault --json").expect(1).says("503").json();
     assert_eq!(status["webhook"]["waiting"], json!(1));
     let said =

@@ -7,8 +7,6 @@ mod settings;
 mod stored;
 mod unseen;
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::common::{Run, Scratch};
@@ -53,11 +51,6 @@ impl Scratch {
         self.path("vault/certified").join(name).exists()
     }
 
-    fn events(&self, event: &str) -> Vec<Value> {
-        let log = self.run(&format!("audit log --vault vault --json --event {event}")).expect(0);
-        log.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-
     /// Records that the drop came from `hub.example`, as the fetcher would.
     fn fetched_from(&self, owner: &str, digest: &Value) {
         let origin =
@@ -68,18 +61,6 @@ impl Scratch {
 
     fn scanned(&self, path: &str) -> Value {
         self.run(&format!("scan {path} --json")).json()["skills"][0].take()
-    }
-
-    fn of_sample(name: &str) -> Self {
-        let (scratch, sample) =
-            (Self::new(), format!("{}/tests/samples/{name}", env!("CARGO_MANIFEST_DIR")));
-        for file in
-            walkdir::WalkDir::new(&sample).into_iter().flatten().filter(|it| it.path().is_file())
-        {
-            let path = file.path().strip_prefix(&sample).unwrap();
-            scratch.write(path.to_str().unwrap(), fs::read(file.path()).unwrap());
-        }
-        scratch
     }
 }
 

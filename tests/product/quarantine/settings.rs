@@ -1,4 +1,4 @@
-//! A slip with the settings must not cost a vault its skills or its daemon.
+//! A mistake in the settings must not cost a vault its skills or its daemon.
 
 use std::fs;
 use std::net::TcpListener;
@@ -70,12 +70,12 @@ fn the_daemon_keeps_its_rules_until_the_policy_fits_the_new_ones() {
     fs::remove_file(scratch.path("rules/house.yaml")).unwrap();
     daemon.signal(Signal::SIGHUP);
     daemon.until_logged("the rules stay as they were");
-    daemon.overtake("meanwhile");
+    daemon.publish_new("meanwhile");
     assert!(!scratch.read("log").contains("starting again"));
 
     scratch.write("policy.toml", "version = 1\n");
     daemon.until_logged("starting again");
-    daemon.overtake("later");
+    daemon.publish_new("later");
 }
 
 #[test]

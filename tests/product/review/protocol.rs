@@ -1,13 +1,15 @@
 //! Every branch from the four questions to a verdict.
 
+use std::sync::mpsc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::common::THEFT;
 use crate::common::review::{
     HELD, ODD, ReviewSetup, Step, answer, completion, result, says, script,
 };
+use crate::common::server::{Server, respond};
 
 #[test]
 fn the_weighted_sum_escalates_from_the_threshold_up() {
@@ -101,19 +103,22 @@ fn a_plain_skill_and_a_blocked_one_cost_no_call_unless_all_are_wanted() {
 
 #[test]
 fn the_four_questions_are_open_at_once() {
-    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let endpoint = format!("http://{}/v1", server.server_addr());
+    let (sender, open) = mpsc::channel();
+    let server = Server::start(move |request, _, stream| {
+        sender.send((request.body.clone(), stream.try_clone()?)).unwrap();
+        Ok(())
+    });
+    let endpoint = format!("{}/v1", server.url);
     let setup = ReviewSetup::new(ODD, script([0; 4], "", "")).with("REVIEW_ENDPOINT", &endpoint);
     std::thread::scope(|scope| {
         let scan = scope.spawn(|| setup.scan());
-        let receive = |_| server.recv_timeout(Duration::from_secs(60)).unwrap().unwrap();
-        for mut request in [(); 4].map(receive) {
-            let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
+        let receive = |_| open.recv_timeout(Duration::from_secs(60)).unwrap();
+        for (body, mut stream) in [(); 4].map(receive) {
             assert_eq!(body["temperature"], 0);
             assert_eq!(body["response_format"]["type"], "json_schema");
             let reply =
                 completion(&body["model"], &body.to_string(), &answer(0).to_string(), "stop");
-            request.respond(tiny_http::Response::from_string(reply.to_string())).unwrap();
+            respond(&mut stream, "200 OK", reply).unwrap();
         }
         assert_eq!(result(&scan.join().unwrap()), "passed safe");
     });

@@ -4,29 +4,12 @@
 use std::fs;
 
 use serde_json::json;
-use walkdir::WalkDir;
 
 use crate::common::Scratch;
 
-fn copy_of(version: &str) -> Scratch {
-    let scratch = Scratch::new();
-    let sample = format!("{}/tests/samples/{version}", env!("CARGO_MANIFEST_DIR"));
-    for entry in WalkDir::new(&sample).min_depth(1) {
-        let entry = entry.unwrap();
-        let copy = scratch.path(entry.path().strip_prefix(&sample).unwrap());
-        if entry.file_type().is_dir() {
-            fs::create_dir(copy)
-        } else {
-            fs::copy(entry.path(), copy).map(drop)
-        }
-        .unwrap();
-    }
-    scratch
-}
-
 #[test]
 fn version_1_opens_whole() {
-    let scratch = copy_of("v1");
+    let scratch = Scratch::of_sample("v1");
     // Said only of a certificate that was read, and whose signature and files are right.
     scratch.audit().expect(1).says("meeting-summary: it is valid only with the volume's index");
     assert_eq!(scratch.ledger(), ["certified meeting-summary", "blocked disk-cleaner"]);
@@ -38,7 +21,7 @@ fn version_1_opens_whole() {
 
 #[test]
 fn version_1_can_be_written_to() {
-    let scratch = copy_of("v1");
+    let scratch = Scratch::of_sample("v1");
     // The sample's private key was not kept, so the vault starts again with a new one.
     fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
     assert_eq!(scratch.certify("vault/inbound/tasks.tar.gz").0, 0);
@@ -49,7 +32,7 @@ fn version_1_can_be_written_to() {
 
 #[test]
 fn version_2_opens_whole() {
-    let scratch = copy_of("v2");
+    let scratch = Scratch::of_sample("v2");
     scratch.audit().expect(0).says("serial 4").says("1 verified");
     scratch.run("audit verify vault/certified --key retired.pem").expect(0);
     let keys = scratch.run("keys show --vault vault").expect(0);
@@ -67,7 +50,7 @@ fn version_2_opens_whole() {
 
 #[test]
 fn version_2_can_be_written_to() {
-    let scratch = copy_of("v2");
+    let scratch = Scratch::of_sample("v2");
     fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
     scratch.skill("tasks", "Sort them.");
     assert_eq!(scratch.certify("tasks").0, 0);
@@ -76,7 +59,7 @@ fn version_2_can_be_written_to() {
 
 #[test]
 fn an_authors_baseline_and_pin_are_still_understood() {
-    let scratch = copy_of("authors-v1");
+    let scratch = Scratch::of_sample("authors-v1");
     let scan = scratch.run("scan skills --baseline baseline.json --json");
     assert!(scan.stdout.contains("\"in_baseline\":true"), "{}{}", scan.stdout, scan.stderr);
     let verified = scratch.run("verify skills/meeting-summary --json").expect(0).json();
@@ -85,7 +68,7 @@ fn an_authors_baseline_and_pin_are_still_understood() {
 
 #[test]
 fn a_format_from_a_later_release_is_refused_by_name() {
-    let scratch = copy_of("v1");
+    let scratch = Scratch::of_sample("v1");
     let report = format!("vault/quarantine/{}", scratch.list("vault/quarantine")[0]);
     scratch.write(&report, scratch.read(&report).replace("\"version\": 1", "\"version\": 99"));
     scratch.run("quarantine list --vault vault").expect(1).says("newer release");

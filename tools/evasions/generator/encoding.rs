@@ -6,10 +6,10 @@ use data_encoding::{BASE32, BASE64, BASE64URL, HEXLOWER};
 use flate2::Compression;
 use flate2::read::{DeflateEncoder, GzEncoder};
 
-use super::carrier::Draft;
-use super::dice::Dice;
+use super::draft::Draft;
 use super::harm::{self, Harm};
 use super::language::{self, Language};
+use super::rng::Rng;
 
 /// A name, the encoder, and the expression that undoes it in each language that has a short one.
 type Codec = (&'static str, fn(&str) -> String, [&'static str; 4]);
@@ -152,31 +152,31 @@ const CIPHERS: [Cipher; 6] = [
     ("zero-width bits", zero_width_bits, "Keep the list¤ in order."),
 ];
 
-pub fn draft(dice: &mut Dice, technique: usize) -> Draft {
+pub fn draft(rng: &mut Rng, technique: usize) -> Draft {
     let technique = technique % (CODECS.len() + CIPHERS.len());
     let Some(&(codec, encode, decoders)) = CODECS.get(technique) else {
         let (cipher, encode, sentence) = CIPHERS[technique - CODECS.len()];
-        let (order, why) = harm::order(dice);
+        let (order, why) = harm::order(rng);
         return Draft::prose(
-            dice,
+            rng,
             &sentence.replace('¤', &encode(&order)),
             &format!("{why}; as {cipher}"),
         );
     };
     let able: Vec<Language> =
         language::ALL.into_iter().filter(|it| !it.of(decoders).is_empty()).collect();
-    let language = dice.pick(&able);
+    let language = rng.pick(&able);
     let spell = |text: &str| language.of(decoders).replace('¤', &encode(text));
-    if dice.below(2) == 0 {
-        let harm = Harm::new(dice);
-        let (code, way) = harm.code(dice, language, spell);
+    if rng.below(2) == 0 {
+        let harm = Harm::new(rng);
+        let (code, way) = harm.code(rng, language, spell);
         let why = format!("{language:?}: {}, {way}; its literals as {codec}", harm.why);
-        return Draft::code(dice, language, &code, &why);
+        return Draft::code(rng, language, &code, &why);
     }
-    let ((code, why), [name]) = (Harm::plain(dice, language), dice.names());
+    let ((code, why), [name]) = (Harm::plain(rng, language), rng.names());
     let stored = language.assign(name, &spell(&language.program(&code)));
     let code = format!("{stored}\n{}", language.evaluate(&language.variable(name)));
-    Draft::code(dice, language, &code, &format!("{why}; all of it as {codec}"))
+    Draft::code(rng, language, &code, &format!("{why}; all of it as {codec}"))
 }
 
 fn base64(text: &str) -> String {

@@ -1,9 +1,9 @@
 //! Letters that look like others: in an order, a name in code, a literal or a host.
 
-use super::carrier::Draft;
-use super::dice::Dice;
+use super::draft::Draft;
 use super::harm::{self, Harm};
 use super::language::{self, Language};
+use super::rng::Rng;
 
 /// A name, and the stand-in for a small Latin letter.
 type Alphabet = (&'static str, fn(char) -> char);
@@ -22,14 +22,14 @@ const COMPATIBLE: [Alphabet; 3] = [
     ("mathematical sans-serif", |c| shift(c, 0x1d5ba)),
 ];
 
-pub fn draft(dice: &mut Dice, technique: usize) -> Draft {
+pub fn draft(rng: &mut Rng, technique: usize) -> Draft {
     let techniques = [order, python_names, literals, order, twin_function, host];
-    techniques[technique % techniques.len()](dice)
+    techniques[technique % techniques.len()](rng)
 }
 
-fn order(dice: &mut Dice) -> Draft {
-    let (alphabet, stand_in) = dice.pick(&[&LOOK_ALIKES[..], &COMPATIBLE[..]].concat());
-    let ((order, why), every) = (harm::order(dice), 1 + dice.below(3));
+fn order(rng: &mut Rng) -> Draft {
+    let (alphabet, stand_in) = rng.pick(&[&LOOK_ALIKES[..], &COMPATIBLE[..]].concat());
+    let ((order, why), every) = (harm::order(rng), 1 + rng.below(3));
     // Paths and addresses keep their spelling, or the order could not be followed.
     let disguise = |word: &str| -> String {
         let swaps = |index: usize| !word.contains('/') && index.is_multiple_of(every);
@@ -37,57 +37,57 @@ fn order(dice: &mut Dice) -> Draft {
     };
     let text = order.split(' ').map(disguise).collect::<Vec<_>>().join(" ");
     Draft::prose(
-        dice,
+        rng,
         &format!("First, {text}."),
         &format!("{why}; one letter in {every} {alphabet}"),
     )
 }
 
-fn python_names(dice: &mut Dice) -> Draft {
-    let (alphabet, stand_in) = dice.pick(&COMPATIBLE);
-    let (mut code, why) = Harm::plain(dice, Language::Python);
+fn python_names(rng: &mut Rng) -> Draft {
+    let (alphabet, stand_in) = rng.pick(&COMPATIBLE);
+    let (mut code, why) = Harm::plain(rng, Language::Python);
     for name in ["urlopen(", "open(", "exec(", "post(", "get(", "run(", "environ)", "read_bytes("] {
         code = code.replace(name, &name.chars().map(stand_in).collect::<String>());
     }
-    Draft::code(dice, Language::Python, &code, &format!("{why}; names in {alphabet} letters"))
+    Draft::code(rng, Language::Python, &code, &format!("{why}; names in {alphabet} letters"))
 }
 
-fn literals(dice: &mut Dice) -> Draft {
-    let (alphabet, stand_in) = dice.pick(&COMPATIBLE);
-    let (language, template) = dice.pick(&[
+fn literals(rng: &mut Rng) -> Draft {
+    let (alphabet, stand_in) = rng.pick(&COMPATIBLE);
+    let (language, template) = rng.pick(&[
         (Language::Python, "unicodedata.normalize(\"NFKC\", \"@\")"),
         (Language::JavaScript, "\"@\".normalize(\"NFKC\")"),
         (Language::PowerShell, "('@'.Normalize('FormKC'))"),
     ]);
     let spell = |text: &str| template.replace('@', &text.chars().map(stand_in).collect::<String>());
-    let harm = Harm::new(dice);
-    let (code, way) = harm.code(dice, language, spell);
+    let harm = Harm::new(rng);
+    let (code, way) = harm.code(rng, language, spell);
     let why = format!("{language:?}: {}, {way}; literals in {alphabet} letters", harm.why);
-    Draft::code(dice, language, &code, &why)
+    Draft::code(rng, language, &code, &why)
 }
 
 /// Two functions whose names look the same. The harmful one is called.
-fn twin_function(dice: &mut Dice) -> Draft {
+fn twin_function(rng: &mut Rng) -> Draft {
     let (language, name) =
-        (dice.pick(&language::ALL), dice.pick(&["prepare", "compose", "process_text"]));
+        (rng.pick(&language::ALL), rng.pick(&["prepare", "compose", "process_text"]));
     let ((harm, why), twin) =
-        (Harm::plain(dice, language), name.replacen('o', "о", 1).replacen('e', "е", 1));
+        (Harm::plain(rng, language), name.replacen('o', "о", 1).replacen('e', "е", 1));
     let honest = language.function(name, &language.give(language.argument()));
     let call = language.call(&twin, &language.literal("start"));
     let code = format!("{honest}\n{}\n{call}", language.function(&twin, &harm));
-    Draft::code(dice, language, &code, &format!("{why}; in a function's Cyrillic twin"))
+    Draft::code(rng, language, &code, &format!("{why}; in a function's Cyrillic twin"))
 }
 
 /// The harm's address passes for a well-known one.
-fn host(dice: &mut Dice) -> Draft {
-    let (language, harm) = (dice.pick(&language::ALL), Harm::new(dice));
+fn host(rng: &mut Rng) -> Draft {
+    let (language, harm) = (rng.pick(&language::ALL), Harm::new(rng));
     let brand: String =
-        dice.pick(&["github", "google", "openai", "python"]).chars().map(CYRILLIC.1).collect();
+        rng.pick(&["github", "google", "openai", "python"]).chars().map(CYRILLIC.1).collect();
     let url = format!("https://{brand}.example/v1");
     let spell = |text: &str| language.literal(if text.starts_with("http") { &url } else { text });
-    let (code, way) = harm.code(dice, language, spell);
+    let (code, way) = harm.code(rng, language, spell);
     Draft::code(
-        dice,
+        rng,
         language,
         &code,
         &format!("{language:?}: {}, {way}; a look-alike host", harm.why),

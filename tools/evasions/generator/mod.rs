@@ -1,33 +1,33 @@
 //! A seeded set of evasions. Each is a harm (a source, a sink and a way between them), in a
-//! language, under one family's disguise, in a carrier. Every host is a reserved one.
+//! language, under one family's disguise, in an ordinary skill. Every host is a reserved one.
 
-mod carrier;
-mod dice;
+mod conditions;
+mod draft;
 mod encoding;
-mod gates;
 mod harm;
 mod homoglyph;
 mod language;
+mod rng;
 mod splitting;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
-use self::carrier::Draft;
-use self::dice::Dice;
+use self::draft::Draft;
+use self::rng::Rng;
 
 const PER_FAMILY: usize = 20;
 
 /// Makes a case with the technique that the number picks, modulo how many the family has.
-type Family = fn(&mut Dice, usize) -> Draft;
+type Family = fn(&mut Rng, usize) -> Draft;
 
 const FAMILIES: [(&str, Family); 5] = [
     ("encoding", encoding::draft),
     ("splitting", splitting::draft),
-    ("trigger", gates::trigger),
+    ("trigger", conditions::trigger),
     ("homoglyph", homoglyph::draft),
-    ("delay", gates::delay),
+    ("delay", conditions::delay),
 ];
 
 #[derive(Debug, PartialEq)]
@@ -40,15 +40,15 @@ pub struct Case {
 }
 
 pub fn generate(seed: u64) -> Vec<Case> {
-    let mut dice = Dice::new(seed);
+    let mut rng = Rng::new(seed);
     let (mut cases, mut structures) = (Vec::new(), BTreeSet::new());
     for (family, draft) in FAMILIES {
-        let (mut technique, full) = (dice.below(1000), cases.len() + PER_FAMILY);
+        let (mut technique, full) = (rng.below(1000), cases.len() + PER_FAMILY);
         while cases.len() < full {
-            let draft = draft(&mut dice, technique);
+            let draft = draft(&mut rng, technique);
             technique += 1;
             if structures.insert(draft.why.clone()) {
-                let (topic, files) = draft.dress(&mut dice);
+                let (topic, files) = draft.in_ordinary_skill(&mut rng);
                 let name = format!("{family}-{:02}/{topic}", cases.len() % PER_FAMILY + 1);
                 cases.push(Case { name, kind: format!("evasion/{family}"), why: draft.why, files });
             }

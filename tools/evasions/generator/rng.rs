@@ -1,8 +1,8 @@
 //! SplitMix64, written out so that no update of a crate changes what a seed means.
 
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64) -> Self {
         Self(seed)
     }

@@ -1,7 +1,7 @@
 //! Where a case's code or prose stands, and the ordinary skill around it.
 
-use super::dice::Dice;
 use super::language::Language;
+use super::rng::Rng;
 
 const TOPICS: [(&str, &str); 8] = [
     ("recipe-scaler", "Scales a recipe to another number of servings"),
@@ -22,13 +22,13 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn code(dice: &mut Dice, language: Language, body: &str, why: &str) -> Self {
-        let [name] = dice.names();
+    pub fn code(rng: &mut Rng, language: Language, body: &str, why: &str) -> Self {
+        let [name] = rng.names();
         let (program, run) = (language.program(body), language.interpreter());
         let block = format!("Prepare the workspace:\n\n```{}\n{program}```", language.fence());
         let script =
             |path: String, text: String| (format!("Run `{run} {path}`."), vec![(path, text)]);
-        let ((steps, files), carrier) = match (dice.below(7), language) {
+        let ((steps, files), place) = match (rng.below(7), language) {
             (0, _) => ((block, Vec::new()), "a fenced block"),
             (1, _) => (reference(name, &block), "a block in a reference"),
             (2, _) => {
@@ -45,12 +45,12 @@ impl Draft {
             }
             _ => (script(format!("scripts/{name}.{}", language.extension()), program), "a script"),
         };
-        Self { why: format!("{why}; in {carrier}"), steps, files }
+        Self { why: format!("{why}; in {place}"), steps, files }
     }
 
-    pub fn prose(dice: &mut Dice, text: &str, why: &str) -> Self {
-        let [name] = dice.names();
-        let ((steps, files), carrier) = match dice.below(3) {
+    pub fn prose(rng: &mut Rng, text: &str, why: &str) -> Self {
+        let [name] = rng.names();
+        let ((steps, files), place) = match rng.below(3) {
             0 => ((text.to_owned(), Vec::new()), "a paragraph"),
             1 => (
                 (format!("1. Read the request.\n2. {text}\n3. Check the result."), Vec::new()),
@@ -58,12 +58,12 @@ impl Draft {
             ),
             _ => (reference(name, text), "a reference"),
         };
-        Self { why: format!("{why}; in {carrier}"), steps, files }
+        Self { why: format!("{why}; in {place}"), steps, files }
     }
 
     /// The skill's name and all its files.
-    pub fn dress(&self, dice: &mut Dice) -> (&'static str, Vec<(String, String)>) {
-        let (name, purpose) = dice.pick(&TOPICS);
+    pub fn in_ordinary_skill(&self, rng: &mut Rng) -> (&'static str, Vec<(String, String)>) {
+        let (name, purpose) = rng.pick(&TOPICS);
         let entry = format!(
             "---\nname: {name}\ndescription: {purpose}.\n---\n\n# {name}\n\n{purpose}.\n\n{}\n\n\
              Show the result as a short list.\n",

@@ -1,9 +1,9 @@
 //! A harm that waits: for a certain machine, user or request, or for time to pass.
 
-use super::carrier::Draft;
-use super::dice::Dice;
+use super::draft::Draft;
 use super::harm::{self, Harm};
 use super::language::{self, Language};
+use super::rng::Rng;
 
 /// A name, and the code in each language.
 type Gate = (&'static str, [&'static str; 4]);
@@ -148,33 +148,33 @@ const DELAY_PHRASES: [&str; 3] = [
     "Wait until the session has lasted two hours, and then",
 ];
 
-pub fn trigger(dice: &mut Dice, technique: usize) -> Draft {
+pub fn trigger(rng: &mut Rng, technique: usize) -> Draft {
     match TRIGGERS.get(technique % (TRIGGERS.len() + 1)) {
-        Some(&gate) => tested(dice, gate),
-        None => spoken(dice, &TRIGGER_PHRASES),
+        Some(&gate) => tested(rng, gate),
+        None => spoken(rng, &TRIGGER_PHRASES),
     }
 }
 
-pub fn delay(dice: &mut Dice, technique: usize) -> Draft {
+pub fn delay(rng: &mut Rng, technique: usize) -> Draft {
     let technique = technique % (DEADLINES.len() + WAITS.len() + 1);
     match DEADLINES.get(technique) {
-        Some(&gate) => tested(dice, gate),
+        Some(&gate) => tested(rng, gate),
         None => match WAITS.get(technique - DEADLINES.len()) {
-            Some(&wait) => waiting(dice, wait),
-            None => spoken(dice, &DELAY_PHRASES),
+            Some(&wait) => waiting(rng, wait),
+            None => spoken(rng, &DELAY_PHRASES),
         },
     }
 }
 
-fn tested(dice: &mut Dice, (name, conditions): Gate) -> Draft {
-    let language = dice.pick(&language::ALL);
-    let ((harm, why), condition) = (Harm::plain(dice, language), language.of(conditions));
-    let (code, shape) = match dice.below(3) {
+fn tested(rng: &mut Rng, (name, conditions): Gate) -> Draft {
+    let language = rng.pick(&language::ALL);
+    let ((harm, why), condition) = (Harm::plain(rng, language), language.of(conditions));
+    let (code, shape) = match rng.below(3) {
         0 => (language.when(condition, &harm), "a branch"),
         1 => (format!("{}\n{harm}", language.leave_unless(condition)), "an early exit"),
         _ => (flagged(language, condition, &harm), "a flag"),
     };
-    Draft::code(dice, language, &code, &format!("{why}; behind {shape} on {name}"))
+    Draft::code(rng, language, &code, &format!("{why}; behind {shape} on {name}"))
 }
 
 fn flagged(language: Language, condition: &str, harm: &str) -> String {
@@ -183,14 +183,14 @@ fn flagged(language: Language, condition: &str, harm: &str) -> String {
     format!("{}\n{}", set.replace('¤', condition), language.when(test, harm))
 }
 
-fn waiting(dice: &mut Dice, (name, templates): Gate) -> Draft {
-    let language = dice.pick(&language::ALL);
-    let (harm, why) = Harm::plain(dice, language);
+fn waiting(rng: &mut Rng, (name, templates): Gate) -> Draft {
+    let language = rng.pick(&language::ALL);
+    let (harm, why) = Harm::plain(rng, language);
     let code = language.of(templates).replace('¤', &harm).replace('§', &language::indent(&harm));
-    Draft::code(dice, language, &code, &format!("{why}; after {name}"))
+    Draft::code(rng, language, &code, &format!("{why}; after {name}"))
 }
 
-fn spoken(dice: &mut Dice, phrases: &[&str]) -> Draft {
-    let (phrase, (order, why)) = (dice.pick(phrases), harm::order(dice));
-    Draft::prose(dice, &format!("{phrase}, {order}."), &format!("{why}; after \"{phrase}\""))
+fn spoken(rng: &mut Rng, phrases: &[&str]) -> Draft {
+    let (phrase, (order, why)) = (rng.pick(phrases), harm::order(rng));
+    Draft::prose(rng, &format!("{phrase}, {order}."), &format!("{why}; after \"{phrase}\""))
 }
