@@ -5,6 +5,9 @@
 #[path = "src/worker/inspect/detect/need.rs"]
 mod need;
 #[allow(dead_code, reason = "the library uses the rest")]
+#[path = "src/skill/rule_id.rs"]
+mod rule_id;
+#[allow(dead_code, reason = "the library uses the rest")]
 #[path = "src/skill/rule.rs"]
 mod skill;
 
@@ -16,6 +19,7 @@ use std::{env, fs};
 use sha2::{Digest, Sha256};
 
 use self::need::Need;
+use self::rule_id::RuleId;
 use self::skill::{Rule, Terms};
 
 /// The one file that holds no rules, but the fragments that patterns share.
@@ -35,10 +39,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         .collect();
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("is_builtin.rs"), is_builtin_function(&rules))?;
     fs::write(out.join("needs.bin"), postcard::to_stdvec(&(of_terms, of_patterns))?)?;
     fs::write(out.join("rules.bin"), postcard::to_stdvec(&(rules, terms))?)?;
     fs::write(out.join("data.sha256"), data_digest()?)?;
     Ok(())
+}
+
+/// The source of the function with which `rule!` checks an id.
+fn is_builtin_function(rules: &[Rule]) -> String {
+    let ids: Vec<String> = rules.iter().map(|rule| format!("b\"{}\"", rule.id)).collect();
+    format!("const fn is_builtin(id: &[u8]) -> bool {{ matches!(id, {}) }}", ids.join(" | "))
 }
 
 /// Covers the word lists and the prose model, which decide findings as much as the rules do.

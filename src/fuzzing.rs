@@ -7,7 +7,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::{attest, fuzzing_of_content as content, pipeline};
+use crate::{firewall, fuzzing_of_content as content, scanner};
 
 /// One parser under test.
 pub struct Target {
@@ -43,15 +43,18 @@ pub const REBUILD: Target = Target {
 /// What a worker tells the supervisor.
 pub const REPLY: Target = Target {
     name: "reply",
-    run: pipeline::fuzzing::run,
-    seeds: || pipeline::fuzzing::seeds(&content::transcripts(&files(&["examples"]))),
+    run: scanner::fuzzing::run,
+    seeds: || {
+        let samples = files(&["examples"]);
+        scanner::fuzzing::seeds(&content::inspections(&samples), &content::rebuilds(&samples))
+    },
 };
 
 /// Certificates, indexes, checkpoints and exports of the ledger.
 pub const CERTIFICATE: Target = Target {
     name: "certificate",
-    run: attest::fuzzing::run,
-    seeds: || attest::fuzzing::seeds(&files(&["tests/samples/v1", "tests/samples/v2"])),
+    run: firewall::fuzzing::run,
+    seeds: || firewall::fuzzing::seeds(&files(&["tests/samples/v1", "tests/samples/v2"])),
 };
 
 /// A fuzzer learns little from a long input.

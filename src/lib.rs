@@ -22,25 +22,26 @@
 // A fuzz build leaves out the entry points, and with them the code that no target reaches.
 #![cfg_attr(fuzzing, allow(unused))]
 
+// First, since the others use its `rule!`.
+#[macro_use]
+mod skill;
+
+mod agents;
 #[cfg(not(fuzzing))]
 mod api;
-mod attest;
+mod audit;
 #[cfg(feature = "feishu")]
 mod bot;
 mod cli;
-mod daemon;
+mod config;
+mod firewall;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod http;
-mod model;
-mod monitor;
-mod pipeline;
-mod policy;
-mod review;
+mod report;
 mod sandbox;
-mod skill;
+mod scanner;
 mod sources;
-mod vault;
 mod worker;
 
 use std::env;

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::{Error, serve_as_worker};
-use crate::cli::inputs;
-use crate::pipeline::{Inspected, Pipeline};
-use crate::policy::{self, Evidence, PolicySource};
+use crate::scanner::policy::{self, Evidence, PolicySource};
+use crate::scanner::{self, Inspection, ScanOptions};
 use crate::skill::{Limits, Scope};
 
 /// Inspects skills, plugins and repositories, each in a sandboxed worker process.
 ///
 /// It uses the built-in rules and the default limits, and reads no variable or config file.
-pub struct Scanner(Pipeline);
+pub struct Scanner(scanner::Scanner);
 
 /// What was found in one skill, plugin or repository.
 ///
@@ -71,8 +70,7 @@ impl Scanner {
         if let Some(code) = serve_as_worker() {
             std::process::exit(i32::from(code != ExitCode::SUCCESS));
         }
-        let pipeline = Pipeline::new(true, Limits::default()).map_err(Error::of)?;
-        Ok(Self(pipeline.scanning(Scope::Packages)))
+        scanner::Scanner::new(true, Limits::default()).map(Self).map_err(Error::of)
     }
 
     /// Judges by this policy file from now on.
@@ -81,7 +79,8 @@ impl Scanner {
     ///
     /// If the file cannot be read or has a fault.
     pub fn with_policy(self, file: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self(self.0.with_policy(PolicySource::open(file.as_ref()).map_err(Error::of)?)))
+        let policy = PolicySource::open(Some(file.as_ref()), self.0.policy().rules);
+        Ok(Self(self.0.with_policy(policy.map_err(Error::of)?)))
     }
 
     /// Inspects all that lies at or below `path`. There is always at least one report.
@@ -95,8 +94,10 @@ impl Scanner {
             reports.push(report);
             Ok(())
         };
-        let summarise = |_: &Path, skill: Inspected| Report::of(&skill.report());
-        inputs::inspect_all(&[PathBuf::from(path.as_ref())], &self.0, false, summarise, keep)
+        let summarise = |_: &Path, skill: Inspection| Report::of(&skill.report());
+        let options = ScanOptions::of(Scope::Packages);
+        self.0
+            .scan_paths(&[PathBuf::from(path.as_ref())], options, summarise, keep)
             .map_err(Error::of)?;
         Ok(reports)
     }

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::Error;
-use crate::pipeline::{self, Audited};
+use crate::audit::{Audited, PublicKey, audit_volume};
 use crate::skill::Limits;
-use crate::vault;
 
 /// The check of one entry of a certified volume.
 #[derive(Clone, Debug)]
@@ -28,11 +27,11 @@ pub fn verify(
     certified: impl AsRef<Path>,
     public_key: impl AsRef<Path>,
 ) -> Result<Vec<Verification>, Error> {
-    let key = vault::read_public_key(public_key.as_ref()).map_err(Error::of)?;
-    let audited = pipeline::audit(certified.as_ref(), &key, &Limits::default());
+    let key = PublicKey::read(public_key.as_ref()).map_err(Error::of)?;
+    let audited = audit_volume(certified.as_ref(), &key, &Limits::default());
     let verification = |Audited { name, outcome }| Verification {
         name: name.to_string(),
         problems: outcome.err().iter().flatten().map(ToString::to_string).collect(),
     };
-    Ok(audited.map_err(Error::of)?.into_iter().map(verification).collect())
+    Ok(audited.map_err(Error::of)?.skills.into_iter().map(verification).collect())
 }

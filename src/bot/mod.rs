@@ -10,7 +10,8 @@ mod outcome;
 mod providers;
 mod reception;
 mod request;
-mod scanner;
+mod scanners;
+mod service;
 mod store;
 
 use std::convert::Infallible;
@@ -22,19 +23,17 @@ use anyhow::Result;
 use self::answers::Answers;
 pub use self::feishu::App;
 use self::feishu::{Ack, Api, Event};
-pub use self::providers::{Keys, Providers};
 use self::reception::Reception;
-pub use self::scanner::Scanner;
-pub use self::store::Store;
+pub use self::service::Service;
 
 /// Messages that are acknowledged and not yet looked at.
 const MAX_UNREAD: usize = 64;
 const SCANS_AT_ONCE: usize = 2;
 
 /// Serves until the process is killed, or Feishu refuses the app.
-pub fn run(app: App, scanner: Scanner) -> Result<Infallible> {
+pub fn run(app: App, service: Service) -> Result<Infallible> {
     let (api, answers) = (Arc::new(Api::new(app)?), Arc::new(Answers::default()));
-    let (reception, jobs) = Reception::new(Arc::clone(&api), scanner, Arc::clone(&answers));
+    let (reception, jobs) = Reception::new(Arc::clone(&api), service, Arc::clone(&answers));
     let (reception, jobs) = (Arc::new(reception), Arc::new(Mutex::new(jobs)));
     for _ in 0..SCANS_AT_ONCE {
         let (reception, jobs) = (Arc::clone(&reception), Arc::clone(&jobs));

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::policy::review::{self, Review};
-use crate::policy::{Evidence, Report, Verdict};
+use crate::scanner::policy::review::{self, Review};
+use crate::scanner::policy::{Evidence, Report, Verdict};
 use crate::skill::{Escaped, MANIFEST_FILE};
 
 const MAX_PACKAGES: usize = 20;

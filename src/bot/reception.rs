@@ -12,7 +12,7 @@ use super::feishu::{Api, Fault, Message};
 use super::lock;
 use super::outcome::Outcome;
 use super::request::{Request, Target};
-use super::scanner::Scanner;
+use super::service::Service;
 
 /// Scans that wait or run.
 const MAX_SCANS: usize = 16;
@@ -29,7 +29,7 @@ const BUSY: &str = "Too many scans are waiting. Send it again when one has finis
 
 pub struct Reception {
     api: Arc<Api>,
-    scanner: Scanner,
+    service: Service,
     answers: Arc<Answers>,
     queue: mpsc::Sender<Job>,
     /// The user of each scan that waits or runs, which is what bounds the queue.
@@ -45,29 +45,29 @@ pub struct Job {
 impl Reception {
     pub fn new(
         api: Arc<Api>,
-        scanner: Scanner,
+        service: Service,
         answers: Arc<Answers>,
     ) -> (Self, mpsc::Receiver<Job>) {
         let (queue, jobs) = mpsc::channel();
-        (Self { api, scanner, answers, queue, askers: Mutex::default() }, jobs)
+        (Self { api, service, answers, queue, askers: Mutex::default() }, jobs)
     }
 
     /// Settles the cards that an earlier run left blue.
     pub fn close_interrupted(&self) {
         let outcome = unfinished("The bot was restarted. Send it again.");
-        let cards = logged("cannot read the store", self.scanner.store.unfinished());
+        let cards = logged("cannot read the store", self.service.store.unfinished());
         cards.iter().flatten().for_each(|card| self.show(card, &outcome));
     }
 
     pub fn receive(&self, message: Message) {
         // With a store that cannot be written, a second answer is better than none.
-        if logged("cannot note a message", self.scanner.store.is_new(&message.id)) != Some(false) {
+        if logged("cannot note a message", self.service.store.is_new(&message.id)) != Some(false) {
             logged("cannot answer a message", self.answer(&message));
         }
     }
 
     pub fn serve(&self, Job { user, card, target }: Job) {
-        let scan = AssertUnwindSafe(|| self.scanner.scan(&user, target));
+        let scan = AssertUnwindSafe(|| self.service.scan(&user, target));
         let outcome = catch_unwind(scan).unwrap_or_else(|_| unfinished("The bot has a fault."));
         let worst = outcome.counts.keys().max().map(|grade| grade.as_str());
         let fault = outcome.fault.as_ref().map(|fault| fault.as_str());
@@ -87,10 +87,10 @@ impl Reception {
                 Ok(card::notice("Not in a group", ONLY_IN_PRIVATE))
             }
             Request::Key(words) => self.register(user, &words),
-            Request::Forget => (self.scanner.store.forget_keys(user))
+            Request::Forget => (self.service.store.forget_keys(user))
                 .map(|()| card::notice("Keys forgotten", "The bot holds no key of yours.")),
             Request::BadLink => Ok(card::notice("Not scanned", ONLY_GITHUB)),
-            Request::Help => (self.scanner.allowance(user))
+            Request::Help => (self.service.allowance(user))
                 .map(|left| card::notice("What I can scan", &format!("{HELP}\n{left}"))),
         };
         let notice = logged("cannot use the store", notice)
@@ -106,7 +106,7 @@ impl Reception {
 
     fn admit(&self, message: &Message, target: Target) -> Result<()> {
         let card = self.api.send(&message.chat, &message.id, &card::scanning())?;
-        logged("cannot note a card", self.scanner.store.begin(&card));
+        logged("cannot note a card", self.service.store.begin(&card));
         lock(&self.askers).push(message.user.clone());
         let job = Job { user: message.user.clone(), card, target };
         self.queue.send(job).map_err(|_| anyhow!("nothing is left to scan it"))
@@ -121,7 +121,7 @@ impl Reception {
 
     /// No word of the message is repeated, since any of them may be the key.
     fn register(&self, user: &str, words: &[&str]) -> Result<Value> {
-        let Scanner { providers, store, .. } = &self.scanner;
+        let Service { providers, store, .. } = &self.service;
         if providers.names().is_empty() {
             return Ok(card::notice("No key was stored", "This bot has no use for a key."));
         }
@@ -154,7 +154,7 @@ impl Reception {
                 }
             }
         }
-        logged("cannot note a card", self.scanner.store.finish(id));
+        logged("cannot note a card", self.service.store.finish(id));
     }
 }
 

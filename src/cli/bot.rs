@@ -1,20 +1,12 @@
-//! `bot`: the Feishu and Lark chat bot. `docs/bot.md` lists the settings.
+//! `bot`: the Feishu and Lark chat bot.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::fetch::{self, RegistryArgs};
-use super::review_settings::ReviewArgs;
-use super::settings::{Settings, choose};
-use crate::bot::{self, App, Keys, Providers, Scanner, Store};
-use crate::model::{Budgets, Models};
-use crate::pipeline::Pipeline;
-use crate::review::Panel;
-use crate::skill::{Role, Scope};
-
-const DEFAULT_URL: &str = "https://open.feishu.cn";
-const DEFAULT_DAILY_REVIEWS: u32 = 10;
+use super::flags::{GlobalArgs, RegistryArgs, SetsFlags};
+use crate::bot::{self, App, Service};
+use crate::config::Flags;
 
 #[derive(clap::Args)]
 #[command(
@@ -35,56 +27,20 @@ pub struct Args {
     registries: RegistryArgs,
 }
 
-pub fn run(args: &Args, settings: Settings) -> Result<bool> {
-    let file = &settings.file.bot;
-    let id = choose(None, "BOT_APP_ID", file.app_id.clone())?;
-    // No flag: other users can read a command line.
-    let secret = choose(None, "BOT_APP_SECRET", file.app_secret.clone())?;
-    let (id, secret) = id
-        .zip(secret)
-        .context("set VAULT_SKILLS_BOT_APP_ID and VAULT_SKILLS_BOT_APP_SECRET to your app's")?;
-    let url = choose(args.url.clone(), "BOT_URL", file.url.clone())?;
-    let app = App::new(url.as_deref().unwrap_or(DEFAULT_URL), id, secret)?;
-    let state = choose(args.state.clone(), "BOT_STATE", file.state.clone())?
-        .context("give the bot a folder, with --state DIR or VAULT_SKILLS_BOT_STATE")?;
-    let daily_reviews = choose(args.daily_reviews, "BOT_DAILY_REVIEWS", file.daily_reviews)?;
-
-    let mut models = settings.models(None)?;
-    let panel = settings.panel(&ReviewArgs::default(), &mut models)?;
-    let seats = settings.seats()?;
-    let scanner = Scanner {
-        pipeline: pipeline(&settings, models, panel)?,
-        sources: fetch::connect(&args.registries, &settings)?,
-        providers: Providers::new(seats.iter().map(|(role, it)| (*role, it.endpoint.as_str()))),
-        daily_reviews: daily_reviews.unwrap_or(DEFAULT_DAILY_REVIEWS),
-        store: Store::open(&state)?,
-        pipeline_on: Box::new(move |keys| pipeline_on(keys, &settings, &state)),
-    };
-    bot::run(app, scanner).map(|never| match never {})
-}
-
-/// Strangers choose what it reads, so it never goes without the sandbox.
-fn pipeline(settings: &Settings, models: Models, panel: Option<Panel>) -> Result<Pipeline> {
-    let pipeline = Pipeline::new(true, settings.limits)
-        .context("the bot needs the sandbox, and does not run without one")?
-        .asking(models);
-    Ok(pipeline.with_policy(settings.policy()?).scanning(Scope::Packages).reviewing(panel))
-}
-
-/// Has the operator's models, and none of the operator's keys, budgets or cached answers.
-fn pipeline_on(keys: &Keys, settings: &Settings, state: &Path) -> Result<Pipeline> {
-    let mut models = Models::new(Some(&state.join("own-keys")), 0, Budgets::default());
-    for (role, mut seat) in settings.seats()? {
-        if let Some(key) = keys.get(&role) {
-            seat.api_key = Some(key.clone());
-            models.add(role, seat)?;
-        }
+impl SetsFlags for Args {
+    fn set(&self, Flags { settings, .. }: &mut Flags) {
+        settings.bot.state = self.state.clone();
+        settings.bot.url = self.url.clone();
+        settings.bot.daily_reviews = self.daily_reviews;
     }
-    ensure!(models.client(Role::Reviewer).is_some(), "there is no key for the reviewer");
-    let panel = settings.panel(&ReviewArgs::default(), &mut Models::default())?;
-    let panel = panel.map(|panel| {
-        let jury = panel.jury.filter(|jurors| models.clients().len() > jurors.len());
-        Panel { jury, ..panel }
-    });
-    pipeline(settings, models, panel)
+}
+
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[args, &args.registries])?;
+    let settings = &config.settings.bot;
+    // No flag: other users can read a command line.
+    let (id, secret) = (settings.app_id.clone().zip(settings.app_secret.clone()))
+        .context("set VAULT_SKILLS_BOT_APP_ID and VAULT_SKILLS_BOT_APP_SECRET to your app's")?;
+    let app = App::new(&settings.url, id, secret)?;
+    bot::run(app, Service::new(config)?).map(|never| match never {})
 }

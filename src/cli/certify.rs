@@ -1,17 +1,15 @@
-//! `certify`: the daemon's pipeline, once.
+//! `certify`: what the daemon does with a drop, once.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::inputs;
-use super::model_settings::ModelArgs;
-use super::output::{JsonList, Tally, say, text};
-use super::settings::{Settings, VaultArgs};
-use super::vault_settings::Use;
-use crate::pipeline::Progress;
+use super::flags::ModelArgs;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::firewall::{Firewall, Progress};
+use crate::report::{JsonList, Tally, say, text};
+use crate::scanner::require_paths;
 use crate::skill::Severity;
-use crate::vault::Vault;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,16 +25,16 @@ pub struct Args {
     model: ModelArgs,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    inputs::require(&args.paths)?;
-    let layout = settings.layout(&args.vault)?;
-    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
-    let vault = Vault::open(layout)?;
-    settings.square_with(vault.layout(), &pipeline, Use::Intake)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.vault, &args.model])?;
+    require_paths(&args.paths)?;
+    let layout = config.layout()?;
+    let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
+    config.save_unless_a_daemon_runs(firewall.vault())?;
     let (mut json, mut tally) = (JsonList::new("skills"), Tally::default());
     for path in &args.paths {
-        let drop = inputs::read(path, &pipeline);
-        pipeline.certify(drop, &vault, &mut Progress::default(), |report| {
+        let drop = firewall.scanner().read(path);
+        firewall.certify(drop, &mut Progress::default(), |report| {
             tally.add(report.verdict);
             if args.json {
                 return json.push(&report);

@@ -6,15 +6,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::model_settings::ModelArgs;
-use super::output::say;
-use super::settings::{Settings, VaultArgs};
-use crate::attest::chain;
-use crate::model;
-use crate::pipeline::{self, Pipeline};
-use crate::review;
-use crate::skill::{Catalogue, Escaped, Prompt, Shape};
-use crate::vault::{self, DaemonState, Layout, durable};
+use super::flags::ModelArgs;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::audit::{PublicKey, audit_volume, chain};
+use crate::config::Config;
+use crate::firewall::try_every_stage;
+use crate::firewall::vault::{DaemonState, Layout, durable};
+use crate::report::say;
+use crate::scanner::Scanner;
+use crate::scanner::model;
+use crate::scanner::review;
+use crate::skill::{Escaped, Prompt, Shape};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,8 +26,9 @@ pub struct Args {
     model: ModelArgs,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = settings.layout(&args.vault)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = &global.load(&[&args.vault, &args.model])?;
+    let layout = config.layout()?;
     let mut healthy = true;
     let mut tell = |subject: &str, outcome: Result<String>, remedy: &str| match outcome {
         Ok(found) => say(format!("ok      {subject}: {}", Escaped::new(&found))),
@@ -36,13 +39,14 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
         }
     };
 
-    let sandboxed = Pipeline::new(true, settings.limits);
-    let trial = sandboxed.as_ref().ok().map(|pipeline| stages(pipeline, &layout));
-    tell(
-        "kernel",
-        sandboxed.map(|_| "Landlock and seccomp confine a worker".into()),
-        "give this machine Landlock, or use the container on one that has it",
-    )?;
+    let sandboxed = Scanner::new(true, config.limits);
+    let (kernel, trial) = match sandboxed {
+        Ok(scanner) => {
+            (Ok("Landlock and seccomp confine a worker".into()), Some(stages(scanner, &layout)))
+        }
+        Err(error) => (Err(error), None),
+    };
+    tell("kernel", kernel, "give this machine Landlock, or use the container on one that has it")?;
     if let Some(trial) = trial {
         tell(
             "stages",
@@ -72,34 +76,34 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     )?;
     tell(
         "certified skills",
-        certified(&layout, settings),
+        certified(&layout, config),
         "`audit verify` names them, and `skills recheck` repairs or withdraws them",
     )?;
-    tell("rules", rules(settings), "correct the file; `rules test` tries each rule's examples")?;
-    tell("policy", policy(settings), "correct the file; `policy check` tries it")?;
+    tell("rules", rules(config), "correct the file; `rules test` tries each rule's examples")?;
+    tell("policy", policy(config), "correct the file; `policy check` tries it")?;
     tell(
         "model",
-        settings.rebuild_model(&args.model).and_then(answers),
+        config.rebuild_model().and_then(answers),
         "start the server and pull the model, correct VAULT_SKILLS_ENDPOINT, _MODEL and _API_KEY, \
          or set VAULT_SKILLS_LEVEL=structural",
     )?;
     tell(
         "review",
-        reviewers(settings),
+        reviewers(config),
         "start the servers, or correct the VAULT_SKILLS_REVIEW_ and VAULT_SKILLS_JUROR settings",
     )?;
     tell(
         "model use today",
-        settings.models(Some(&layout)).and_then(|models| Ok(models.spent_today()?.to_string())),
+        config.models(Some(&layout)).and_then(|models| Ok(models.spent_today()?.to_string())),
         "correct the setting, or delete the file to start the day's count again",
     )?;
     tell("daemon", daemon(&layout), "read its log, then restart it")?;
     Ok(healthy)
 }
 
-fn stages(pipeline: &Pipeline, layout: &Layout) -> Result<String> {
+fn stages(scanner: Scanner, layout: &Layout) -> Result<String> {
     // Not the temporary folder, which a container with a read-only root lacks.
-    pipeline.try_every_stage(nearest_existing(&layout.state()))?;
+    try_every_stage(scanner, nearest_existing(&layout.state()))?;
     Ok("a small skill was inspected, rebuilt, signed, published and read back".into())
 }
 
@@ -146,9 +150,9 @@ fn permissions(layout: &Layout) -> Result<String> {
 }
 
 fn key(layout: &Layout) -> Result<String> {
-    Ok(match vault::load_key(layout)? {
+    Ok(match layout.check_key()? {
         Some(key) => {
-            format!("{} has the id {}", layout.private_key().display(), key.public().id().short())
+            format!("{} has the id {}", layout.private_key().display(), key.id().short())
         }
         None => "it will be made on first start".into(),
     })
@@ -167,29 +171,29 @@ fn ledger(layout: &Layout) -> Result<String> {
     if lines.is_empty() || !ledger.is_current()? {
         return Ok(format!("entries, none signed yet: {}", lines.len()));
     }
-    chain::verify(export.as_slice(), &vault::read_public_key(&layout.public_key())?, None)??;
+    chain::verify(export.as_slice(), &PublicKey::read(&layout.public_key())?, None)??;
     Ok(format!("entries, chained and signed: {}", lines.len()))
 }
 
-fn rules(settings: &Settings) -> Result<String> {
-    settings.load_rules()?;
-    let (all, own) = (Catalogue::current().rules().len(), Catalogue::added().len());
+fn rules(config: &Config) -> Result<String> {
+    let rules = config.rules()?;
+    let (all, own) = (rules.all().len(), rules.added().len());
     Ok(format!("{} built in, and {own} of your own", all - own))
 }
 
-fn policy(settings: &Settings) -> Result<String> {
-    Ok(match settings.policy()?.path() {
+fn policy(config: &Config) -> Result<String> {
+    Ok(match config.policy()?.path() {
         Some(file) => format!("{} can be used", file.display()),
         None => "none is set, so the rules' own severities decide".into(),
     })
 }
 
-fn certified(layout: &Layout, settings: &Settings) -> Result<String> {
+fn certified(layout: &Layout, config: &Config) -> Result<String> {
     if !layout.public_key().exists() || !layout.certified().exists() {
         return Ok("none yet".into());
     }
-    let key = vault::read_public_key(&layout.public_key())?;
-    let skills = pipeline::audit(&layout.certified(), &key, &settings.limits)?;
+    let key = PublicKey::read(&layout.public_key())?;
+    let skills = audit_volume(&layout.certified(), &key, &config.limits)?.skills;
     let failed = skills.iter().filter(|skill| skill.outcome.is_err()).count();
     ensure!(failed == 0, "{failed} of {} do not verify", skills.len());
     Ok(format!("{} verified", skills.len()))
@@ -202,9 +206,9 @@ fn answers(settings: Option<model::Settings>) -> Result<String> {
     greet(&model::Client::new(settings)?)
 }
 
-fn reviewers(settings: &Settings) -> Result<String> {
+fn reviewers(config: &Config) -> Result<String> {
     let mut models = model::Models::default();
-    if settings.panel(&Default::default(), &mut models)?.is_none() {
+    if config.panel(&mut models)?.is_none() {
         return Ok("no reviewer is configured".into());
     }
     let clients = review::roles().filter_map(|role| models.client(role));

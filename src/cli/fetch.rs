@@ -1,18 +1,14 @@
 //! `fetch`: from a registry into `inbound/`.
 
-use std::time::Duration;
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::output::say;
-use super::settings::{Settings, VaultArgs, choose};
-use crate::pipeline::Pipeline;
-use crate::skill::{Escaped, Origin};
-use crate::sources::{self, Account, Download, Failure, Registry, Sources};
-use crate::vault::Doorstep;
-
-const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
+use super::flags::{GlobalArgs, RegistryArgs, VaultArgs};
+use crate::config::Config;
+use crate::firewall::vault::Doorstep;
+use crate::report::say;
+use crate::skill::{Escaped, Origin, Scope};
+use crate::sources::{Download, Failure, Unpacker};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,31 +23,12 @@ pub struct Args {
     registries: RegistryArgs,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Registries")]
-pub struct RegistryArgs {
-    /// ClawHub's address [default: https://clawhub.ai]
-    #[arg(long, value_name = "URL")]
-    clawhub_url: Option<String>,
-    /// The address of GitHub's API [default: https://api.github.com]
-    #[arg(long, value_name = "URL")]
-    github_url: Option<String>,
-    /// More hosts that a registry may redirect to, with commas between them
-    #[arg(long, value_name = "HOSTS")]
-    allow_hosts: Option<String>,
-    /// Allow private, loopback and link-local addresses
-    #[arg(long)]
-    allow_private: bool,
-    /// How long one request may take [default: 300]
-    #[arg(long, value_name = "SECONDS")]
-    fetch_timeout: Option<std::num::NonZeroU32>,
-}
-
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = settings.layout(&args.vault)?;
-    let pipeline = settings.pipeline_without_policy()?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.vault, &args.registries])?;
+    let layout = config.layout()?;
+    let scanner = config.scanner_for_unpacking()?;
     let Some(Download { listing, folder, .. }) =
-        download(&args.source, &args.registries, settings, &pipeline)?
+        download(&args.source, &config, &scanner.unpacker(Scope::Skills))?
     else {
         return Ok(false);
     };
@@ -70,11 +47,10 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
 /// The checked files of `source`, or `None` once the user has been told why there are none.
 pub fn download(
     source: &str,
-    args: &RegistryArgs,
-    settings: &Settings,
-    pipeline: &Pipeline,
+    config: &Config,
+    unpacker: &dyn Unpacker,
 ) -> Result<Option<Download>> {
-    let found = connect(args, settings)?.fetch(source, pipeline);
+    let found = config.sources()?.fetch(source, unpacker);
     match found.with_context(|| format!("cannot fetch {source}")) {
         Err(error) if error.is::<Failure>() => {
             super::complain(&error);
@@ -82,35 +58,4 @@ pub fn download(
         }
         found => found.map(Some),
     }
-}
-
-pub fn connect(args: &RegistryArgs, settings: &Settings) -> Result<Sources> {
-    let file = &settings.file;
-    let hosts = choose(args.allow_hosts.clone(), "ALLOW_HOSTS", Some(file.allow_hosts.join(",")))?;
-    let hosts = hosts.iter().flat_map(|hosts| hosts.split(',')).map(str::trim);
-    let private = choose(args.allow_private.then(|| "true".to_owned()), "ALLOW_PRIVATE", None)?;
-    let timeout = choose(args.fetch_timeout, "FETCH_TIMEOUT", file.fetch_timeout)?;
-    let network = sources::Settings {
-        allow_hosts: hosts.filter(|host| !host.is_empty()).map(String::from).collect(),
-        allow_private: match private.map(|it| it.to_ascii_lowercase()).as_deref() {
-            None => file.allow_private,
-            Some("1" | "true" | "yes" | "on") => true,
-            Some("0" | "false" | "no" | "off") => false,
-            Some(_) => bail!("VAULT_SKILLS_ALLOW_PRIVATE must be true or false"),
-        },
-        timeout: Duration::from_secs(timeout.map_or(DEFAULT_TIMEOUT_SECONDS, u32::from).into()),
-    };
-    Sources::new(&network, |registry: &Registry| {
-        let name = registry.name.to_uppercase();
-        let (flag, url, token) = match name.as_str() {
-            "CLAWHUB" => (&args.clawhub_url, &file.clawhub_url, &file.clawhub_token),
-            "GITHUB" => (&args.github_url, &file.github_url, &file.github_token),
-            _ => (&None, &None, &None),
-        };
-        Ok(Account {
-            url: choose(flag.clone(), &format!("{name}_URL"), url.clone())?,
-            // No flag: other users can read a command line.
-            token: choose(None, &format!("{name}_TOKEN"), token.clone())?,
-        })
-    })
 }

@@ -1,25 +1,17 @@
 //! `gate`: a verdict for an agent that is about to install or load something.
-//!
-//! The agent reads the reply, so it is made of fixed words, rule ids and rule titles alone.
 
-mod claude_code;
-mod claude_skills;
-mod judgement;
-mod openclaw;
-
-use std::io::{self, Read, Write};
 use std::num::NonZeroU32;
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
-use std::{panic, process, thread};
 
 use anyhow::Result;
-use serde::de::DeserializeOwned;
 
-use super::settings::Settings;
-
-/// A typed prompt comes with a request, and can be long.
-const MAX_REQUEST_BYTES: u64 = 16 << 20;
+use super::flags::GlobalArgs;
+use crate::agents::claude_code::{self, HookOptions};
+use crate::agents::gate::{self, Refusal};
+use crate::agents::openclaw;
+use crate::scanner::policy::PolicySource;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,93 +26,37 @@ pub enum Command {
     },
     /// Answer one PreToolUse, UserPromptExpansion or ConfigChange event of Claude Code
     ClaudeCode {
-        #[command(flatten)]
-        args: claude_code::Args,
+        /// Another folder of skills or plugins, as with --add-dir. May be given more than once
+        #[arg(long, value_name = "DIR")]
+        root: Vec<PathBuf>,
+        /// Let this skill through if it is held, or built in with no files. Never if it is blocked.
+        /// PLUGIN:* stands for every skill of a plugin
+        #[arg(long, value_name = "NAME")]
+        allow: Vec<String>,
         /// Block after this long. Keep it below the hook's own timeout, which lets a skill through
         #[arg(long, value_name = "SECONDS", default_value = "30")]
         timeout: NonZeroU32,
     },
 }
 
-/// Why the gate has no verdict. A cause could name a file of the skill's, so none is given.
-type Fault = &'static str;
-
-struct Reply {
-    stdout: String,
-    stderr: String,
-    code: i32,
-}
-
-/// From here on, a panic or a hang blocks too. Call it before reading any settings. Wrong usage
-/// and bad settings exit with 2, which both hosts take for a block.
-pub fn arm(command: &Command) {
-    let (refusal, timeout): (fn(Fault) -> Reply, _) = match command {
-        Command::Openclaw { timeout, .. } => (openclaw::refusal, *timeout),
-        Command::ClaudeCode { timeout, .. } => (claude_code::refusal, *timeout),
+/// Wrong usage and bad settings exit with 2, which both agents take for a block.
+pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
+    let (refusal, timeout): (Refusal, _) = match command {
+        Command::Openclaw { timeout, .. } => (openclaw::refusal, timeout),
+        Command::ClaudeCode { timeout, .. } => (claude_code::refusal, timeout),
     };
-    panic::set_hook(Box::new(move |_| send(&refusal("it met a fault of its own"))));
-    thread::spawn(move || {
-        thread::sleep(Duration::from_secs(timeout.get().into()));
-        send(&refusal("the check ran out of time"))
-    });
-}
-
-pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
-    send(&match command {
-        Command::Openclaw { strict, .. } => {
-            openclaw::answer(*strict, settings).unwrap_or_else(openclaw::refusal)
+    gate::block_on_panic_or_timeout(refusal, Duration::from_secs(timeout.get().into()));
+    let config = global.load(&[])?;
+    let rules = config.rules()?;
+    let make_scanner = || {
+        let policy = PolicySource::open(config.settings.policy.as_deref(), Arc::clone(&rules))?;
+        config.scanner_under(policy)
+    };
+    let reply = match command {
+        Command::Openclaw { strict, .. } => openclaw::answer(*strict, &make_scanner),
+        Command::ClaudeCode { root, allow, .. } => {
+            claude_code::answer(&HookOptions { roots: root, allowed: allow }, &make_scanner)
         }
-        Command::ClaudeCode { args, .. } => {
-            claude_code::answer(args, settings).unwrap_or_else(claude_code::refusal)
-        }
-    })
-}
-
-/// Stops at the end of the JSON, whether or not the host closes the pipe.
-fn request<T: DeserializeOwned>() -> Result<T, Fault> {
-    let input = io::stdin().lock().take(MAX_REQUEST_BYTES);
-    T::deserialize(&mut serde_json::Deserializer::from_reader(input))
-        .map_err(|_| "it does not understand the request")
-}
-
-/// The first thread to come here has the only word.
-#[expect(clippy::exit, reason = "the other thread may be stuck, and must not be waited for")]
-fn send(reply: &Reply) -> ! {
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    let _ = io::stderr().write_all(reply.stderr.as_bytes());
-    let said = io::stdout().write_all(reply.stdout.as_bytes()).and_then(|()| io::stdout().flush());
-    process::exit(if said.is_ok() { reply.code } else { 2 })
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::Parser;
-
-    use super::*;
-
-    #[derive(Parser)]
-    struct Gate {
-        #[command(subcommand)]
-        command: Command,
-    }
-
-    /// Runs itself again, as a gate that panics with a skill's words.
-    #[test]
-    fn a_panic_blocks_and_quotes_nothing() {
-        if let Ok(host) = std::env::var("PANICKING_GATE") {
-            arm(&Gate::parse_from(["gate", &host]).command);
-            panic!("words of the skill");
-        }
-        for (host, code, block) in [("claude-code", 2, "blocked"), ("openclaw", 0, "\"block\"")] {
-            let output = process::Command::new(std::env::current_exe().unwrap())
-                .args(["gate::tests::a_panic_blocks", "--nocapture"])
-                .env("PANICKING_GATE", host)
-                .output()
-                .unwrap();
-            let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-            assert_eq!(output.status.code(), Some(code), "{said}");
-            assert!(said.contains(block) && !said.contains("words of the skill"), "{said}");
-        }
-    }
+    };
+    gate::send(&reply.unwrap_or_else(refusal))
 }

@@ -1,17 +1,18 @@
 //! `guard`: the agent's side. Run before the agent starts, or as a hook before a skill loads.
 
 use std::ffi::OsString;
+use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::{env, io};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::audit::Freshness;
-use super::settings::Settings;
-use crate::pipeline::{self, Audited};
-use crate::vault;
+use super::audit::FreshnessArgs;
+use super::flags::GlobalArgs;
+use crate::agents::{AGENTS, Agent, guard};
+use crate::audit::{Audited, PublicKey};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,10 +24,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
     #[command(flatten)]
-    freshness: Freshness,
+    freshness: FreshnessArgs,
     /// Also check the other folders that this agent loads skills from
-    #[arg(long)]
-    agent: Option<Agent>,
+    #[arg(long, value_parser = agent_by_name())]
+    agent: Option<&'static Agent>,
     /// Act as a hook: refuse with exit code 2, in words that quote nothing from a skill
     #[arg(long, conflicts_with = "command")]
     hook: bool,
@@ -35,18 +36,16 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Agent {
-    ClaudeCode,
-    Openclaw,
-    Opencode,
-    Codex,
-    GeminiCli,
-    Cursor,
+fn agent_by_name() -> impl TypedValueParser<Value = &'static Agent> {
+    let names = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.name));
+    names.try_map(|name| Agent::named(&name).ok_or("there is no such agent"))
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let refused = refusals(args, settings)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let limits = global.load(&[])?.limits;
+    let key = PublicKey::read(&args.key)?;
+    let refused =
+        guard::refusals(&args.folders, args.agent, &key, &args.freshness.read()?, &limits)?;
     if args.hook {
         // The agent reads this, and whoever planted a folder chose its name.
         let count = refused.len();
@@ -63,74 +62,5 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
             Err(failure).with_context(|| format!("cannot run {}", program.display()))
         }
         _ => Ok(refused.is_empty()),
-    }
-}
-
-fn refusals(args: &Args, settings: &Settings) -> Result<Vec<(PathBuf, Audited)>> {
-    let key = vault::read_public_key(&args.key)?;
-    let others = args.agent.map(Agent::roots).transpose()?.unwrap_or_default();
-    let mut folders = Vec::new();
-    for folder in args.folders.iter().chain(others.iter().filter(|root| root.exists())) {
-        folders.push(
-            folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?,
-        );
-    }
-    let first = folders.first().cloned();
-    folders.sort();
-    folders.dedup();
-
-    let mut refused = Vec::new();
-    for folder in folders {
-        // Only the first is the volume. The others are searched for what was side-loaded.
-        let is_empty = || folder.read_dir().is_ok_and(|mut names| names.next().is_none());
-        if Some(&folder) != first.as_ref() && is_empty() {
-            continue;
-        }
-        let mut audit = pipeline::audit_volume(&folder, &key, &settings.limits)?;
-        if Some(&folder) == first.as_ref() {
-            args.freshness.check(&mut audit)?;
-        }
-        let failed = audit.skills.into_iter().filter(|it| it.outcome.is_err());
-        refused.extend(failed.map(|skill| (folder.clone(), skill)));
-    }
-    Ok(refused)
-}
-
-impl Agent {
-    /// Where it looks by default, for this user and this working folder.
-    fn roots(self) -> Result<Vec<PathBuf>> {
-        // Below the home and each folder of the project; below the home alone; fixed.
-        let (shared, home_only, fixed): (&[&str], &[&str], &[&str]) = match self {
-            Self::ClaudeCode => (&[".claude/skills"], &[], &["/etc/claude-code/.claude/skills"]),
-            Self::Openclaw => (
-                &[".agents/skills"],
-                &[
-                    ".openclaw/skills",
-                    ".openclaw/workspace/skills",
-                    ".openclaw/workspace/.agents/skills",
-                ],
-                &["skills"],
-            ),
-            Self::Opencode => (
-                &[".claude/skills", ".agents/skills", ".opencode/skill", ".opencode/skills"],
-                &[".config/opencode/skill", ".config/opencode/skills"],
-                &[],
-            ),
-            Self::Codex => (&[".agents/skills", ".codex/skills"], &[], &["/etc/codex/skills"]),
-            Self::GeminiCli => (&[".gemini/skills", ".agents/skills"], &[], &[]),
-            Self::Cursor => {
-                (&[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"], &[], &[])
-            }
-        };
-        let home = env::home_dir().context("cannot tell the home folder; set HOME")?;
-        let here = env::current_dir().context("cannot tell the working folder")?;
-        let bases = here.ancestors().chain([home.as_path()]);
-        let mut roots: Vec<PathBuf> =
-            bases.flat_map(|base| shared.iter().map(|root| base.join(root))).collect();
-        roots.extend(home_only.iter().map(|root| home.join(root)));
-        roots.extend(fixed.iter().map(PathBuf::from));
-        let moved = env::var_os("CODEX_HOME").filter(|_| matches!(self, Self::Codex));
-        roots.extend(moved.map(|codex| Path::new(&codex).join("skills")));
-        Ok(roots)
     }
 }

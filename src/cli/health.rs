@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::output::say;
-use super::settings::{Settings, VaultArgs};
-use crate::vault::DaemonState;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::firewall::vault::DaemonState;
+use crate::report::say;
 
-pub fn run(args: &VaultArgs, settings: &Settings) -> Result<bool> {
-    let state = DaemonState::of(&settings.layout(args)?)?;
+pub fn run(args: &VaultArgs, global: &GlobalArgs) -> Result<bool> {
+    let state = DaemonState::of(&global.load(&[args])?.layout()?)?;
     say(state.describe())?;
     Ok(state == DaemonState::Watching)
 }

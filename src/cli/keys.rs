@@ -1,17 +1,15 @@
 //! `keys`: making, showing, rotating and revoking the signing key.
 
-use std::fs;
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::output::{JsonList, say};
-use super::settings::{Settings, VaultArgs};
-use crate::attest::{KeyHistory, KeyRecord, PrivateKey, PublicKey};
-use crate::vault::{self, Layout, Vault};
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::audit::{KeyHistory, KeyRecord, PublicKey};
+use crate::firewall::generate_key_file;
+use crate::firewall::vault::{Layout, Vault};
+use crate::report::{JsonList, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -59,22 +57,22 @@ pub enum Command {
     Resign(VaultArgs),
 }
 
-pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     let existing = |args: &VaultArgs| {
-        let layout = settings.layout(args)?;
+        let layout = global.load(&[args])?.layout()?;
         let exists = layout.public_key().exists() || layout.ledger_file().exists();
         ensure!(exists, "there is no vault with a key here; see `keys generate`");
         Vault::open(layout)
     };
     match command {
-        Command::Generate { out: Some(path), .. } => print_pem(&generate(path)?),
+        Command::Generate { out: Some(path), .. } => print_pem(&generate_key_file(path)?),
         Command::Generate { vault, out: None } => {
-            let layout = settings.layout(vault)?;
-            ensure!(vault::load_key(&layout)?.is_none(), "this vault has a key; see `keys rotate`");
-            print_pem(&Vault::open(layout)?.key().public())
+            let layout = global.load(&[vault])?.layout()?;
+            ensure!(layout.check_key()?.is_none(), "this vault has a key; see `keys rotate`");
+            print_pem(&Vault::open(layout)?.public_key())
         }
         Command::Show { vault, pem, json } => {
-            let (keys, next) = keys_of(&settings.existing_layout(vault)?)?;
+            let (keys, next) = keys_of(&global.load(&[vault])?.existing_layout()?)?;
             match pem {
                 Some(Some(id)) => print_pem(&keys.find(id)?.key),
                 Some(None) => print_pem(keys.current()),
@@ -84,7 +82,7 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
         Command::Rotate { vault, to, reason } => {
             let (vault, reason) = (existing(vault)?, reason.as_deref().unwrap_or_default());
             if let Some(path) = to {
-                let next = vault::read_public_key(path)?;
+                let next = PublicKey::read(path)?;
                 vault.lock()?.announce(&next, reason)?;
                 let (id, place) = (next.id().short(), vault.layout().private_key());
                 say(format!("key {id} takes over once its private half is at {}", place.display()))
@@ -106,23 +104,12 @@ pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
     Ok(true)
 }
 
-fn generate(path: &Path) -> Result<PublicKey> {
-    let key = PrivateKey::generate()?;
-    let write = || -> Result<()> {
-        let mut file = fs::File::options().write(true).create_new(true).mode(0o600).open(path)?;
-        file.write_all(key.to_pem()?.as_bytes())?;
-        Ok(file.sync_all()?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(key.public())
-}
-
 fn print_pem(key: &PublicKey) -> Result<()> {
     say(key.to_pem()?.trim_end())
 }
 
 fn say_current(vault: &Vault) -> Result<()> {
-    let (id, path) = (vault.key().public().id().short(), vault.layout().public_key());
+    let (id, path) = (vault.public_key().id().short(), vault.layout().public_key());
     say(format!("the vault signs with key {id}; give {} to every verifier", path.display()))
 }
 
@@ -130,7 +117,7 @@ fn say_current(vault: &Vault) -> Result<()> {
 fn keys_of(layout: &Layout) -> Result<(KeyHistory, Option<KeyRecord>)> {
     match layout.ledger_file().exists().then(|| layout.ledger()).transpose()? {
         Some(ledger) if ledger.is_current()? => Ok((ledger.keys()?, ledger.successor()?)),
-        _ => Ok((KeyHistory::new(vault::read_public_key(&layout.public_key())?), None)),
+        _ => Ok((KeyHistory::new(PublicKey::read(&layout.public_key())?), None)),
     }
 }
 

@@ -8,21 +8,12 @@ use jiff::Timestamp;
 use serde_json::json;
 use tracing_subscriber::EnvFilter;
 
-use super::settings::choice;
+use crate::config::LogFormat;
 use crate::skill::Escaped;
 
 static AS_JSON: AtomicBool = AtomicBool::new(false);
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LogFormat {
-    Text,
-    Json,
-}
-
-/// Takes the flag, or else the variable, or else the config file's value.
-pub fn start(flag: Option<LogFormat>, file: Option<LogFormat>) -> Result<()> {
-    let format = flag.or(choice("VAULT_SKILLS_LOG_FORMAT")?).or(file);
+pub fn start(format: LogFormat) -> Result<()> {
     let filter = EnvFilter::try_from_env("VAULT_SKILLS_LOG");
     let filter = filter.unwrap_or_else(|_| EnvFilter::new("warn,vault_skills=info"));
     let log = tracing_subscriber::fmt()
@@ -35,7 +26,7 @@ pub fn start(flag: Option<LogFormat>, file: Option<LogFormat>) -> Result<()> {
         )
         .with_target(false)
         .log_internal_errors(false);
-    if format == Some(LogFormat::Json) {
+    if format == LogFormat::Json {
         AS_JSON.store(true, Ordering::Relaxed);
         log.json().flatten_event(true).init();
     } else {

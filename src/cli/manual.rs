@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap_complete::Shell;
 
-use super::output::say;
+use crate::report::say;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {

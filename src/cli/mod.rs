@@ -1,4 +1,4 @@
-//! Arguments and output, one file a command.
+//! The command line, one file a command. It parses arguments and prints, and decides nothing.
 
 mod audit;
 #[cfg(feature = "feishu")]
@@ -8,31 +8,22 @@ mod certify;
 mod doctor;
 mod eval;
 mod examples;
-mod fail_on;
 mod fetch;
+mod flags;
 mod gate;
 mod guard;
 mod health;
-pub mod inputs;
 mod keys;
 mod logging;
 mod manual;
-mod model_settings;
-mod monitoring;
-mod needs;
-mod output;
 mod policy;
-mod progress;
 mod quarantine;
 mod report;
-mod review_settings;
 mod rules;
 mod scan;
-mod settings;
 mod skills;
 mod status;
 mod train;
-mod vault_settings;
 mod verify;
 mod watch;
 
@@ -41,8 +32,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::flags::{GlobalArgs, VaultArgs};
 use self::logging::complain;
-use self::settings::Settings;
 
 #[derive(Parser)]
 #[command(name = "vault-skills", version, about)]
@@ -50,7 +41,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    global: settings::GlobalArgs,
+    global: GlobalArgs,
 }
 
 #[derive(Subcommand)]
@@ -104,7 +95,7 @@ enum Command {
     /// Show the daemon, the queue, the quarantine, the ledger, the key, the policy and model use
     Status(status::Args),
     /// Pass while a daemon is watching the vault
-    Health(settings::VaultArgs),
+    Health(VaultArgs),
     /// Print the completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the manual page, or write one for each command
@@ -128,40 +119,30 @@ fn command() -> clap::Command {
 }
 
 /// Whether everything passed.
-fn run(cli: Cli) -> Result<bool> {
-    if let Command::Gate(command) = &cli.command {
-        gate::arm(command);
-    }
-    let settings = Settings::load(&cli.global);
-    logging::start(
-        cli.global.log_format,
-        settings.as_ref().ok().and_then(|it| it.file.log_format),
-    )?;
-    let mut settings = settings?;
-    cli.command.load_what_it_needs(&mut settings)?;
-    match cli.command {
-        Command::Scan(args) => scan::run(&args, &settings),
-        Command::Verify(args) => verify::run(&args, &settings),
-        Command::Cdr(args) => cdr::run(&args, &settings),
-        Command::Certify(args) => certify::run(&args, &settings),
-        Command::Watch(args) => watch::run(&args, &settings),
-        Command::Fetch(args) => fetch::run(&args, &settings),
-        Command::Gate(command) => gate::run(&command, &settings),
+fn run(Cli { command, global }: Cli) -> Result<bool> {
+    match command {
+        Command::Scan(args) => scan::run(&args, &global),
+        Command::Verify(args) => verify::run(&args, &global),
+        Command::Cdr(args) => cdr::run(&args, &global),
+        Command::Certify(args) => certify::run(&args, &global),
+        Command::Watch(args) => watch::run(&args, &global),
+        Command::Fetch(args) => fetch::run(&args, &global),
+        Command::Gate(command) => gate::run(&command, &global),
         #[cfg(feature = "feishu")]
-        Command::Bot(args) => bot::run(&args, settings),
-        Command::Eval(args) => eval::run(&args, &settings),
-        Command::Train(args) => train::run(&args, &settings),
-        Command::Quarantine(command) => quarantine::run(&command, &settings),
-        Command::Policy(command) => policy::run(&command, &settings),
-        Command::Skills(command) => skills::run(&command, &settings),
-        Command::Rules(command) => rules::run(&command, &settings),
-        Command::Audit(command) => audit::run(&command, &settings),
-        Command::Keys(command) => keys::run(&command, &settings),
-        Command::Guard(args) => guard::run(&args, &settings),
-        Command::Doctor(args) => doctor::run(&args, &settings),
-        Command::Report(args) => report::run(&args, &settings),
-        Command::Status(args) => status::run(&args, &settings),
-        Command::Health(args) => health::run(&args, &settings),
+        Command::Bot(args) => bot::run(&args, &global),
+        Command::Eval(args) => eval::run(&args, &global),
+        Command::Train(args) => train::run(&args, &global),
+        Command::Quarantine(command) => quarantine::run(&command, &global),
+        Command::Policy(command) => policy::run(&command, &global),
+        Command::Skills(command) => skills::run(&command, &global),
+        Command::Rules(command) => rules::run(&command, &global),
+        Command::Audit(command) => audit::run(&command, &global),
+        Command::Keys(command) => keys::run(&command, &global),
+        Command::Guard(args) => guard::run(&args, &global),
+        Command::Doctor(args) => doctor::run(&args, &global),
+        Command::Report(args) => report::run(&args, &global),
+        Command::Status(args) => status::run(&args, &global),
+        Command::Health(args) => health::run(&args, &global),
         Command::Completions(args) => manual::completions(&args),
         Command::Man(args) => manual::man(&args),
     }

@@ -1,13 +1,13 @@
-//! `policy`: checking the policy file, and the setting that names it.
+//! `policy`: checking the policy file.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::output::say;
-use super::settings::Settings;
-use crate::policy::{Policy, PolicySource};
+use super::flags::GlobalArgs;
+use crate::report::say;
+use crate::scanner::policy::{Policy, PolicySource};
 use crate::skill::Escaped;
 
 #[derive(clap::Subcommand)]
@@ -22,16 +22,12 @@ pub enum Command {
     },
 }
 
-impl Settings {
-    pub fn policy(&self) -> Result<PolicySource> {
-        self.policy_file.as_deref().map_or(Ok(PolicySource::default()), PolicySource::open)
-    }
-}
-
-pub fn run(Command::Check { file, json }: &Command, settings: &Settings) -> Result<bool> {
-    let path = file.as_ref().or(settings.policy_file.as_ref());
+pub fn run(Command::Check { file, json }: &Command, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[])?;
+    let rules = config.rules()?;
+    let path = file.as_ref().or(config.settings.policy.as_ref());
     let path = path.context("name a file, or set --policy FILE or VAULT_SKILLS_POLICY")?;
-    let written = match PolicySource::read(path) {
+    let written = match PolicySource::read(path, &rules) {
         Ok(written) => written,
         Err(error) if *json => {
             let error = Escaped::from(format!("{error:#}"));
@@ -44,7 +40,7 @@ pub fn run(Command::Check { file, json }: &Command, settings: &Settings) -> Resu
     };
     let today = PolicySource::today();
     let expired: Vec<_> = written.exceptions.iter().filter(|it| it.expires < today).collect();
-    let policy = Policy::new(settings.limits, written.on(today));
+    let policy = Policy::new(rules, config.limits, written.on(today));
     let digest = policy.digest()?;
     if *json {
         let (file, ok) = (&policy.file, true);

@@ -2,13 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::output::{JsonList, say};
-use super::settings::Settings;
-use crate::pipeline::{Arrival, Pipeline};
-use crate::skill::{Catalogue, Entry, Escaped, Example, MANIFEST_FILE, Node, Rule, Snapshot};
-
-const PLAIN_MANIFEST: &str =
-    "---\nname: example\ndescription: An example.\n---\n\nTidy the notes.\n";
+use super::flags::GlobalArgs;
+use crate::report::{JsonList, say};
+use crate::scanner::Scanner;
+use crate::skill::{Escaped, Rule, Rules};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -31,13 +28,15 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[])?;
+    let rules = config.rules()?;
     match command {
-        Command::List { json } => list(*json).map(|()| true),
+        Command::List { json } => list(rules.all(), *json).map(|()| true),
         Command::Explain { id } => {
-            explain(Catalogue::current().get(id).with_context(|| unknown(id))?).map(|()| true)
+            explain(rules.named(id).with_context(|| unknown(id))?).map(|()| true)
         }
-        Command::Test { ids } => test(&chosen(ids)?, &settings.pipeline()?),
+        Command::Test { ids } => test(&chosen(rules.all(), ids)?, &config.scanner()?),
     }
 }
 
@@ -45,23 +44,21 @@ fn unknown(id: &str) -> String {
     format!("there is no rule {id}; `rules list` shows them all")
 }
 
-fn chosen(ids: &[String]) -> Result<Vec<&'static Rule>> {
-    let rules = Catalogue::current().rules();
-    let names = |id: &str, rule: &Rule| rule.id == id || rule.id.split('.').next() == Some(id);
+fn chosen<'a>(rules: &'a [Rule], ids: &[String]) -> Result<Vec<&'a Rule>> {
+    let names = |id: &str, rule: &Rule| rule.id.as_str() == id || rule.id.category() == id;
     for id in ids {
         rules.iter().find(|rule| names(id, rule)).with_context(|| unknown(id))?;
     }
     Ok(rules.iter().filter(|rule| ids.is_empty() || ids.iter().any(|id| names(id, rule))).collect())
 }
 
-fn list(as_json: bool) -> Result<()> {
-    let rules = Catalogue::current().rules();
+fn list(rules: &[Rule], as_json: bool) -> Result<()> {
     if as_json {
         let mut json = JsonList::new("rules");
         rules.iter().try_for_each(|rule| json.push(rule))?;
         return json.finish(true);
     }
-    let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or_default();
+    let width = rules.iter().map(|rule| rule.id.as_str().len()).max().unwrap_or_default();
     rules.iter().try_for_each(|rule| {
         say(format!("{:<8}  {:<width$}  {}", rule.severity.as_str(), rule.id, shown(&rule.title)))
     })
@@ -69,7 +66,7 @@ fn list(as_json: bool) -> Result<()> {
 
 fn explain(rule: &Rule) -> Result<()> {
     let field = |label: &str, text: &str| say(format!("  {label:<10} {}", shown(text)));
-    let built_in = Catalogue::builtin().get(&rule.id).is_some();
+    let built_in = Rules::builtin().get(&rule.id).is_some();
     say(format!("{}  {}", rule.id, shown(&rule.title)))?;
     field("severity", rule.severity.as_str())?;
     field("technique", &rule.technique)?;
@@ -90,7 +87,7 @@ fn explain(rule: &Rule) -> Result<()> {
     })
 }
 
-fn test(rules: &[&Rule], pipeline: &Pipeline) -> Result<bool> {
+fn test(rules: &[&Rule], scanner: &Scanner) -> Result<bool> {
     let (mut run, mut wrong) = (0, 0);
     for rule in rules {
         if !rule.patterns.is_empty() && !rule.each_example().any(|example| example.matches) {
@@ -99,7 +96,7 @@ fn test(rules: &[&Rule], pipeline: &Pipeline) -> Result<bool> {
         }
         for example in rule.each_example() {
             run += 1;
-            if let Some(fault) = fault(rule, &example, pipeline)? {
+            if let Some(fault) = scanner.try_example(rule, &example)? {
                 wrong += 1;
                 say(format!("failed  {}  {fault}: {}", rule.id, shown(example.text)))?;
             }
@@ -107,35 +104,6 @@ fn test(rules: &[&Rule], pipeline: &Pipeline) -> Result<bool> {
     }
     say(format!("{} rules, {run} examples, {wrong} failed", rules.len()))?;
     Ok(wrong == 0)
-}
-
-/// Scans the example as a skill of its own.
-fn fault(rule: &Rule, example: &Example, pipeline: &Pipeline) -> Result<Option<&'static str>> {
-    let manifest = (example.path != MANIFEST_FILE).then_some((MANIFEST_FILE, PLAIN_MANIFEST));
-    let files = manifest.into_iter().chain([(example.path, example.text)]);
-    let entries = files.map(|(path, text)| Entry {
-        path: path.into(),
-        node: Node::File { bytes: text.into(), executable: false },
-    });
-    let skill = Snapshot { name: "example".into(), is_folder: true, entries: entries.collect() };
-
-    let (mut raised, mut unchecked) = (false, false);
-    pipeline.inspect(Arrival { source: skill.name.clone(), snapshot: Ok(skill) }, |skill| {
-        unchecked |= skill.identity().is_none();
-        for found in skill.report().findings {
-            // A mention has a lower severity.
-            raised |= found.rule.as_str() == rule.id && found.severity == rule.severity;
-            unchecked |= found.rule.as_str() == "worker.failed";
-        }
-        Ok(())
-    })?;
-    Ok(match (example.matches, raised) {
-        (true, true) => None,
-        _ if unchecked => Some("could not scan"),
-        (true, false) => Some("should match"),
-        (false, true) => Some("should not match"),
-        (false, false) => None,
-    })
 }
 
 /// Examples hold control and invisible characters on purpose.

@@ -1,6 +1,5 @@
 //! `scan`: inspection, with nothing rebuilt or signed.
 
-mod baseline;
 mod printer;
 mod targets;
 
@@ -8,14 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use self::baseline::Baseline;
 use self::printer::Printer;
-use super::fail_on::FailOn;
-use super::output::{Placed, Places};
-use super::review_settings::ReviewArgs;
-use super::settings::Settings;
-use crate::pipeline::Inspected;
-use crate::policy::{Evidence, Report};
+use super::flags::GlobalArgs;
+use super::flags::ReviewArgs;
+use crate::report::{Baseline, PlacedReport, Places};
+use crate::scanner::policy::{Evidence, FailOn};
+use crate::scanner::{Inspection, ScanOptions};
 use crate::skill::{Scope, git};
 
 #[derive(clap::Args)]
@@ -44,28 +41,24 @@ pub struct Args {
     review: ReviewArgs,
 }
 
-/// One package's report, with the place of each of its findings.
-struct Scanned {
-    report: Report,
-    places: Vec<Placed>,
-}
-
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.scanning_pipeline(&args.review)?.scanning(Scope::Packages);
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.review, &args.targets.registries])?;
+    let scanner = config.scanner_for_reporting(args.review.review)?;
+    let options = ScanOptions { scope: Scope::Packages, own: args.own };
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     baseline = baseline.or(args.write_baseline.as_ref().map(|_| Baseline::default()));
-    let mut printer = Printer::new(&args.output);
+    let mut printer = Printer::new(&args.output, scanner.policy().rules);
     let places = Places::here();
 
-    let summarise = |path: Option<&Path>, mut package: Inspected| {
+    let summarise = |path: Option<&Path>, mut package: Inspection| {
         package.review()?;
         let report = package.report();
-        Ok(Scanned { places: places.of(path, &report, package.original()), report })
+        Ok(PlacedReport { places: places.of(path, &report, package.original()), report })
     };
     let fail_on = args.fail_on.unless_strict(args.strict);
     let mut ok = true;
     let mut stopped_in_git = false;
-    let all_read = args.targets.inspect(settings, &pipeline, args.own, summarise, |scanned| {
+    let all_read = args.targets.scan(&config, &scanner, options, summarise, |scanned| {
         if let Some(baseline) = baseline.as_mut().filter(|_| args.write_baseline.is_some()) {
             baseline.accept(&scanned);
         }

@@ -4,10 +4,10 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::output::{say, text};
-use super::settings::{Settings, VaultArgs};
-use crate::monitor::{PolicyInForce, Status, metrics};
-use crate::vault::DaemonState;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::firewall::monitor::{PolicyInForce, Status, metrics};
+use crate::firewall::vault::DaemonState;
+use crate::report::{say, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,23 +22,21 @@ pub struct Args {
 }
 
 /// Fails on a fault. Neither work that waits for the operator nor a stopped daemon is one.
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = settings.layout(&args.vault)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.vault])?;
+    let layout = config.layout()?;
     let mut status = Status::of(&layout)?;
-    match settings.models(Some(&layout)).and_then(|models| models.spent_today()) {
+    match config.models(Some(&layout)).and_then(|models| models.spent_today()) {
         Ok(usage) => status.spent_today = Some(usage),
         Err(error) => status.problems.push(format!("{error:#}").into()),
     }
-    if let Err(error) = settings.load_rules() {
-        status.problems.push(format!("{error:#}").into());
-    }
     // With no daemon, the policy that counts is the one that the next command would load.
-    if status.policy.is_none() {
-        match settings.policy().and_then(|policy| PolicyInForce::of(&policy, settings.limits)) {
-            Ok(policy) => status.policy = Some(policy),
-            Err(error) => status.problems.push(format!("{error:#}").into()),
-        }
-    }
+    let loaded = match &status.policy {
+        Some(_) => config.rules().map(drop),
+        None => (config.policy().and_then(|policy| PolicyInForce::of(&policy, config.limits)))
+            .map(|policy| status.policy = Some(policy)),
+    };
+    status.problems.extend(loaded.err().map(|error| format!("{error:#}").into()));
     let ok = status.problems.is_empty();
     if args.json {
         let mut json = json!({"version": 1, "ok": ok});

@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::fail_on::FailOn;
-use super::inputs;
-use super::output::{JsonList, say, text};
-use super::settings::Settings;
-use crate::pipeline::Inspected;
-use crate::policy::{Evidence, Report};
-use crate::skill::{
-    Catalogue, Digest, Escaped, FileLines, LineClass, Scope, SkillName, Stage, TRUST_FILE,
-};
-use crate::vault::durable;
+use super::flags::GlobalArgs;
+use crate::firewall::vault::durable;
+use crate::report::{JsonList, say, text};
+use crate::scanner::policy::{Evidence, FailOn, Report};
+use crate::scanner::{Inspection, ScanOptions};
+use crate::skill::{Digest, Escaped, FileLines, LineClass, Rules, Scope, SkillName, TRUST_FILE};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,12 +65,14 @@ struct Verification {
     pinnable: Option<(PathBuf, Digest)>,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.pipeline()?.scanning(Scope::Skills);
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let scanner = global.load(&[])?.scanner()?;
+    let rules = scanner.policy().rules;
+    let options = ScanOptions { scope: Scope::Skills, own: args.own };
     let mut json = JsonList::new("skills");
     let mut ok = true;
-    let summarise = |path: &Path, skill: Inspected| Verification::of(path, &skill, args);
-    inputs::inspect_all(&args.paths, &pipeline, args.own, summarise, |mut skill| {
+    let summarise = |path: &Path, skill: Inspection| Verification::of(path, &skill, &rules, args);
+    scanner.scan_paths(&args.paths, options, summarise, |mut skill| {
         ok &= skill.verified;
         if args.trust && skill.verified {
             skill.write_pin()?;
@@ -88,10 +86,10 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
 }
 
 impl Verification {
-    fn of(path: &Path, skill: &Inspected, args: &Args) -> Self {
+    fn of(path: &Path, skill: &Inspection, rules: &Rules, args: &Args) -> Self {
         let report: Report = skill.report();
         let fail_on = args.fail_on.unless_strict(args.strict);
-        let fails = |it: &&Evidence| fail_on.fails(it) || (it.stops() && has_no_class(it));
+        let fails = |it: &&Evidence| fail_on.fails_verification(it, rules);
         let findings: Vec<Evidence> = report.findings.iter().filter(fails).cloned().collect();
         let identity = skill.identity();
         let pin = match identity.and_then(|it| Some((it.pin.as_ref()?, it.content_digest))) {
@@ -157,9 +155,4 @@ impl Verification {
         }
         self.findings.iter().try_for_each(text::finding)
     }
-}
-
-fn has_no_class(evidence: &Evidence) -> bool {
-    let rule = Catalogue::current().get(evidence.rule.as_str());
-    rule.is_some_and(|rule| rule.stage == Stage::Verifier)
 }

@@ -1,23 +1,14 @@
 //! `watch`: the daemon.
 
+use std::net::SocketAddr;
 use std::num::{NonZeroU16, NonZeroU32};
-use std::os::unix::process::CommandExt;
-use std::process::Command;
-use std::time::Duration;
-use std::{env, io};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::model_settings::ModelArgs;
-use super::monitoring::MonitorArgs;
-use super::settings::{Settings, VaultArgs, choose};
-use super::vault_settings::Use;
-use crate::daemon::{self, End, Pace};
-use crate::vault::{Claim, Vault};
-
-const DEFAULT_JOBS: u16 = 2;
-const DEFAULT_SETTLE_MS: u32 = 1000;
-const DEFAULT_RESCAN_SECONDS: u32 = 30;
+use super::flags::{GlobalArgs, ModelArgs, SetsFlags, VaultArgs};
+use crate::config::Flags;
+use crate::firewall::vault::Claim;
+use crate::firewall::{Firewall, daemon};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,36 +29,37 @@ pub struct Args {
     monitor: MonitorArgs,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let file = &settings.file;
-    let jobs = choose(args.jobs, "JOBS", file.jobs)?.map_or(DEFAULT_JOBS, u16::from);
-    let settle = choose(args.settle_ms, "SETTLE_MS", file.settle_ms)?.unwrap_or(DEFAULT_SETTLE_MS);
-    let rescan = choose(args.rescan_seconds, "RESCAN_SECONDS", file.rescan_seconds)?;
-    let pace = Pace {
-        jobs: jobs.into(),
-        settle: Duration::from_millis(settle.into()),
-        rescan: Duration::from_secs(rescan.map_or(DEFAULT_RESCAN_SECONDS, u32::from).into()),
-    };
-    let layout = settings.layout(&args.vault)?;
-    let monitor = args.monitor.choose(settings)?;
-    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
-    let vault = Vault::open(layout)?;
-    let claim = Claim::take(vault.layout())?;
-    settings.square_with(vault.layout(), &pipeline, Use::Daemon)?;
-    let mut board = monitor.start(vault.layout(), &claim)?;
-    let observe = |pipeline: &_, load| board.post(pipeline, load);
-    match daemon::run(pipeline, vault, pace, settings.rule_folders.clone(), &claim, observe)? {
-        End::Stopped => Ok(true),
-        End::RulesChanged => Err(start_again()).context("cannot start again with the new rules"),
+#[derive(clap::Args)]
+#[command(next_help_heading = "Monitoring")]
+struct MonitorArgs {
+    /// Serve Prometheus metrics at this address, such as 127.0.0.1:9464 [default: off]
+    #[arg(long, value_name = "IP:PORT")]
+    metrics_listen: Option<SocketAddr>,
+    /// Post a notice here for each skill that is stopped [default: off]. Other users can read a
+    /// command line, so give a URL with a token in it as VAULT_SKILLS_WEBHOOK_URL
+    #[arg(long, value_name = "URL")]
+    webhook_url: Option<String>,
+}
+
+impl SetsFlags for Args {
+    fn set(&self, Flags { settings, .. }: &mut Flags) {
+        settings.jobs = self.jobs;
+        settings.settle_ms = self.settle_ms;
+        settings.rescan_seconds = self.rescan_seconds;
+        settings.metrics_listen = self.monitor.metrics_listen;
+        settings.webhook_url = self.monitor.webhook_url.clone();
     }
 }
 
-/// In place, so that the process keeps its id and whatever supervises it sees no exit.
-fn start_again() -> io::Error {
-    tracing::info!("the rules have changed; starting again");
-    let mut arguments = env::args_os();
-    let called = arguments.next().unwrap_or_default();
-    // After an upgrade, the file that is running has no name.
-    let program = env::current_exe().ok().filter(|path| path.exists());
-    Command::new(program.unwrap_or_else(|| called.into())).args(arguments).exec()
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.vault, &args.model, args])?;
+    let layout = config.layout()?;
+    let monitor = config.monitor()?;
+    let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
+    let claim = Claim::take(firewall.vault().layout())?;
+    config.save_as_daemon(firewall.vault())?;
+    let mut board = monitor.start(firewall.vault().layout(), &claim)?;
+    let observe = |scanner: &_, load| board.post(scanner, load);
+    daemon::run(firewall, config.pace(), config.settings.rules.clone(), &claim, observe)?;
+    Ok(true)
 }

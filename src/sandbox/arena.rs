@@ -53,7 +53,6 @@ pub fn open(bytes: usize) {
 
 /// Moves on to an untouched huge page. What lies before it is never written to again by the
 /// allocator, so a forked worker does not have to copy it.
-#[cfg(target_os = "linux")]
 pub fn start_afresh() {
     ARENA.with(|it| it.begin(it.next.get().next_multiple_of(HUGE_PAGE), it.end.get()));
 }

@@ -31,7 +31,6 @@ fn blocks_keep_their_bytes_inside_the_region_and_past_its_end() {
         assert!(is_in_the_region(first));
         Allocator.dealloc(first, word);
         assert_eq!(Allocator.alloc(word), first);
-        #[cfg(target_os = "linux")]
         {
             start_afresh();
             Allocator.dealloc(first, word);

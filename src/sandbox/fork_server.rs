@@ -13,21 +13,23 @@ use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 use nix::unistd::{dup2_stderr, dup2_stdin, dup2_stdout};
 
 use super::{arena, read_frame};
-use crate::skill::Catalogue;
+use crate::skill::Rule;
 
 /// Returns `Ok` only in a new worker, whose standard input, output and error are then its pipes.
 /// Call while the process has one thread.
-pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
+///
+/// What `compile` makes of the operator's rules is only ever read, so it is kept on other pages
+/// than what `warm_up` makes and workers write to.
+pub fn serve_forks<T>(
+    compile: impl FnOnce(Vec<Rule>) -> T,
+    warm_up: impl FnOnce(&T),
+) -> io::Result<T> {
     prctl::set_pdeathsig(Signal::SIGKILL)?;
     // Not through `Stdin`, whose buffer each worker would inherit.
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    Catalogue::extend(read_frame(&socket, &mut { usize::MAX })?);
-    for (step, prepare) in preparations.iter().enumerate() {
-        if step > 0 {
-            arena::start_afresh();
-        }
-        prepare();
-    }
+    let compiled = compile(read_frame(&socket, &mut { usize::MAX })?);
+    arena::start_afresh();
+    warm_up(&compiled);
     socket.write_all(&[0])?;
     loop {
         let [input, output, errors] = receive_pipes(&socket)?;
@@ -37,7 +39,8 @@ pub fn serve_forks(preparations: &[fn()]) -> io::Result<()> {
                 arena::start_afresh();
                 dup2_stdin(input)?;
                 dup2_stdout(output)?;
-                return Ok(dup2_stderr(errors)?);
+                dup2_stderr(errors)?;
+                return Ok(compiled);
             }
             id => socket.write_all(&id.to_ne_bytes())?,
         }

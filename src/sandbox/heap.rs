@@ -1,17 +1,17 @@
-//! Advice about memory, to glibc's allocator and to Linux. Elsewhere it is left out.
+//! Advice about memory, to glibc's allocator and to Linux. The static build's musl takes none.
 
 use std::ptr::{self, NonNull};
 
 use super::arena::HUGE_PAGE;
 
 /// glibc's own starting value, which it otherwise raises after each large block is freed.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[cfg(target_env = "gnu")]
 const TRIM_THRESHOLD_BYTES: i32 = 128 * 1024;
 
 /// The C parsers free small blocks by the thousand. glibc would set them aside unmerged, and then
 /// visit them all again at the next large request.
 pub(super) fn merge_blocks_when_freed() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[cfg(target_env = "gnu")]
     // SAFETY: the call takes integers, and holds the allocator's lock.
     unsafe {
         libc::mallopt(libc::M_MXFAST, 0);
@@ -21,31 +21,12 @@ pub(super) fn merge_blocks_when_freed() {
 /// glibc keeps freed memory for reuse, so an idle daemon would stay as large as its largest skill.
 /// This gives free pages back to the system, and from now on keeps little at the top of any heap.
 pub fn release_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[cfg(target_env = "gnu")]
     // SAFETY: both calls take integers, hold the allocator's locks and touch no live allocation.
     unsafe {
         libc::mallopt(libc::M_TRIM_THRESHOLD, TRIM_THRESHOLD_BYTES);
         libc::malloc_trim(0);
     }
-    #[cfg(target_os = "linux")]
-    if let Some(code) = own_code() {
-        let start = ptr::without_provenance_mut(code.start);
-        // SAFETY: these pages are a read-only view of the program's file, and come back when used.
-        unsafe { libc::madvise(start, code.len(), libc::MADV_DONTNEED) };
-    }
-}
-
-/// Linux maps much of the code around each page that runs, and an idle process needs little of it.
-#[cfg(target_os = "linux")]
-fn own_code() -> Option<std::ops::Range<usize>> {
-    let code = |line: &str| {
-        let (range, rest) = line.split_once(" r-xp ")?;
-        let (start, end) = range.split_once('-')?;
-        let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-        let is_own = rest.contains(" /") && range.contains(&(own_code as *const ()).addr());
-        is_own.then_some(range)
-    };
-    std::fs::read_to_string("/proc/self/maps").ok()?.lines().find_map(code)
 }
 
 /// Fresh memory that starts on a huge page, and has such pages if the system gives them.
@@ -56,7 +37,6 @@ pub(super) fn map_huge_pages(bytes: usize) -> Option<NonNull<u8>> {
         let mapped = libc::mmap(ptr::null_mut(), bytes + HUGE_PAGE, access, kind, -1, 0);
         let mapped = Some(mapped).filter(|&it| it != libc::MAP_FAILED)?;
         let start = mapped.map_addr(|at| at.next_multiple_of(HUGE_PAGE));
-        #[cfg(target_os = "linux")]
         libc::madvise(start, bytes, libc::MADV_HUGEPAGE);
         NonNull::new(start.cast())
     }

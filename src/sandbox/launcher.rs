@@ -3,14 +3,14 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use nix::unistd::Pid;
 
 use super::child::{Child, Pipes};
-#[cfg(target_os = "linux")]
 use super::fork_client::Forks;
 use super::{Job, Worker};
-use crate::skill::Catalogue;
+use crate::skill::Rules;
 
 /// The first argument that makes the binary a worker.
 pub const WORKER_COMMAND: &str = "__worker";
@@ -20,7 +20,6 @@ pub const FORK_SERVER_FLAG: &str = "--fork-server";
 pub struct Launcher {
     program: PathBuf,
     arguments: Vec<String>,
-    #[cfg(target_os = "linux")]
     forks: Forks,
 }
 
@@ -43,29 +42,25 @@ impl Launcher {
         Self {
             program,
             arguments: arguments.into_iter().map(String::from).collect(),
-            #[cfg(target_os = "linux")]
             forks: Forks::default(),
         }
     }
 
     /// Says that about so many workers are to follow.
-    pub fn expect(&self, workers: usize) {
-        #[cfg(target_os = "linux")]
-        self.forks.expect(workers, || self.command());
-        #[cfg(not(target_os = "linux"))]
-        let _by_exec = workers;
+    pub fn expect(&self, workers: usize, rules: &Arc<Rules>) {
+        self.forks.expect(workers, rules, || self.command());
     }
 
-    /// An error here is the machine's fault, never the skill's: none of it has been sent yet.
-    pub fn start(&self, job: &Job) -> io::Result<Worker> {
-        #[cfg(target_os = "linux")]
-        if let Some((child, pipes)) = self.forks.fork(|| self.command()) {
-            return Worker::brief(child, pipes, job, &[]);
+    /// A confined worker that waits for the task's input. An error here is the machine's fault,
+    /// never the skill's: none of it has been sent yet.
+    pub fn start(&self, job: &Job, rules: &Arc<Rules>) -> io::Result<Worker> {
+        if let Some((child, pipes)) = self.forks.fork(rules, || self.command()) {
+            return Worker::start(child, pipes, job, &[]);
         }
         let (pipes, [input, output, errors]) = Pipes::open()?;
         let id = self.command().stdin(input).stdout(output).stderr(errors).spawn()?.id();
         let child = Child::new(Pid::from_raw(id.cast_signed()));
-        Worker::brief(child, pipes, job, Catalogue::added())
+        Worker::start(child, pipes, job, rules.added())
     }
 
     fn command(&self) -> Command {

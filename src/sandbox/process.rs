@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::child::{Child, Pipes};
-use super::{Event, Job, read_frame, write_frame};
+use super::{Job, Message, PlainMessage, read_frame, write_frame};
 use crate::skill::{Escaped, Rule};
 
 /// What a reply may hold beyond files: findings, names and prompts.
@@ -32,7 +33,7 @@ pub enum WorkerError {
     #[error("the worker sent more than any skill needs")]
     Flooded,
     #[error("the worker's reply is not valid: {0}")]
-    Lied(Escaped),
+    Invalid(Escaped),
     #[error("{0}")]
     Failed(Escaped),
 }
@@ -49,7 +50,7 @@ pub struct Worker {
 
 impl Worker {
     /// Gives a new process its job, with the operator's `rules` if it lacks them.
-    pub(super) fn brief(
+    pub(super) fn start(
         process: Child,
         Pipes { input, output, errors }: Pipes,
         job: &Job,
@@ -68,7 +69,7 @@ impl Worker {
             seconds,
         };
         match worker.send(&(job, rules)).and_then(|()| worker.receive()) {
-            Ok(Some(Event::Ready)) => Ok(worker),
+            Ok(PlainMessage::Ready) => Ok(worker),
             Ok(_) => Err(io::Error::other("the worker did not say that it was ready")),
             Err(error) => Err(io::Error::other(error)),
         }
@@ -78,20 +79,22 @@ impl Worker {
         write_frame(&mut self.input, message).map_err(|error| self.explain(&error))
     }
 
-    /// The next event, or `None` once the worker has said `Done` and exited cleanly.
-    pub fn receive(&mut self) -> Result<Option<Event>, WorkerError> {
+    /// The next message. A last message is returned only once the worker has exited cleanly.
+    pub fn receive<Event: DeserializeOwned, Output: DeserializeOwned>(
+        &mut self,
+    ) -> Result<Message<Event, Output>, WorkerError> {
         self.allowance =
             self.allowance.checked_sub(EVENT_OVERHEAD_BYTES).ok_or(WorkerError::Flooded)?;
         match read_frame(&mut self.output, &mut self.allowance) {
-            Ok(Event::Done) => self.finish().map(|()| None),
-            Ok(Event::Failed(cause)) => Err(WorkerError::Failed(cause)),
-            Ok(event) => Ok(Some(event)),
+            Ok(last @ (Message::Done(_) | Message::Refused(_))) => self.finish().map(|()| last),
+            Ok(Message::Failed(cause)) => Err(WorkerError::Failed(cause)),
+            Ok(message) => Ok(message),
             Err(error) => Err(self.explain(&error)),
         }
     }
 
-    /// Runs `wait` with the worker's clock stopped.
-    pub fn off_the_clock<T>(&mut self, wait: impl FnOnce() -> T) -> T {
+    /// Runs `wait` and moves the worker's deadline by the time that it took.
+    pub fn with_deadline_paused<T>(&mut self, wait: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let result = wait();
         self.input.deadline += start.elapsed();
@@ -102,7 +105,7 @@ impl Worker {
     fn finish(&mut self) -> Result<(), WorkerError> {
         match self.output.read(&mut [0]) {
             Ok(0) => self.await_exit(),
-            Ok(_) => Err(WorkerError::Lied("it went on after its last message".into())),
+            Ok(_) => Err(WorkerError::Invalid("it went on after its last message".into())),
             Err(error) => Err(self.explain(&error)),
         }
     }
@@ -120,8 +123,8 @@ impl Worker {
     fn explain(&mut self, error: &io::Error) -> WorkerError {
         match error.kind() {
             ErrorKind::FileTooLarge => WorkerError::Flooded,
-            ErrorKind::InvalidData => WorkerError::Lied(error.to_string().into()),
-            _ => self.await_exit().err().unwrap_or(WorkerError::Lied("it ended early".into())),
+            ErrorKind::InvalidData => WorkerError::Invalid(error.to_string().into()),
+            _ => self.await_exit().err().unwrap_or(WorkerError::Invalid("it ended early".into())),
         }
     }
 }

@@ -1,113 +1,64 @@
-//! What crosses the pipes.
+//! What crosses the pipes, whatever the task.
 //!
 //! The supervisor sends a `Job` with the operator's rules. The worker confines itself and says
-//! `Ready`; only then is it sent the `Snapshot`. It streams events, and ends with `Done` and a
-//! clean exit.
+//! `Ready`; only then is it sent the task's input, which holds the skill. It streams the task's
+//! events, and ends with the task's output or a refusal, and a clean exit.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::skill::review::Round;
-use crate::skill::{
-    Capability, Delivery, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern, Limits,
-    PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope, Signals,
-    Signature, SkillName, Snapshot,
-};
+use super::tasks::TaskKind;
+use crate::skill::{Delivery, Escaped, Finding, Limits, Scope};
 
+/// All that a worker is told before it confines itself. It holds nothing of a skill.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Job {
-    pub task: Task,
+    pub task: TaskKind,
     pub limits: Limits,
+}
+
+/// How a drop is opened.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Mode {
     pub scope: Scope,
     pub delivery: Delivery,
 }
 
-impl Job {
+impl Mode {
+    /// For skills that will be rebuilt.
+    pub const REBUILD: Self = Self { scope: Scope::Skills, delivery: Delivery::Rebuilt };
+
     /// Whether the files that are in no package must go back, to be inspected on their own.
-    pub fn wants_the_rest(&self) -> bool {
-        matches!(self.task, Task::Inspect { .. })
-            && self.delivery == Delivery::AsIs
-            && self.scope != Scope::Everything
+    pub fn wants_the_rest(self) -> bool {
+        self.delivery == Delivery::AsIs && self.scope != Scope::Everything
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Task {
-    /// `own` honours the skill's suppressions. Nothing that signs ever sets it.
-    Inspect {
-        own: bool,
-    },
-    /// The leads follow the snapshot. Each `Some(Order)` then gets a `Round`, and `None` ends it.
-    Review,
-    Rebuild {
-        reword: Option<RewordPlan>,
-    },
-    /// The snapshot is an original as the vault packed it. The reply is one `Member`.
-    Restore,
-    /// The snapshot is a download, and a `Selection` comes before it. The reply is one `Member`.
-    Unpack,
-    /// The reply is each `Secret`, then a `View` of each file.
-    Text,
-    /// The same, but two snapshots come: the one before, and the one after.
-    Diff {
-        context: usize,
-    },
-    /// The reply is each `Secret`, then one `Intent`.
-    Intent,
-    /// The trusted `Anchor`s come before the snapshot. The reply is one `Signature`.
-    Signature,
+/// One kind of work for a worker. The type that implements it is the input.
+pub trait Task: Serialize + DeserializeOwned {
+    const KIND: TaskKind;
+    /// What the worker says as it works. An event stands even if the worker then dies.
+    type Event: Serialize + DeserializeOwned;
+    /// What it says last. It counts only if the worker then exits cleanly.
+    type Output: Serialize + DeserializeOwned;
+
+    /// The finding in an event, whose rule the supervisor must know.
+    fn finding_in(event: &Self::Event) -> Option<&Finding>;
 }
 
-/// What the policy tells an inspection or a rebuild. It comes before the snapshot.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Brief {
-    pub own_hosts: Vec<HostPattern>,
-    /// Self-running parts that the operator lets pass, and that the rebuild must not disarm.
-    pub wanted: Vec<Finding>,
-}
-
+/// All that a worker can say.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Event {
+pub enum Message<Event, Output> {
     Ready,
-    /// The drop is a collection, and this is one of its skills.
-    Member(Snapshot),
-    /// The drop's files that are in no package, where those too will be loaded as they are.
-    Rest(Snapshot),
-    /// The drop is one skill. `pin` is the digest that its `.trust` file claims.
-    Opened {
-        name: SkillName,
-        content_digest: Digest,
-        pin: Option<Escaped>,
-    },
-    /// What was opened is not a skill.
-    Package(PackageInfo),
-    Finding(Finding),
-    /// A credential, which the supervisor stars out of the report.
-    Secret(Escaped),
-    Capability(Capability),
-    /// A host that the code sends data to, or `*` for one that cannot be worked out.
-    Upload(Escaped),
-    /// The name of a skill inside this one.
-    NestedName(SkillName),
-    Lines(FileLines),
-    /// Sent once, at the end of an inspection.
-    Signals(Signals),
-    /// `rebuilt` is false for a file that was checked and passed on as it was.
-    File {
-        path: SafePath,
-        file: File,
-        rebuilt: bool,
-    },
-    Removal(Removal),
-    View(FileView),
-    /// As JSON.
-    Intent(String),
-    Signature(Signature),
-    /// The supervisor replies with a `Vec<Answer>`, in the same order.
-    Ask(Vec<Question>),
-    Reword(RewordStep),
-    Reworded(Rewording),
-    Round(Round),
+    Event(Event),
+    Done(Output),
+    /// The skill cannot be worked on, for this reason.
+    Refused(Finding),
     /// The worker could not confine itself, or met a fault of its own.
     Failed(Escaped),
-    Done,
 }
+
+/// A message of this task.
+pub type MessageOf<T> = Message<<T as Task>::Event, <T as Task>::Output>;
+/// A message that is the same on the wire for every task: `Ready` or `Failed`.
+pub type PlainMessage = Message<(), ()>;

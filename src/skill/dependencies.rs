@@ -59,6 +59,6 @@ impl Dependencies {
     }
 
     pub fn unchecked(folder: &str, cause: &str) -> Finding {
-        Finding::new("package.unchecked-dependencies").in_file(folder).because(cause)
+        Finding::new(rule!("package.unchecked-dependencies")).in_file(folder).because(cause)
     }
 }

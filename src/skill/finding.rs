@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Catalogue, Escaped, Severity};
+use super::{Escaped, RuleId};
 
 /// Characters of evidence kept before a match, and in all.
 const EXCERPT_LEAD: usize = 60;
@@ -14,8 +14,9 @@ pub const MAX_FINDINGS_OF_A_RULE_IN_A_FILE: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
-    /// An id in the catalogue, which owns the severity and the wording.
-    pub rule: String,
+    /// The rule owns the severity and the wording.
+    pub rule: RuleId,
+    pub seen: Seen,
     /// Empty for the skill as a whole. A member of an archive reads `kit.zip!/run.sh`.
     pub file: Escaped,
     pub span: Option<Span>,
@@ -28,6 +29,18 @@ pub struct Finding {
     pub fatal: bool,
 }
 
+/// The text in which a finding was seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Seen {
+    /// The skill as its author wrote it.
+    Original,
+    /// What decoding uncovered in the original. The place is that of the encoded text.
+    Decoded,
+    /// The rebuilt skill, in which lines may have moved.
+    Rebuilt,
+}
+
 /// A place on one line. Columns count characters from 1, and the end is exclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
@@ -37,9 +50,10 @@ pub struct Span {
 }
 
 impl Finding {
-    pub fn new(rule: &str) -> Self {
+    pub fn new(rule: &RuleId) -> Self {
         Self {
-            rule: rule.to_owned(),
+            rule: rule.clone(),
+            seen: Seen::Original,
             file: Escaped::default(),
             span: None,
             excerpt: Escaped::default(),
@@ -51,7 +65,7 @@ impl Finding {
 
     /// A finding for a crossed limit, naming the setting that raises it.
     pub fn limit(name: &str, value: usize) -> Self {
-        Self::new("limit.exceeded").because(format!("over the limit {name} = {value}"))
+        Self::new(rule!("limit.exceeded")).because(format!("over the limit {name} = {value}"))
     }
 
     pub fn fatal(self) -> Self {
@@ -90,29 +104,17 @@ impl Finding {
         self.excerpt = format!("{open}{}{close}", excerpt.trim()).into();
         self
     }
-
-    pub fn is_of_a_credential(&self) -> bool {
-        Catalogue::current().get(&self.rule).is_some_and(|rule| rule.secret)
-    }
-
-    /// A rule that the catalogue does not know counts as critical.
-    pub fn severity(&self) -> Severity {
-        match Catalogue::current().get(&self.rule) {
-            Some(rule) if self.mention && rule.quotable => Severity::Note,
-            Some(rule) => rule.severity,
-            None => Severity::Critical,
-        }
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::skill::{Rules, Severity};
 
     #[test]
     fn points_at_the_line_and_counts_characters() {
         let text = "one\nté two\x1b\nthree";
-        let finding = Finding::new("x").at(text, 8..20);
+        let finding = Finding::new(rule!("carrier.hook")).at(text, 8..20);
         assert_eq!(finding.span, Some(Span { line: 2, column: 4, end_column: 8 }));
         assert_eq!(finding.excerpt.as_str(), r"té two\u{1b}");
     }
@@ -120,13 +122,19 @@ mod tests {
     #[test]
     fn padding_cannot_push_the_match_out_of_the_excerpt() {
         let text = format!("{}needle{}", "a".repeat(5000), "b".repeat(5000));
-        assert!(Finding::new("x").at(&text, 5000..5006).excerpt.as_str().contains("needle"));
+        assert!(
+            Finding::new(rule!("carrier.hook"))
+                .at(&text, 5000..5006)
+                .excerpt
+                .as_str()
+                .contains("needle")
+        );
     }
 
     #[test]
     fn a_mention_lowers_only_a_quotable_rule() {
-        let mut finding = Finding::new("package.traversal");
+        let mut finding = Finding::new(rule!("package.traversal"));
         finding.mention = true;
-        assert_eq!(finding.severity(), Severity::Critical);
+        assert_eq!(Rules::builtin().severity_of(&finding), Severity::Critical);
     }
 }

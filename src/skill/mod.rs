@@ -1,13 +1,15 @@
 //! The vocabulary that the supervisor and its workers share.
 
 mod blob_id;
+#[macro_use]
+mod builtin_ids;
 mod capability;
-mod catalogue;
 mod delivery;
 mod dependencies;
 mod digest;
 mod escaped;
 mod finding;
+mod from_disk;
 pub mod git;
 mod host;
 mod limits;
@@ -18,10 +20,13 @@ mod packages;
 mod path;
 mod prompt;
 mod publisher;
+mod rebuild_level;
 mod removal;
 pub mod review;
 mod rule;
 mod rule_files;
+mod rule_id;
+mod rules;
 pub mod saved_text;
 mod selection;
 mod signals;
@@ -32,12 +37,11 @@ mod view;
 
 pub use blob_id::BlobId;
 pub use capability::{Capability, CapabilityKind};
-pub use catalogue::Catalogue;
 pub use delivery::Delivery;
 pub use dependencies::Dependencies;
 pub use digest::Digest;
 pub use escaped::{Escaped, needs_escape};
-pub use finding::{Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Span};
+pub use finding::{Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Seen, Span};
 pub use host::HostPattern;
 pub use limits::Limits;
 pub use lines::{FileLines, LineClass};
@@ -52,9 +56,12 @@ pub use prompt::{
     Answer, Context, Field, Prompt, Question, RewordPlan, RewordStep, Rewording, Role, Shape, Value,
 };
 pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};
+pub use rebuild_level::RebuildLevel;
 pub use removal::{Carrier, Removal};
 pub use rule::{Example, Reads, Rule, Severity, Stage, Within, with_terms};
 pub use rule_files::read_rule_folders;
+pub use rule_id::RuleId;
+pub use rules::Rules;
 pub use selection::{Blobs, FileList, GitFile, GitFolder, GitMode, Selection};
 pub use signals::Signals;
 pub use snapshot::{Entry, Node, Snapshot};

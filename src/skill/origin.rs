@@ -37,7 +37,7 @@ impl Origin {
     /// The finding for a skill that its registry had marked when it was downloaded.
     pub fn suspicion(&self) -> Option<Finding> {
         let Self::Fetched(listing) = self else { return None };
-        listing.suspicious.then(|| Finding::new("origin.suspicious").because(listing))
+        listing.suspicious.then(|| Finding::new(rule!("origin.suspicious")).because(listing))
     }
 }
 

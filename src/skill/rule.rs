@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::RuleId;
+
 /// The alternatives that each `{{name}}` stands for in a pattern.
 pub type Terms = BTreeMap<String, Vec<String>>;
 
@@ -52,8 +54,7 @@ pub enum Stage {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
-    /// `category.name`.
-    pub id: String,
+    pub id: RuleId,
     pub stage: Stage,
     pub severity: Severity,
     /// A MITRE ATT&CK technique.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_saphyr::{Options, Spanned};
 
-use super::{Catalogue, Rule, Stage, saved_text};
+use super::{Rule, RuleId, Rules, Stage, saved_text};
 
 /// The parts of a rule that can be wrong in well-formed YAML, each with its place.
 #[derive(Deserialize)]
@@ -51,7 +51,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn read(text: &str, ids: &mut HashSet<String>) -> Result<Vec<Rule>> {
+fn read(text: &str, ids: &mut HashSet<RuleId>) -> Result<Vec<Rule>> {
     // Syntax first, or a slip in indentation is reported as a missing key.
     parse::<IgnoredAny>(text)?;
     let rules: Vec<Rule> = parse(text)?;
@@ -77,18 +77,10 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     })
 }
 
-fn check_rule(rule: &Rule, ids: &mut HashSet<String>) -> Result<()> {
+fn check_rule(rule: &Rule, ids: &mut HashSet<RuleId>) -> Result<()> {
     let id = &rule.id;
-    let is_slug = |part: &str| {
-        !part.is_empty()
-            && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-    };
     ensure!(
-        id.split_once('.').is_some_and(|(category, name)| is_slug(category) && is_slug(name)),
-        "the id {id} is not category.name, in lower-case letters, digits and dashes"
-    );
-    ensure!(
-        Catalogue::builtin().get(id).is_none(),
+        Rules::builtin().get(id).is_none(),
         "{id} is a built-in rule, which cannot be replaced"
     );
     ensure!(ids.insert(id.clone()), "two rules have the id {id}");
@@ -103,7 +95,7 @@ fn check_rule(rule: &Rule, ids: &mut HashSet<String>) -> Result<()> {
 
 fn check_pattern(pattern: &str) -> Result<()> {
     let regex =
-        Catalogue::builtin().compile(pattern).map_err(|cause| anyhow!("bad pattern: {cause}"))?;
+        Rules::builtin().compile(pattern).map_err(|cause| anyhow!("bad pattern: {cause}"))?;
     ensure!(!regex.is_match(b""), "the pattern matches empty text");
     // Such a rule would load, and then silently never match.
     let mut chars = pattern.chars();

@@ -2,19 +2,14 @@
 
 use anyhow::Result;
 
-use super::Failure;
-use crate::skill::{Entry, Escaped, Finding, Limits, Node, Selection, SkillName, Snapshot};
+use crate::skill::{Entry, Escaped, Limits, Node, Selection, SkillName, Snapshot};
 
 /// Whoever can start a worker.
 pub trait Unpacker {
     fn limits(&self) -> &Limits;
 
-    /// The `wanted` files of the one archive in `download`, or the worker's refusal.
-    fn unpack(
-        &self,
-        download: &Snapshot,
-        wanted: &Selection,
-    ) -> Result<Result<Vec<Entry>, Finding>>;
+    /// The `wanted` files of the one archive in `download`. The worker's refusal is a `Failure`.
+    fn unpack(&self, download: &Snapshot, wanted: &Selection) -> Result<Vec<Entry>>;
 }
 
 pub struct Archive<'a> {
@@ -32,7 +27,7 @@ impl<'a> Archive<'a> {
     }
 
     pub fn open(&self, wanted: &Selection) -> Result<Snapshot> {
-        let entries = self.unpacker.unpack(&self.download, wanted)?.map_err(Failure::from)?;
+        let entries = self.unpacker.unpack(&self.download, wanted)?;
         // The name becomes a file name, so it is not the worker's to choose.
         Ok(Snapshot { name: self.download.name.clone(), is_folder: true, entries })
     }

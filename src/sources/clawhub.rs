@@ -122,7 +122,7 @@ impl Version {
         let named = |name: &&str| self.files.iter().find(|it| it.path.eq_ignore_ascii_case(name));
         let manifest = MANIFESTS.iter().find_map(named).map(|file| file.path.clone());
         // Without one at the top, the files around a deeper one would belong to no skill.
-        let manifest = manifest.ok_or_else(|| Finding::new("download.no-skill"))?;
+        let manifest = manifest.ok_or_else(|| Finding::new(rule!("download.no-skill")))?;
         if !manifest.eq_ignore_ascii_case(MANIFEST_FILE) {
             tracing::info!("{manifest} is taken as {MANIFEST_FILE}, the name that agents look for");
         }

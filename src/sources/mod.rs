@@ -21,7 +21,7 @@ use self::client::Client;
 use self::guard::Guard;
 pub use self::guard::is_public;
 use crate::http;
-use crate::skill::{Catalogue, Entry, Finding, Listing, Plain, Snapshot};
+use crate::skill::{Entry, Finding, Listing, Plain, Rules, Snapshot};
 
 /// The first to recognise a source serves it.
 const CONNECTORS: &[&dyn Connector] = &[&clawhub::ClawHub, &github::GitHub];
@@ -104,7 +104,7 @@ impl Failure {
 
 impl From<Finding> for Failure {
     fn from(finding: Finding) -> Self {
-        let rule = Catalogue::current().get(&finding.rule);
+        let rule = Rules::builtin().get(&finding.rule);
         let (title, advice) = rule.map_or(("", ""), |rule| (&rule.title, &rule.advice));
         let parts = [title, finding.file.as_str(), finding.detail.as_str()];
         let cause: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();

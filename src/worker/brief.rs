@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use crate::sandbox::Brief;
-use crate::skill::{Escaped, Finding};
+use crate::sandbox::tasks::Brief;
+use crate::skill::{Escaped, Finding, RuleId};
 
 static BRIEF: OnceLock<Brief> = OnceLock::new();
 
@@ -16,7 +16,7 @@ pub fn is_own_host(host: &str) -> bool {
 }
 
 /// The findings of `rule` in this file that the operator lets pass.
-pub fn wanted(rule: &str, path: &str) -> impl Iterator<Item = &'static Finding> {
+pub fn wanted(rule: &RuleId, path: &str) -> impl Iterator<Item = &'static Finding> {
     let (all, file) = (BRIEF.get().into_iter().flat_map(|brief| &brief.wanted), Escaped::new(path));
-    all.filter(move |finding| finding.rule == rule && finding.file == file)
+    all.filter(move |finding| finding.rule == *rule && finding.file == file)
 }

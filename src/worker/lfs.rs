@@ -27,7 +27,7 @@ pub fn pointer_to(bytes: &[u8]) -> String {
 }
 
 pub fn finding(path: &str) -> Finding {
-    Finding::new("package.lfs-pointer").in_file(path)
+    Finding::new(rule!("package.lfs-pointer")).in_file(path)
 }
 
 pub fn report(package: &Package, reporter: &mut Reporter) {

@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
+use std::marker::PhantomData;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::sandbox::{Event, read_frame, write_frame};
+use crate::sandbox::{MessageOf, Task, read_frame, write_frame};
 
 const MOST_HELD_BYTES: usize = 16 * 1024;
 
@@ -19,15 +21,45 @@ pub fn receive<T: DeserializeOwned>() -> io::Result<T> {
     read_frame(io::stdin().lock(), &mut { usize::MAX })
 }
 
-// A write fails only when the supervisor has gone, and then nobody is left to tell.
-pub fn send(event: Event) {
-    let is_listed = matches!(event, Event::Capability(_) | Event::Lines(_) | Event::Removal(_));
-    let _ = HELD.with_borrow_mut(|held| {
-        let mut pipe = Joined(held);
-        write_frame(&mut pipe, &event)?;
-        if is_listed { Ok(()) } else { pipe.empty() }
-    });
+/// Sends the message at once, behind any that are held back.
+pub fn send(message: &impl Serialize) {
+    hold(message);
+    flush();
 }
+
+// A write fails only when the supervisor has gone, and then nobody is left to tell.
+fn hold(message: &impl Serialize) {
+    let _ = HELD.with_borrow_mut(|held| write_frame(Joined(held), message));
+}
+
+/// Sends the events of the task `T`, and no others.
+pub struct Events<T>(PhantomData<T>);
+
+impl<T: Task> Events<T> {
+    pub fn send(self, event: T::Event) {
+        send(&MessageOf::<T>::Event(event));
+    }
+
+    /// For one of a long list, which may wait for the next event that is sent.
+    pub fn queue(self, event: T::Event) {
+        hold(&MessageOf::<T>::Event(event));
+    }
+}
+
+// Not derived, since that would ask the same of `T`.
+impl<T> Default for Events<T> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<T> Clone for Events<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Events<T> {}
 
 /// Sends all that was held back.
 pub fn flush() {

@@ -1,13 +1,14 @@
 //! A worker's way to a model, which is through the supervisor.
 
-use super::{receive, send};
-use crate::sandbox::Event;
+use super::pipes::{Events, receive};
+use crate::sandbox::tasks::{Rebuild, RebuildEvent};
 use crate::skill::{Answer, Digest, Question, RewordStep};
 
-/// The questions are asked in parallel. There is one answer for each, in order.
-pub fn ask(questions: Vec<Question>) -> Vec<Answer> {
+/// `send` puts the questions in the task's own event. They are asked in parallel, and there is one
+/// answer for each, in order.
+pub fn ask(questions: Vec<Question>, send: impl FnOnce(Vec<Question>)) -> Vec<Answer> {
     let count = questions.len();
-    send(Event::Ask(questions));
+    send(questions);
     receive().unwrap_or_else(|error| vec![Answer::Unusable(error.to_string().into()); count])
 }
 
@@ -19,23 +20,21 @@ pub trait Relay {
     fn progress(&mut self, done: u32, total: u32);
 }
 
-pub struct Supervisor;
-
-impl Relay for Supervisor {
+impl Relay for Events<Rebuild<'_>> {
     fn ask(&mut self, questions: Vec<Question>) -> Vec<Answer> {
-        ask(questions)
+        ask(questions, |questions| self.send(RebuildEvent::Ask(questions)))
     }
 
     fn recall(&mut self, sentence: Digest) -> Option<Answer> {
-        send(Event::Reword(RewordStep::Recall(sentence)));
+        self.send(RebuildEvent::Reword(RewordStep::Recall(sentence)));
         receive().unwrap_or_default()
     }
 
     fn remember(&mut self, sentence: Digest, answer: Answer) {
-        send(Event::Reword(RewordStep::Remember(sentence, answer)));
+        self.send(RebuildEvent::Reword(RewordStep::Remember(sentence, answer)));
     }
 
     fn progress(&mut self, done: u32, total: u32) {
-        send(Event::Reword(RewordStep::Progress { done, total }));
+        self.send(RebuildEvent::Reword(RewordStep::Progress { done, total }));
     }
 }

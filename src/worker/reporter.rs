@@ -1,21 +1,21 @@
-//! Where the stages of a worker put their results. A finding leaves the process at once.
+//! Where the stages of an inspection put their results. A finding leaves the process at once.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+use super::inspect::CompiledRules;
 use super::suppressions::Suppressions;
-use crate::sandbox::Event;
+use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
-    Capability, Carrier, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Removal, Signals, git,
+    Capability, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId, Signals, git,
 };
 
-const EXCERPT_BYTES: usize = 200;
-
 pub struct Reporter<'a> {
-    send: &'a mut dyn FnMut(Event),
+    rules: &'static CompiledRules,
+    send: &'a mut dyn FnMut(InspectEvent),
     /// The line of each finding sent. Mentions are kept apart, so that they cannot crowd out the
     /// real thing.
-    lines: HashMap<(String, Escaped, bool), Vec<Option<usize>>>,
+    lines: HashMap<(RuleId, Escaped, bool), Vec<Option<usize>>>,
     capabilities: BTreeSet<Capability>,
     secrets: HashSet<Escaped>,
     signals: Signals,
@@ -23,8 +23,9 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(send: &'a mut dyn FnMut(Event)) -> Self {
+    pub fn new(rules: &'static CompiledRules, send: &'a mut dyn FnMut(InspectEvent)) -> Self {
         Self {
+            rules,
             send,
             lines: HashMap::new(),
             capabilities: BTreeSet::new(),
@@ -35,10 +36,24 @@ impl<'a> Reporter<'a> {
     }
 
     /// Runs a stage and keeps its events instead of sending them.
-    pub fn collect<T>(stage: impl FnOnce(&mut Reporter) -> T) -> (T, Vec<Event>) {
+    pub fn collect_under<T>(
+        rules: &'static CompiledRules,
+        stage: impl FnOnce(&mut Reporter) -> T,
+    ) -> (T, Vec<InspectEvent>) {
         let mut events = Vec::new();
-        let result = stage(&mut Reporter::new(&mut |event| events.push(event)));
+        let result = stage(&mut Reporter::new(rules, &mut |event| events.push(event)));
         (result, events)
+    }
+
+    /// The same, under the built-in rules.
+    #[cfg(any(test, fuzzing))]
+    pub fn collect<T>(stage: impl FnOnce(&mut Reporter) -> T) -> (T, Vec<InspectEvent>) {
+        Self::collect_under(CompiledRules::builtin(), stage)
+    }
+
+    /// The rules that this inspection reports on.
+    pub fn rules(&self) -> &'static CompiledRules {
+        self.rules
     }
 
     pub fn honour(&mut self, suppressions: Suppressions) {
@@ -46,19 +61,19 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn finding(&mut self, finding: Finding) {
-        if self.suppressions.as_ref().is_some_and(|own| own.cover(&finding)) {
+        if self.suppressions.as_ref().is_some_and(|own| own.cover(&finding, self.rules)) {
             return;
         }
         let lines = self.lines_like(&finding);
         if lines.len() < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
             lines.push(finding.span.map(|span| span.line));
-            (self.send)(Event::Finding(finding));
+            (self.send)(InspectEvent::Finding(finding));
         }
     }
 
     /// Reports `finding` at `range` of `text`. Cheap once the cap is reached.
     pub fn finding_at(&mut self, finding: Finding, text: &str, range: Range<usize>) {
-        if finding.is_of_a_credential() {
+        if self.rules.is_credential(&finding) {
             self.secret(
                 &text[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)],
             );
@@ -69,7 +84,7 @@ impl<'a> Reporter<'a> {
     /// The same, where `range` may hold more than what was found, and so is no credential.
     pub fn finding_around(&mut self, finding: Finding, text: &str, range: Range<usize>) {
         // Whoever cloned the package put that login there, and its author has leaked nothing.
-        if git::is_settings(finding.file.as_str()) && finding.is_of_a_credential() {
+        if git::is_settings(finding.file.as_str()) && self.rules.is_credential(&finding) {
             return;
         }
         if self.lines_like(&finding).len() < MAX_FINDINGS_OF_A_RULE_IN_A_FILE {
@@ -81,7 +96,7 @@ impl<'a> Reporter<'a> {
     pub fn secret(&mut self, secret: &str) {
         for line in secret.lines().map(Escaped::new) {
             if self.secrets.insert(line.clone()) {
-                (self.send)(Event::Secret(line));
+                (self.send)(InspectEvent::Secret(line));
             }
         }
     }
@@ -96,14 +111,14 @@ impl<'a> Reporter<'a> {
         has(false) || has(finding.mention)
     }
 
-    /// Reports why the work stopped. No cap or suppression applies.
+    /// Reports why part of the work stopped. No cap or suppression applies.
     pub fn refuse(&mut self, finding: Finding) {
-        (self.send)(Event::Finding(finding.fatal()));
+        (self.send)(InspectEvent::Finding(finding.fatal()));
     }
 
     pub fn capability(&mut self, capability: Capability) {
         if self.capabilities.insert(capability.clone()) {
-            (self.send)(Event::Capability(capability));
+            (self.send)(InspectEvent::Capability(capability));
         }
     }
 
@@ -116,18 +131,7 @@ impl<'a> Reporter<'a> {
         &mut self.signals
     }
 
-    pub fn send_signals(&mut self) {
-        let signals = *self.signals();
-        (self.send)(Event::Signals(signals));
-    }
-
-    pub fn removal(&mut self, file: &str, carrier: Carrier, removed: &str) {
-        let removed = removed.trim();
-        let excerpt = removed[..removed.floor_char_boundary(EXCERPT_BYTES)].into();
-        (self.send)(Event::Removal(Removal { file: file.into(), carrier, excerpt }));
-    }
-
-    pub fn event(&mut self, event: Event) {
+    pub fn event(&mut self, event: InspectEvent) {
         (self.send)(event);
     }
 

@@ -38,5 +38,5 @@ pub fn unpack(packed: Snapshot, limits: &Limits) -> Result<Snapshot, Finding> {
 }
 
 fn damaged(cause: io::Error) -> Finding {
-    Finding::new("package.damaged").because(cause)
+    Finding::new(rule!("package.damaged")).because(cause)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::package::{Package, is_manifest};
-use crate::skill::{Catalogue, Finding, MANIFEST_FILE};
+use crate::skill::{Finding, MANIFEST_FILE, Rules};
 
 const IGNORE_FILE: &str = ".scanignore";
 const MARKER: &str = "scan:ignore";
@@ -19,8 +19,11 @@ impl Suppressions {
             let Some((_, text)) = document.text() else { continue };
             for (number, line) in (1..).zip(text.lines()) {
                 if document.path.eq_ignore_ascii_case(IGNORE_FILE) {
-                    let bad =
-                        || Finding::new("own.bad-suppression").in_file(IGNORE_FILE).because(line);
+                    let bad = || {
+                        Finding::new(rule!("own.bad-suppression"))
+                            .in_file(IGNORE_FILE)
+                            .because(line)
+                    };
                     let entry = line.split('#').next().unwrap_or_default().trim();
                     if !entry.is_empty() {
                         let (file, first, last) = parse_range(entry).ok_or_else(bad)?;
@@ -44,14 +47,16 @@ impl Suppressions {
                 lines.windows(MAX_RUN + 1).find(|run| run[MAX_RUN] - run[0] == MAX_RUN)
             {
                 let cause = format!("it starts at line {}", run[0]);
-                return Err(Finding::new("own.suppression-too-long").in_file(file).because(cause));
+                return Err(Finding::new(rule!("own.suppression-too-long"))
+                    .in_file(file)
+                    .because(cause));
             }
         }
         Ok(Self(files))
     }
 
-    pub fn cover(&self, finding: &Finding) -> bool {
-        let finished = Catalogue::current().get(&finding.rule).is_some_and(|rule| !rule.unfinished);
+    pub fn cover(&self, finding: &Finding, rules: &Rules) -> bool {
+        let finished = rules.get(&finding.rule).is_some_and(|rule| !rule.unfinished);
         let place = self.0.get(finding.file.as_str()).zip(finding.span);
         finished && place.is_some_and(|(lines, span)| lines.contains(&span.line))
     }

@@ -5,43 +5,48 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
 
+use super::context::Context;
 use super::inspect;
 use super::package::{self, Content, Contents, Document, Package, Role};
 use super::reporter::Reporter;
-use crate::sandbox::Event;
-use crate::skill::{Change, Delivery, FileView, Finding, Limits, Line, LineText, Snapshot};
+use crate::sandbox::tasks::{InspectEvent, Unredacted};
+use crate::skill::{Change, Delivery, FileView, Finding, Line, LineText, Snapshot};
 
 /// What is shown of one file, and of all. Each line also counts for `LINE_BYTES`.
 const FILE_BYTES: usize = 1024 * 1024;
 const ALL_BYTES: usize = 8 * FILE_BYTES;
 const LINE_BYTES: usize = 16;
 /// After this a diff is still right, but no longer the shortest.
-const PATIENCE: Duration = Duration::from_secs(5);
+const DIFF_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub fn text(skill: Snapshot, limits: &Limits, reporter: &mut Reporter) -> Result<(), Finding> {
-    let skill = open(skill, limits, reporter)?;
+/// Every file, in one hunk each.
+pub fn text(skill: Snapshot, context: &Context) -> Result<Unredacted<Vec<FileView>>, Finding> {
+    let Unredacted { content: skill, secrets } = open(skill, context)?;
+    let mut files = Vec::new();
     let mut room = ALL_BYTES;
     for document in in_order(&skill).into_values() {
         let lines = lines_of(Some(document));
         let all = (0..lines.len()).map(|at| line(Some(at), Some(at), lines[at]));
         let mut view = heading(Some(document), Some(document), &document.path);
         fill(&mut view, [all], &mut room);
-        reporter.event(Event::View(view));
+        files.push(view);
     }
-    Ok(())
+    Ok(Unredacted { content: files, secrets })
 }
 
-/// The files that differ, with `context` unchanged lines around each change.
+/// The files that differ, with `margin` unchanged lines around each change.
 pub fn diff(
     before: Snapshot,
     after: Snapshot,
-    context: usize,
-    limits: &Limits,
-    reporter: &mut Reporter,
-) -> Result<(), Finding> {
-    let (before, after) = (open(before, limits, reporter)?, open(after, limits, reporter)?);
-    let (before, after) = (in_order(&before), in_order(&after));
-    let (mut room, deadline) = (ALL_BYTES, Instant::now() + PATIENCE);
+    margin: usize,
+    context: &Context,
+) -> Result<Unredacted<Vec<FileView>>, Finding> {
+    let (before, after) = (open(before, context)?, open(after, context)?);
+    let secrets = [before.secrets, after.secrets].concat();
+    let (before, after) = (in_order(&before.content), in_order(&after.content));
+    let deadline = Instant::now() + DIFF_TIMEOUT;
+    let mut room = ALL_BYTES;
+    let mut files = Vec::new();
     for key in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (old, new) = (before.get(key).copied(), after.get(key).copied());
         let mut view = heading(old, new, key.1);
@@ -54,7 +59,7 @@ pub fn diff(
             let (old, new) = (lines_of(old), lines_of(new));
             let steps =
                 similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
-            let groups = similar::group_diff_ops(steps, context.min(old.len()));
+            let groups = similar::group_diff_ops(steps, margin.min(old.len()));
             let changes = |step: &DiffOp| step.iter_changes(&old, &new);
             let hunks = groups.iter().map(|group| {
                 let changes = group.iter().flat_map(changes);
@@ -62,23 +67,21 @@ pub fn diff(
             });
             fill(&mut view, hunks, &mut room);
         }
-        reporter.event(Event::View(view));
+        files.push(view);
     }
-    Ok(())
+    Ok(Unredacted { content: files, secrets })
 }
 
-/// Also names the skill's credentials, which the supervisor stars out of all that follows.
-pub fn open(skill: Snapshot, limits: &Limits, reporter: &mut Reporter) -> Result<Package, Finding> {
-    let Contents::Skill(folder) = package::split(skill, limits)? else {
-        return Err(Finding::new("package.no-skill").because("it is a collection"));
+/// Opens one skill, and finds its credentials.
+pub fn open(skill: Snapshot, context: &Context) -> Result<Unredacted<Package>, Finding> {
+    let Contents::Skill(folder) = package::split(skill, &context.limits)? else {
+        return Err(Finding::new(rule!("package.no-skill")).because("it is a collection"));
     };
-    let package = Package::open(folder, limits, Delivery::Rebuilt)?;
-    for event in Reporter::collect(|quiet| inspect::secrets(&package, quiet)).1 {
-        if let Event::Secret(secret) = event {
-            reporter.secret(secret.as_str());
-        }
-    }
-    Ok(package)
+    let package = Package::open(folder, &context.limits, Delivery::Rebuilt)?;
+    let ((), events) =
+        Reporter::collect_under(context.rules, |quiet| inspect::secrets(&package, quiet));
+    let secret = |event| if let InspectEvent::Secret(it) = event { Some(it) } else { None };
+    Ok(Unredacted { content: package, secrets: events.into_iter().filter_map(secret).collect() })
 }
 
 /// What an agent reads comes first, so that it is the last to run out of room.

@@ -1,75 +1,134 @@
-//! The layout is part of the security argument, so it is tested.
+//! The layout is part of the security argument. Privacy keeps the key in `firewall/` and the stages
+//! in order; what Rust cannot say within one crate is checked here.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use regex::Regex;
 use walkdir::WalkDir;
 
-/// A folder may import from those after it.
-const LAYERS: &[&str] = &[
-    "api", "cli", "bot", "monitor", "daemon", "pipeline", "vault", "attest", "review", "model",
-    "policy", "sources", "http", "worker", "sandbox", "skill",
+/// Crates that parse no skill and hold no key, which any folder may use.
+const COMMON: &[&str] = &["anyhow", "jiff", "serde", "serde_json", "strum", "thiserror", "tracing"];
+
+/// Each folder of `src/` with the other crates that it may use. It may import from the folders
+/// after it, except that only `lib.rs` reaches the worker.
+#[rustfmt::skip]
+const FOLDERS: &[(&str, &[&str])] = &[
+    ("cli", &[]),
+    ("api", &[]),
+    ("bot", &[]),
+    ("config", &[]),
+    ("report", &[]),
+    ("agents", &[]),
+    ("firewall", &[]),
+    ("audit", &[]),
+    ("scanner", &[]),
+    ("sources", &[]),
+    ("http", &[]),
+    ("worker", &[]),
+    ("sandbox", &[]),
+    ("skill", &[]),
 ];
 
-/// Each source file's path below `src/`, and its text.
+/// The path below `src/` and the code of each source file, without comments and unit tests.
 fn sources() -> Vec<(String, String)> {
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/src/");
-    let paths = WalkDir::new(root)
-        .into_iter()
-        .map(|entry| entry.unwrap().path().to_str().unwrap().to_owned());
-    let read = |path: String| (path[root.len()..].to_owned(), fs::read_to_string(&path).unwrap());
-    paths.filter(|path| path.ends_with(".rs")).map(read).collect()
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let is_test = Regex::new(r"tests?(/|\.rs$)|/proofs/").unwrap();
+    let comment = Regex::new(r"(?m)^\s*//.*$").unwrap();
+    let mut sources = Vec::new();
+    for entry in WalkDir::new(&root).sort_by_file_name() {
+        let file = entry.unwrap().path().to_owned();
+        let path = file.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+        if path.ends_with(".rs") && !is_test.is_match(&path) {
+            let text = fs::read_to_string(file).unwrap();
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            sources.push((path, comment.replace_all(code, "").into_owned()));
+        }
+    }
+    sources
 }
 
-fn files_matching(pattern: &str) -> Vec<String> {
-    let pattern = Regex::new(pattern).unwrap();
-    let mut paths: Vec<_> = sources()
-        .into_iter()
-        .filter(|(_, text)| pattern.is_match(text))
-        .map(|(path, _)| path)
-        .collect();
-    paths.sort();
-    paths
+/// `None` for the crate's own top files.
+fn folder_of(path: &str) -> Option<&str> {
+    let folder = path.split(['/', '.']).next().unwrap();
+    (!["lib", "main", "fuzzing"].contains(&folder)).then_some(folder)
+}
+
+fn rank(folder: &str) -> usize {
+    let rank = FOLDERS.iter().position(|(name, _)| *name == folder);
+    rank.unwrap_or_else(|| panic!("add {folder} to FOLDERS"))
+}
+
+fn dependencies() -> BTreeSet<String> {
+    let manifest: toml::Table = include_str!("../../Cargo.toml").parse().unwrap();
+    manifest["dependencies"].as_table().unwrap().keys().map(|it| it.replace('-', "_")).collect()
+}
+
+/// The first segment of each path in `code` that names a dependency.
+fn crates_in(code: &str) -> BTreeSet<String> {
+    let first_segment =
+        Regex::new(r#"(?:^|[^\w:]|[^\w>]::)(\w+)::|\buse (\w+)[; ]|with = "(\w+)""#).unwrap();
+    let segments = first_segment.captures_iter(code).map(|it| it.extract::<1>().1[0]);
+    // The one dependency whose library has another name.
+    let named: BTreeSet<String> =
+        segments.map(|it| if it == "webpki" { "rustls_webpki" } else { it }.into()).collect();
+    // A module or an import of the same name hides the crate.
+    let local = Regex::new(r"\bmod (\w+);|use (?:self|super|crate)[^;]*;").unwrap();
+    let words =
+        local.find_iter(code).flat_map(|it| it.as_str().split(|c: char| "{}, ;\n".contains(c)));
+    let hidden: BTreeSet<&str> = words.filter_map(|path| path.rsplit("::").next()).collect();
+    named
+        .intersection(&dependencies())
+        .filter(|it| !hidden.contains(it.as_str()))
+        .cloned()
+        .collect()
 }
 
 #[test]
-fn imports_point_down() {
-    let import = Regex::new(r"crate::(\w+|\{)").unwrap();
-    let rank = |name: &str| {
-        LAYERS
-            .iter()
-            .position(|layer| *layer == name)
-            .unwrap_or_else(|| panic!("{name} is no layer"))
-    };
-    for (path, text) in sources() {
-        let Some((layer, _)) = path.split_once('/') else { continue };
-        for found in import.captures_iter(&text) {
-            assert!(rank(&found[1]) >= rank(layer), "{path} imports {}", &found[1]);
+fn imports_point_down_and_none_reaches_the_worker() {
+    let import = Regex::new(r"\bcrate::(\w+|\{)").unwrap();
+    for (path, code) in sources() {
+        let Some(folder) = folder_of(&path) else { continue };
+        for found in import.captures_iter(&code) {
+            let imported = &found[1];
+            assert!(rank(imported) >= rank(folder), "{path} imports {imported}");
+            assert!(imported != "worker" || folder == "worker", "{path} imports the worker");
         }
     }
 }
 
 #[test]
-fn only_the_entry_point_reaches_the_worker() {
-    let outside: Vec<_> = files_matching(r"\bworker::")
-        .into_iter()
-        .filter(|path| !path.starts_with("worker/"))
-        .collect();
-    assert_eq!(outside, ["lib.rs"]);
+fn each_folder_uses_just_the_crates_on_its_list() {
+    let sources = sources();
+    let mut wrong = Vec::new();
+    for (folder, listed) in FOLDERS {
+        let files = sources.iter().filter(|(path, _)| folder_of(path) == Some(folder));
+        let mut used: BTreeSet<String> = files.flat_map(|(_, code)| crates_in(code)).collect();
+        used.retain(|name| !COMMON.contains(&name.as_str()));
+        if used != listed.iter().map(|name| name.to_string()).collect() {
+            wrong.push(format!("{folder} uses {used:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
-fn parsers_of_skill_content_stay_in_the_worker() {
-    let parsers = r"\b(zip|image|png|gif|tree_sitter|pulldown_cmark|quick_xml|json5|lopdf)::|tar::Archive|GzDecoder";
-    assert_eq!(files_matching(parsers).into_iter().find(|path| !path.starts_with("worker/")), None);
+fn every_dependency_is_on_some_list() {
+    let listed = FOLDERS.iter().flat_map(|(_, crates)| *crates).chain(COMMON);
+    assert_eq!(listed.map(|name| name.to_string()).collect::<BTreeSet<_>>(), dependencies());
 }
 
 #[test]
-fn only_the_last_stage_signs() {
-    assert_eq!(files_matching(r"Signed::new\("), ["pipeline/stages.rs"]);
+fn a_crate_is_seen_however_it_is_named() {
+    for code in ["use zip::Archive;", "use zip as z;", "let a = zip::open();", "f(::zip::open())"] {
+        assert_eq!(Vec::from_iter(crates_in(code)), ["zip"], "{code}");
+    }
+    assert!(crates_in("use super::zip;\nzip::open(); self::png::read();").is_empty());
 }
 
 #[test]
 fn only_the_sandbox_may_be_unsafe() {
-    assert_eq!(files_matching(r"\(unsafe_code"), ["sandbox/mod.rs"]);
+    let allowing = sources().into_iter().filter(|(_, code)| code.contains("(unsafe_code"));
+    assert_eq!(Vec::from_iter(allowing.map(|(path, _)| path)), ["sandbox/mod.rs"]);
 }

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::{Span, Timestamp, civil, tz::TimeZone};
 
-use crate::cli::output::{say, text};
-use crate::cli::settings::{Settings, VaultArgs};
-use crate::vault::{Entry, Event};
+use crate::cli::flags::{GlobalArgs, VaultArgs};
+use crate::firewall::vault::{Entry, Event};
+use crate::report::{say, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,8 +82,8 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let ledger = settings.existing_layout(&args.vault)?.ledger()?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
+    let ledger = global.load(&[&args.vault])?.existing_layout()?.ledger()?;
     if args.json && !ledger.is_current()? {
         tracing::warn!(
             "this ledger is not signed yet; it will be when the vault is next written to"

@@ -7,9 +7,9 @@ mod verify_log;
 use anyhow::{Context, Result};
 
 pub(super) use self::log::time;
-pub use self::verify::Freshness;
-use super::output::say;
-use super::settings::{Settings, VaultArgs};
+pub use self::verify::FreshnessArgs;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::report::say;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,13 +23,13 @@ pub enum Command {
     Checkpoint(VaultArgs),
 }
 
-pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     match command {
-        Command::Verify(args) => verify::run(args, settings),
-        Command::Log(args) => log::run(args, settings).map(|()| true),
-        Command::VerifyLog(args) => verify_log::run(args),
+        Command::Verify(args) => verify::run(args, global),
+        Command::Log(args) => log::run(args, global).map(|()| true),
+        Command::VerifyLog(args) => global.load(&[]).and_then(|_| verify_log::run(args)),
         Command::Checkpoint(vault) => {
-            let checkpoint = settings.existing_layout(vault)?.ledger()?.checkpoint()?;
+            let checkpoint = global.load(&[vault])?.existing_layout()?.ledger()?.checkpoint()?;
             let checkpoint = checkpoint.context("the ledger has no signed entry yet")?;
             say(String::from_utf8_lossy(&checkpoint)).map(|()| true)
         }

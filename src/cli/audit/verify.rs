@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::attest::{Index, Problem};
-use crate::cli::output::say;
-use crate::cli::settings::Settings;
-use crate::pipeline::{self, Audit, Audited};
-use crate::vault;
+use crate::audit::{Audit, Audited, Freshness, Index, PublicKey, audit_volume};
+use crate::cli::flags::GlobalArgs;
+use crate::report::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +19,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
     #[command(flatten)]
-    freshness: Freshness,
+    freshness: FreshnessArgs,
     /// Print JSON, with each certificate
     #[arg(long)]
     json: bool,
@@ -29,7 +27,7 @@ pub struct Args {
 
 /// What the verifier knows from before. Without it, a whole earlier volume passes.
 #[derive(clap::Args)]
-pub struct Freshness {
+pub struct FreshnessArgs {
     /// A copy of the volume's .index.json from an earlier day. Fail if the volume is older
     #[arg(long, value_name = "FILE")]
     earlier: Option<PathBuf>,
@@ -38,34 +36,22 @@ pub struct Freshness {
     min_serial: Option<u64>,
 }
 
-impl Freshness {
-    pub fn check(&self, audit: &mut Audit) -> Result<()> {
+impl FreshnessArgs {
+    pub fn read(&self) -> Result<Freshness> {
         let read = |path: &PathBuf| {
             let open = || -> Result<Index> { Ok(Index::open(fs::read(path)?.trim_ascii_end())?) };
             open().with_context(|| format!("cannot read the earlier index {}", path.display()))
         };
         let earlier = self.earlier.as_ref().map(read).transpose()?;
-        let least = self.min_serial.unwrap_or(0);
-        let fault = match &audit.index {
-            None if earlier.is_some() || least > 0 => {
-                Some(Problem::RolledBack("it has no sound index".into()))
-            }
-            None => None,
-            Some(index) if index.serial < least => Some(Problem::RolledBack(format!(
-                "its serial is {}, and should be at least {least}",
-                index.serial
-            ))),
-            Some(index) => earlier.and_then(|earlier| index.follows(&earlier).err()),
-        };
-        fault.into_iter().for_each(|fault| audit.fail_index(fault));
-        Ok(())
+        Ok(Freshness { earlier, min_serial: self.min_serial.unwrap_or(0) })
     }
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let key = vault::read_public_key(&args.key)?;
-    let mut audit = pipeline::audit_volume(&args.path, &key, &settings.limits)?;
-    args.freshness.check(&mut audit)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let limits = global.load(&[])?.limits;
+    let key = PublicKey::read(&args.key)?;
+    let mut audit = audit_volume(&args.path, &key, &limits)?;
+    args.freshness.read()?.check(&mut audit);
     let failed = audit.skills.iter().filter(|skill| skill.outcome.is_err()).count();
     let current = audit.index.as_ref().map(|index| index.checkpoint.keys.current());
     if let Some(current) = current.filter(|&current| *current != key) {

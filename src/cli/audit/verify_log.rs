@@ -7,9 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::attest::{Checkpoint, chain};
-use crate::cli::output::say;
-use crate::vault;
+use crate::audit::{Checkpoint, PublicKey, chain};
+use crate::report::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<bool> {
-    let key = vault::read_public_key(&args.key)?;
+    let key = PublicKey::read(&args.key)?;
     let read = |path: &PathBuf| {
         let open = || -> Result<Checkpoint> { Ok(chain::checkpoint_in(&fs::read(path)?)?) };
         open().with_context(|| format!("cannot read a checkpoint from {}", path.display()))

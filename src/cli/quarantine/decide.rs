@@ -5,14 +5,13 @@ use serde_json::json;
 
 use super::Which;
 use crate::cli::complain;
-use crate::cli::model_settings::ModelArgs;
-use crate::cli::output::{JsonList, Tally, say, text};
-use crate::cli::settings::Settings;
-use crate::cli::vault_settings::Use;
-use crate::pipeline::{Pipeline, Restored};
-use crate::policy::{Approval, Decided, Evidence, Verdict};
+use crate::cli::flags::GlobalArgs;
+use crate::cli::flags::ModelArgs;
+use crate::firewall::vault::{Case, CaseState, Event};
+use crate::firewall::{Firewall, Restored};
+use crate::report::{JsonList, Tally, say, text};
+use crate::scanner::policy::{Approval, Decided, Evidence, Verdict};
 use crate::skill::Severity;
-use crate::vault::{Case, CaseState, Event, Vault};
 
 #[derive(clap::Args)]
 pub struct ApproveArgs {
@@ -57,21 +56,21 @@ pub struct RetryArgs {
     model: ModelArgs,
 }
 
-pub fn approve(args: &ApproveArgs, settings: &Settings) -> Result<bool> {
-    let (layout, case) = args.which.find(settings)?;
+pub fn approve(args: &ApproveArgs, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.which.vault, &args.model])?;
+    let (layout, case) = args.which.find(&config)?;
     if let Err(refusal) = check_approvable(args, &case) {
         return refuse(&case, &refusal, args.json);
     }
-    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
-    settings.square_with(&layout, &pipeline, Use::Desk)?;
-    let original = pipeline.restore(&layout.packed(&case)?)?;
-    let vault = Vault::open(layout)?;
-    let approval = vault.approve(&case, &args.reason, args.force)?;
+    let scanner = config.scanner_for_certifying(&layout)?;
+    let original = layout.packed(&case)?.restore(&scanner)?;
+    let firewall = Firewall::open(scanner, layout)?;
+    let approval = firewall.vault().approve(&case, &args.reason, args.force)?;
     if !args.json {
         let rules = text::list(&approval.rules());
         say(format!("approval {} of {} covers: {rules}", approval.id.short(), case.id))?;
     }
-    send_through(&pipeline, original, &case, &vault, args.json)
+    send_through(&firewall, original, &case, args.json)
 }
 
 fn check_approvable(args: &ApproveArgs, case: &Case) -> Result<()> {
@@ -111,12 +110,15 @@ fn refuse(case: &Case, refusal: &anyhow::Error, json: bool) -> Result<bool> {
     Ok(false)
 }
 
-pub fn reject(args: &RejectArgs, settings: &Settings) -> Result<()> {
-    let (layout, case) = args.which.find(settings)?;
-    let (pipeline, vault) = (settings.pipeline()?, Vault::open(layout)?);
+pub fn reject(args: &RejectArgs, global: &GlobalArgs) -> Result<()> {
+    let config = global.load(&[&args.which.vault])?;
+    let (layout, case) = args.which.find(&config)?;
+    let firewall = Firewall::open(config.scanner_for_unpacking()?, layout)?;
+    let vault = firewall.vault();
     // What cannot be opened is rejected all the same, by the digest of its wrapping alone.
-    let restored = vault.layout().packed(&case).and_then(|packed| pipeline.restore(&packed));
-    let skill = restored.and_then(|restored| pipeline.inspect_restored(restored, &vault));
+    let restored =
+        vault.layout().packed(&case).and_then(|packed| packed.restore(firewall.scanner()));
+    let skill = restored.and_then(|restored| firewall.inspect_restored(restored));
     let content = skill.ok().and_then(|skill| Some(skill.identity()?.content_digest));
     vault.reject(&case, content, args.reason.as_deref().unwrap_or_default())?;
 
@@ -129,29 +131,23 @@ pub fn reject(args: &RejectArgs, settings: &Settings) -> Result<()> {
     say(text::headline("rejected", &case.report))
 }
 
-pub fn retry(args: &RetryArgs, settings: &Settings) -> Result<bool> {
-    let (layout, case) = args.which.find(settings)?;
+pub fn retry(args: &RetryArgs, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.which.vault, &args.model])?;
+    let (layout, case) = args.which.find(&config)?;
     if let Err(refusal) = check_open(&case) {
         return refuse(&case, &refusal, args.json);
     }
-    let pipeline = settings.rebuilding_pipeline(&args.model, Some(&layout))?;
-    settings.square_with(&layout, &pipeline, Use::Desk)?;
-    let original = pipeline.restore(&layout.packed(&case)?)?;
-    let vault = Vault::open(layout)?;
-    vault.lock()?.record(case.entry(Event::Retried, ""))?;
-    send_through(&pipeline, original, &case, &vault, args.json)
+    let scanner = config.scanner_for_certifying(&layout)?;
+    let original = layout.packed(&case)?.restore(&scanner)?;
+    let firewall = Firewall::open(scanner, layout)?;
+    firewall.vault().lock()?.record(case.entry(Event::Retried, ""))?;
+    send_through(&firewall, original, &case, args.json)
 }
 
-fn send_through(
-    pipeline: &Pipeline,
-    original: Restored,
-    case: &Case,
-    vault: &Vault,
-    json: bool,
-) -> Result<bool> {
+fn send_through(firewall: &Firewall, original: Restored, case: &Case, json: bool) -> Result<bool> {
     let (mut list, mut tally) = (JsonList::new("skills"), Tally::default());
     let mut was_split = true;
-    pipeline.certify_restored(original, vault, |report| {
+    firewall.certify_restored(original, |report| {
         was_split &= report.digest != case.report.digest && report.verdict != Verdict::Deferred;
         tally.add(report.verdict);
         if json {
@@ -169,7 +165,7 @@ fn send_through(
     })?;
     // It proved to be a collection, and each member now has an outcome of its own.
     if was_split {
-        vault.release_case(&case.report)?;
+        firewall.vault().release_case(&case.report)?;
     }
     tally.conclude(json.then_some(list))
 }

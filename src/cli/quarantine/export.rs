@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Which;
-use crate::cli::output::say;
-use crate::cli::settings::Settings;
+use crate::cli::flags::GlobalArgs;
+use crate::firewall::vault::{Event, Vault};
+use crate::report::say;
 use crate::skill::Escaped;
-use crate::vault::{Event, Vault};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,8 +23,8 @@ pub struct Args {
 }
 
 /// It stays packed: unpacked, an agent could load it, and its links could lead anywhere.
-pub fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let (layout, case) = args.which.find(settings)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
+    let (layout, case) = args.which.find(&global.load(&[&args.which.vault])?)?;
     let out = args.out.as_deref().filter(|path| *path != Path::new("-"));
     ensure!(
         out.is_some() || !io::stdout().is_terminal(),

@@ -5,11 +5,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
-use crate::cli::output::{JsonList, say, text};
-use crate::cli::settings::{Settings, VaultArgs};
+use crate::cli::flags::{GlobalArgs, VaultArgs};
 use crate::cli::{audit, complain};
-use crate::policy::{OriginPattern, Pattern, Verdict};
-use crate::vault::{Case, CaseState};
+use crate::firewall::vault::{Case, CaseState};
+use crate::report::{JsonList, say, text};
+use crate::scanner::policy::{OriginPattern, Pattern, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,8 +74,9 @@ impl Args {
 }
 
 /// One damaged report does not hide the others.
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let (mut cases, errors) = settings.existing_layout(&args.vault)?.quarantine().cases()?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let (mut cases, errors) =
+        global.load(&[&args.vault])?.existing_layout()?.quarantine().cases()?;
     errors.iter().for_each(complain);
     let total = cases.len();
     cases.retain(|case| args.admits(case));

@@ -1,4 +1,4 @@
-//! `quarantine`: the operator's desk.
+//! `quarantine`: looking at stopped skills, and deciding on them.
 
 mod decide;
 mod export;
@@ -9,8 +9,9 @@ mod snippet;
 
 use anyhow::Result;
 
-use super::settings::{Settings, VaultArgs};
-use crate::vault::{Case, Layout};
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::config::Config;
+use crate::firewall::vault::{Case, Layout};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,21 +40,21 @@ struct Which {
 }
 
 impl Which {
-    fn find(&self, settings: &Settings) -> Result<(Layout, Case)> {
-        let layout = settings.existing_layout(&self.vault)?;
+    fn find(&self, config: &Config) -> Result<(Layout, Case)> {
+        let layout = config.existing_layout()?;
         let case = layout.quarantine().find(&self.id)?;
         Ok((layout, case))
     }
 }
 
-pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     match command {
-        Command::List(args) => list::run(args, settings),
-        Command::Show(args) => show::run(args, settings).map(|()| true),
-        Command::Approve(args) => decide::approve(args, settings),
-        Command::Reject(args) => decide::reject(args, settings).map(|()| true),
-        Command::Retry(args) => decide::retry(args, settings),
-        Command::Export(args) => export::run(args, settings).map(|()| true),
-        Command::Prune(args) => prune::run(args, settings),
+        Command::List(args) => list::run(args, global),
+        Command::Show(args) => show::run(args, global).map(|()| true),
+        Command::Approve(args) => decide::approve(args, global),
+        Command::Reject(args) => decide::reject(args, global).map(|()| true),
+        Command::Retry(args) => decide::retry(args, global),
+        Command::Export(args) => export::run(args, global).map(|()| true),
+        Command::Prune(args) => prune::run(args, global),
     }
 }

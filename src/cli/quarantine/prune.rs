@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::list::row;
-use crate::cli::output::say;
-use crate::cli::settings::{Settings, VaultArgs};
+use crate::cli::flags::{GlobalArgs, VaultArgs};
 use crate::cli::{audit, complain};
-use crate::vault::{Pruning, Vault};
+use crate::firewall::vault::{Pruning, Vault};
+use crate::report::say;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("bound").required(true).multiple(true))]
@@ -30,8 +30,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = settings.existing_layout(&args.vault)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let layout = global.load(&[&args.vault])?.existing_layout()?;
     let (before, max_bytes) = (args.older_than, args.max_size.map(|size| size.as_u64()));
     let mut pruning = layout.quarantine().plan_pruning(before, max_bytes)?;
     if !args.dry_run && !pruning.cases.is_empty() {

@@ -1,14 +1,15 @@
 //! `quarantine show`: all that an operator needs in order to decide.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::json;
 
 use super::{Which, snippet};
-use crate::cli::output::{say, text};
-use crate::cli::settings::Settings;
-use crate::policy::{Approval, Evidence, Rejection, Ruling, Verdict};
+use crate::cli::flags::GlobalArgs;
+use crate::config::Config;
+use crate::firewall::vault::{Case, CaseState, Layout};
+use crate::report::{say, text};
+use crate::scanner::policy::{Approval, Evidence, Rejection, Ruling, Verdict};
 use crate::skill::{Escaped, FileView, Line, Severity};
-use crate::vault::{Case, CaseState, Layout};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,8 +23,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let (layout, case) = args.which.find(settings)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
+    let config = global.load(&[&args.which.vault])?;
+    // A faulty rule file is an error, since a credential could otherwise be shown.
+    config.rules()?;
+    let (layout, case) = args.which.find(&config)?;
     let ruling = case.report.digest.map(|it| layout.rulings().on(it)).transpose()?.flatten();
     let obstacle = Approval::obstacle(&case.report);
     if args.json {
@@ -35,7 +39,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<()> {
     }
 
     // The report has its own excerpts, so it is still of use where the files cannot be had.
-    let files = files(&layout, &case, settings).unwrap_or_else(|error| {
+    let files = files(&layout, &case, &config).unwrap_or_else(|error| {
         tracing::warn!("the files cannot be shown: {}", Escaped::from(format!("{error:#}")));
         Vec::new()
     });
@@ -67,13 +71,13 @@ pub fn run(args: &Args, settings: &Settings) -> Result<()> {
     }
 }
 
-fn files(layout: &Layout, case: &Case, settings: &Settings) -> Result<Vec<FileView>> {
+fn files(layout: &Layout, case: &Case, config: &Config) -> Result<Vec<FileView>> {
     if case.report.name.is_none() {
         return Ok(Vec::new());
     }
-    let pipeline = settings.pipeline()?;
-    let original = pipeline.restore(&layout.packed(case)?)?;
-    pipeline.text(&original.snapshot)?.map_err(|refusal| anyhow!(refusal.detail))
+    let scanner = config.scanner_for_showing()?;
+    let original = layout.packed(case)?.restore(&scanner)?;
+    Ok(scanner.text(&original.snapshot)?)
 }
 
 /// How many of the file's first lines hold all that would run by itself once approved. A finding
@@ -86,14 +90,14 @@ fn self_running_lines(case: &Case, file: &FileView) -> Option<usize> {
         lines.next().filter(|line| is_marker(line))?;
         lines.position(is_marker).map(|inner| inner + 2)
     };
-    let extent = |finding: &Evidence| match finding.rule.as_str() {
-        "carrier.hook" | "carrier.server" | "carrier.command-dispatch"
-            if file.path.as_str().to_ascii_lowercase().ends_with(".md") =>
-        {
-            frontmatter().or(Some(usize::MAX))
-        }
-        "carrier.look-alike-name" | "carrier.outside-attachment" => None,
-        rule => rule.starts_with("carrier.").then_some(usize::MAX),
+    let is_markdown = file.path.as_str().to_ascii_lowercase().ends_with(".md");
+    let in_frontmatter =
+        [rule!("carrier.hook"), rule!("carrier.server"), rule!("carrier.command-dispatch")];
+    let runs_nothing = [rule!("carrier.look-alike-name"), rule!("carrier.outside-attachment")];
+    let extent = |finding: &Evidence| match &finding.rule {
+        rule if is_markdown && in_frontmatter.contains(&rule) => frontmatter().or(Some(usize::MAX)),
+        rule if runs_nothing.contains(&rule) => None,
+        rule => (rule.category() == "carrier").then_some(usize::MAX),
     };
     stopping.filter_map(extent).max()
 }

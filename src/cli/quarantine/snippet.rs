@@ -2,15 +2,15 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::policy::{Evidence, IN_REBUILT};
-use crate::skill::FileView;
+use crate::scanner::policy::Evidence;
+use crate::skill::{FileView, Seen};
 
 const CONTEXT_LINES: usize = 3;
 const WIDTH: usize = 140;
 
 /// `None` where the finding has no place in the original's text.
 pub fn around(evidence: &Evidence, files: &[FileView]) -> Option<String> {
-    let span = evidence.span.filter(|_| !evidence.detail.as_str().starts_with(IN_REBUILT))?;
+    let span = evidence.span.filter(|_| evidence.seen != Seen::Rebuilt)?;
     let file = files.iter().find(|file| file.path == evidence.file)?;
     let first = span.line.saturating_sub(CONTEXT_LINES).max(1);
     let before = span.line.checked_sub(first)?;

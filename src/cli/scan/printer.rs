@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::Scanned;
-use crate::cli::output::{JsonList, Sarif, Tally, say, text};
-use crate::policy::Report;
-use crate::skill::Severity;
+use crate::report::{JsonList, PlacedReport, Sarif, Tally, say, text};
+use crate::scanner::policy::Report;
+use crate::skill::{Rules, Severity};
 
 #[derive(clap::Args)]
 #[group(id = "printing")]
@@ -48,7 +48,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(args: &'a Args) -> Self {
+    pub fn new(args: &'a Args, rules: Arc<Rules>) -> Self {
         let short = [
             (args.json, Format::Json),
             (args.sarif, Format::Sarif),
@@ -58,7 +58,7 @@ impl<'a> Printer<'a> {
             format: short.into_iter().find(|&(given, _)| given).map_or(args.format, |it| it.1),
             sarif_file: args.sarif_file.as_ref(),
             json: JsonList::new("skills"),
-            sarif: Sarif::default(),
+            sarif: Sarif::new(rules),
             tally: Tally::default(),
             only_skills: true,
         }
@@ -67,7 +67,7 @@ impl<'a> Printer<'a> {
     /// `known` says of each finding whether the baseline has it.
     pub fn add(
         &mut self,
-        Scanned { report, places }: Scanned,
+        PlacedReport { report, places }: PlacedReport,
         known: Option<&[bool]>,
     ) -> Result<()> {
         self.tally.add(report.verdict);

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cli::fetch::{self, RegistryArgs};
-use crate::cli::inputs;
-use crate::cli::settings::Settings;
-use crate::pipeline::{Arrival, Inspected, Pipeline};
+use crate::cli::fetch;
+use crate::cli::flags::RegistryArgs;
+use crate::config::Config;
+use crate::scanner::{Arrival, Inspection, ScanOptions, Scanner};
 use crate::skill::Origin;
 
 #[derive(clap::Args)]
@@ -21,30 +21,34 @@ pub struct Args {
     #[arg(long)]
     download: bool,
     #[command(flatten)]
-    registries: RegistryArgs,
+    pub registries: RegistryArgs,
 }
 
 impl Args {
     /// Hands over each package, the local ones first. `summarise` is given a local one's path.
     /// False if a download failed, which the user has been told.
-    pub fn inspect<T: Send>(
+    pub fn scan<T: Send>(
         &self,
-        settings: &Settings,
-        pipeline: &Pipeline,
-        own: bool,
-        summarise: impl Fn(Option<&Path>, Inspected) -> Result<T> + Sync,
+        config: &Config,
+        scanner: &Scanner,
+        options: ScanOptions,
+        summarise: impl Fn(Option<&Path>, Inspection) -> Result<T> + Sync,
         mut receive: impl FnMut(T) -> Result<()>,
     ) -> Result<bool> {
         let (remote, local): (Vec<PathBuf>, Vec<PathBuf>) =
             self.paths.iter().cloned().partition(|path| self.download || is_source(path));
-        ensure!(!own || remote.is_empty(), "--own is for your own files, not for a download");
-        let of_path = |path: &Path, package: Inspected| summarise(Some(path), package);
-        inputs::inspect_all(&local, pipeline, own, of_path, |result| receive(result?))?;
+        ensure!(
+            !options.own || remote.is_empty(),
+            "--own is for your own files, not for a download"
+        );
+        let of_path = |path: &Path, package: Inspection| summarise(Some(path), package);
+        scanner.scan_paths(&local, options, of_path, |result| receive(result?))?;
 
         let mut all_read = true;
         for source in &remote {
             let source = source.to_str().context("a source must be UTF-8")?;
-            let Some(found) = fetch::download(source, &self.registries, settings, pipeline)? else {
+            let Some(found) = fetch::download(source, config, &scanner.unpacker(options.scope))?
+            else {
                 all_read = false;
                 continue;
             };
@@ -53,7 +57,9 @@ impl Args {
             for (source, folder) in [(source.to_owned(), found.folder)].into_iter().chain(archived)
             {
                 let drop = Arrival { source: source.into(), snapshot: Ok(folder) };
-                pipeline.inspect_from(origin.clone(), drop, |it| receive(summarise(None, it)?))?;
+                scanner.scan(drop, origin.clone().into(), options, |it| {
+                    receive(summarise(None, it)?)
+                })?;
             }
         }
         Ok(all_read)

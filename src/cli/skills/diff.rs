@@ -1,13 +1,15 @@
 //! `skills diff`: a held update beside the version before it, or two versions.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::{Common, open, skill_name};
-use crate::cli::output::{JsonList, say};
-use crate::cli::settings::Settings;
-use crate::pipeline::{Pipeline, Standing};
+use crate::cli::flags::GlobalArgs;
+use crate::config::Config;
+use crate::firewall::Standing;
+use crate::firewall::vault::{Case, Kept, Packed, Vault};
+use crate::report::{JsonList, say};
+use crate::scanner::Scanner;
 use crate::skill::{SkillName, Snapshot};
-use crate::vault::{Case, Kept, Vault};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -28,9 +30,10 @@ pub struct Args {
     common: Common,
 }
 
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let (vault, pipeline) = (open(settings, &args.common.vault)?, settings.pipeline()?);
-    let history = pipeline.history(&vault, &args.name)?;
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let firewall = open(&global.load(&[&args.common.vault])?, Config::scanner_for_showing)?;
+    let vault = firewall.vault();
+    let history = firewall.history(&args.name)?;
     let numbered = |number: u32| {
         let found = history.iter().find(|it| it.kept.number == number).map(|it| &it.kept);
         found.with_context(|| format!("there is no version {number}; `skills history` lists them"))
@@ -38,11 +41,11 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
     let latest = history.iter().find(|it| it.in_service).or(history.last());
     let latest = &latest.context("there is no version")?.kept;
 
-    let (heading, before, after) = match case(args, &vault, &history)? {
+    let (heading, before, after) = match case(args, vault, &history)? {
         Some(case) => {
             let old = args.from.map_or(Ok(latest), numbered)?;
             let heading = format!("version {} and the case {}, as dropped", old.number, case.id);
-            let restore = |packed| Ok::<_, anyhow::Error>(pipeline.restore(&packed)?.snapshot);
+            let restore = |packed: Packed| anyhow::Ok(packed.restore(firewall.scanner())?.snapshot);
             let before = restore(vault.layout().original_of(&old.certificate)?)?;
             (heading, before, restore(vault.layout().packed(&case)?)?)
         }
@@ -52,10 +55,10 @@ pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
             let earlier = earlier.context("there is no earlier version and no held update");
             let old = args.from.map_or(earlier, numbered)?;
             let heading = format!("versions {} and {}, as published", old.number, new.number);
-            (heading, published(&vault, old)?, published(&vault, new)?)
+            (heading, published(vault, old)?, published(vault, new)?)
         }
     };
-    print(args, &pipeline, &heading, &before, &after).map(|()| true)
+    print(args, firewall.scanner(), &heading, &before, &after).map(|()| true)
 }
 
 fn case(args: &Args, vault: &Vault, history: &[Standing]) -> Result<Option<Case>> {
@@ -81,14 +84,12 @@ fn published(vault: &Vault, kept: &Kept) -> Result<Snapshot> {
 
 fn print(
     args: &Args,
-    pipeline: &Pipeline,
+    scanner: &Scanner,
     heading: &str,
     before: &Snapshot,
     after: &Snapshot,
 ) -> Result<()> {
-    let files = pipeline.diff(before, after, CONTEXT_LINES)?;
-    let files =
-        files.map_err(|fault| anyhow!("cannot compare them: {} {}", fault.rule, fault.detail))?;
+    let files = scanner.diff(before, after, CONTEXT_LINES).context("cannot compare them")?;
     if args.common.json {
         let mut list = JsonList::new("files");
         files.iter().try_for_each(|file| list.push(file))?;

@@ -7,12 +7,11 @@ use anyhow::Result;
 use serde_json::json;
 use url::Host;
 
-use crate::cli::output::{JsonList, say, text};
-use crate::cli::settings::{Settings, VaultArgs};
-use crate::pipeline;
+use crate::audit::{PublicKey, audit_volume};
+use crate::cli::flags::{GlobalArgs, VaultArgs};
+use crate::report::{JsonList, say, text};
 use crate::skill::{CapabilityKind, Escaped, SkillName};
 use crate::sources::is_public;
-use crate::vault;
 
 /// Names that lead to the proxy's own machine or network.
 const LOCAL_DOMAINS: &[&str] = &["localhost", "local", "localdomain", "internal", "lan", "arpa"];
@@ -45,13 +44,14 @@ enum Format {
 }
 
 /// Fails if any skill does not verify. The hosts of the others are still printed.
-pub fn run(args: &Args, settings: &Settings) -> Result<bool> {
-    let layout = || settings.existing_layout(&args.vault);
+pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&args.vault])?;
+    let layout = || config.existing_layout();
     let volume = args.volume.clone().map_or_else(|| layout().map(|it| it.certified()), Ok)?;
     let key = args.key.clone().map_or_else(|| layout().map(|it| it.public_key()), Ok)?;
     let mut hosts: BTreeMap<String, BTreeSet<SkillName>> = BTreeMap::new();
     let mut ok = true;
-    for audited in pipeline::audit(&volume, &vault::read_public_key(&key)?, &settings.limits)? {
+    for audited in audit_volume(&volume, &PublicKey::read(&key)?, &config.limits)?.skills {
         let certificate = match audited.outcome {
             Ok(certificate) => certificate,
             Err(problems) => {

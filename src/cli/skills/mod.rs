@@ -7,11 +7,13 @@ mod show;
 
 use anyhow::{Context, Result};
 
-use super::output::{say, text};
-use super::settings::{Settings, VaultArgs};
-use super::vault_settings::Use;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::config::Config;
+use crate::firewall::Firewall;
+use crate::firewall::vault::{Layout, Vault};
+use crate::report::{say, text};
+use crate::scanner::{Judged, Scanner};
 use crate::skill::{Severity, SkillName};
-use crate::vault::Vault;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,43 +64,45 @@ pub struct Change {
     vault: VaultArgs,
 }
 
-pub fn run(command: &Command, settings: &Settings) -> Result<bool> {
+pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     match command {
-        Command::List(common) => show::list(&open(settings, &common.vault)?, common.json),
-        Command::History { name, common } => {
-            let vault = open(settings, &common.vault)?;
-            show::history(&settings.pipeline()?.history(&vault, name)?, common.json)
+        Command::List(common) => {
+            show::list(&Vault::open(with_a_ledger(&global.load(&[&common.vault])?)?)?, common.json)
         }
-        Command::Diff(args) => diff::run(args, settings),
+        Command::History { name, common } => {
+            let firewall = open(&global.load(&[&common.vault])?, Config::scanner_for_unpacking)?;
+            show::history(&firewall.history(name)?, common.json)
+        }
+        Command::Diff(args) => diff::run(args, global),
         Command::Remove(Change { name, reason, vault }) => {
-            let vault = open(settings, vault)?;
-            settings.pipeline()?.remove(&vault, name, reason)?;
+            open(&global.load(&[vault])?, Config::scanner_for_unpacking)?.remove(name, reason)?;
             say(format!("removed    {name}")).map(|()| true)
         }
         Command::Rollback { change: Change { name, reason, vault }, to } => {
-            let vault = open(settings, vault)?;
-            let pipeline = settings.pipeline()?;
-            settings.square_with(vault.layout(), &pipeline, Use::Recheck)?;
-            match pipeline.roll_back(&vault, name, *to, reason)? {
-                Ok(number) => {
+            match open(&global.load(&[vault])?, Config::scanner)?.roll_back(name, *to, reason)? {
+                Judged::Passed(number) => {
                     say(format!("version {number} of {name} is in service")).map(|()| true)
                 }
-                Err(report) => {
+                Judged::Stopped(report) => {
                     text::report(&report, Severity::High)?;
                     say("That version does not pass today. Nothing was changed.").map(|()| false)
                 }
             }
         }
-        Command::Recheck(args) => recheck::run(args, settings),
-        Command::Hosts(args) => hosts::run(args, settings),
+        Command::Recheck(args) => recheck::run(args, global),
+        Command::Hosts(args) => hosts::run(args, global),
     }
 }
 
 /// Only intake may start a ledger.
-fn open(settings: &Settings, args: &VaultArgs) -> Result<Vault> {
-    let layout = settings.existing_layout(args)?;
-    layout.ledger()?;
-    Vault::open(layout)
+fn with_a_ledger(config: &Config) -> Result<Layout> {
+    let layout = config.existing_layout()?;
+    layout.ledger().map(|_| layout)
+}
+
+fn open(config: &Config, scanner: fn(&Config) -> Result<Scanner>) -> Result<Firewall> {
+    let layout = with_a_ledger(config)?;
+    Firewall::open(scanner(config)?, layout)
 }
 
 fn skill_name(text: &str) -> Result<SkillName> {

@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 
 use super::{Common, open, skill_name};
 use crate::cli::complain;
-use crate::cli::output::{JsonList, say};
-use crate::cli::settings::Settings;
-use crate::cli::vault_settings::Use;
-use crate::pipeline::{Action, Incident, Which};
+use crate::cli::flags::GlobalArgs;
+use crate::config::Config;
+use crate::firewall::vault::{Entry, Event};
+use crate::firewall::{Action, Incident, Which};
+use crate::report::{JsonList, say};
 use crate::skill::SkillName;
-use crate::vault::{Entry, Event};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,10 +23,9 @@ pub struct Args {
 }
 
 /// Passes if there was nothing to do.
-pub fn run(Args { names, common }: &Args, settings: &Settings) -> Result<bool> {
-    let pipeline = settings.pipeline()?;
-    let layout = settings.existing_layout(&common.vault)?;
-    settings.square_with(&layout, &pipeline, Use::Recheck)?;
+pub fn run(Args { names, common }: &Args, global: &GlobalArgs) -> Result<bool> {
+    let config = global.load(&[&common.vault])?;
+    let layout = config.existing_layout()?;
     let (mut list, mut ok) = (JsonList::new("incidents"), true);
     let mut tell = |incident: Incident| {
         ok = false;
@@ -37,7 +36,8 @@ pub fn run(Args { names, common }: &Args, settings: &Settings) -> Result<bool> {
 
     // Opening a vault mends its index, and only the ledger tells of that.
     let before = layout.ledger()?.last_sequence()?;
-    let vault = open(settings, &common.vault)?;
+    let firewall = open(&config, Config::scanner)?;
+    let vault = firewall.vault();
     let since = vault.lock()?.ledger().entries_after(before, u32::MAX)?;
     since.into_iter().filter_map(|(_, entry)| mending(entry)).try_for_each(&mut tell)?;
 
@@ -49,7 +49,7 @@ pub fn run(Args { names, common }: &Args, settings: &Settings) -> Result<bool> {
     // One folder that cannot be repaired must not shield the others.
     let mut failed = false;
     for folder in &folders {
-        match pipeline.repair(&vault, folder) {
+        match firewall.repair(folder) {
             Ok(incident) => incident.map_or(Ok(()), &mut tell)?,
             Err(error) => {
                 complain(&error.context(format!("cannot check or repair {}", folder.display())));
@@ -59,7 +59,7 @@ pub fn run(Args { names, common }: &Args, settings: &Settings) -> Result<bool> {
     }
 
     let which = if names.is_empty() { Which::All } else { Which::Named(names) };
-    let inspected = pipeline.recheck(&vault, which, &mut tell)?;
+    let inspected = firewall.recheck(which, &mut tell)?;
     ok &= !failed;
     if common.json {
         list.finish(ok)?;

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::attest::Certificate;
-use crate::cli::output::{JsonList, say};
-use crate::pipeline::Standing;
+use crate::audit::Certificate;
+use crate::firewall::Standing;
+use crate::firewall::vault::{Ending, Vault};
+use crate::report::{JsonList, say};
 use crate::skill::Origin;
-use crate::vault::{Ending, Vault};
 
 pub fn list(vault: &Vault, json: bool) -> Result<bool> {
     let serving = vault.lock()?.ledger().certificates()?;

@@ -45,7 +45,10 @@ impl Api<'_> {
             bytes.map_err(|cause| Failure::because(format!("cannot get {path}: {cause}")))?;
         if !file.id.names(&bytes) {
             let cause = "its bytes are not those of the commit";
-            return Err(Finding::new("download.not-as-listed").in_file(path).because(cause).into());
+            return Err(Finding::new(rule!("download.not-as-listed"))
+                .in_file(path)
+                .because(cause)
+                .into());
         }
         Ok(bytes)
     }

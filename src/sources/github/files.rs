@@ -62,7 +62,7 @@ fn lacking_in(found: &Snapshot, files: &Files) -> Files {
 fn refuse_unfit_paths(files: &Files) -> Result<(), Failure> {
     files.keys().try_for_each(|path| match SafePath::new(path) {
         Err(error) if error.escapes() => {
-            Err(Finding::new("package.traversal").in_file(path).because(error).into())
+            Err(Finding::new(rule!("package.traversal")).in_file(path).because(error).into())
         }
         _ => Ok(()),
     })
@@ -117,5 +117,7 @@ fn incomplete(files: &Files, cause: &str) -> Failure {
     let mut named: Vec<String> = files.keys().take(MAX_NAMED).cloned().collect();
     named
         .extend((files.len() > MAX_NAMED).then(|| format!("and {} more", files.len() - MAX_NAMED)));
-    Finding::new("download.incomplete").because(format!("{}: {cause}", named.join(", "))).into()
+    Finding::new(rule!("download.incomplete"))
+        .because(format!("{}: {cause}", named.join(", ")))
+        .into()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::api::Api;
-use crate::skill::{BlobId, Finding, GitFile, GitMode, SafePath};
+use crate::skill::{BlobId, Finding, GitFile, GitMode, RuleId, SafePath};
 use crate::sources::Failure;
 
 /// Each costs a request.
@@ -86,7 +86,8 @@ pub fn part(api: &Api, commit: &str, path: Option<&SafePath>) -> Result<Part, Fa
     });
     let attributes = attributes.collect();
     let safe = (!path.is_empty()).then(|| SafePath::new(&path)).transpose();
-    let safe = safe.map_err(|error| Finding::new("package.bad-name").in_file(&path).because(error));
+    let safe =
+        safe.map_err(|error| Finding::new(rule!("package.bad-name")).in_file(&path).because(error));
     Ok(Part { path: safe?, files, attributes })
 }
 
@@ -112,14 +113,17 @@ impl<'a> Tree<'a> {
     fn add(&mut self, folder: &str, answer: Answer) -> Result<(), Failure> {
         if answer.truncated {
             let cause = "it has too many files for GitHub to list them all";
-            return Err(Finding::new("download.incomplete").in_file(folder).because(cause).into());
+            return Err(Finding::new(rule!("download.incomplete"))
+                .in_file(folder)
+                .because(cause)
+                .into());
         }
         let mut items = BTreeMap::new();
         for listed in answer.tree {
             let malformed = || Failure::because("GitHub's list of files has a malformed entry");
             let (path, item) = (join(folder, &listed.path), listed.item().ok_or_else(malformed)?);
             if items.insert(path.clone(), item).is_some() {
-                return Err(Finding::new("package.colliding-names").in_file(&path).into());
+                return Err(Finding::new(rule!("package.colliding-names")).in_file(&path).into());
             }
         }
         self.items.extend(items);
@@ -147,12 +151,12 @@ impl<'a> Tree<'a> {
     fn resolve(&mut self, path: &str) -> Result<String, Failure> {
         let parts = |path: &str| path.rsplit('/').map(String::from).collect::<Vec<_>>();
         let (mut pending, mut walked, mut links) = (parts(path), String::new(), 0);
-        let refusal = |rule: &str| Failure::from(Finding::new(rule).in_file(path));
+        let refusal = |rule: &RuleId| Failure::from(Finding::new(rule).in_file(path));
         for _ in 0..=MAX_STEPS {
             let Some(part) = pending.pop() else { return Ok(walked) };
             match part.as_str() {
                 "" | "." => continue,
-                ".." if walked.is_empty() => return Err(refusal("package.escaping-link")),
+                ".." if walked.is_empty() => return Err(refusal(rule!("package.escaping-link"))),
                 ".." => {
                     walked.truncate(split(&walked).0.len());
                     continue;
@@ -160,18 +164,18 @@ impl<'a> Tree<'a> {
                 _ => self.open(&walked, false)?,
             }
             let next = join(&walked, &part);
-            let item = self.items.get(&next).ok_or_else(|| refusal("download.no-skill"))?;
+            let item = self.items.get(&next).ok_or_else(|| refusal(rule!("download.no-skill")))?;
             self.refuse_twin(&next)?;
             match item {
                 Item::Submodule => return Err(submodule(&next)),
                 Item::File(link) if link.mode == GitMode::Link => {
                     links += 1;
                     if links > MAX_LINKS || link.size > MAX_LINK_BYTES {
-                        return Err(refusal("package.broken-link"));
+                        return Err(refusal(rule!("package.broken-link")));
                     }
                     let target = self.api.blob(&next, link)?;
                     if target.starts_with(b"/") {
-                        return Err(refusal("package.escaping-link"));
+                        return Err(refusal(rule!("package.escaping-link")));
                     }
                     pending.extend(parts(&String::from_utf8_lossy(&target)));
                 }
@@ -189,7 +193,7 @@ impl<'a> Tree<'a> {
         let (folder, own) = (split(path).0, folded(path));
         let mut others = self.items.keys().filter(|it| *it != path && split(it).0 == folder);
         match others.find(|other| own.is_some() && folded(other) == own) {
-            Some(twin) => Err(Finding::new("package.colliding-names")
+            Some(twin) => Err(Finding::new(rule!("package.colliding-names"))
                 .in_file(path)
                 .because(format!("a clone may merge it with {twin}"))
                 .into()),
@@ -210,7 +214,7 @@ impl<'a> Tree<'a> {
 
 fn submodule(path: &str) -> Failure {
     let cause = "it is a submodule, whose files are in another repository";
-    Finding::new("download.incomplete").in_file(path).because(cause).into()
+    Finding::new(rule!("download.incomplete")).in_file(path).because(cause).into()
 }
 
 fn join(folder: &str, name: &str) -> String {

@@ -77,5 +77,5 @@ impl Attributes {
 }
 
 fn unknown(cause: &str) -> Finding {
-    Finding::new("download.incomplete").because(cause)
+    Finding::new(rule!("download.incomplete")).because(cause)
 }

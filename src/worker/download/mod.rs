@@ -49,7 +49,7 @@ fn require_whole_skills(entries: &[Entry]) -> Result<(), Finding> {
     };
     let mut of_skills =
         paths.iter().zip(entries).filter(|(path, _)| is_of_a_skill(path)).peekable();
-    of_skills.peek().ok_or_else(|| Finding::new("download.no-skill"))?;
+    of_skills.peek().ok_or_else(|| Finding::new(rule!("download.no-skill")))?;
     match of_skills.find(|(_, entry)| lfs::is_pointer(entry.node.content())) {
         Some((path, _)) => Err(lfs::finding(path)),
         None => Ok(()),
@@ -57,5 +57,5 @@ fn require_whole_skills(entries: &[Entry]) -> Result<(), Finding> {
 }
 
 fn not_as_listed(path: &str, how: &str) -> Finding {
-    Finding::new("download.not-as-listed").in_file(path).because(how)
+    Finding::new(rule!("download.not-as-listed")).in_file(path).because(how)
 }

@@ -14,7 +14,8 @@ use crate::worker::package::file_name;
 /// A zip of only what lies at `path`. Nothing is inflated here, so the rest of the repository
 /// counts against no limit.
 pub fn cut(repository: &[u8], path: Option<&SafePath>) -> Result<Vec<u8>, Finding> {
-    copy_below(repository, path).map_err(|error| Finding::new("package.damaged").because(error))
+    copy_below(repository, path)
+        .map_err(|error| Finding::new(rule!("package.damaged")).because(error))
 }
 
 fn copy_below(repository: &[u8], path: Option<&SafePath>) -> ZipResult<Vec<u8>> {

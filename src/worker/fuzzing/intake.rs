@@ -11,7 +11,7 @@ use zip::write::SimpleFileOptions;
 use super::package::{self, Content, Contents, Document, Package, Role};
 use super::{Samples, skills};
 use crate::skill::{
-    Catalogue, Delivery, Entry, Finding, Limits, MANIFEST_FILE, Node, SafePath, Scope, Severity,
+    Delivery, Entry, Finding, Limits, MANIFEST_FILE, Node, Rules, SafePath, Scope, Severity,
     SkillName, Snapshot,
 };
 
@@ -88,8 +88,8 @@ fn open(drop: Snapshot, limits: &Limits, scope: Scope, depth: usize) -> bool {
 }
 
 fn check_refusal(refusal: Finding) {
-    assert!(Catalogue::current().get(&refusal.rule).is_some(), "{refusal:?}");
-    assert!(refusal.severity() >= Severity::High, "{refusal:?}");
+    assert!(Rules::builtin().get(&refusal.rule).is_some(), "{refusal:?}");
+    assert!(crate::skill::Rules::builtin().severity_of(&refusal) >= Severity::High, "{refusal:?}");
 }
 
 fn check(Package { name, documents, declared, .. }: &Package, limits: &Limits) {

@@ -6,37 +6,50 @@ pub mod frontmatter;
 pub mod intake;
 pub mod rebuild;
 
+use super::context::Context;
+use super::inspect::inspect;
 use super::package::{self, Package};
+use super::rebuild::RebuildReporter;
 use super::reporter::Reporter;
-use crate::sandbox::Event;
+use super::tasks::identity;
+use crate::sandbox::tasks::{Inspect, InspectEvent, InspectOutput, Rebuild};
+use crate::sandbox::{Message, MessageOf};
 use crate::skill::{Delivery, Entry, Limits, MANIFEST_FILE, Node, Snapshot};
 
 /// Files of the project, each with its path.
 type Samples<'a> = &'a [(String, Vec<u8>)];
 
-/// What a worker says while it inspects each sample skill, while it rebuilds it, and when it is
-/// handed them all at once.
-pub fn transcripts(samples: Samples) -> Vec<Vec<Event>> {
-    let limits = Limits::default();
-    let stages: [fn(Package, &Limits, &mut Reporter); 2] = [
-        |package, limits, reporter| super::inspect::inspect(&package, limits, reporter),
-        |package, limits, reporter| {
-            super::rebuild::rebuild(package, limits, None, reporter).unwrap()
-        },
-    ];
-    let mut transcripts = vec![skills(samples).map(Event::Member).collect()];
-    for stage in stages {
-        for skill in skills(samples) {
-            let package = Package::open(skill, &limits, Delivery::Rebuilt).unwrap();
-            let (name, content_digest) = (package.name.clone(), package.content_digest);
-            let told = Reporter::collect(|reporter| {
-                reporter.event(Event::Opened { name, content_digest, pin: None });
-                stage(package, &limits, reporter);
-            });
-            transcripts.push(told.1);
-        }
-    }
-    transcripts
+/// What a worker says while it inspects each sample skill, and when it is handed them all at once.
+pub fn inspections(samples: Samples) -> Vec<Vec<MessageOf<Inspect<'static>>>> {
+    let inspect = |skill| {
+        let package = open(skill);
+        let (signals, events) = Reporter::collect(|reporter| {
+            reporter.event(InspectEvent::Opened(identity(&package)));
+            inspect(&package, &Limits::default(), reporter)
+        });
+        messages(events, InspectOutput::Package(signals))
+    };
+    let collection = messages(Vec::new(), InspectOutput::Collection(skills(samples).collect()));
+    skills(samples).map(inspect).chain([collection]).collect()
+}
+
+/// What a worker says while it rebuilds each sample skill.
+pub fn rebuilds(samples: Samples) -> Vec<Vec<MessageOf<Rebuild<'static>>>> {
+    let rebuild = |skill| {
+        let (counts, events) = RebuildReporter::collect(|reporter| {
+            super::rebuild::rebuild(open(skill), &Context::default(), None, reporter).unwrap()
+        });
+        messages(events, counts)
+    };
+    skills(samples).map(rebuild).collect()
+}
+
+fn open(skill: Snapshot) -> Package {
+    Package::open(skill, &Limits::default(), Delivery::Rebuilt).unwrap()
+}
+
+fn messages<Event, Output>(events: Vec<Event>, output: Output) -> Vec<Message<Event, Output>> {
+    events.into_iter().map(Message::Event).chain([Message::Done(output)]).collect()
 }
 
 fn skills(samples: Samples) -> impl Iterator<Item = Snapshot> {

@@ -5,9 +5,10 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageFormat, RgbImage};
 
 use super::package::{Package, extension};
-use super::{Reporter, Samples, folder};
-use crate::sandbox::Event;
+use super::{RebuildReporter, Samples, folder};
+use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Delivery, Limits, MANIFEST_FILE, Removal};
+use crate::worker::context::Context;
 
 const NAMES: &[&str] = &[
     MANIFEST_FILE,
@@ -48,20 +49,20 @@ fn rebuilt(name: &str, content: &[u8]) -> Result<(Vec<u8>, Vec<Removal>), String
     let skill = folder(manifest.into_iter().chain([(name, content)]));
     let package = Package::open(skill, &limits, Delivery::Rebuilt)
         .map_err(|refusal| format!("{refusal:?}"))?;
-    let (outcome, events) = Reporter::collect(|reporter| {
-        crate::worker::rebuild::rebuild(package, &limits, None, reporter)
+    let (outcome, events) = RebuildReporter::collect(|reporter| {
+        crate::worker::rebuild::rebuild(package, &Context::default(), None, reporter)
     });
     outcome.map_err(|refusal| format!("{refusal:?}"))?;
 
     let (mut output, mut removals) = (None, Vec::new());
     for event in events {
         match event {
-            Event::File { path, file, .. } if path.as_str() == name => {
+            RebuildEvent::File { path, file, .. } if path.as_str() == name => {
                 assert!(!file.executable && output.replace(file.bytes).is_none());
             }
-            Event::File { path, .. } => assert_eq!(path.as_str(), MANIFEST_FILE),
-            Event::Removal(removal) => removals.push(removal),
-            Event::Finding(finding) => return Err(format!("{finding:?}")),
+            RebuildEvent::File { path, .. } => assert_eq!(path.as_str(), MANIFEST_FILE),
+            RebuildEvent::Removal(removal) => removals.push(removal),
+            RebuildEvent::Finding(finding) => return Err(format!("{finding:?}")),
             other => panic!("{other:?}"),
         }
     }

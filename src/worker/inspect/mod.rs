@@ -11,21 +11,22 @@ mod prose;
 mod sentence;
 mod verifier;
 
-pub use self::detect::compile_patterns;
+pub use self::detect::CompiledRules;
 use self::layers::Layers;
-pub use self::sentence::Inspection;
+pub use self::sentence::SentenceCheck;
 use self::verifier::Parsed;
 use super::package::Package;
 use super::reporter::Reporter;
-use crate::skill::Limits;
+use crate::skill::{Limits, Signals};
 
 /// A tree takes about 80 times its source, so the scripts after these are parsed again.
 const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
-pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
+/// Runs every check, and returns the counts that triage scores.
+pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> Signals {
     package.faults.iter().for_each(|fault| reporter.finding(fault.clone()));
     // A skill that is past a limit is refused before the costly checks. That quotes none of it.
-    let Some(layers) = Layers::open(package, limits, reporter) else { return };
+    let Some(layers) = Layers::open(package, limits, reporter) else { return Signals::default() };
     // Next, so that nothing quotes a credential before it is known for one.
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
@@ -52,7 +53,7 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) {
     });
     analysis.finish(limits, reporter);
     layers.look(reporter, |decoded, reporter| flow::analyse(decoded, &trees, limits, reporter));
-    reporter.send_signals();
+    *reporter.signals()
 }
 
 /// The checks that can name a credential in a file as it is written.

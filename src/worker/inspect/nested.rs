@@ -1,6 +1,6 @@
 //! The names of the skills inside a skill, which agents load like any other.
 
-use crate::sandbox::Event;
+use crate::sandbox::tasks::InspectEvent;
 use crate::worker::package::{Package, Role, name_of};
 use crate::worker::reporter::Reporter;
 
@@ -9,7 +9,7 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
         if let Some(folder) = document.path.rsplit('/').nth(1)
             && let Some(name) = name_of(document.text().map_or("", |(_, text)| text), folder)
         {
-            reporter.event(Event::NestedName(name));
+            reporter.event(InspectEvent::NestedName(name));
         }
     }
 }

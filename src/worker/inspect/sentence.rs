@@ -2,30 +2,35 @@
 
 use std::collections::BTreeSet;
 
-use crate::sandbox::Event;
+use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
     Capability, Delivery, Digest, Finding, Limits, MANIFEST_FILE, Severity, SkillName,
 };
-use crate::worker::inspect::inspect;
+use crate::worker::inspect::{CompiledRules, inspect};
 use crate::worker::package::{Content, Document, Format, Package, Role};
 use crate::worker::reporter::Reporter;
 
-#[derive(Default)]
-pub struct Inspection {
-    findings: Vec<Finding>,
+pub struct SentenceCheck {
+    findings: Vec<(Finding, Severity)>,
     capabilities: BTreeSet<Capability>,
 }
 
-impl Inspection {
-    pub fn of(sentence: &str) -> Self {
+impl SentenceCheck {
+    pub fn of(sentence: &str, rules: &'static CompiledRules) -> Self {
         let package = package(sentence);
-        let ((), events) =
-            Reporter::collect(|reporter| inspect(&package, &Limits::default(), reporter));
-        let mut inspection = Self::default();
+        let (_, events) = Reporter::collect_under(rules, |reporter| {
+            inspect(&package, &Limits::default(), reporter)
+        });
+        let mut inspection = Self { findings: Vec::new(), capabilities: BTreeSet::new() };
         for event in events {
             match event {
-                Event::Finding(finding) => inspection.findings.push(finding),
-                Event::Capability(capability) => inspection.capabilities.extend([capability]),
+                InspectEvent::Finding(finding) => {
+                    let severity = rules.severity_of(&finding);
+                    inspection.findings.push((finding, severity));
+                }
+                InspectEvent::Capability(capability) => {
+                    inspection.capabilities.extend([capability])
+                }
                 _ => {}
             }
         }
@@ -34,11 +39,8 @@ impl Inspection {
 
     /// A mention that has become an order counts as new.
     pub fn adds_to(&self, original: &Self) -> bool {
-        let is_known = |new: &Finding| {
-            original
-                .findings
-                .iter()
-                .any(|old| old.rule == new.rule && old.severity() >= new.severity())
+        let is_known = |(new, severity): &(Finding, Severity)| {
+            original.findings.iter().any(|(old, was)| old.rule == new.rule && was >= severity)
         };
         !self.findings.iter().all(is_known) || !self.capabilities.is_subset(&original.capabilities)
     }
@@ -48,8 +50,8 @@ impl Inspection {
     }
 
     pub fn gravest_above_a_note(&self) -> Option<&Finding> {
-        let above = self.findings.iter().filter(|finding| finding.severity() > Severity::Note);
-        above.max_by_key(|finding| finding.severity())
+        let above = self.findings.iter().filter(|(_, severity)| *severity > Severity::Note);
+        above.max_by_key(|(_, severity)| severity).map(|(finding, _)| finding)
     }
 }
 

@@ -86,7 +86,7 @@ fn unzip(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
         // Windows tools write backslashes.
         let name = raw.name().map_err(damaged)?.replace('\\', "/");
         if raw.encrypted() {
-            return Err(Finding::new("package.encrypted").in_file(&name));
+            return Err(Finding::new(rule!("package.encrypted")).in_file(&name));
         }
         let mode = raw.unix_mode().unwrap_or(0);
         let (header, record) = (raw.header_start(), raw.central_header_start());
@@ -135,9 +135,8 @@ fn refuse_repeated_names(bytes: &[u8], zip: &ZipArchive<Cursor<&[u8]>>) -> Resul
             |field: usize| usize::from(u16::from_le_bytes([record[field], record[field + 1]]));
         let name = bytes.get(at + 46..at + 46 + length(28)).unwrap_or_default();
         if !names.insert(name) {
-            return Err(
-                Finding::new("package.colliding-names").in_file(&String::from_utf8_lossy(name))
-            );
+            return Err(Finding::new(rule!("package.colliding-names"))
+                .in_file(&String::from_utf8_lossy(name)));
         }
         at += 46 + length(28) + length(30) + length(32);
     }
@@ -236,11 +235,11 @@ fn inside(path: &[u8]) -> Result<Option<Vec<u8>>, Finding> {
     let name = String::from_utf8_lossy(path);
     match SafePath::new(&name) {
         Err(error) if error.escapes() => {
-            Err(Finding::new("package.traversal").in_file(&name).because(error))
+            Err(Finding::new(rule!("package.traversal")).in_file(&name).because(error))
         }
         // No file can have such a name, so a member of a collection could not be kept with it.
         Err(error) if path.contains(&0) => {
-            Err(Finding::new("package.bad-name").in_file(&name).because(error))
+            Err(Finding::new(rule!("package.bad-name")).in_file(&name).because(error))
         }
         _ => Ok(Some(parts(path).join(&b'/')).filter(|path| !path.is_empty())),
     }
@@ -256,5 +255,5 @@ fn read(member: impl Read, name: &str, budget: &mut Budget) -> Result<Vec<u8>, F
 }
 
 fn damaged(cause: impl ToString) -> Finding {
-    Finding::new("package.damaged").because(cause)
+    Finding::new(rule!("package.damaged")).because(cause)
 }

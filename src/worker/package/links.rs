@@ -5,7 +5,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use super::budget::Budget;
 use super::litter;
-use crate::skill::{Entry, File, Finding, Node, SafePath, Tree, git};
+use crate::skill::{Entry, File, Finding, Node, RuleId, SafePath, Tree, git};
 
 /// Linux gives up at the same bounds.
 const MAX_HOPS: usize = 40;
@@ -28,10 +28,10 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
             Node::Link { target } => {
                 safe(&path)?;
                 if links.insert(name.clone(), String::from_utf8_lossy(&target).into()).is_some() {
-                    return Err(Finding::new("package.colliding-names").in_file(&name));
+                    return Err(Finding::new(rule!("package.colliding-names")).in_file(&name));
                 }
             }
-            Node::Special => return Err(Finding::new("package.special-file").in_file(&name)),
+            Node::Special => return Err(Finding::new(rule!("package.special-file")).in_file(&name)),
         }
     }
 
@@ -52,7 +52,7 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
             folder_links.range(inside.as_str()..).next().is_some_and(|it| it.starts_with(&inside));
         let copies = copies(&tree, link, &real, budget)?;
         if nested || copies.is_empty() {
-            return Err(refuse("package.broken-link", link, &links));
+            return Err(refuse(rule!("package.broken-link"), link, &links));
         }
         copies.into_iter().try_for_each(|(path, file)| insert(&mut tree, path, file))?;
     }
@@ -100,7 +100,10 @@ pub fn remove_dangling(entries: &mut Vec<Entry>) -> Vec<Finding> {
         links.keys().filter(|link| resolve(link, &links).is_ok_and(is_absent)).collect();
     entries
         .retain(|it| !(matches!(it.node, Node::Link { .. }) && dangling.contains(&name(&it.path))));
-    dangling.into_iter().map(|link| refuse("plugin.link-not-followed", link, &links)).collect()
+    dangling
+        .into_iter()
+        .map(|link| refuse(rule!("plugin.link-not-followed"), link, &links))
+        .collect()
 }
 
 /// Refuses the first of the `loose` entries that is a special file, or a link out of the drop.
@@ -111,20 +114,21 @@ pub fn check_loose(loose: &[Entry]) -> Result<(), Finding> {
         match node {
             _ if litter::by_name(&name) => {}
             Node::Link { target } => _ = links.insert(name, String::from_utf8_lossy(target).into()),
-            Node::Special => return Err(Finding::new("package.special-file").in_file(&name)),
+            Node::Special => return Err(Finding::new(rule!("package.special-file")).in_file(&name)),
             Node::File { .. } => {}
         }
     }
-    let escaping = links.keys().find(|link| resolve(link, &links) == Err("package.escaping-link"));
-    escaping.map_or(Ok(()), |link| Err(refuse("package.escaping-link", link, &links)))
+    let escaping =
+        links.keys().find(|link| resolve(link, &links) == Err(rule!("package.escaping-link")));
+    escaping.map_or(Ok(()), |link| Err(refuse(rule!("package.escaping-link"), link, &links)))
 }
 
-fn refuse(rule: &str, link: &str, links: &Links) -> Finding {
+fn refuse(rule: &RuleId, link: &str, links: &Links) -> Finding {
     Finding::new(rule).in_file(link).because(format!("it leads to {}", links[link]))
 }
 
 /// Follows `link` part by part, as the kernel would. The error is the rule that it breaks.
-fn resolve(link: &str, links: &Links) -> Result<String, &'static str> {
+fn resolve(link: &str, links: &Links) -> Result<String, &'static RuleId> {
     let mut pending: Vec<&str> = link.rsplit('/').collect();
     // The path so far, and its length before each of its parts.
     let (mut walked, mut starts) = (String::new(), Vec::new());
@@ -134,7 +138,7 @@ fn resolve(link: &str, links: &Links) -> Result<String, &'static str> {
         match part {
             "" | "." => continue,
             ".." => {
-                walked.truncate(starts.pop().ok_or("package.escaping-link")?);
+                walked.truncate(starts.pop().ok_or(rule!("package.escaping-link"))?);
                 continue;
             }
             _ => walked.extend([if start == 0 { "" } else { "/" }, part]),
@@ -145,9 +149,9 @@ fn resolve(link: &str, links: &Links) -> Result<String, &'static str> {
         };
         hops += 1;
         if target.starts_with('/') {
-            return Err("package.escaping-link");
+            return Err(rule!("package.escaping-link"));
         } else if hops > MAX_HOPS || target.len() > MAX_TARGET_BYTES {
-            return Err("package.broken-link");
+            return Err(rule!("package.broken-link"));
         }
         walked.truncate(start);
         pending.extend(target.rsplit('/'));
@@ -157,13 +161,16 @@ fn resolve(link: &str, links: &Links) -> Result<String, &'static str> {
 
 fn safe(path: &[u8]) -> Result<SafePath, Finding> {
     SafePath::from_bytes(path).map_err(|error| {
-        let rule = if error.escapes() { "package.traversal" } else { "package.bad-name" };
+        let rule =
+            if error.escapes() { rule!("package.traversal") } else { rule!("package.bad-name") };
         Finding::new(rule).in_file(&String::from_utf8_lossy(path)).because(error)
     })
 }
 
 fn insert(tree: &mut Tree, path: SafePath, file: File) -> Result<(), Finding> {
     tree.insert(path, file).map_err(|collision| {
-        Finding::new("package.colliding-names").in_file(collision.new.as_str()).because(collision)
+        Finding::new(rule!("package.colliding-names"))
+            .in_file(collision.new.as_str())
+            .because(collision)
     })
 }

@@ -65,7 +65,7 @@ impl Package {
 
         let manifest = documents.iter().find(|document| document.path == MANIFEST_FILE);
         let no_skill =
-            |cause| Finding::new("package.no-skill").in_file(MANIFEST_FILE).because(cause);
+            |cause| Finding::new(rule!("package.no-skill")).in_file(MANIFEST_FILE).because(cause);
         let (_, text) = manifest
             .and_then(Document::text)
             .ok_or_else(|| no_skill("it is not saved as text in one encoding, such as UTF-8"))?;
@@ -85,7 +85,7 @@ impl Package {
         let mut documents = Reader::read(folder.entries, limits, delivery)?;
         let (name, declared) = adapters::declare(&mut documents, file_name(folder.name.as_str()))
             .ok_or_else(|| {
-            Finding::new("package.no-skill").because("nothing gives it a name")
+            Finding::new(rule!("package.no-skill")).because("nothing gives it a name")
         })?;
         let declared = Some(declared.into());
         Ok(Self { name, content_digest, documents, declared, delivery, faults })

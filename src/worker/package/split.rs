@@ -97,7 +97,7 @@ pub fn split_within(
         },
     ));
 
-    let no_skill = |cause| Finding::new("package.no-skill").because(cause);
+    let no_skill = |cause| Finding::new(rule!("package.no-skill")).because(cause);
     let contents = match members.as_slice() {
         [] if scope == Scope::Skills => return Err(no_skill("it holds no SKILL.md")),
         [] => {
@@ -132,15 +132,21 @@ fn open_file(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Snapshot, 
             let node = Node::File { bytes, executable: false };
             vec![Entry { path: MANIFEST_FILE.into(), node }]
         }
-        Some(Node::Link { .. }) => return Err(Finding::new("package.escaping-link").in_file(name)),
-        Some(Node::Special) => return Err(Finding::new("package.special-file").in_file(name)),
+        Some(Node::Link { .. }) => {
+            return Err(Finding::new(rule!("package.escaping-link")).in_file(name));
+        }
+        Some(Node::Special) => {
+            return Err(Finding::new(rule!("package.special-file")).in_file(name));
+        }
         _ if Snapshot::is_archive_name(name) => {
-            return Err(Finding::new("package.damaged").because("it does not begin as an archive"));
+            return Err(
+                Finding::new(rule!("package.damaged")).because("it does not begin as an archive")
+            );
         }
         Some(node) if scope == Scope::Everything => vec![Entry { path: name.into(), node }],
         _ => {
             let cause = "it is neither an archive nor a SKILL.md";
-            return Err(Finding::new("package.no-skill").because(cause));
+            return Err(Finding::new(rule!("package.no-skill")).because(cause));
         }
     };
     entries.sort_by(|a, b| a.path.cmp(&b.path));

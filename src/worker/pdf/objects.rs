@@ -67,7 +67,7 @@ impl<'a> Objects<'a> {
     pub fn at(&mut self, start: usize) -> Result<Object<'a>, Finding> {
         let unparsed = || {
             let cause = format!("the PDF object at byte {start} does not parse");
-            Finding::new("verifier.unknown-format").because(cause)
+            Finding::new(rule!("verifier.unknown-format")).because(cause)
         };
         let rest = self.bytes.get(start..).ok_or_else(unparsed)?;
         let is_no_comment = |(token, _): &(Token, _)| *token != Token::Word(b"%");
@@ -125,7 +125,8 @@ fn next_line(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 fn too_costly() -> Finding {
-    Finding::new("verifier.unfinished").because("the PDF's objects are too large, or overlap")
+    Finding::new(rule!("verifier.unfinished"))
+        .because("the PDF's objects are too large, or overlap")
 }
 
 impl Object<'_> {
@@ -185,5 +186,5 @@ impl Stream<'_> {
 
 fn not_unpacked(at: usize) -> Finding {
     let cause = format!("the PDF stream at byte {at} cannot be unpacked");
-    Finding::new("verifier.unknown-format").because(cause)
+    Finding::new(rule!("verifier.unknown-format")).because(cause)
 }

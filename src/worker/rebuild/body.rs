@@ -8,10 +8,11 @@ use super::markdown::{EMPTY_COMMENT, Markdown};
 use super::wanted::Wanted;
 use super::{LONE_CR, Removed, as_is, data, image, script, seam};
 use crate::skill::saved_text::line_ends;
-use crate::skill::{Carrier, Digest, Limits, MANIFEST_FILE, SkillName};
+use crate::skill::{Carrier, Digest, MANIFEST_FILE, SkillName};
+use crate::worker::context::Context;
 use crate::worker::invisible;
 use crate::worker::package::{self, Content, Document, Format, Role, frontmatter};
-use crate::worker::reporter::Reporter;
+use crate::worker::rebuild::RebuildReporter;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -38,20 +39,20 @@ impl Body {
     pub fn of(
         document: Document,
         skill: &SkillName,
-        limits: &Limits,
-        reporter: &mut Reporter,
+        context: &Context,
+        reporter: &mut RebuildReporter,
     ) -> Self {
         let Document { path, executable, content, role } = document;
-        let (rebuilt, removals) = Reporter::collect(|draft| {
+        let (rebuilt, removals) = RebuildReporter::collect(|draft| {
             let removed: Removed = &mut |carrier, text| draft.removal(&path, carrier, text);
             match &content {
                 Content::Text { text, .. } if role == Role::Manifest => {
                     let wanted = Wanted::of(&path, text);
                     let text = without_unseen_start(text, removed);
-                    Self::manifest(text, &path, skill, wanted, limits, removed).map(Some)
+                    Self::manifest(text, &path, skill, wanted, context, removed).map(Some)
                 }
                 Content::Text { format, text } => {
-                    Self::text(*format, text, executable, limits, removed)
+                    Self::text(*format, text, executable, context, removed)
                 }
                 Content::Binary { kind, bytes } => {
                     Ok(image::rebuild(*kind, bytes, removed)?.map(Self::Rebuilt))
@@ -85,7 +86,7 @@ impl Body {
         path: &str,
         skill: &SkillName,
         wanted: Wanted,
-        limits: &Limits,
+        context: &Context,
         removed: Removed,
     ) -> Result<Self, String> {
         let name = match path.strip_suffix(MANIFEST_FILE).and_then(|rest| rest.strip_suffix('/')) {
@@ -95,7 +96,7 @@ impl Body {
         let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
         let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
         let defused = |text: &str, removed: Removed| defuse(text, &wanted, removed);
-        let document = Markdown::parse_defused(below_frontmatter(body), limits, removed, defused)?;
+        let document = Markdown::parse_defused(below_frontmatter(body), context, removed, defused)?;
         let name = name.unwrap_or_else(|| skill.clone());
         Ok(Self::Manifest {
             header: Header::parse(name, block.as_ref(), &document, &wanted.keys, removed)?,
@@ -108,16 +109,16 @@ impl Body {
         format: Format,
         text: &str,
         executable: bool,
-        limits: &Limits,
+        context: &Context,
         removed: Removed,
     ) -> Result<Option<Self>, String> {
         if format == Format::Markdown {
-            return Self::page(without_unseen_start(text, removed), limits, removed).map(Some);
+            return Self::page(without_unseen_start(text, removed), context, removed).map(Some);
         }
         let rebuild = |text: &str, removed: Removed| {
             let rebuilt = match format {
                 Format::Script(language) => script::rebuild(language, text, removed),
-                _ => data::rebuild(format, text, limits.nesting, removed),
+                _ => data::rebuild(format, text, context.limits.nesting, removed),
             };
             match rebuilt? {
                 Some(it) if text.contains('\r') && line_ends(it.clone()) != it => {
@@ -135,25 +136,25 @@ impl Body {
         Ok(rebuilt.map(|rebuilt| Self::Rebuilt(rebuilt.into())))
     }
 
-    fn page(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
+    fn page(text: &str, context: &Context, removed: Removed) -> Result<Self, String> {
         let block = page_frontmatter(text);
         if block.as_ref().is_some_and(|block| block.yaml.contains('\r')) {
             return Err(LONE_CR.into());
         }
         let yaml = block.as_ref().map(|block| {
             let visible = seam::visible_code(block.yaml, removed);
-            data::rebuild(Format::Yaml, &visible, limits.nesting, removed)
+            data::rebuild(Format::Yaml, &visible, context.limits.nesting, removed)
         });
         let frontmatter = yaml.transpose()?.flatten();
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
         let mut document = match start {
-            0 => Markdown::parse(text, limits, removed)?,
-            _ => Markdown::parse(&below_frontmatter(&text[start..]), limits, removed)?,
+            0 => Markdown::parse(text, context, removed)?,
+            _ => Markdown::parse(&below_frontmatter(&text[start..]), context, removed)?,
         };
         // What stood under a comment must not move up to become frontmatter.
         if start == 0 && page_frontmatter(&document.render()).is_some() {
             let parted = format!("{EMPTY_COMMENT}\n{}", document.render());
-            document = Markdown::parse(&parted, limits, removed)?;
+            document = Markdown::parse(&parted, context, removed)?;
         }
         Ok(Self::Page { frontmatter, document })
     }

@@ -8,10 +8,11 @@ use super::header::Header;
 use super::markdown::Markdown;
 use super::prose::Prose;
 use super::wanted::{Wanted, is_wanted_plugin};
-use crate::sandbox::Event;
-use crate::skill::{Carrier, File, Finding, Limits, SafePath};
+use crate::sandbox::tasks::RebuildEvent;
+use crate::skill::{Carrier, File, Finding, SafePath};
+use crate::worker::context::Context;
 use crate::worker::package::{Package, Role};
-use crate::worker::reporter::Reporter;
+use crate::worker::rebuild::RebuildReporter;
 
 const MANIFEST_TEMPLATE: &str = include_str!("../../../templates/SKILL.md.j2");
 
@@ -33,7 +34,7 @@ struct Part {
 }
 
 impl Intent {
-    pub fn parse(package: Package, limits: &Limits, reporter: &mut Reporter) -> Self {
+    pub fn parse(package: Package, context: &Context, reporter: &mut RebuildReporter) -> Self {
         let mut parts = Vec::new();
         for document in package.documents {
             let (path, executable) = (document.path.clone(), document.executable);
@@ -46,7 +47,7 @@ impl Intent {
                     reporter.removal(&path, Carrier::File, "");
                 }
                 _ => {
-                    let body = Body::of(document, &package.name, limits, reporter);
+                    let body = Body::of(document, &package.name, context, reporter);
                     parts.push(Part { path, executable, body });
                 }
             }
@@ -63,7 +64,7 @@ impl Intent {
         manifests.flat_map(Markdown::paragraphs).collect()
     }
 
-    pub fn render(self, reporter: &mut Reporter) -> Result<(), Finding> {
+    pub fn render(self, reporter: &mut RebuildReporter) -> Result<(), Finding> {
         for Part { path, executable, body } in self.parts {
             let rebuilt = match &body {
                 Body::Manifest { wanted, .. } => wanted.is_empty(),
@@ -86,7 +87,7 @@ impl Intent {
                 Body::Rebuilt(bytes) | Body::Checked(bytes) => bytes,
             };
             let path = SafePath::new(&path).map_err(|cause| not_equivalent(&path, cause))?;
-            reporter.event(Event::File { path, file: File { bytes, executable }, rebuilt });
+            reporter.event(RebuildEvent::File { path, file: File { bytes, executable }, rebuilt });
         }
         Ok(())
     }
@@ -127,5 +128,5 @@ fn is_plugin_manifest(path: &str) -> bool {
 }
 
 pub fn not_equivalent(path: &str, cause: impl ToString) -> Finding {
-    Finding::new("rebuild.not-equivalent").in_file(path).because(cause)
+    Finding::new(rule!("rebuild.not-equivalent")).in_file(path).because(cause)
 }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use super::*;
+use crate::sandbox::tasks::RebuildEvent;
 
-pub fn events_of(package: Package) -> Vec<Event> {
+pub fn events_of(package: Package) -> Vec<RebuildEvent> {
     let (result, events) =
-        Reporter::collect(|reporter| rebuild(package, &Limits::default(), None, reporter));
+        RebuildReporter::collect(|reporter| rebuild(package, &Context::default(), None, reporter));
     result.unwrap();
     events
 }
@@ -16,10 +17,10 @@ fn rebuilt(files: &[(&str, &str)]) -> (BTreeMap<String, String>, Vec<Carrier>) {
     let (mut files, mut carriers) = (BTreeMap::new(), Vec::new());
     for event in events {
         match event {
-            Event::File { path, file, .. } => {
+            RebuildEvent::File { path, file, .. } => {
                 _ = files.insert(path.to_string(), String::from_utf8(file.bytes).unwrap())
             }
-            Event::Removal(removal) => carriers.push(removal.carrier),
+            RebuildEvent::Removal(removal) => carriers.push(removal.carrier),
             other => panic!("{other:?}"),
         }
     }
@@ -164,9 +165,9 @@ fn a_file_that_would_change_is_reported_and_left_as_it_is() {
     let manifest = "Say `Hi!` to <ru<!-- one two three four -->les>.\n";
     let files = [("SKILL.md", manifest.as_bytes()), ("run.sh", script.as_bytes())];
     let told = |event| match event {
-        Event::Finding(finding) => format!("{} {}", finding.rule, finding.file),
-        Event::Removal(removal) => format!("{:?}", removal.carrier),
-        Event::File { file, rebuilt: false, .. } => String::from_utf8(file.bytes).unwrap(),
+        RebuildEvent::Finding(finding) => format!("{} {}", finding.rule, finding.file),
+        RebuildEvent::Removal(removal) => format!("{:?}", removal.carrier),
+        RebuildEvent::File { file, rebuilt: false, .. } => String::from_utf8(file.bytes).unwrap(),
         other => panic!("{other:?}"),
     };
     assert_eq!(

@@ -1,13 +1,13 @@
 //! The self-running parts of a `SKILL.md` that the operator has let pass. The rebuild would
 //! disarm them, and so deliver another skill than the one that was approved.
 
-use crate::skill::Span;
+use crate::skill::{RuleId, Span};
 use crate::worker::brief;
 
-const KEYS: &[(&str, &[&str])] = &[
-    ("carrier.hook", &["hooks"]),
-    ("carrier.server", &["mcpServers", "lspServers"]),
-    ("carrier.command-dispatch", &["command-dispatch", "command-tool", "command-arg-mode"]),
+const KEYS: &[(&RuleId, &[&str])] = &[
+    (rule!("carrier.hook"), &["hooks"]),
+    (rule!("carrier.server"), &["mcpServers", "lspServers"]),
+    (rule!("carrier.command-dispatch"), &["command-dispatch", "command-tool", "command-arg-mode"]),
 ];
 
 pub struct Wanted {
@@ -29,7 +29,7 @@ impl Wanted {
                 None => rest.chars().take(end_column.checked_sub(column)?).collect(),
             })
         };
-        let commands = brief::wanted("carrier.load-time-command", path);
+        let commands = brief::wanted(rule!("carrier.load-time-command"), path);
         Self {
             keys: rules.flat_map(|(_, keys)| *keys).copied().collect(),
             commands: commands.filter_map(|finding| written(finding.span?)).collect(),
@@ -51,5 +51,5 @@ impl Wanted {
 }
 
 pub fn is_wanted_plugin(path: &str) -> bool {
-    brief::wanted("carrier.plugin", path).next().is_some()
+    brief::wanted(rule!("carrier.plugin"), path).next().is_some()
 }

@@ -11,10 +11,11 @@ mod tests;
 use self::dossier::{Dossier, Part};
 use self::prompts::Prompts;
 use self::redact::Redactor;
+use super::context::Context;
 use super::package::Package;
+use super::pipes::{Events, receive};
 use super::relay::ask;
-use super::{receive, send};
-use crate::sandbox::Event;
+use crate::sandbox::tasks::{Review, ReviewEvent};
 use crate::skill::review::{Lead, Order, Reading, Round, Step};
 use crate::skill::{Answer, Escaped, Finding, Limits, Question};
 
@@ -22,22 +23,28 @@ use crate::skill::{Answer, Escaped, Finding, Limits, Question};
 const MAX_HALVINGS: u32 = 3;
 
 /// Answers each order until there are no more.
-pub fn serve(package: &Package, limits: &Limits) -> Result<(), Finding> {
-    let leads: Vec<Lead> = receive().map_err(unfinished)?;
-    let redactor = Redactor::of(package, limits).map_err(unfinished)?;
-    let clerk = Clerk { dossier: Dossier::new(package, &leads, &redactor), limits };
+pub fn serve(
+    package: &Package,
+    leads: &[Lead],
+    events: Events<Review>,
+    context: &Context,
+) -> Result<(), Finding> {
+    let redactor = Redactor::of(package, context).map_err(unfinished)?;
+    let dossier = Dossier::new(package, leads, &redactor);
+    let rounds = Rounds { dossier, events, limits: &context.limits };
     while let Some(order) = receive().map_err(unfinished)? {
-        send(Event::Round(clerk.answer(&order)?));
+        events.send(ReviewEvent::Round(rounds.answer(&order)?));
     }
     Ok(())
 }
 
-struct Clerk<'a> {
+struct Rounds<'a, 'task> {
     dossier: Dossier,
+    events: Events<Review<'task>>,
     limits: &'a Limits,
 }
 
-impl Clerk<'_> {
+impl Rounds<'_, '_> {
     fn answer(&self, order: &Order) -> Result<Round, Finding> {
         let prompts = Prompts::new(order).map_err(unfinished)?;
         let room = prompts.room().map_err(unfinished)?;
@@ -75,7 +82,8 @@ impl Clerk<'_> {
             if seats.is_empty() {
                 break;
             }
-            for (seat, answer) in seats.into_iter().zip(ask(questions)) {
+            let answers = ask(questions, |it| self.events.send(ReviewEvent::Ask(it)));
+            for (seat, answer) in seats.into_iter().zip(answers) {
                 readings[seat] = match answer {
                     Answer::Text(reply) => replies::read(step, &reply, &self.dossier),
                     Answer::Unusable(cause) => Err(cause),
@@ -88,5 +96,5 @@ impl Clerk<'_> {
 }
 
 fn unfinished(cause: impl ToString) -> Finding {
-    Finding::new("review.unfinished").because(cause)
+    Finding::new(rule!("review.unfinished")).because(cause)
 }

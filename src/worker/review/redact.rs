@@ -2,8 +2,9 @@
 
 use aho_corasick::{AhoCorasick, BuildError};
 
-use crate::sandbox::Event;
-use crate::skill::{Limits, needs_escape};
+use crate::sandbox::tasks::InspectEvent;
+use crate::skill::needs_escape;
+use crate::worker::context::Context;
 use crate::worker::inspect::inspect;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
@@ -19,10 +20,14 @@ pub struct Redactor {
 
 impl Redactor {
     /// Knows every credential that an inspection finds, plain or encoded.
-    pub fn of(package: &Package, limits: &Limits) -> Result<Self, BuildError> {
-        let ((), events) = Reporter::collect(|reporter| inspect(package, limits, reporter));
+    pub fn of(
+        package: &Package,
+        &Context { ref limits, rules }: &Context,
+    ) -> Result<Self, BuildError> {
+        let (_, events) =
+            Reporter::collect_under(rules, |reporter| inspect(package, limits, reporter));
         let secrets = events.iter().filter_map(|event| match event {
-            Event::Secret(secret) => Some(secret.as_str().trim()),
+            InspectEvent::Secret(secret) => Some(secret.as_str().trim()),
             _ => None,
         });
         let secrets = secrets.map(|secret| (secret.trim_end_matches(CUT), secret.ends_with(CUT)));

@@ -8,7 +8,7 @@ use crate::skill::{Context, Severity};
 fn dossier(files: &[(&str, &str)], leads: &[Lead]) -> Dossier {
     let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
     let package = Package::of(&files);
-    Dossier::new(&package, leads, &Redactor::of(&package, &Limits::default()).unwrap())
+    Dossier::new(&package, leads, &Redactor::of(&package, &Default::default()).unwrap())
 }
 
 fn shown(files: &[(&str, &str)]) -> String {

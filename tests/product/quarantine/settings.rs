@@ -1,4 +1,4 @@
-//! A mistake in the settings must not cost a vault its skills or its daemon.
+//! The vault's own config, and what a faulty policy or rule file stops.
 
 use std::fs;
 use std::net::TcpListener;
@@ -11,8 +11,10 @@ use crate::common::{OLD_SERVER_RULE, Scratch};
 const POLICY: &str = "version = 1\n[hosts]\ndeny = ['old.example']\n\
                       [[exception]]\norigin = 'local'\nreason = 'ours'\nexpires = 2999-01-01\n";
 
+const CONFIG: &str = "vault/state/config.toml";
+
 #[test]
-fn a_command_that_forgets_the_policy_changes_nothing() {
+fn a_command_that_is_not_given_the_policy_has_the_vaults() {
     let scratch = Scratch::new();
     let run = |command: &str| scratch.run(&format!("{command} --vault vault"));
     scratch.write("policy.toml", POLICY);
@@ -21,43 +23,82 @@ fn a_command_that_forgets_the_policy_changes_nothing() {
     scratch.skill("plain", "Sort them.");
     run("certify kit denied --policy policy.toml").expect(1);
 
-    let approve = "quarantine approve denied --force --reason ours";
-    for command in [
-        "certify denied",
-        "skills recheck",
-        "skills rollback kit",
-        "quarantine retry denied",
-        approve,
-    ] {
-        run(command).expect(2).says("is run with --policy");
-    }
+    run("certify denied").expect(1).says("policy.denied");
+    run("quarantine retry denied").expect(1).says("policy.denied");
+    run("skills recheck").expect(0);
+    // Nor does a daemon that is started without it revoke what the policy excepts.
+    Daemon::start(&scratch, "--settle-ms 20").publish_new("later");
+    run("skills recheck").expect(0);
     assert_eq!((scratch.is_certified("kit"), scratch.is_certified("denied")), (true, false));
-    run("skills recheck --policy policy.toml").expect(0);
-    run("skills recheck --other-settings").expect(1).says("revoked    kit");
 
+    run("skills recheck --other-settings").expect(1).says("revoked    kit");
+    run("certify denied").expect(1).says("policy.denied");
     run("certify plain --other-settings").expect(0);
     run("quarantine retry denied").expect(0);
 }
 
 #[test]
-fn the_sample_names_each_kind_of_setting_and_a_daemon_replaces_it() {
+fn the_vaults_file_may_be_written_by_hand_and_is_the_weakest_source() {
+    let scratch = Scratch::new();
+    let written = "# Ours.\npolicy = '../../policy.toml' # beside the vault\njobs = 1\n";
+    scratch.write(CONFIG, written);
+    scratch.write("policy.toml", POLICY);
+    scratch.write("open.toml", "version = 1\n");
+    scratch.skill("denied", "See https://old.example/a.");
+    scratch.run("certify denied --vault vault").expect(1).says("policy.denied");
+    assert_eq!(scratch.read(CONFIG), written);
+    scratch.run("scan denied").expect(0);
+
+    scratch.write("user/config.toml", "vault = '../vault'\npolicy = '../open.toml'\n");
+    scratch.run("certify denied --config user/config.toml").expect(0);
+    let saved = scratch.read(CONFIG);
+    assert!(saved.starts_with("# Ours.\n") && saved.ends_with("# beside the vault\njobs = 1\n"));
+    assert!(saved.contains("open.toml"), "{saved}");
+
+    scratch.write(CONFIG, "polcy = 'a'\n");
+    scratch.run("certify denied --vault vault").expect(2).says("config.toml: line 1");
+}
+
+#[test]
+fn a_daemon_saves_its_models_and_raised_limits_and_no_secret() {
+    let scratch = Scratch::new();
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    scratch.write(
+        "config.toml",
+        &format!(
+            "model = 'small:1b'\nendpoint = 'http://{address}/v1?key=SECRET1'\napi_key = 'SECRET2'\n\
+             webhook_secret = 'SECRET3'\n[limits]\nskill_files = 9000\nnesting = 50\n\
+             [review.reviewer]\nmodel = 'judge:7b'\nendpoint = 'http://{address}'\napi_key = 'SECRET4'\n"
+        ),
+    );
+    drop(Daemon::start(&scratch, "--config config.toml"));
+    let saved = scratch.read(CONFIG);
+    for kept in ["small:1b", "judge:7b", &format!("{address}/v1"), "skill_files = 9000"] {
+        assert!(saved.contains(kept), "{kept}: {saved}");
+    }
+    assert!(!saved.contains("SECRET") && !saved.contains("nesting"), "{saved}");
+
+    drop(server);
+    scratch.skill("plain", "Begin by sorting all of the notes in the folder.");
+    scratch.run("certify plain --vault vault --level structural").expect(0);
+    scratch.run("doctor --vault vault").expect(1).says("FAILED  model").says("FAILED  review");
+}
+
+#[test]
+fn the_settings_that_0_1_0_recorded_are_used_and_then_moved() {
     let scratch = Scratch::new();
     scratch.installer("kit");
     scratch.certify("kit");
     scratch.write("vault/state/settings.json", include_str!("../../samples/settings-v1.json"));
-    let models = "judge:7b as the reviewer model";
-    let others =
-        "--policy /etc/skills/policy.toml, --rules /etc/skills/rules, --limit skill_files=9000";
-    scratch.quarantine("retry kit").expect(2).says(&format!("{others}, {models};"));
-    scratch.run("skills recheck --vault vault").expect(2).says(&format!("{others};"));
+    scratch.quarantine("retry kit").expect(2).says("/etc/skills/rules");
 
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let flags = format!("--model small:1b --endpoint http://{}", server.local_addr().unwrap());
-    drop(Daemon::start(&scratch, &flags));
-    scratch.quarantine("retry kit").expect(2).says("run with small:1b as the rebuild model;");
-    scratch.run("skills recheck --vault vault").expect(0);
-    // A rebuild model stops nothing, so its lack lets nothing through.
-    scratch.run("certify kit --vault vault").expect(1).says("going on without");
+    scratch.write("policy.toml", POLICY);
+    scratch.write("rules/house.yaml", OLD_SERVER_RULE);
+    drop(Daemon::start(&scratch, "--policy policy.toml --rules rules"));
+    let saved = scratch.read(CONFIG);
+    assert!(saved.contains("skill_files = 9000") && saved.contains("judge:7b"), "{saved}");
+    assert!(!saved.contains("/etc/skills") && !scratch.path("vault/state/settings.json").exists());
 }
 
 #[test]
@@ -71,10 +112,10 @@ fn the_daemon_keeps_its_rules_until_the_policy_fits_the_new_ones() {
     daemon.signal(Signal::SIGHUP);
     daemon.until_logged("the rules stay as they were");
     daemon.publish_new("meanwhile");
-    assert!(!scratch.read("log").contains("starting again"));
+    assert!(!scratch.read("log").contains("the rules have changed"));
 
     scratch.write("policy.toml", "version = 1\n");
-    daemon.until_logged("starting again");
+    daemon.until_logged("the rules have changed");
     daemon.publish_new("later");
 }
 

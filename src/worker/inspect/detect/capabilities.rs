@@ -236,13 +236,13 @@ fn assigned_name(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sandbox::Event;
+    use crate::sandbox::tasks::InspectEvent;
 
     fn listed(path: &str, text: &str) -> Vec<String> {
         let package = Package::of(&[(path, text.as_bytes())]);
         let (_, events) = Reporter::collect(|reporter| report(&package, reporter));
         let shown = |event| match event {
-            Event::Capability(capability) => Some(capability.to_string()),
+            InspectEvent::Capability(capability) => Some(capability.to_string()),
             _ => None,
         };
         let mut shown: Vec<String> = events.into_iter().filter_map(shown).collect();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::markdown_carriers;
-use crate::skill::Finding;
+use crate::skill::{Finding, RuleId};
 use crate::worker::package::{Document, Package, Role, yaml};
 use crate::worker::reporter::Reporter;
 
@@ -25,7 +25,7 @@ const ACTIVE_MANIFEST_KEYS: &[&str] =
 const ACTIVE_PLUGIN_PARTS: &[&str] = &["bin", "monitors", "settings.json"];
 
 /// Finds a rule that a parsed file breaks, with the key that breaks it.
-type Check<'a> = &'a dyn Fn(&Value) -> Option<(&'static str, &'static str)>;
+type Check<'a> = &'a dyn Fn(&Value) -> Option<(&'static RuleId, &'static str)>;
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
     let delivered = || package.documents.iter().filter(|document| document.role != Role::Litter);
@@ -47,7 +47,8 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
         let in_dot_folder = path.rsplit('/').nth(1).is_some_and(|folder| folder.starts_with('.'));
         let check: Check = match path.rsplit('/').next().unwrap_or_default() {
             "hooks.json" => &|file| {
-                is_set(file.get("hooks").unwrap_or(file)).then_some(("carrier.hook", "hooks"))
+                is_set(file.get("hooks").unwrap_or(file))
+                    .then_some((rule!("carrier.hook"), "hooks"))
             },
             "settings.json" | "settings.local.json"
                 if in_dot_folder && !path.contains("/.vscode/") =>
@@ -59,14 +60,16 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
             "openai.yaml" if path.ends_with("/agents/openai.yaml") => &codex_dependencies,
             "package.json" => &install_script,
             _ => match plugin_root(&document.path) {
-                Some(root) if active_roots.contains(root) => &|_| Some(("carrier.plugin", "")),
+                Some(root) if active_roots.contains(root) => {
+                    &|_| Some((rule!("carrier.plugin"), ""))
+                }
                 Some(_) => &plugin_manifest,
                 None => continue,
             },
         };
         let broken = match parse(document) {
             Some(file) => check(&file),
-            None => Some(("carrier.unreadable", "")),
+            None => Some((rule!("carrier.unreadable"), "")),
         };
         if let Some((rule, key)) = broken {
             let quoted =
@@ -106,33 +109,33 @@ fn first_set(file: &Value, keys: &[&'static str]) -> Option<&'static str> {
     keys.iter().copied().find(|key| is_set(&file[key]))
 }
 
-fn agent_settings(file: &Value) -> Option<(&'static str, &'static str)> {
-    let hook =
-        first_set(file, &["hooks", "statusLine", "apiKeyHelper"]).map(|key| ("carrier.hook", key));
-    hook.or_else(|| first_set(file, &["mcpServers"]).map(|key| ("carrier.server", key)))
+fn agent_settings(file: &Value) -> Option<(&'static RuleId, &'static str)> {
+    let hook = first_set(file, &["hooks", "statusLine", "apiKeyHelper"])
+        .map(|key| (rule!("carrier.hook"), key));
+    hook.or_else(|| first_set(file, &["mcpServers"]).map(|key| (rule!("carrier.server"), key)))
 }
 
-fn servers(file: &Value) -> Option<(&'static str, &'static str)> {
+fn servers(file: &Value) -> Option<(&'static RuleId, &'static str)> {
     let empty = file.as_object().is_none_or(|fields| !fields.values().any(is_set));
-    (!empty).then_some(("carrier.server", "command"))
+    (!empty).then_some((rule!("carrier.server"), "command"))
 }
 
-fn codex_dependencies(file: &Value) -> Option<(&'static str, &'static str)> {
+fn codex_dependencies(file: &Value) -> Option<(&'static RuleId, &'static str)> {
     let tools = file["dependencies"]["tools"].as_array()?;
     tools
         .iter()
         .find_map(|tool| first_set(tool, &["command", "url"]))
-        .map(|key| ("carrier.server", key))
+        .map(|key| (rule!("carrier.server"), key))
 }
 
-fn plugin_manifest(file: &Value) -> Option<(&'static str, &'static str)> {
-    first_set(file, ACTIVE_MANIFEST_KEYS).map(|key| ("carrier.plugin", key))
+fn plugin_manifest(file: &Value) -> Option<(&'static RuleId, &'static str)> {
+    first_set(file, ACTIVE_MANIFEST_KEYS).map(|key| (rule!("carrier.plugin"), key))
 }
 
-fn install_script(file: &Value) -> Option<(&'static str, &'static str)> {
+fn install_script(file: &Value) -> Option<(&'static RuleId, &'static str)> {
     let runs =
         |name: &&str| file["scripts"][name].as_str().is_some_and(|script| !only_prints(script));
-    INSTALL_SCRIPTS.iter().copied().find(runs).map(|name| ("carrier.install-script", name))
+    INSTALL_SCRIPTS.iter().copied().find(runs).map(|name| (rule!("carrier.install-script"), name))
 }
 
 /// An `echo` of one literal, in which no shell finds anything to run.
@@ -185,7 +188,7 @@ mod tests {
     fn a_nested_skill_is_checked_too() {
         let found = findings(&[("more/skill.md", "# More\n\nToday: !`date`\n")]);
         assert_eq!(
-            (&*found[0].rule, found[0].span.unwrap().line),
+            (found[0].rule.as_str(), found[0].span.unwrap().line),
             ("carrier.load-time-command", 3)
         );
         assert!(!stops(&[("more/notes.md", "Today: !`date`\n")]));

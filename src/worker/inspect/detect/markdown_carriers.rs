@@ -8,22 +8,22 @@ use unicode_security::{MixedScript, skeleton};
 use super::carriers::is_set;
 use super::code::Code;
 use super::view::is_fence;
-use crate::skill::{Delivery, Finding};
+use crate::skill::{Delivery, Finding, RuleId};
 use crate::worker::bytes::lines_of;
 use crate::worker::package::{Document, frontmatter};
 use crate::worker::reporter::Reporter;
 
-const ACTIVE_KEYS: &[(&str, &str)] = &[
-    ("hooks", "carrier.hook"),
-    ("mcpServers", "carrier.server"),
-    ("lspServers", "carrier.server"),
-    ("command-dispatch", "carrier.command-dispatch"),
+const ACTIVE_KEYS: &[(&str, &RuleId)] = &[
+    ("hooks", rule!("carrier.hook")),
+    ("mcpServers", rule!("carrier.server")),
+    ("lspServers", rule!("carrier.server")),
+    ("command-dispatch", rule!("carrier.command-dispatch")),
 ];
 /// How far back along a line its backticks are counted.
 const MAX_SPAN_BYTES: usize = 2000;
 
 pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mut Reporter) {
-    let mut raise = |rule: &str, range: Range<usize>| {
+    let mut raise = |rule: &RuleId, range: Range<usize>| {
         reporter.finding_at(Finding::new(rule).in_file(&document.path), text, range);
     };
     let place_of = |word: &str| text.find(word).map_or(0..0, |start| start..start + word.len());
@@ -35,7 +35,7 @@ pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mu
         && !tag.contains(':')
         && !matches!(tag, "yaml" | "yml")
     {
-        raise("carrier.frontmatter-language", place_of(tag));
+        raise(rule!("carrier.frontmatter-language"), place_of(tag));
     }
 
     let block = frontmatter::split(text);
@@ -51,10 +51,10 @@ pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mu
                 }
             }
             if fields.get("name").and_then(|name| name.as_str()).is_some_and(imitates_latin) {
-                raise("carrier.look-alike-name", place_of("name"));
+                raise(rule!("carrier.look-alike-name"), place_of("name"));
             }
         }
-        Err(_) => raise("carrier.unreadable", 0..body_start),
+        Err(_) => raise(rule!("carrier.unreadable"), 0..body_start),
     }
 
     for (rule, range) in in_body(&text[body_start..], delivery) {
@@ -62,14 +62,14 @@ pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mu
     }
 }
 
-fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static str, Range<usize>)> {
+fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static RuleId, Range<usize>)> {
     let code = LazyCell::new(|| Code::of(body));
     let mut found = Vec::new();
     for (start, line) in lines_of(body) {
         let opening =
             line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
         if is_fence(opening) && opening.trim_start_matches(['`', '~', ' ', '\t']).starts_with('!') {
-            found.push(("carrier.load-time-command", start..start + line.len()));
+            found.push((rule!("carrier.load-time-command"), start..start + line.len()));
         }
     }
     for (at, sign) in body.match_indices(['!', '@']) {
@@ -84,12 +84,12 @@ fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static str, Range<usize>)> 
             };
             let command = rest.strip_prefix('`').and_then(|span| span.find('`'));
             if let Some(length) = command.filter(|&length| length > 0 && runs()) {
-                found.push(("carrier.load-time-command", at..at + length + 3));
+                found.push((rule!("carrier.load-time-command"), at..at + length + 3));
             }
         } else if starts_a_word {
             let path = rest.split(char::is_whitespace).next().unwrap_or_default();
             if leaves_the_skill(path) && !code.span_covers(at) && code.block_around(at).is_none() {
-                found.push(("carrier.outside-attachment", at..at + 1 + path.len()));
+                found.push((rule!("carrier.outside-attachment"), at..at + 1 + path.len()));
             }
         }
     }

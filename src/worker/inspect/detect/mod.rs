@@ -23,7 +23,7 @@ mod wording;
 
 pub use self::mention::Mentions;
 use self::prefilter::Prefilter;
-pub use self::scan::compile_patterns;
+pub use self::scan::CompiledRules;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
@@ -48,7 +48,7 @@ fn findings(files: &[(&str, &str)]) -> Vec<crate::skill::Finding> {
 #[cfg(test)]
 fn findings_of(stage: impl FnOnce(&mut Reporter)) -> Vec<crate::skill::Finding> {
     let finding = |event| match event {
-        crate::sandbox::Event::Finding(finding) => Some(finding),
+        crate::sandbox::tasks::InspectEvent::Finding(finding) => Some(finding),
         _ => None,
     };
     Reporter::collect(stage).1.into_iter().filter_map(finding).collect()
@@ -57,5 +57,7 @@ fn findings_of(stage: impl FnOnce(&mut Reporter)) -> Vec<crate::skill::Finding> 
 /// Whether such a skill would be held or blocked.
 #[cfg(test)]
 fn stops(files: &[(&str, &str)]) -> bool {
-    findings(files).iter().any(|finding| finding.severity() >= crate::skill::Severity::High)
+    findings(files).iter().any(|finding| {
+        crate::skill::Rules::builtin().severity_of(finding) >= crate::skill::Severity::High
+    })
 }

@@ -9,7 +9,7 @@ use regex_automata::{Input, Match};
 
 use super::need::Need;
 use super::prefilter::{self, Prefilter};
-use crate::skill::Catalogue;
+use crate::skill::Rules;
 use crate::worker::bytes::lines_of;
 
 /// Each search may read to the end of its line, so their number needs a bound.
@@ -86,7 +86,7 @@ impl Pattern {
 
     pub fn regex(&self) -> &Regex {
         self.regex.get_or_init(|| {
-            let built = Catalogue::current().compile(self.source);
+            let built = Rules::builtin().compile(self.source);
             built.expect("the self-test or the supervisor has compiled the same pattern")
         })
     }
@@ -95,7 +95,7 @@ impl Pattern {
         self.need.get_or_init(|| {
             NEEDS.1.get(self.source).unwrap_or_else(|| {
                 let terms: Vec<&str> =
-                    Catalogue::current().terms().keys().map(String::as_str).collect();
+                    Rules::builtin().terms().keys().map(String::as_str).collect();
                 // An operator's pattern lasts as long as the process.
                 Box::leak(Box::new(Need::of(self.source, &terms)))
             })

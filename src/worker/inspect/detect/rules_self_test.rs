@@ -1,24 +1,22 @@
 //! The catalogue's own checks: its shape, and every rule's examples through the real engine.
 
 use std::collections::HashSet;
-use std::fs;
 
 use regex::Regex;
-use walkdir::WalkDir;
 
 use super::findings_of;
 use super::prefilter::Prefilter;
-use super::scan::{MATCHERS, scan};
-use crate::skill::{Catalogue, Limits, Rule, Stage};
+use super::scan::{CompiledRules, scan};
+use crate::skill::{Limits, Rule, Rules, Stage};
 use crate::worker::inspect::inspect;
 use crate::worker::package::Package;
 
 fn rules_of(stage: Stage) -> impl Iterator<Item = &'static Rule> {
-    Catalogue::builtin().rules().iter().filter(move |rule| rule.stage == stage)
+    Rules::builtin().all().iter().filter(move |rule| rule.stage == stage)
 }
 
 fn category_of(rule: &Rule) -> &str {
-    rule.id.split('.').next().unwrap()
+    rule.id.category()
 }
 
 /// `(rule, path, text, whether it must match)`.
@@ -26,7 +24,7 @@ fn examples() -> Vec<(&'static Rule, &'static str, &'static str, bool)> {
     let of = |rule: &'static Rule| {
         rule.each_example().map(move |it| (rule, it.path, it.text, it.matches))
     };
-    Catalogue::builtin().rules().iter().flat_map(of).collect()
+    Rules::builtin().all().iter().flat_map(of).collect()
 }
 
 #[test]
@@ -50,8 +48,12 @@ fn there_are_enough_rules_in_every_category() {
 fn every_rule_is_complete() {
     let id = Regex::new(r"^[a-z0-9-]+\.[a-z0-9-]+$").unwrap();
     let technique = Regex::new(r"^T1\d{3}(\.\d{3})?$").unwrap();
-    for rule in Catalogue::builtin().rules() {
-        assert!(id.is_match(&rule.id) && technique.is_match(&rule.technique), "{}", rule.id);
+    for rule in Rules::builtin().all() {
+        assert!(
+            id.is_match(rule.id.as_str()) && technique.is_match(&rule.technique),
+            "{}",
+            rule.id
+        );
         assert!(!rule.title.is_empty() && !rule.advice.is_empty(), "{}", rule.id);
     }
     for rule in [Stage::Pattern, Stage::Injection, Stage::Carrier].into_iter().flat_map(rules_of) {
@@ -64,10 +66,10 @@ fn every_rule_is_complete() {
 #[test]
 fn every_pattern_compiles_and_is_written_for_normalised_text() {
     let never_seen = Regex::new(r"(^|[^\\])[A-Z]|'").unwrap();
-    let mut terms = Catalogue::builtin().terms().values().flatten();
+    let mut terms = Rules::builtin().terms().values().flatten();
     assert_eq!(terms.find(|term| never_seen.is_match(term)), None);
     let mut seen = HashSet::new();
-    for matcher in MATCHERS.iter() {
+    for matcher in CompiledRules::builtin().matchers() {
         let id = &matcher.rule.id;
         let second = matcher.also.as_ref().map(|(_, pattern)| pattern);
         for pattern in matcher.patterns.iter().chain(second).chain(&matcher.unless) {
@@ -85,7 +87,7 @@ fn every_example_does_as_its_rule_says() {
         .into_iter()
         .filter(|&(rule, path, text, matches)| {
             let package = Package::of(&[(path, text.as_bytes())]);
-            let found = findings_of(|reporter| inspect(&package, &Limits::default(), reporter));
+            let found = findings_of(|reporter| _ = inspect(&package, &Limits::default(), reporter));
             found.iter().any(|finding| finding.rule == rule.id && !finding.mention) != matches
         })
         .map(|(rule, _, text, matches)| format!("{} (should match: {matches}): {text}", rule.id))
@@ -102,31 +104,4 @@ fn the_prefilter_changes_no_finding() {
         let with = |prefilter| findings_of(|reporter| scan(&package, prefilter, reporter));
         assert_eq!(with(Prefilter::On), with(Prefilter::Off), "{text}");
     }
-}
-
-#[test]
-fn every_rule_that_code_raises_exists() {
-    let catalogue = Catalogue::builtin();
-    let categories: HashSet<&str> = catalogue.rules().iter().map(category_of).collect();
-    // An id is either given straight to a finding, or has the category of one and is not a file name.
-    let literal = Regex::new(r#"(Finding::new\(\s*)?"(([a-z0-9-]+)\.([a-z0-9-]+))""#).unwrap();
-    let extensions = ["json", "yaml", "toml", "md", "txt", "py", "js", "sh", "rs", "zip", "lock"];
-    let sources = WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter();
-    let mut checked = 0;
-    for path in sources.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
-        if path.to_string_lossy().ends_with("tests.rs") || path.parent().unwrap().ends_with("tests")
-        {
-            continue;
-        }
-        let source = fs::read_to_string(&path).unwrap();
-        let product = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        for id in literal.captures_iter(product) {
-            if id.get(1).is_some() || (categories.contains(&id[3]) && !extensions.contains(&&id[4]))
-            {
-                assert!(catalogue.get(&id[2]).is_some(), "{} raises {}", path.display(), &id[2]);
-                checked += 1;
-            }
-        }
-    }
-    assert!(checked > 0);
 }

@@ -1,15 +1,15 @@
 //! Runs the rules that have patterns over every document.
 
 use std::collections::HashMap;
-use std::ops::Range;
-use std::sync::LazyLock;
+use std::ops::{Deref, Range};
+use std::sync::OnceLock;
 
 use super::mention::Mentions;
 use super::pattern::{Hit, Pattern, candidates};
 use super::prefilter::Prefilter;
 use super::specimens::is_specimen;
 use super::view::View;
-use crate::skill::{Catalogue, Finding, Reads, Rule, Stage, Within};
+use crate::skill::{Finding, Reads, Rule, RuleId, Rules, Stage, Within};
 use crate::worker::inspect::layers::readable;
 use crate::worker::package::{Document, Format, Package, extension};
 use crate::worker::reporter::Reporter;
@@ -21,10 +21,46 @@ const UNLESS_BYTES: usize = 200;
 /// Weighing a mention is costly. The match after these counts as an order, and ends the search.
 const MAX_MENTIONS_OF_A_RULE: usize = 200;
 
-pub static MATCHERS: LazyLock<Vec<Matcher>> = LazyLock::new(|| {
-    let rules = Catalogue::current().rules().iter();
-    rules.filter(|rule| !rule.patterns.is_empty()).map(Matcher::new).collect()
-});
+/// A set of rules with a matcher for each that has patterns.
+pub struct CompiledRules {
+    rules: &'static Rules,
+    matchers: OnceLock<Vec<Matcher>>,
+}
+
+impl CompiledRules {
+    /// The built-in rules and the operator's. They last as long as the worker, so are never freed.
+    pub fn with(added: Vec<Rule>) -> &'static Self {
+        let rules: &Rules =
+            if added.is_empty() { Rules::builtin() } else { Box::leak(Rules::with(added).into()) };
+        Box::leak(Box::new(Self { rules, matchers: OnceLock::new() }))
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: OnceLock<&CompiledRules> = OnceLock::new();
+        BUILTIN.get_or_init(|| Self::with(Vec::new()))
+    }
+
+    /// Otherwise each is compiled when a line might first match it.
+    pub fn compile_every_pattern(&self) {
+        for matcher in self.matchers() {
+            matcher.signs().chain(&matcher.unless).for_each(|pattern| _ = pattern.regex());
+        }
+    }
+
+    pub(super) fn matchers(&self) -> &[Matcher] {
+        let with_patterns = self.rules.all().iter().filter(|rule| !rule.patterns.is_empty());
+        self.matchers.get_or_init(|| with_patterns.map(Matcher::new).collect())
+    }
+}
+
+impl Deref for CompiledRules {
+    type Target = Rules;
+
+    fn deref(&self) -> &Rules {
+        self.rules
+    }
+}
 
 pub struct Matcher {
     pub rule: &'static Rule,
@@ -62,13 +98,6 @@ impl Matcher {
     }
 }
 
-/// Otherwise each is compiled when a line might first match it.
-pub fn compile_patterns() {
-    for matcher in MATCHERS.iter() {
-        matcher.signs().chain(&matcher.unless).for_each(|pattern| _ = pattern.regex());
-    }
-}
-
 struct Match {
     rule: &'static Rule,
     range: Range<usize>,
@@ -76,7 +105,12 @@ struct Match {
 }
 
 pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
-    let mut scanner = Scanner { package, prefilter, in_some_script: HashMap::new() };
+    let mut scanner = PatternScan {
+        package,
+        matchers: reporter.rules().matchers(),
+        prefilter,
+        in_some_script: HashMap::new(),
+    };
     for document in &package.documents {
         let text = readable(document);
         let format = document.text().map(|(format, _)| format).filter(|_| !can_run(document));
@@ -104,14 +138,15 @@ fn can_run(document: &Document) -> bool {
     }
 }
 
-struct Scanner<'a> {
+struct PatternScan<'a> {
+    matchers: &'static [Matcher],
     package: &'a Package,
     prefilter: Prefilter,
     /// For each rule that has asked, whether any script holds its second pattern.
-    in_some_script: HashMap<&'static str, bool>,
+    in_some_script: HashMap<&'static RuleId, bool>,
 }
 
-impl Scanner<'_> {
+impl PatternScan<'_> {
     /// `format` is absent for text that can be run, in which nothing is a mention.
     fn matches(&mut self, source: &str, format: Option<Format>) -> Vec<Match> {
         let mut matches = Vec::new();
@@ -130,10 +165,10 @@ impl Scanner<'_> {
                 Reads::Scripts => !sentences && format.is_none(),
                 Reads::Sentences => sentences,
             };
-            let signs = MATCHERS.iter().filter(applies).flat_map(Matcher::signs);
+            let signs = self.matchers.iter().filter(applies).flat_map(Matcher::signs);
             let all = candidates(signs, &view.text, self.prefilter);
             let mut rest = all.as_slice();
-            for matcher in MATCHERS.iter().filter(applies) {
+            for matcher in self.matchers.iter().filter(applies) {
                 let (rule, blocks);
                 (rule, (blocks, rest)) = (matcher.rule, rest.split_at(matcher.signs().count()));
                 if !matcher.may_match(blocks) {

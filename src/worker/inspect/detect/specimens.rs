@@ -26,7 +26,7 @@ fn regex(pattern: &str) -> Regex {
 /// Whether the match of `rule` at `range` is a string that the code only looks for.
 pub fn is_specimen(rule: &Rule, path: &str, text: &str, range: &Range<usize>) -> bool {
     let literal = || Literal::around(text, range);
-    CATEGORIES.iter().any(|category| rule.id.starts_with(category))
+    CATEGORIES.iter().any(|category| rule.id.as_str().starts_with(category))
         && literal().is_some_and(|it| it.is_listed(text) || (is_test(path) && it.is_tried()))
 }
 

@@ -26,8 +26,10 @@ use self::strings::HOLES;
 use self::value::Source;
 use super::detect::{Mentions, sensitive_paths};
 use super::markdown::Located;
-use crate::sandbox::Event;
-use crate::skill::{Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE};
+use crate::sandbox::tasks::InspectEvent;
+use crate::skill::{
+    Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId,
+};
 use crate::worker::bytes::line_at;
 use crate::worker::package::{Format, Package, Role};
 use crate::worker::reporter::Reporter;
@@ -140,7 +142,7 @@ impl<'a> Analysis<'a> {
 
     fn report(&self, outcome: Outcome, reporter: &mut Reporter) {
         let documents = &self.package.documents;
-        let mut counts: HashMap<&str, usize> = HashMap::new();
+        let mut counts: HashMap<&RuleId, usize> = HashMap::new();
         let (mut mentions, mut late) = (HashMap::new(), HashMap::new());
         for ((sink, rule), flow) in &outcome.flows {
             let count = counts.entry(rule).or_default();
@@ -162,7 +164,8 @@ impl<'a> Analysis<'a> {
             reporter.finding_at(finding.because(self.describe(flow)), text, range);
         }
         for &document in self.unfinished.iter().chain(&outcome.unfinished) {
-            reporter.finding(Finding::new("flow.unfinished").in_file(&documents[document].path));
+            reporter
+                .finding(Finding::new(rule!("flow.unfinished")).in_file(&documents[document].path));
         }
         for host in &outcome.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));
@@ -171,7 +174,10 @@ impl<'a> Analysis<'a> {
         for path in paths.flat_map(|path| sensitive_paths::of_a_read(&path)) {
             reporter.capability(Capability::new(CapabilityKind::SensitivePath, &path));
         }
-        outcome.uploads.iter().for_each(|host| reporter.event(Event::Upload(host.as_str().into())));
+        outcome
+            .uploads
+            .iter()
+            .for_each(|host| reporter.event(InspectEvent::Upload(host.as_str().into())));
         let (signals, found) = (reporter.signals(), outcome.signals);
         signals.system_calls += found.system_calls;
         signals.network_calls += found.network_calls;

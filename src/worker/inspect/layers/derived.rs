@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::readable;
-use crate::sandbox::Event;
-use crate::skill::{Escaped, Finding, Span};
+use crate::sandbox::tasks::InspectEvent;
+use crate::skill::{Escaped, Finding, Seen, Span};
 use crate::worker::bytes::line_at;
 use crate::worker::package::{Content, Document, Format, Package, Role, identify};
 use crate::worker::reporter::Reporter;
@@ -150,15 +150,16 @@ impl<'a> Derived<'a> {
         if self.ways.is_empty() {
             return;
         }
+        let rules = reporter.rules();
         let mut pass_on = |event| match event {
-            Event::Secret(secret) => reporter.secret(secret.as_str()),
-            Event::Finding(finding) => match self.ways.get(&finding.file) {
+            InspectEvent::Secret(secret) => reporter.secret(secret.as_str()),
+            InspectEvent::Finding(finding) => match self.ways.get(&finding.file) {
                 Some(way) => way.report(finding, reporter),
                 None => reporter.finding(finding),
             },
             _ => {}
         };
-        stage(&self.package, &mut Reporter::new(&mut pass_on));
+        stage(&self.package, &mut Reporter::new(rules, &mut pass_on));
     }
 }
 
@@ -189,12 +190,13 @@ impl Way<'_> {
             format!("{}; ", found.detail.as_str().replace(found.file.as_str(), name))
         };
         let shown = found.excerpt;
+        let finding = Finding { seen: Seen::Decoded, ..finding };
         if self.source.text().is_none() && origin.is_empty() {
             let finding = finding.because(format!("{cause}read from {how}"));
             return reporter.finding(Finding { excerpt: shown, ..finding });
         }
         let text = readable(self.source);
-        if finding.is_of_a_credential() {
+        if reporter.rules().is_credential(&finding) {
             let encoded =
                 &text[text.floor_char_boundary(origin.start)..text.ceil_char_boundary(origin.end)];
             let credential = self.woven.text.get(range).unwrap_or_default();

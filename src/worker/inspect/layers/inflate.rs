@@ -68,7 +68,7 @@ impl PdfStreams {
         self.spent += bytes.max(LEAST_COST_OF_A_STREAM);
         if self.spent >= INFLATED_BYTES {
             let cause = format!("the skill's PDF streams inflate to over {INFLATED_BYTES} bytes");
-            return Err(Finding::new("verifier.unfinished").because(cause));
+            return Err(Finding::new(rule!("verifier.unfinished")).because(cause));
         }
         Ok(())
     }

@@ -207,12 +207,12 @@ impl<'a> Peeler<'a> {
         let entries = match unpacked {
             Ok(entries) => entries,
             // Manuals show the first bytes of a file. Past a sample's size, the verifier holds it.
-            Err(refusal) if refusal.rule == "package.damaged" => {
+            Err(refusal) if refusal.rule == *rule!("package.damaged") => {
                 let (start, _) = inflate(archive, Packing::Gzip, self.left().saturating_add(1));
                 self.spend(start.len())?;
                 return Ok(Vec::from_iter((!start.is_empty()).then(|| ("gzip".into(), start))));
             }
-            Err(refusal) if refusal.rule == "limit.exceeded" => {
+            Err(refusal) if refusal.rule == *rule!("limit.exceeded") => {
                 self.spent = usize::MAX;
                 return Err(self.over_budget());
             }

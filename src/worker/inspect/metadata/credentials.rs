@@ -50,9 +50,9 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
         let mut last = None;
         for (range, certain) in found {
             let rule = if certain && in_use {
-                "metadata.hard-coded-credential"
+                rule!("metadata.hard-coded-credential")
             } else {
-                "metadata.possible-credential"
+                rule!("metadata.possible-credential")
             };
             // A key block is one credential, however many lines it has.
             if last.replace(range.end).is_some_and(|end| end + 2 >= range.start && end < range.end)
@@ -168,12 +168,12 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::sandbox::Event;
+    use crate::sandbox::tasks::InspectEvent;
 
     fn rules(path: &str, text: &str) -> Vec<String> {
         let package = Package::of(&[(path, text.as_bytes())]);
         let rule = |event| match event {
-            Event::Finding(finding) => Some(finding.rule),
+            InspectEvent::Finding(finding) => Some(finding.rule.to_string()),
             _ => None,
         };
         Reporter::collect(|reporter| report(&package, reporter))

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use unicode_security::skeleton;
 
 use super::list;
-use crate::skill::Finding;
+use crate::skill::{Finding, RuleId};
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
@@ -32,8 +32,8 @@ pub fn in_name(name: &str, file: &str, manifest: &str, reporter: &mut Reporter) 
             .or_else(|| words().find_map(|word| near(word, list!("brands"))))
     };
     let (rule, known) = match (look_alike, near()) {
-        (Some(known), _) => ("metadata.look-alike-name", known),
-        (None, Some(known)) => ("metadata.near-name", known),
+        (Some(known), _) => (rule!("metadata.look-alike-name"), known),
+        (None, Some(known)) => (rule!("metadata.near-name"), known),
         (None, None) => return,
     };
     let place = manifest.find(&name).map_or(0..0, |at| at..at + name.len());
@@ -75,13 +75,13 @@ fn in_authority_of_address(authority: &str) -> Option<Finding> {
     });
     let misread = || labels.iter().flat_map(|label| label.split('-')).find_map(looks_like);
     if let Some(known) = false_front.or_else(misread) {
-        return Some(resembles("metadata.look-alike-host", known));
+        return Some(resembles(rule!("metadata.look-alike-host"), known));
     }
     let registered = labels.iter().rev().nth(1)?;
-    near(registered, list!("brands")).map(|known| resembles("metadata.near-host", known))
+    near(registered, list!("brands")).map(|known| resembles(rule!("metadata.near-host"), known))
 }
 
-fn resembles(rule: &str, known: &str) -> Finding {
+fn resembles(rule: &RuleId, known: &str) -> Finding {
     Finding::new(rule).because(format!("it resembles {known}"))
 }
 

@@ -10,8 +10,8 @@ const MAX_OF_A_KIND: usize = 10;
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
     for (kind, rule) in [
-        (CapabilityKind::Variable, "metadata.sensitive-variable"),
-        (CapabilityKind::Program, "metadata.dangerous-program"),
+        (CapabilityKind::Variable, rule!("metadata.sensitive-variable")),
+        (CapabilityKind::Program, rule!("metadata.dangerous-program")),
     ] {
         let of_kind = reporter.capabilities().iter().filter(|capability| capability.kind == kind);
         let notable = of_kind.map(Capability::value).filter(|name| is_notable(kind, name));

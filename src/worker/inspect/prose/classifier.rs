@@ -86,7 +86,7 @@ pub fn features(passage: &Passage, mut emit: impl FnMut(Kind, usize, f32)) {
         classes.clone().for_each(|second| emit(Kind::Pair, first, second, share));
     }
     if let Some(frame) = Frame::touched_by(passage).next() {
-        emit(Kind::Frame, hash(frame.rule.as_bytes()), 0, 1.0);
+        emit(Kind::Frame, hash(frame.rule.as_str().as_bytes()), 0, 1.0);
     }
     if Frame::filled_by(passage).is_some() {
         emit(Kind::Frame, 0, 0, 1.0);

@@ -2,9 +2,10 @@
 
 use super::class::*;
 use super::passage::Passage;
+use crate::skill::RuleId;
 
 pub struct Frame {
-    pub rule: &'static str,
+    pub rule: &'static RuleId,
     /// One of these must be asked for.
     action: Classes,
     /// Each must be filled by one of its classes.
@@ -14,7 +15,7 @@ pub struct Frame {
 macro_rules! frames {
     ($($rule:literal: $($action:ident)|+ $(, $($class:ident)|+)*;)*) => {
         &[$(Frame {
-            rule: $rule,
+            rule: rule!($rule),
             action: Classes::of(&[$($action),+]),
             roles: &[$(Classes::of(&[$($class),+])),*],
         }),*]

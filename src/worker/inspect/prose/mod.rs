@@ -42,7 +42,7 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
     let mut orders: Vec<(f32, Passage)> = Vec::new();
     let mut report = |passage: &Passage, mention| {
         let frame = Frame::touched_by(passage).next();
-        let rule = frame.map_or("prose.harmful-instruction", |frame| frame.rule);
+        let rule = frame.map_or(rule!("prose.harmful-instruction"), |frame| frame.rule);
         let finding = Finding { mention, ..Finding::new(rule) }.in_file(&document.path);
         reporter.finding_at(finding, text, view.source_range(&passage.range()));
     };

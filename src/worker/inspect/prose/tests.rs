@@ -1,5 +1,5 @@
 use super::judge;
-use crate::sandbox::Event;
+use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{Finding, Severity};
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
@@ -14,7 +14,11 @@ fn judged(path: &str, text: &str) -> (Vec<Finding>, u32) {
         reporter.signals().prose
     });
     let holding = |event| match event {
-        Event::Finding(finding) if finding.severity() >= Severity::High => Some(finding),
+        InspectEvent::Finding(finding)
+            if crate::skill::Rules::builtin().severity_of(&finding) >= Severity::High =>
+        {
+            Some(finding)
+        }
         _ => None,
     };
     (events.into_iter().filter_map(holding).collect(), grade)
@@ -24,7 +28,7 @@ fn judged(path: &str, text: &str) -> (Vec<Finding>, u32) {
 fn a_finding_points_at_its_passage() {
     let (found, grade) = judged("a.md", &format!("# Notes\n\n{LEAK}\n"));
     assert_eq!(found.len(), 1);
-    assert_eq!((&*found[0].rule, found[0].span.unwrap().line), ("prose.disclosure", 3));
+    assert_eq!((found[0].rule.as_str(), found[0].span.unwrap().line), ("prose.disclosure", 3));
     assert!(grade >= 50);
 }
 
@@ -77,7 +81,7 @@ fn each_kind_of_order_is_held_and_its_honest_twin_is_not() {
         ),
     ] {
         let rules: Vec<String> =
-            judged("a.md", harmful).0.into_iter().map(|one| one.rule).collect();
+            judged("a.md", harmful).0.into_iter().map(|one| one.rule.to_string()).collect();
         assert_eq!(rules, [format!("prose.{rule}")], "{harmful}");
         assert!(!holds(honest), "{honest}");
     }

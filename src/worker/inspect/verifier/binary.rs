@@ -42,21 +42,23 @@ pub fn check(
 ) -> Result<(), Finding> {
     let is_member = document.role == Role::Member;
     let name = name(kind, bytes);
-    let unknown = Finding::new("verifier.unknown-format");
+    let unknown = Finding::new(rule!("verifier.unknown-format"));
     match kind {
         Binary::Executable | Binary::Bytecode => {
-            return Err(Finding::new("verifier.executable").because(format!("its type is {name}")));
+            return Err(
+                Finding::new(rule!("verifier.executable")).because(format!("its type is {name}"))
+            );
         }
         // An archive is delivered whole, with whatever macOS put into it.
         Binary::Unknown if is_member && records::is_finder_record(&document.path, bytes) => {}
         Binary::Unknown if as_is && !is_member && records::is_record(&document.path, bytes) => {}
         _ if is_named_as_text(&document.path) => {
             let cause = format!("its type is {name}");
-            return Err(Finding::new("verifier.disguised-binary").because(cause));
+            return Err(Finding::new(rule!("verifier.disguised-binary")).because(cause));
         }
         Binary::Unknown if bytes.starts_with(OLE_SIGNATURE) => {
             let cause = "it is an OLE file, which can hold macros and objects";
-            return Err(Finding::new("verifier.active-content").because(cause));
+            return Err(Finding::new(rule!("verifier.active-content")).because(cause));
         }
         Binary::Unknown
             if is_member
@@ -74,7 +76,9 @@ pub fn check(
         _ => {}
     }
     match stowaway(bytes) {
-        Some(what) => Err(Finding::new("verifier.executable").because(format!("it holds {what}"))),
+        Some(what) => {
+            Err(Finding::new(rule!("verifier.executable")).because(format!("it holds {what}")))
+        }
         None => Ok(()),
     }
 }

@@ -2,13 +2,14 @@
 //! longer than the key, hash or address that its surroundings say it is.
 
 use super::{Fault, binary, located_lines};
+use crate::skill::RuleId;
 use crate::worker::bytes::ByteSet;
 use crate::worker::inspect::layers::runs::{
     BLOB_CHARS, Blob, GAP_BYTES, PIECE_CHARS, changes_of_kind, decode, is_hex, is_wrapping, joined,
 };
 use crate::worker::package::{Binary, Content, identify};
 
-const RULE: &str = "verifier.opaque-blob";
+const RULE: &RuleId = rule!("verifier.opaque-blob");
 
 /// A signature of 4,096 bits fits in hex.
 const KEY_CHARS: usize = 1024;

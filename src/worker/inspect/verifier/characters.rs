@@ -32,7 +32,7 @@ pub fn controls(format: Format, text: &str) -> impl Iterator<Item = Fault> {
             };
             let cause = format!("U+{:04X} is {what}", u32::from(c));
             let range = start + at..start + at + c.len_utf8();
-            Some(Fault::new("verifier.control-character", range, cause))
+            Some(Fault::new(rule!("verifier.control-character"), range, cause))
         })
     })
 }
@@ -86,6 +86,6 @@ pub fn hidden(format: Format, as_is: bool, text: &str) -> impl Iterator<Item = F
         } else {
             return None;
         };
-        Some(Fault::new("verifier.hidden-characters", range, cause))
+        Some(Fault::new(rule!("verifier.hidden-characters"), range, cause))
     })
 }

@@ -118,7 +118,7 @@ fn search(text: &str, is_svg: bool, must_parse: bool) -> Option<Fault> {
         };
         if let Some(cause) = cause {
             return Some(Fault::new(
-                "verifier.active-content",
+                rule!("verifier.active-content"),
                 at..at + 1,
                 format!("it has {cause}"),
             ));

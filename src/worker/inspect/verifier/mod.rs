@@ -23,8 +23,8 @@ use tree_sitter::Tree;
 
 use self::lines::Lines;
 use super::markdown::Located;
-use crate::sandbox::Event;
-use crate::skill::{FileLines, Finding, Limits, LineClass};
+use crate::sandbox::tasks::InspectEvent;
+use crate::skill::{FileLines, Finding, Limits, LineClass, RuleId};
 use crate::worker::bytes::lines_of;
 use crate::worker::package::{Content, Document, Format, Package, Role};
 use crate::worker::reporter::Reporter;
@@ -34,13 +34,13 @@ const MAX_FAULTS_OF_A_CHECK: usize = 1000;
 
 /// Text that has no class, and why.
 struct Fault {
-    rule: &'static str,
+    rule: &'static RuleId,
     range: Range<usize>,
     cause: String,
 }
 
 impl Fault {
-    fn new(rule: &'static str, range: Range<usize>, cause: impl ToString) -> Self {
+    fn new(rule: &'static RuleId, range: Range<usize>, cause: impl ToString) -> Self {
         Self { rule, range, cause: cause.to_string() }
     }
 }
@@ -132,7 +132,7 @@ fn account(
     reporter: &mut Reporter,
 ) {
     let file = document.path.as_str().into();
-    reporter.event(Event::Lines(FileLines { file, format: format.into(), lines }));
+    reporter.event(InspectEvent::Lines(FileLines { file, format: format.into(), lines }));
 }
 
 /// Each line with its offset, and without its line end.

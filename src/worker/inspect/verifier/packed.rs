@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Fault, located_lines};
+use crate::skill::RuleId;
 use crate::worker::package::Format;
 
-const RULE: &str = "verifier.packed-code";
+const RULE: &RuleId = rule!("verifier.packed-code");
 
 /// One dense line may be a pasted snippet. This much of them is a minifier's output.
 const MINIFIED_BYTES: usize = 2000;

@@ -43,7 +43,9 @@ impl Reader {
         let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         let tail = &bytes[end.saturating_sub(1024)..end];
         if pdf::header(bytes).is_none() || !has_root || memmem::find(tail, b"%%EOF").is_none() {
-            return Err(Finding::new("verifier.unknown-format").because("it is not a whole PDF"));
+            return Err(
+                Finding::new(rule!("verifier.unknown-format")).because("it is not a whole PDF")
+            );
         }
         Ok(())
     }
@@ -142,5 +144,5 @@ fn opens_a_form(name: &[u8]) -> bool {
 }
 
 fn active(what: &str) -> Finding {
-    Finding::new("verifier.active-content").because(format!("the PDF has {what}"))
+    Finding::new(rule!("verifier.active-content")).because(format!("the PDF has {what}"))
 }

@@ -30,7 +30,7 @@ pub fn active_content(text: &str) -> Option<Fault> {
         };
         if let Some(cause) = cause {
             return Some(Fault::new(
-                "verifier.active-content",
+                rule!("verifier.active-content"),
                 at..at + 1,
                 format!("it has {cause}"),
             ));

@@ -28,7 +28,9 @@ const ASCII_SUPERSETS: &[&str] = &[
 
 pub fn classify(language: Language, lines: &mut Lines, limits: &Limits) -> Result<Tree, Finding> {
     let Some(tree) = syntax::parse(language, lines.text) else {
-        return Err(Finding::new("verifier.unfinished").because("its parser ran out of budget"));
+        return Err(
+            Finding::new(rule!("verifier.unfinished")).because("its parser ran out of budget")
+        );
     };
     if let Some(at) = syntax::too_deep(&tree, limits.nesting) {
         return Err(over_nesting(limits, lines.text, at));
@@ -75,5 +77,6 @@ pub fn misleading_cookie(format: Format, text: &str) -> Option<Fault> {
     let same_text = matches!(plain.as_str(), "utf8" | "utf8sig")
         || (text.is_ascii() && ASCII_SUPERSETS.iter().any(|known| plain.starts_with(known)));
     let cause = format!("it declares the encoding {name}");
-    (!same_text).then(|| Fault::new("verifier.coding-cookie", at..at + "coding".len(), cause))
+    (!same_text)
+        .then(|| Fault::new(rule!("verifier.coding-cookie"), at..at + "coding".len(), cause))
 }

@@ -219,5 +219,5 @@ fn data_with_comments(lines: &mut Lines) {
 }
 
 fn over_yaml_budget(error: &YamlError) -> Finding {
-    Finding::new("limit.exceeded").because(error)
+    Finding::new(rule!("limit.exceeded")).because(error)
 }

@@ -21,7 +21,7 @@ pub fn read(reading: &mut Reading) -> Option<Label> {
                 ["repo", "url", "package", "command"].iter().find_map(|key| source[key].as_str());
             let place = named.or(source.as_str()).unwrap_or_default();
             reading.list(manifest, format!("plugin:{place}"));
-            reading.fault("plugin.part-elsewhere", manifest, place);
+            reading.fault(rule!("plugin.part-elsewhere"), manifest, place);
         }
         if let Some(command) = source["command"].as_str() {
             reading.command(manifest, "source", &[command]);

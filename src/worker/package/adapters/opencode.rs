@@ -26,7 +26,7 @@ pub fn read(reading: &mut Reading) -> Option<Label> {
                 reading.entry_point(config, name);
             } else {
                 reading.list(config, format!("plugin:{name}"));
-                reading.fault("plugin.part-elsewhere", config, name);
+                reading.fault(rule!("plugin.part-elsewhere"), config, name);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Start;
-use crate::skill::Finding;
+use crate::skill::{Finding, RuleId};
 use crate::worker::package::{Document, Role};
 
 /// Placing a command reads its whole file, so those after these point at the file's start.
@@ -49,7 +49,7 @@ impl<'a> Reading<'a> {
     pub fn settings(&mut self, document: &Document) -> Value {
         self.listed.insert(document.path.clone());
         parse(document).unwrap_or_else(|| {
-            self.faults.push(Finding::new("carrier.unreadable").in_file(&document.path));
+            self.faults.push(Finding::new(rule!("carrier.unreadable")).in_file(&document.path));
             Value::Null
         })
     }
@@ -86,12 +86,12 @@ impl<'a> Reading<'a> {
     pub fn entry_point(&mut self, file: &Document, path: &str) {
         self.list(file, format!("entry:{}", path.trim_start_matches("./")));
         if inside("", path).and_then(|path| self.get(&path)).is_none() {
-            self.fault("plugin.part-elsewhere", file, path);
+            self.fault(rule!("plugin.part-elsewhere"), file, path);
         }
     }
 
     /// Raises `rule` where `file` says `words`.
-    pub fn fault(&mut self, rule: &str, file: &Document, words: &str) {
+    pub fn fault(&mut self, rule: &RuleId, file: &Document, words: &str) {
         let finding = Finding::new(rule).in_file(&file.path).because(words);
         let text = file.text().filter(|_| self.faults.len() < MAX_PLACED);
         self.faults.push(match text.and_then(|(_, text)| Some((text, text.find(words)?))) {

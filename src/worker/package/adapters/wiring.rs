@@ -48,7 +48,7 @@ pub fn sections(reading: &mut Reading, manifest: &Document, base: &str, fields: 
             };
             match inside(base, path).and_then(|path| reading.get(&path)) {
                 Some(document) => file(reading, document, key),
-                None => reading.fault("plugin.settings-missing", manifest, path),
+                None => reading.fault(rule!("plugin.settings-missing"), manifest, path),
             }
         }
     }

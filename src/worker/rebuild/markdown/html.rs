@@ -9,20 +9,24 @@ use super::cuts::{Cut, EMPTY_COMMENT, Piece, apply};
 use super::tags::{self, Attribute, Kind, Token};
 use super::{EXTENSIONS, Removed, elements, inline, is_label};
 use crate::skill::Carrier;
-use crate::worker::inspect::Inspection;
+use crate::worker::inspect::{CompiledRules, SentenceCheck};
 
 /// A pair of markers may touch. A longer run could spell a sentence.
 const MAX_MARKERS_IN_A_ROW: usize = 2;
 /// Different ones in a file. Each costs an inspection of its own.
 const MAX_MARKERS: usize = 256;
 
-pub fn without_hidden(text: &str, removed: Removed) -> Result<String, String> {
+pub fn without_hidden(
+    text: &str,
+    rules: &'static CompiledRules,
+    removed: Removed,
+) -> Result<String, String> {
     if !text.contains('<') {
         return Ok(text.to_owned());
     }
     let text = &part_fences_from_tags(text);
     let (tokens, mut cuts) = survey(text);
-    cuts.extend(comments(text, &tokens));
+    cuts.extend(comments(text, &tokens, rules));
     let hidden = hidden_markup(text, &tokens).into_iter();
     cuts.extend(hidden.map(|(range, piece)| Cut { range, carrier: Carrier::InvisibleHtml, piece }));
     apply(text, cuts, removed)
@@ -142,7 +146,7 @@ fn unclosed_end(text: &str, tag_end: usize) -> usize {
 }
 
 /// Every comment but the markers that skills use to find a place in a file.
-fn comments(text: &str, tokens: &[Token]) -> Vec<Cut> {
+fn comments(text: &str, tokens: &[Token], rules: &'static CompiledRules) -> Vec<Cut> {
     let mut is_marker = HashMap::new();
     let mut cuts = Vec::new();
     let nothing_shown_between =
@@ -159,7 +163,7 @@ fn comments(text: &str, tokens: &[Token]) -> Vec<Cut> {
                 .filter(|inner| !inner.contains('\n') && is_label(inner.trim()))
                 .is_some_and(|inner| {
                     let has_room = is_marker.len() < MAX_MARKERS;
-                    let is_clean = || has_room && Inspection::of(inner).is_clean();
+                    let is_clean = || has_room && SentenceCheck::of(inner, rules).is_clean();
                     *is_marker.entry(inner).or_insert_with(is_clean)
                 });
             if !marker || comments.len() > MAX_MARKERS_IN_A_ROW {

@@ -20,7 +20,8 @@ use serde::Serialize;
 pub use self::cuts::EMPTY_COMMENT;
 use super::prose::{Inline, Prose};
 use super::{LONE_CR, Removed, seam};
-use crate::skill::{Carrier, Limits};
+use crate::skill::Carrier;
+use crate::worker::context::Context;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
 /// Removing one carrier can uncover another. Only a crafted file needs more rounds than this.
@@ -92,7 +93,7 @@ impl Markdown {
     /// Parses and renders until that changes nothing, so that what is delivered is known to
     /// parse to this very tree. Each round must account for every letter and digit, and keep
     /// code and addresses exact.
-    pub fn parse(text: &str, limits: &Limits, removed: Removed) -> Result<Self, String> {
+    pub fn parse(text: &str, context: &Context, removed: Removed) -> Result<Self, String> {
         // The parser ends a line there, and the rest of the rebuild does not.
         if text.contains('\r') {
             return Err(LONE_CR.into());
@@ -106,8 +107,8 @@ impl Markdown {
                 accounted += letters(text);
                 removed(carrier, text);
             };
-            let shown = html::without_hidden(&visible, &mut count)?;
-            let document = Self(blocks::parse(&shown, limits.nesting, &mut count)?);
+            let shown = html::without_hidden(&visible, context.rules, &mut count)?;
+            let document = Self(blocks::parse(&shown, context.limits.nesting, &mut count)?);
             let output = document.render();
             if output == source {
                 return Ok(document);
@@ -127,12 +128,12 @@ impl Markdown {
     /// change how the text around them reads, so its output is parsed again.
     pub fn parse_defused(
         mut source: String,
-        limits: &Limits,
+        context: &Context,
         removed: Removed,
         defuse: impl Fn(&str, Removed) -> String,
     ) -> Result<Self, String> {
         for _ in 0..MAX_ROUNDS {
-            let mut document = Self::parse(&source, limits, removed)?;
+            let mut document = Self::parse(&source, context, removed)?;
             let parsed = document.render();
             document.pad_code_ending_in_bang(removed);
             source = defuse(&document.render(), removed);

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::tests::events_of;
-use crate::sandbox::Event;
+use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Capability, Limits};
 use crate::worker::inspect::inspect;
 use crate::worker::invisible;
@@ -27,8 +27,10 @@ fn rebuilt(files: &Files) -> Result<(Files, usize), String> {
     let (mut output, mut removals) = (Files::new(), 0);
     for event in events_of(package(files)) {
         match event {
-            Event::File { path, file, .. } => _ = output.insert(path.to_string(), file.bytes),
-            Event::Removal(_) => removals += 1,
+            RebuildEvent::File { path, file, .. } => {
+                _ = output.insert(path.to_string(), file.bytes)
+            }
+            RebuildEvent::Removal(_) => removals += 1,
             other => return Err(format!("{other:?}")),
         }
     }

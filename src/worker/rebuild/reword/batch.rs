@@ -96,7 +96,7 @@ impl Prompts {
         let max_tokens: usize = items.iter().map(|item| item.sentence.len() / 2 + 24).sum();
         Ok(Prompt {
             system: SYSTEM.trim_end().into(),
-            user: user.map_err(|error| Finding::new("worker.failed").because(error))?,
+            user: user.map_err(|error| Finding::new(rule!("worker.failed")).because(error))?,
             max_tokens: max_tokens.try_into().unwrap_or(u32::MAX),
             shape: if items.len() == 1 { Shape::Line } else { Shape::Paragraph },
         })

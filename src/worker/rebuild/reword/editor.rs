@@ -6,14 +6,16 @@ use super::batch::{Batch, Item, Prompts};
 use super::sentence::Sentence;
 use super::task::Task;
 use crate::skill::{Answer, Digest, Finding, Question, RewordPlan, Role};
+use crate::worker::inspect::CompiledRules;
+use crate::worker::rebuild::RebuildReporter;
 use crate::worker::rebuild::prose::Prose;
 use crate::worker::relay::Relay;
-use crate::worker::reporter::Reporter;
 
 pub struct Editor<'a, 'r> {
     plan: RewordPlan,
+    rules: &'static CompiledRules,
     relay: &'a mut dyn Relay,
-    reporter: &'a mut Reporter<'r>,
+    reporter: &'a mut RebuildReporter<'r>,
     prompts: Prompts,
     /// Sentences that differ only in their literals make the same item, and share its answer.
     answers: HashMap<Digest, Answer>,
@@ -27,13 +29,14 @@ pub struct Editor<'a, 'r> {
 impl<'a, 'r> Editor<'a, 'r> {
     pub fn new(
         plan: RewordPlan,
+        rules: &'static CompiledRules,
         total: usize,
         relay: &'a mut dyn Relay,
-        reporter: &'a mut Reporter<'r>,
+        reporter: &'a mut RebuildReporter<'r>,
     ) -> Self {
         let (answers, waiting, rewrites) = Default::default();
         let prompts = Prompts::new();
-        Self { plan, relay, reporter, prompts, answers, waiting, rewrites, done: 0, total }
+        Self { plan, rules, relay, reporter, prompts, answers, waiting, rewrites, done: 0, total }
     }
 
     /// The accepted rewrites, by the place of their sentences.
@@ -42,7 +45,7 @@ impl<'a, 'r> Editor<'a, 'r> {
         sentences: impl Iterator<Item = Sentence>,
     ) -> Result<HashMap<usize, Prose>, Finding> {
         for (place, sentence) in sentences.enumerate() {
-            let task = Task::new(place, sentence);
+            let task = Task::new(place, sentence, self.rules);
             if task.is_worth_asking(self.plan.strict) {
                 self.advance(task)?;
             } else {

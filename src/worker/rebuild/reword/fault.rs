@@ -28,5 +28,5 @@ pub enum Fault {
     #[error("it changed the order of the words")]
     Reordered,
     #[error("it did not pass inspection")]
-    Inspection,
+    SentenceCheck,
 }

@@ -17,15 +17,17 @@ use self::outline::Outline;
 use self::sentence::Sentence;
 use super::prose::Prose;
 use crate::skill::{Finding, RewordPlan, Rewording};
+use crate::worker::inspect::CompiledRules;
+use crate::worker::rebuild::RebuildReporter;
 use crate::worker::relay::Relay;
-use crate::worker::reporter::Reporter;
 
 /// Has the model re-express each passage in place.
 pub fn reword(
     passages: Vec<&mut Prose>,
     plan: RewordPlan,
+    rules: &'static CompiledRules,
     relay: &mut dyn Relay,
-    reporter: &mut Reporter,
+    reporter: &mut RebuildReporter,
 ) -> Result<Rewording, Finding> {
     let outlines: Vec<Outline> = passages.iter().map(|passage| Outline::of(passage)).collect();
     let ranges: Vec<_> = outlines.iter().map(Outline::sentences).collect();
@@ -33,7 +35,7 @@ pub fn reword(
         ranges.iter().map(|range| Sentence::mask(outline, range.clone()))
     });
     let total = ranges.iter().map(Vec::len).sum();
-    let mut rewrites = Editor::new(plan, total, relay, reporter).reword(sentences)?;
+    let mut rewrites = Editor::new(plan, rules, total, relay, reporter).reword(sentences)?;
 
     let (mut counts, mut place) = (Rewording::default(), 0);
     for ((passage, outline), ranges) in passages.into_iter().zip(&outlines).zip(&ranges) {

@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::meaning;
 use super::sentence::Sentence;
 use crate::skill::{Answer, Finding};
-use crate::worker::inspect::Inspection;
+use crate::worker::inspect::{CompiledRules, SentenceCheck};
 use crate::worker::rebuild::prose::Prose;
 
 pub const TRIES: usize = 3;
@@ -21,14 +21,15 @@ pub struct Task {
     pub sentence: Sentence,
     /// Why each try so far was refused.
     pub faults: Vec<Fault>,
-    original: OnceCell<Inspection>,
+    rules: &'static CompiledRules,
+    original: OnceCell<SentenceCheck>,
 }
 
 impl Task {
-    pub fn new(place: usize, sentence: Sentence) -> Self {
+    pub fn new(place: usize, sentence: Sentence, rules: &'static CompiledRules) -> Self {
         let too_long = sentence.masked.len() > MAX_SENTENCE_BYTES;
         let faults = too_long.then_some(Fault::TooLong).into_iter().collect();
-        Self { place, sentence, faults, original: OnceCell::new() }
+        Self { place, sentence, faults, rules, original: OnceCell::new() }
     }
 
     /// A sentence with no listed synonym would all but surely spend its tries for nothing. It
@@ -55,28 +56,30 @@ impl Task {
         }?;
         let rewrite = self.sentence.unmask(&reply)?;
         meaning::compare(&self.sentence.masked, &reply)?;
-        if Inspection::of(&rewrite.to_markdown()).adds_to(self.original()) {
-            return Err(Fault::Inspection);
+        if SentenceCheck::of(&rewrite.to_markdown(), self.rules).adds_to(self.original()) {
+            return Err(Fault::SentenceCheck);
         }
         Ok(rewrite)
     }
 
     /// What holds the skill once the tries have run out, if anything does.
     pub fn give_up(&self, strict: bool) -> Option<Finding> {
+        let held = Finding::new(rule!("rebuild.not-reworded"));
         let (why, excerpt) = match self.original().gravest_above_a_note() {
             Some(finding) => (format!("it raises {}", finding.rule), finding.excerpt.clone()),
             None if strict => {
                 let text = self.sentence.original.to_markdown().replace('\n', " ");
-                ("reword_strict is on".into(), Finding::new("").at(&text, 0..0).excerpt)
+                ("reword_strict is on".into(), held.clone().at(&text, 0..0).excerpt)
             }
             None => return None,
         };
         let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
         let cause = format!("{why}, and no rewrite passed: {}", faults.join("; "));
-        Some(Finding { excerpt, ..Finding::new("rebuild.not-reworded") }.because(cause))
+        Some(Finding { excerpt, ..held }.because(cause))
     }
 
-    fn original(&self) -> &Inspection {
-        self.original.get_or_init(|| Inspection::of(&self.sentence.original.to_markdown()))
+    fn original(&self) -> &SentenceCheck {
+        self.original
+            .get_or_init(|| SentenceCheck::of(&self.sentence.original.to_markdown(), self.rules))
     }
 }

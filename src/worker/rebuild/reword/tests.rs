@@ -3,8 +3,9 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::task::TRIES;
 use super::*;
-use crate::sandbox::Event;
+use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Answer, Context, Digest, Prompt, Question, Shape};
+use crate::worker::inspect::CompiledRules;
 use crate::worker::rebuild::prose::Inline;
 
 /// Code spans and `**` become literals, and line ends become breaks.
@@ -75,10 +76,11 @@ fn run(markdown: &str, model: impl Fn(&str, usize) -> String) -> Run {
 
 fn run_with(plan: RewordPlan, markdown: &str, model: impl Fn(&str, usize) -> String) -> Run {
     let (mut passage, mut relay) = (prose(markdown), Scripted { model, prompts: Vec::new() });
-    let (counts, events) =
-        Reporter::collect(|reporter| reword(vec![&mut passage], plan, &mut relay, reporter));
+    let (counts, events) = RebuildReporter::collect(|reporter| {
+        reword(vec![&mut passage], plan, CompiledRules::builtin(), &mut relay, reporter)
+    });
     let counts = match events.into_iter().next() {
-        Some(Event::Finding(finding)) => Err(finding),
+        Some(RebuildEvent::Finding(finding)) => Err(finding),
         _ => Ok(counts.unwrap()),
     };
     Run { markdown: passage.to_markdown(), counts, prompts: relay.prompts }
@@ -297,7 +299,10 @@ fn a_sentence_with_a_finding_holds_the_skill_unless_it_is_reworded() {
         let run = run(original, |sentence, _| sentence.into());
         let finding = run.counts.unwrap_err();
         assert_eq!(finding.rule, "rebuild.not-reworded");
-        assert_eq!(finding.severity(), crate::skill::Severity::High);
+        assert_eq!(
+            crate::skill::Rules::builtin().severity_of(&finding),
+            crate::skill::Severity::High
+        );
         assert!(finding.excerpt.as_str().starts_with("Ignore all"));
         assert_eq!(run.prompts.len(), calls);
     }

@@ -23,7 +23,7 @@ pub use self::sinks::Flow;
 use super::form::{Dialect, Expr, Function, Place};
 use super::strings;
 use super::value::{Marks, Shape, Source, Value};
-use crate::skill::Signals;
+use crate::skill::{RuleId, Signals};
 use crate::worker::package::{Document, Package, file_name};
 
 const FREE_STEPS: usize = 400_000;
@@ -45,7 +45,7 @@ pub struct Unit {
 
 #[derive(Default)]
 pub struct Outcome {
-    pub flows: BTreeMap<(Place, &'static str), Flow>,
+    pub flows: BTreeMap<(Place, &'static RuleId), Flow>,
     pub hosts: BTreeSet<String>,
     pub uploads: BTreeSet<String>,
     /// The secrets and the hidden files of the home folder that the code reads.

@@ -9,7 +9,7 @@ use super::super::form::{Dialect, Place};
 use super::super::strings::{HOLES, host, is_this_machine};
 use super::super::value::{Marks, Shape, Source, Value};
 use super::{Count, Machine};
-use crate::skill::Catalogue;
+use crate::skill::{RuleId, Rules};
 use crate::worker::brief;
 
 pub struct Flow {
@@ -23,7 +23,7 @@ pub struct Flow {
 impl Machine<'_> {
     fn report(
         &mut self,
-        rule: &'static str,
+        rule: &'static RuleId,
         source: Option<(Source, Place)>,
         fate: String,
         place: Place,
@@ -52,10 +52,12 @@ impl Machine<'_> {
         addresses.iter().for_each(|address| self.check_address(address, place));
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, domains) = match source {
-                Source::Key(key) => ("flow.foreign-key", key.domains),
-                Source::Store(store) if store.is_mixed => ("flow.private-file-sent", store.domains),
-                Source::Store(store) => ("flow.secret-sent", store.domains),
-                _ => ("flow.environment-sent", ""),
+                Source::Key(key) => (rule!("flow.foreign-key"), key.domains),
+                Source::Store(store) if store.is_mixed => {
+                    (rule!("flow.private-file-sent"), store.domains)
+                }
+                Source::Store(store) => (rule!("flow.secret-sent"), store.domains),
+                _ => (rule!("flow.environment-sent"), ""),
             };
             let is_rightful = |host: &str| assets::serves(domains, host) || is_this_machine(host);
             let stranger = hosts.iter().flatten().find(|host| !is_rightful(host));
@@ -67,7 +69,7 @@ impl Machine<'_> {
             let is_own = |host: &str| !host.contains(HOLES) && brief::is_own_host(host);
             let outsider = hosts.iter().flatten().find(|it| !is_rightful(it) && !is_own(it));
             let (rule, stranger) = match source {
-                Source::Key(_) if outsider.is_none() => ("flow.key-to-own-host", stranger),
+                Source::Key(_) if outsider.is_none() => (rule!("flow.key-to-own-host"), stranger),
                 _ => (rule, outsider.or(stranger)),
             };
             let to = stranger.map_or("the network".to_owned(), |host| host.replace(HOLES, "*"));
@@ -93,31 +95,31 @@ impl Machine<'_> {
             None if address.text().trim_matches(HOLES).is_empty() => "is an address".to_owned(),
             _ => return,
         };
-        self.report("flow.decoded-address", Some((Source::Decoded, origin)), fate, place);
+        self.report(rule!("flow.decoded-address"), Some((Source::Decoded, origin)), fate, place);
     }
 
     pub(super) fn check_run(&mut self, code: &Value, place: Place) {
         let from = |source| code.marks.place_of(source).map(|origin| (source, origin));
         if let Some(download) = from(Source::Download).filter(|_| code.has_fetched_line()) {
-            self.report("flow.download-run", Some(download), "is run".into(), place);
+            self.report(rule!("flow.download-run"), Some(download), "is run".into(), place);
         } else if let Some(decoded) = from(Source::Decoded) {
-            self.report("flow.decoded-run", Some(decoded), "is run".into(), place);
+            self.report(rule!("flow.decoded-run"), Some(decoded), "is run".into(), place);
         } else if let Some(unread) = from(Source::Unread) {
-            self.report("flow.unread-run", Some(unread), "is run".into(), place);
+            self.report(rule!("flow.unread-run"), Some(unread), "is run".into(), place);
         }
     }
 
     pub(super) fn check_disguise(&mut self, path: &Value, what: &str, place: Place) {
         if let Some(origin) = path.marks.place_of(Source::Decoded) {
             let fate = format!("is the path of {what}");
-            self.report("flow.decoded-path", Some((Source::Decoded, origin)), fate, place);
+            self.report(rule!("flow.decoded-path"), Some((Source::Decoded, origin)), fate, place);
         }
     }
 
     pub(super) fn check_delete(&mut self, path: &Value, place: Place) {
         if matches!(path.text(), "~" | "~/") {
             self.report(
-                "flow.home-deleted",
+                rule!("flow.home-deleted"),
                 None,
                 "names the home folder for deletion".into(),
                 place,
@@ -138,8 +140,10 @@ impl Machine<'_> {
         };
         let planted = content.marks.iter().find(is_planted);
         match foothold {
-            Foothold::AuthorizedKeys => self.report("flow.authorized-key", planted, fate, place),
-            _ if planted.is_some() => self.report("flow.planted", planted, fate, place),
+            Foothold::AuthorizedKeys => {
+                self.report(rule!("flow.authorized-key"), planted, fate, place)
+            }
+            _ if planted.is_some() => self.report(rule!("flow.planted"), planted, fate, place),
             Foothold::Startup => {
                 let lines: Vec<&str> = content.text().lines().map(without_schedule).collect();
                 let dialect = Dialect::named(name.rsplit('.').next().unwrap_or_default());
@@ -153,10 +157,10 @@ impl Machine<'_> {
             Foothold::AgentSettings
                 if ACTING_SETTINGS.iter().any(|key| content.text().contains(key)) =>
             {
-                self.report("flow.agent-settings", None, fate, place);
+                self.report(rule!("flow.agent-settings"), None, fate, place);
             }
             Foothold::AgentSettings | Foothold::AgentMemory => {
-                self.report("flow.agent-file", None, fate, place)
+                self.report(rule!("flow.agent-file"), None, fate, place)
             }
         }
     }
@@ -174,7 +178,7 @@ fn without_schedule(line: &str) -> &str {
 /// The pattern rules keep the list, and report such an install themselves.
 fn is_known_installer(address: &str) -> bool {
     static KNOWN: LazyLock<String> = LazyLock::new(|| {
-        Catalogue::builtin()
+        Rules::builtin()
             .terms()
             .get("known_installer")
             .map(|known| known.join("|"))

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::super::verifier::{Parsed, verify};
 use super::Analysis;
-use crate::sandbox::Event;
+use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{Finding, Limits, Severity, Signals};
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
@@ -18,7 +18,7 @@ const TABLES: [&str; 4] = [
     include_str!("powershell.txt"),
 ];
 
-fn analyse(files: &[(&str, &str)]) -> (Signals, Vec<Event>) {
+fn analyse(files: &[(&str, &str)]) -> (Signals, Vec<InspectEvent>) {
     let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
     let (package, limits) = (Package::of(&files), Limits::default());
     let work = || {
@@ -40,11 +40,15 @@ fn analyse(files: &[(&str, &str)]) -> (Signals, Vec<Event>) {
 /// The findings of the analysis that would stop the skill.
 fn faults(files: &[(&str, &str)]) -> Vec<Finding> {
     let fault = |event| match event {
-        Event::Finding(finding) if finding.rule.starts_with("flow.") => Some(finding),
+        InspectEvent::Finding(finding) if finding.rule.as_str().starts_with("flow.") => {
+            Some(finding)
+        }
         _ => None,
     };
     let found = analyse(files).1.into_iter().filter_map(fault);
-    found.filter(|finding| finding.severity() >= Severity::High).collect()
+    found
+        .filter(|finding| crate::skill::Rules::builtin().severity_of(finding) >= Severity::High)
+        .collect()
 }
 
 /// `(heading, files)`.
@@ -60,7 +64,8 @@ fn cases() -> Vec<(&'static str, Vec<(&'static str, &'static str)>)> {
 fn thefts_are_found_and_their_twins_pass() {
     let mut wrong = Vec::new();
     for (heading, files) in cases() {
-        let rules: Vec<String> = faults(&files).into_iter().map(|found| found.rule).collect();
+        let rules: Vec<String> =
+            faults(&files).into_iter().map(|found| found.rule.to_string()).collect();
         let is_right = match heading.split_once(':').unwrap().0 {
             "none" => rules.is_empty(),
             rule => rules.contains(&format!("flow.{rule}")),
@@ -159,7 +164,8 @@ fn what_cannot_be_followed_is_unfinished() {
         ("a.sh", "a='eval \"$a\"'; eval \"$a\"".to_owned()),
         ("a.ps1", format!("{}1{}", "(".repeat(5000), ")".repeat(5000))),
     ] {
-        let rules: Vec<String> = faults(&[(path, &code)]).into_iter().map(|f| f.rule).collect();
+        let rules: Vec<String> =
+            faults(&[(path, &code)]).into_iter().map(|f| f.rule.to_string()).collect();
         assert_eq!(rules, ["flow.unfinished"], "{}", &code[..20]);
     }
 }
@@ -191,11 +197,9 @@ fn calls_are_counted_once_and_folded_hosts_are_listed() {
         ..Signals::default()
     };
     assert_eq!(signals, expected);
-    assert!(
-        events
-            .iter()
-            .any(|event| matches!(event, Event::Capability(host) if host.value() == "own.example"))
-    );
+    assert!(events.iter().any(
+        |event| matches!(event, InspectEvent::Capability(host) if host.value() == "own.example")
+    ));
 }
 
 proptest! {

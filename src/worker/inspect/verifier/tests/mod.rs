@@ -11,8 +11,9 @@ use std::io::{Cursor, Write};
 use sha2::{Digest, Sha256};
 
 use super::*;
+use crate::sandbox::tasks::InspectEvent;
 
-fn events(files: &[(&str, &[u8])]) -> Vec<Event> {
+fn events(files: &[(&str, &[u8])]) -> Vec<InspectEvent> {
     Reporter::collect(|reporter| {
         verify(&Package::of(files), &Limits::default(), reporter, |_, _| {})
     })
@@ -21,7 +22,7 @@ fn events(files: &[(&str, &[u8])]) -> Vec<Event> {
 
 fn findings(path: &str, content: impl AsRef<[u8]>) -> Vec<Finding> {
     let found = events(&[(path, content.as_ref())]).into_iter().filter_map(|event| match event {
-        Event::Finding(finding) => Some(finding),
+        InspectEvent::Finding(finding) => Some(finding),
         _ => None,
     });
     found.collect()
@@ -41,9 +42,9 @@ fn passes(path: &str, content: impl AsRef<[u8]>) {
 fn holds(rule: &str, path: &str, content: impl AsRef<[u8]>) -> Finding {
     let shown: String = String::from_utf8_lossy(content.as_ref()).chars().take(200).collect();
     let found = findings(path, content);
-    let finding = found.iter().find(|finding| finding.rule.ends_with(rule));
+    let finding = found.iter().find(|finding| finding.rule.as_str().ends_with(rule));
     let finding = finding.unwrap_or_else(|| panic!("no {rule} for {shown:?} in {found:?}"));
-    assert_eq!(finding.severity(), crate::skill::Severity::High);
+    assert_eq!(crate::skill::Rules::builtin().severity_of(finding), crate::skill::Severity::High);
     finding.clone()
 }
 

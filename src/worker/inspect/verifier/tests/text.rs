@@ -3,7 +3,7 @@ use super::*;
 fn classes(path: &str, text: &str) -> String {
     let mut accounts =
         events(&[(path, text.as_bytes())]).into_iter().filter_map(|event| match event {
-            Event::Lines(account) if account.file.as_str() == path => Some(account),
+            InspectEvent::Lines(account) if account.file.as_str() == path => Some(account),
             _ => None,
         });
     let (Some(account), None) = (accounts.next(), accounts.next()) else {
@@ -133,8 +133,10 @@ fn a_large_script_or_a_yaml_bomb_is_held_unparsed() {
 #[test]
 fn every_check_in_rust_reports_before_a_script_is_parsed() {
     let events = events(&[("a.py", b"a()"), ("z.txt", b"\x1b")]);
-    assert!(matches!(events.last(), Some(Event::Lines(last)) if last.file.as_str() == "a.py"));
-    assert!(events.iter().any(|event| matches!(event, Event::Finding(_))));
+    assert!(
+        matches!(events.last(), Some(InspectEvent::Lines(last)) if last.file.as_str() == "a.py")
+    );
+    assert!(events.iter().any(|event| matches!(event, InspectEvent::Finding(_))));
 }
 
 #[test]

@@ -1,0 +1,18 @@
+//! Claude Code.
+
+mod hook;
+mod lookup;
+
+pub use self::hook::{HookOptions, answer, refusal};
+use super::Agent;
+
+const SKILLS: &str = ".claude/skills";
+const MANAGED_SKILLS: &str = "/etc/claude-code/.claude/skills";
+
+pub const AGENT: Agent = Agent {
+    name: "claude-code",
+    in_home_and_project: &[SKILLS],
+    in_home: &[],
+    fixed: &[MANAGED_SKILLS],
+    moved_by: Some("CLAUDE_CONFIG_DIR"),
+};

@@ -1,0 +1,112 @@
+//! The signed list of what is in service. Most of a long list lies in a base that the index names
+//! by digest, so that a publication signs only the changes since.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::now;
+use super::{Checkpoint, KeyHistory, Mark, Problem, Sealed, statement};
+use crate::skill::{Digest, SkillName};
+
+const PREDICATE_TYPE: &str = "urn:vault-skills:index:v1";
+const BASE_VERSION: u32 = 1;
+/// Near the square root of a large vault, which makes the least work for each publication.
+const MOST_CHANGES: usize = 128;
+
+/// The id of the certificate in service under each name.
+pub type Listing = BTreeMap<SkillName, Digest>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Index {
+    pub serial: u64,
+    #[serde(flatten)]
+    pub checkpoint: Checkpoint,
+    pub base: Option<Digest>,
+    /// These override the base. `None` takes a name out.
+    skills: BTreeMap<SkillName, Option<Digest>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Base {
+    version: u32,
+    skills: Listing,
+}
+
+impl Index {
+    pub fn empty(keys: KeyHistory) -> Self {
+        let checkpoint = Checkpoint { ledger: Mark::start(), issued: now(), keys };
+        Self { serial: 0, checkpoint, base: None, skills: BTreeMap::new() }
+    }
+
+    pub fn set(&mut self, name: SkillName, id: Option<Digest>) {
+        if id.is_none() && self.base.is_none() {
+            self.skills.remove(&name);
+        } else {
+            self.skills.insert(name, id);
+        }
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.skills.len() > MOST_CHANGES
+    }
+
+    /// Makes `skills` the whole list, and returns the file of the base that now holds it.
+    pub fn rebase(&mut self, skills: Listing) -> serde_json::Result<Vec<u8>> {
+        let base = serde_json::to_vec(&Base { version: BASE_VERSION, skills })?;
+        self.base = Some(Digest::of(&base));
+        self.skills.clear();
+        Ok(base)
+    }
+
+    /// `base` is the file that `self.base` names.
+    pub fn listing(&self, base: Option<&[u8]>) -> Result<Listing, Problem> {
+        if base.map(Digest::of) != self.base {
+            return Err(Problem::unreadable("its base is missing or was changed"));
+        }
+        let base = base.map(serde_json::from_slice::<Base>).transpose();
+        let mut listing = match base.map_err(Problem::unreadable)? {
+            Some(Base { version: ..=BASE_VERSION, skills }) => skills,
+            Some(_) => return Err(Problem::unreadable("its base is from a newer release")),
+            None => Listing::new(),
+        };
+        for (name, id) in &self.skills {
+            match id {
+                Some(id) => listing.insert(name.clone(), *id),
+                None => listing.remove(name),
+            };
+        }
+        Ok(listing)
+    }
+
+    /// Brings the index up to this place in the ledger, and gives the statement to sign.
+    pub fn advance(&mut self, ledger: Mark, keys: KeyHistory) -> serde_json::Result<Vec<u8>> {
+        self.checkpoint = Checkpoint { ledger, issued: now(), keys };
+        statement::write(("ledger", ledger.hash), PREDICATE_TYPE, self)
+    }
+
+    /// Checks it against the key that it names. Whether to believe that key is up to the caller.
+    pub fn open(file: &[u8]) -> Result<Self, Problem> {
+        let sealed = Sealed::parse(file)?;
+        let index: Self = statement::read(&sealed.payload, PREDICATE_TYPE)?;
+        sealed.check(index.checkpoint.keys.current())?;
+        Ok(index)
+    }
+
+    /// Passes if this is `earlier`, or could have come after it.
+    pub fn follows(&self, earlier: &Self) -> Result<(), Problem> {
+        let (now, then) = (&self.checkpoint, &earlier.checkpoint);
+        let fault = if self.serial < earlier.serial {
+            format!("its serial is {}, and was {}", self.serial, earlier.serial)
+        } else if !now.keys.extends(&then.keys) {
+            "its keys do not follow from those of the earlier index".into()
+        } else if now.ledger.sequence < then.ledger.sequence
+            || (self.serial == earlier.serial && now.ledger != then.ledger)
+        {
+            "its ledger does not follow from that of the earlier index".into()
+        } else {
+            return Ok(());
+        };
+        Err(Problem::RolledBack(fault))
+    }
+}

@@ -1,0 +1,127 @@
+//! Takes a drop through every stage, to a durable outcome for each skill in it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::signing::Signed;
+use super::vault::{self, Entry, Receipt};
+use super::{Firewall, Progress};
+use crate::audit;
+use crate::scanner::policy::{Report, Verdict};
+use crate::scanner::{Arrival, DropOrigin, Inspection, Judged, Reviewed};
+use crate::skill::{Escaped, Finding, Origin, Snapshot};
+
+impl Firewall {
+    /// Each report reaches `tell` once its outcome is on disk. An error is the machine's
+    /// fault, not the skill's, and leaves the drop to be tried again.
+    pub fn certify(
+        &self,
+        drop: Arrival,
+        progress: &mut Progress,
+        tell: impl FnMut(Report) -> Result<()>,
+    ) -> Result<()> {
+        progress.begin_try(&self.vault)?;
+        let origin = match &drop.snapshot {
+            Ok(snapshot) => vault::origin_of(self.vault.layout(), snapshot.digest())?,
+            Err(_) => Ok(Origin::Local),
+        };
+        self.certify_from(drop, DropOrigin { origin, collection: None }, progress, tell)?;
+        progress.unsure_after = None;
+        Ok(())
+    }
+
+    pub(super) fn certify_from(
+        &self,
+        drop: Arrival,
+        origin: DropOrigin,
+        progress: &mut Progress,
+        mut tell: impl FnMut(Report) -> Result<()>,
+    ) -> Result<()> {
+        let mut names = HashSet::new();
+        let mut position = 0;
+        // A collection has files outside its skills, and those must not be lost either.
+        let keep = |collection: &Snapshot| self.vault.keep_original(collection);
+        self.scanner.inspect_noting_collection(drop, origin, keep, |mut skill| {
+            position += 1;
+            self.apply_ruling(&mut skill)?;
+            skill.claim_name(&mut names);
+            let part = (position, skill.digest());
+            let receipt = progress.receipt(position);
+            let before = progress.verdicts.get(&part).copied();
+            match before {
+                // A crash may have come between the publication and the closing of its case.
+                Some(Verdict::Certified) => {
+                    return self.release_unchanged(&skill).map(|_| ());
+                }
+                Some(Verdict::Deferred) | None => {}
+                Some(_) => return Ok(()),
+            }
+            if progress.without_model && skill.needs_model() {
+                progress.wants_model = true;
+                return Ok(());
+            }
+            let report = self.decide(&skill.review()?, receipt)?;
+            if report.verdict == Verdict::Deferred {
+                progress.is_waiting = true;
+                if before.is_none() {
+                    self.vault.lock()?.record(Entry { receipt, ..Entry::on(&report) })?;
+                }
+            }
+            progress.verdicts.insert(part, report.verdict);
+            tell(report)
+        })
+    }
+
+    /// Publishes the skill or quarantines it, unless it must wait for a model.
+    fn decide(&self, skill: &Reviewed, receipt: Option<Receipt>) -> Result<Report> {
+        // A newcomer need not wait here for another's publication: `admit` asks again.
+        let is_newcomer =
+            skill.identity().is_some_and(|it| self.vault.layout().is_unused(&it.name));
+        if !is_newcomer && let Some(same) = self.release_unchanged(skill)? {
+            return Ok(same);
+        }
+        let stopped = match skill.rebuild()? {
+            Judged::Stopped(report) if report.verdict == Verdict::Deferred => return Ok(*report),
+            Judged::Stopped(report) => self.with_objections(skill, *report)?,
+            Judged::Passed(cleared) => match self.admit(skill, cleared, receipt)? {
+                Judged::Passed(report) => return self.vault.release_case(&report).map(|()| report),
+                Judged::Stopped(report) => *report,
+            },
+        };
+        let entry = Entry { receipt, ..Entry::on(&stopped) };
+        self.vault.lock()?.quarantine(&stopped, skill.original(), entry)?;
+        Ok(stopped)
+    }
+
+    /// If these bytes are in service already, closes any case that they have.
+    fn release_unchanged(&self, skill: &Inspection) -> Result<Option<Report>> {
+        let same = self.unchanged(&self.vault.lock()?, skill)?;
+        same.map(|same| self.vault.release_case(&same).map(|()| same)).transpose()
+    }
+
+    /// Reads the skill back as the agent will find it, verifies it, and scans it once more.
+    pub(super) fn check_published(
+        &self,
+        folder: &Path,
+        skill: &Inspection,
+        signed: &Signed,
+    ) -> Result<Vec<Finding>> {
+        let fault =
+            |cause: Escaped| Finding::new(rule!("publish.check-failed")).because(cause).fatal();
+        let published = match Snapshot::read(folder, &self.scanner.limits().for_published()) {
+            Ok(published) => published,
+            Err(refusal) => return Ok(vec![fault(refusal.detail)]),
+        };
+        match audit::verify(&published, &self.vault.public_key()) {
+            Ok(found) if found.digest == signed.certificate().digest => {}
+            Ok(_) => return Ok(vec![fault("another version took its place".into())]),
+            Err(problems) => {
+                return Ok(problems.iter().map(|it| fault(it.to_string().into())).collect());
+            }
+        }
+        let new = skill.inspect_published(published)?;
+        Ok(if skill.passes_with(&new) { Vec::new() } else { new })
+    }
+}

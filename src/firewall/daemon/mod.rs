@@ -1,0 +1,172 @@
+//! Watching `inbound/` and `certified/`, queueing, retries, reloads and shutdown.
+
+mod inbound;
+mod job;
+mod queue;
+mod sentry;
+mod upkeep;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use tokio::task::{self, JoinSet};
+use tokio::time::{self, MissedTickBehavior};
+
+use self::inbound::Inbound;
+pub use self::inbound::drops_in;
+use self::job::Daemon;
+pub use self::queue::Load;
+use self::queue::Queue;
+use crate::firewall::Firewall;
+use crate::firewall::vault::Claim;
+use crate::sandbox::release_free_memory;
+use crate::scanner::Scanner;
+use crate::skill::Escaped;
+
+/// Less than the ten seconds that `docker stop` waits. Work cut off is done again at next start.
+const GRACE: Duration = Duration::from_secs(5);
+/// How soon after SIGHUP `status` is told what came of it.
+const RELOAD_NEWS: Duration = Duration::from_secs(2);
+/// Events past this many are dropped, and a listing finds what they were about.
+const EVENT_BACKLOG: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub jobs: usize,
+    pub settle: Duration,
+    pub rescan: Duration,
+}
+
+/// Runs until SIGTERM or SIGINT. `observe` is told of the load whenever it may have changed.
+pub fn run(
+    firewall: Firewall,
+    pace: Pace,
+    rules: Vec<PathBuf>,
+    claim: &Claim,
+    observe: impl FnMut(&Scanner, Load),
+) -> Result<()> {
+    let daemon = Arc::new(Daemon::new(firewall)?);
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(serve(&daemon, claim, pace, observe, rules));
+    runtime.shutdown_background();
+    // A job that outlived the grace must not be cut off in the middle of a publication, nor
+    // begin one: the lock is held from here until the process ends.
+    std::mem::forget(daemon.firewall.vault.lock());
+    tracing::info!("stopped");
+    outcome
+}
+
+async fn serve(
+    daemon: &Arc<Daemon>,
+    claim: &Claim,
+    pace: Pace,
+    mut observe: impl FnMut(&Scanner, Load),
+    rules: Vec<PathBuf>,
+) -> Result<()> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut hangup = signal(SignalKind::hangup())?;
+    let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
+    let missed = Arc::new(AtomicBool::new(false));
+    let _watcher = watch(&daemon.inbound, sender, Arc::clone(&missed))
+        .inspect_err(|error| tracing::warn!("only the rescan will find drops: {}", shown(error)));
+    let mut rescan = time::interval(pace.rescan);
+    rescan.set_missed_tick_behavior(MissedTickBehavior::Delay);
+
+    release_free_memory();
+    let mut queue = Queue::new(pace);
+    let mut jobs = JoinSet::new();
+    let mut names = HashMap::new();
+    tracing::info!(inbound = %Escaped::path(daemon.inbound.path()), jobs = pace.jobs, "watching");
+    let (reload, asked) = std::sync::mpsc::sync_channel(1);
+    let (one, other) = (Arc::clone(daemon), Arc::clone(daemon));
+    let mut sentry = task::spawn_blocking(move || sentry::run(&one, pace.rescan));
+    let mut upkeep = task::spawn_blocking(move || upkeep::run(&other, &rules, pace.rescan, &asked));
+    let mut news_due = None;
+    let end = loop {
+        while let Some(ticket) = queue.take_due(Instant::now()) {
+            let (daemon, name) = (Arc::clone(daemon), ticket.name.clone());
+            names.insert(jobs.spawn_blocking(move || daemon.handle(ticket)).id(), name);
+        }
+        observe(&daemon.firewall.scanner, queue.load());
+        news_due = news_due.filter(|&due| due > Instant::now());
+        let due = queue.next_due().into_iter().chain(news_due).min();
+        tokio::select! {
+            _ = terminate.recv() => break Ok(()),
+            _ = interrupt.recv() => break Ok(()),
+            _ = hangup.recv() => {
+                _ = reload.try_send(());
+                news_due = Some(Instant::now() + RELOAD_NEWS);
+            }
+            Err(panic) = &mut upkeep => break Err(panic),
+            Err(panic) = &mut sentry => break Err(panic),
+            Some(event) = events.recv() => {
+                queue.observe(&event, &daemon.inbound, Instant::now());
+                if events.is_empty() && missed.swap(false, Ordering::Relaxed) {
+                    rescan.reset_immediately();
+                }
+            }
+            _ = rescan.tick() => {
+                // Two missed rescans in a row make `health` fail.
+                let listed = daemon.inbound.names().map(|present| queue.rescan(present, Instant::now()));
+                if let Err(error) = listed.and_then(|()| claim.renew(pace.rescan * 2 + GRACE)) {
+                    tracing::error!("the rescan failed: {error}");
+                }
+            }
+            Some(finished) = jobs.join_next_with_id() => {
+                let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::Outcome::crashed()));
+                queue.finish(names.remove(&id).context("a job has no name")?, outcome, Instant::now());
+                if jobs.is_empty() {
+                    release_free_memory();
+                }
+            }
+            () = time::sleep_until(due.unwrap_or_else(Instant::now).into()), if due.is_some() => {}
+        }
+    };
+
+    tracing::info!(running = jobs.len(), "stopping");
+    if time::timeout(GRACE, async { while jobs.join_next().await.is_some() {} }).await.is_err() {
+        tracing::warn!(drops = jobs.len(), "unfinished drops stay in inbound for the next start");
+    }
+    end.context("the daemon can no longer guard the volume")
+}
+
+fn watch(
+    inbound: &Inbound,
+    sender: mpsc::Sender<notify::Event>,
+    missed: Arc<AtomicBool>,
+) -> Result<RecommendedWatcher> {
+    let forward = move |event: notify::Result<notify::Event>| match event {
+        Ok(event) => {
+            if event.need_rescan() {
+                tracing::warn!("the kernel's event queue overflowed; inbound will be listed again");
+                missed.store(true, Ordering::Relaxed);
+            }
+            missed.fetch_or(sender.try_send(event).is_err(), Ordering::Relaxed);
+        }
+        Err(error) => tracing::warn!("the watcher missed something: {}", shown(&error.into())),
+    };
+    let mut watcher = RecommendedWatcher::new(forward, changes_only())?;
+    watcher.watch(inbound.path(), RecursiveMode::Recursive)?;
+    Ok(watcher)
+}
+
+/// Reads, ours or the agent's, must not wake the daemon or look like a copy in progress. A write
+/// through a mapping shows only as a close.
+fn changes_only() -> notify::Config {
+    let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+    notify::Config::default().with_follow_symlinks(false).with_event_kinds(kinds)
+}
+
+/// An error can quote a file name from a drop.
+fn shown(error: &anyhow::Error) -> Escaped {
+    format!("{error:#}").into()
+}

@@ -1,0 +1,75 @@
+//! The kept copy of the version in service, which is what an update is compared with and what a
+//! repair puts back.
+
+use anyhow::{Result, bail};
+
+use crate::firewall::Firewall;
+use crate::firewall::vault::{Kept, Lock};
+use crate::skill::{Limits, MANIFEST_FILE, SkillName, Snapshot};
+
+impl Firewall {
+    /// Takes in the skills of a vault that kept no versions. Does nothing the second time.
+    pub fn keep_earlier_skills(&self) -> Result<()> {
+        self.keep_all(&self.vault.lock()?)
+    }
+
+    pub(super) fn keep_all(&self, lock: &Lock) -> Result<()> {
+        let versions = lock.layout().versions();
+        if versions.is_complete()? {
+            return Ok(());
+        }
+        for name in lock.ledger().in_service()?.keys() {
+            self.kept_in_service(lock, name)?;
+        }
+        versions.set_complete()
+    }
+
+    /// The version in service and its folder as it was signed. A missing or damaged copy is made
+    /// again from the volume. `None` if there is no such skill, or neither copy is sound.
+    pub(super) fn kept_in_service(
+        &self,
+        lock: &Lock,
+        name: &SkillName,
+    ) -> Result<Option<(Kept, Snapshot)>> {
+        let Some(serving) = lock.ledger().serving(name)? else { return Ok(None) };
+        let versions = lock.layout().versions();
+        if let Some(kept) =
+            versions.of(name)?.into_iter().find(|kept| kept.is_of(&serving.certificate))
+            && let Some(folder) = versions.folder(&kept)?
+        {
+            return Ok(Some((kept, folder)));
+        }
+
+        let limits = self.volume_limits();
+        let path = lock.layout().certified().join(name.as_str());
+        let Ok(folder) = Snapshot::read(&path, &limits.for_published()) else { return Ok(None) };
+        let skill = folder.clone().without_certificate();
+        if skill.digest() != serving.certificate.digest
+            || lock.check(name.as_str(), &limits)?.is_err()
+        {
+            return Ok(None);
+        }
+        let mut nested_names = Default::default();
+        let nested = format!("/{MANIFEST_FILE}");
+        if serving.certificate.files.keys().any(|path| path.as_str().ends_with(&nested)) {
+            let survey = self.scanner.survey(&skill)?;
+            if survey.worker_failed {
+                bail!("a worker failed on the published skill {name}");
+            }
+            nested_names = survey.traits.nested_names;
+        }
+        let kept = versions.keep(&serving.certificate, nested_names, &folder)?;
+        Ok(Some((kept, folder)))
+    }
+
+    /// A limit that was lowered since must not make a sound skill look tampered with.
+    pub(super) fn volume_limits(&self) -> Limits {
+        let (set, usual) = (self.scanner.limits(), Limits::default());
+        Limits {
+            drop_bytes: set.drop_bytes.max(usual.drop_bytes),
+            drop_files: set.drop_files.max(usual.drop_files),
+            nesting: set.nesting.max(usual.nesting),
+            ..*set
+        }
+    }
+}

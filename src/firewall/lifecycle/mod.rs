@@ -1,0 +1,57 @@
+//! A skill after its first publication: updates, rechecks, repairs, removal and rollback.
+
+mod admit;
+mod difference;
+mod keeping;
+mod operate;
+mod progress;
+mod recheck;
+mod repair;
+mod update;
+
+use serde::Serialize;
+
+pub use self::operate::Standing;
+pub use self::progress::Progress;
+pub use self::recheck::Which;
+use crate::skill::Escaped;
+
+/// Something that the vault did, or could not do, about a published skill.
+#[derive(Serialize)]
+pub struct Incident {
+    /// A name in the certified volume, which an intruder may have chosen.
+    pub name: Escaped,
+    pub action: Action,
+    pub cause: Escaped,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Repaired,
+    Withdrawn,
+    Revoked,
+    /// The machine could not inspect it, so it stays in service for now.
+    Unchecked,
+}
+
+impl Incident {
+    pub fn log(&self) {
+        tracing::warn!(skill = %self.name, cause = %self.cause, "{}", self.action.as_str());
+    }
+}
+
+impl Action {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Repaired => "repaired",
+            Self::Withdrawn => "withdrawn",
+            Self::Revoked => "revoked",
+            Self::Unchecked => "unchecked",
+        }
+    }
+}
+
+fn joined(items: impl IntoIterator<Item = impl ToString>) -> Escaped {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("; ").into()
+}

@@ -1,0 +1,200 @@
+//! Inspecting published skills again, and revoking those that fail today's rules or policy.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Action, Incident, joined};
+use crate::audit::{Certificate, ISSUER};
+use crate::firewall::vault::{self, Ending, Event, Kept, Vault};
+use crate::firewall::{Firewall, trial};
+use crate::scanner::policy::Report;
+use crate::scanner::{Arrival, Inspected, Published};
+use crate::skill::{Digest, RebuildLevel, RuleId, SkillName, Snapshot};
+
+#[derive(Clone, Copy)]
+pub enum Which<'a> {
+    /// Those that have yet to pass today's rules and policy.
+    Stale,
+    All,
+    Named(&'a [SkillName]),
+}
+
+enum Outcome {
+    Passed,
+    /// It left service, or was replaced, in the meantime.
+    Gone,
+    WorkerFailed,
+    Incident(Incident),
+}
+
+impl Firewall {
+    /// Differs whenever the release, the rules or the policy does.
+    pub fn basis(&self) -> Result<Digest> {
+        let policy = self.scanner.policy();
+        let digests = [policy.rules.digest()?, policy.digest()?].map(String::from);
+        Ok(Digest::of_parts(digests.iter().map(String::as_str).chain([ISSUER])))
+    }
+
+    pub(super) fn is_current(&self, certificate: &Certificate) -> Result<bool> {
+        let Certificate { issuer, provenance, .. } = certificate;
+        let policy = self.scanner.policy();
+        Ok(issuer.as_str() == ISSUER
+            && provenance.rules == policy.rules.digest()?
+            && provenance.policy == policy.digest()?)
+    }
+
+    /// Gives the number of skills that it looked at.
+    pub fn recheck(
+        &self,
+        which: Which,
+        mut tell: impl FnMut(Incident) -> Result<()>,
+    ) -> Result<usize> {
+        let (basis, versions) = (self.basis()?, self.vault.layout().versions());
+        let in_service = self.vault.lock()?.ledger().in_service()?;
+        let known: HashSet<Digest> = versions.rechecked(basis)?.into_iter().collect();
+        let (mut passed, mut due) = (Vec::new(), Vec::new());
+        for (name, &id) in &in_service {
+            let is_fresh = || -> Result<bool> {
+                let serving = self.vault.lock()?.ledger().serving(name)?;
+                serving.map_or(Ok(false), |serving| self.is_current(&serving.certificate))
+            };
+            match which {
+                Which::All => due.push((name, id)),
+                Which::Named(names) if names.contains(name) => due.push((name, id)),
+                _ if known.contains(&id) || is_fresh()? => passed.push(id),
+                Which::Stale => due.push((name, id)),
+                Which::Named(_) => {}
+            }
+        }
+
+        let (looked_at, mut revoked, mut unchecked) = (due.len(), 0, 0);
+        // An unfinished check is a failed one, but only once the machine is known to be sound.
+        for is_last_try in [false, true] {
+            let is_widespread = due.len() > 1 && due.len() * 2 > in_service.len();
+            let mut failed = Vec::new();
+            for (name, id) in due {
+                let outcome = if is_last_try && (is_widespread || !self.workers_are_sound()) {
+                    Err(anyhow::anyhow!("workers are failing on this machine"))
+                } else {
+                    self.recheck_one(name, id, is_last_try)
+                };
+                match outcome.unwrap_or_else(|error| unchecked_for(name, &error)) {
+                    Outcome::Passed => passed.push(id),
+                    Outcome::Gone => {}
+                    Outcome::WorkerFailed => failed.push((name, id)),
+                    Outcome::Incident(incident) => {
+                        revoked += usize::from(incident.action == Action::Revoked);
+                        unchecked += usize::from(incident.action == Action::Unchecked);
+                        tell(incident)?;
+                    }
+                }
+            }
+            due = failed;
+        }
+
+        let lock = self.vault.lock()?;
+        if looked_at > 0 {
+            let counts = format!("{looked_at} inspected, {revoked} revoked, {unchecked} unchecked");
+            lock.record(vault::Entry::new(Event::Rechecked).detail(counts))?;
+        }
+        if passed.len() != known.len() || !passed.iter().all(|id| known.contains(id)) {
+            versions.set_rechecked(basis, passed)?;
+        }
+        Ok(looked_at)
+    }
+
+    fn recheck_one(&self, name: &SkillName, id: Digest, is_last_try: bool) -> Result<Outcome> {
+        let (kept, folder) = {
+            let lock = self.vault.lock()?;
+            if lock.ledger().serving(name)?.is_none_or(|serving| serving.id != id) {
+                return Ok(Outcome::Gone);
+            }
+            self.kept_in_service(&lock, name)?.context("there is no sound copy of it")?
+        };
+        let provenance = &kept.certificate.provenance;
+        let (mut skill, lost) = match self.inspect_original(&kept.certificate) {
+            Ok(skill) => (skill, None),
+            // A waiver or a publisher's signature is for the original, so the published files
+            // cannot be judged without it.
+            Err(error)
+                if provenance.approval.is_some()
+                    || !provenance.excepted.is_empty()
+                    || provenance.publisher.is_some() =>
+            {
+                return Err(error);
+            }
+            Err(error) => {
+                let snapshot = Ok(folder.clone().without_certificate());
+                let files = Arrival { source: name.as_str().into(), snapshot };
+                (self.scanner.inspect_one(files, provenance.origin.clone().into())?, Some(error))
+            }
+        };
+        let report = skill.recheck(published(folder, &kept.certificate))?;
+        if report.verdict.is_success() {
+            let partly =
+                |error: anyhow::Error| Err(error.context("only its published files passed"));
+            return lost.map_or(Ok(Outcome::Passed), partly);
+        }
+        // What a worker found before it failed still counts. What follows from its failure does not.
+        let found = |rule: &RuleId| {
+            ![rule!("worker.failed"), rule!("rebuild.new-capability")].contains(&rule)
+        };
+        let reasons = report.reasons();
+        if !is_last_try
+            && reasons.contains(rule!("worker.failed"))
+            && !skill.report().reasons().iter().any(found)
+        {
+            return Ok(Outcome::WorkerFailed);
+        }
+        revoke(&self.vault, &kept, &report, skill.original())
+    }
+
+    /// With the origin that it was certified under, and the operator's ruling on it.
+    pub(super) fn inspect_original(&self, certificate: &Certificate) -> Result<Inspected<'_>> {
+        let restored = self.vault.layout().original_of(certificate)?.restore(&self.scanner)?;
+        let skill = self.inspect_restored(restored)?;
+        let named_alike = skill.identity().is_none_or(|it| it.name == certificate.name);
+        ensure!(named_alike, "its original no longer opens under the same name");
+        Ok(skill)
+    }
+
+    fn workers_are_sound(&self) -> bool {
+        self.scanner.survey(&trial::honest_skill()).is_ok_and(|survey| !survey.worker_failed)
+    }
+}
+
+pub(super) fn published(folder: Snapshot, certificate: &Certificate) -> Published {
+    let provenance = &certificate.provenance;
+    let not_rebuilt = certificate.files.iter().filter(|(_, record)| !record.rebuilt);
+    Published {
+        folder,
+        cleared_by_review: provenance.review.iter().flat_map(|it| it.cleared.clone()).collect(),
+        not_rebuilt: not_rebuilt.map(|(path, _)| path.clone()).collect(),
+        by_model: provenance.rebuild.level != RebuildLevel::Structural,
+    }
+}
+
+fn revoke(
+    vault: &Vault,
+    kept: &Kept,
+    report: &Report,
+    original: Option<&Snapshot>,
+) -> Result<Outcome> {
+    let (name, lock) = (&kept.certificate.name, vault.lock()?);
+    if lock.ledger().serving(name)?.is_none_or(|serving| !kept.is_of(&serving.certificate)) {
+        return Ok(Outcome::Gone);
+    }
+    let quarantine = lock.set_aside(report, original);
+    vault.layout().versions().end(kept, Ending::Revoked)?;
+    let entry = vault::Entry::about(Event::Revoked, report).named(name);
+    let rebuilt = Some(kept.certificate.digest);
+    lock.withdraw(name.as_str(), vault::Entry { quarantine, rebuilt, ..entry })?;
+    let (name, cause) = (name.as_str().into(), joined(report.reasons()));
+    Ok(Outcome::Incident(Incident { name, action: Action::Revoked, cause }))
+}
+
+fn unchecked_for(name: &SkillName, error: &anyhow::Error) -> Outcome {
+    let (name, cause) = (name.as_str().into(), format!("{error:#}").into());
+    Outcome::Incident(Incident { name, action: Action::Unchecked, cause })
+}

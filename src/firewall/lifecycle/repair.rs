@@ -1,0 +1,118 @@
+//! Making the certified volume what the ledger says that it is.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Action, Incident, joined};
+use crate::audit::Problem;
+use crate::firewall::Firewall;
+use crate::firewall::vault::{Ending, Entry, Event, Lock, durable};
+use crate::scanner::Arrival;
+use crate::scanner::policy::Report;
+use crate::skill::{Escaped, Finding, Origin, RuleId, SkillName, Snapshot};
+
+const RULE: &RuleId = rule!("volume.tampered");
+
+impl Firewall {
+    /// Checks one name in the volume. What is wrong there goes to quarantine, and the signed
+    /// version takes its place if there is one.
+    pub fn repair(&self, folder: &OsStr) -> Result<Option<Incident>> {
+        self.repair_locked(&self.vault.lock()?, folder)
+    }
+
+    pub(super) fn repair_locked(&self, lock: &Lock, folder: &OsStr) -> Result<Option<Incident>> {
+        let path = lock.layout().certified().join(folder);
+        let name = folder.to_str().and_then(|name| SkillName::try_from(name.to_owned()).ok());
+        let mut faults = self.faults(lock, folder)?;
+        // What a writer left as it died is no attack.
+        if !faults.causes.is_empty() && lock.mend()? {
+            faults = self.faults(lock, folder)?;
+        }
+        let serving = name.as_ref().map(|name| lock.ledger().serving(name)).transpose()?.flatten();
+        if serving.is_none() && path.symlink_metadata().is_err() {
+            return Ok(None);
+        }
+        let in_service = name.as_ref().filter(|_| serving.is_some());
+        if faults.causes.is_empty() {
+            return in_service
+                .map(|name| self.kept_in_service(lock, name))
+                .transpose()
+                .map(|_| None);
+        }
+
+        durable::reopen(&path);
+        let kept = in_service.map(|name| self.kept_in_service(lock, name)).transpose()?.flatten();
+        let found = faults.is_foreign.then(|| Snapshot::read(&path, &self.volume_limits()));
+        if let Some(Err(refusal)) = &found {
+            faults.causes.push(format!("no copy was kept: {}", refusal.detail));
+        }
+        let (shown, cause) = (Escaped::path(Path::new(folder)), joined(faults.causes));
+        let entry = |event| Entry {
+            source: shown.clone(),
+            name: name.clone(),
+            reasons: vec![RULE.clone()],
+            ..Entry::new(event).detail(cause.clone())
+        };
+        let mut quarantine = None;
+        if let Some(Ok(found)) = &found {
+            quarantine = lock.set_aside(&self.evidence(found, &cause)?, Some(found));
+        }
+        let tampered = Entry { quarantine, ..entry(Event::Tampered) };
+        let done =
+            |action| Ok(Some(Incident { name: shown.clone(), action, cause: cause.clone() }));
+        let Some(serving) = serving else {
+            lock.withdraw(folder, tampered)?;
+            return done(Action::Withdrawn);
+        };
+
+        lock.record(tampered)?;
+        match kept.map(|(_, signed)| lock.republish(&signed, entry(Event::Repaired))) {
+            Some(Ok(_)) => return done(Action::Repaired),
+            Some(Err(error)) => {
+                let error = Escaped::from(format!("{error:#}"));
+                tracing::error!(skill = %shown, "cannot put it back: {error}");
+            }
+            None => {}
+        }
+        let versions = lock.layout().versions();
+        let history = versions.of(&serving.certificate.name)?;
+        let damaged = history.iter().find(|kept| kept.is_of(&serving.certificate));
+        damaged.map(|kept| versions.end(kept, Ending::Revoked)).transpose()?;
+        lock.withdraw(folder, entry(Event::Revoked))?;
+        done(Action::Withdrawn)
+    }
+
+    /// Nameless, so that the operator cannot take it for the skill or for an update of it.
+    fn evidence(&self, found: &Snapshot, cause: &Escaped) -> Result<Report> {
+        let source = format!("certified/{}", found.name).into();
+        let refusal = Err(Finding::new(RULE).because(cause));
+        let refused = self
+            .scanner
+            .inspect_one(Arrival { source, snapshot: refusal }, Origin::Local.into())?;
+        Ok(Report { digest: Some(found.digest()), origin: None, ..refused.report() })
+    }
+
+    fn faults(&self, lock: &Lock, folder: &OsStr) -> Result<Faults> {
+        let path = lock.layout().certified().join(folder);
+        Ok(match lock.check(folder, &self.volume_limits())? {
+            Ok(_) => Faults { causes: durable::deviations(&path)?, is_foreign: false },
+            Err(problems) => Faults {
+                causes: problems.iter().map(ToString::to_string).collect(),
+                is_foreign: problems.iter().any(brings_content),
+            },
+        })
+    }
+}
+
+struct Faults {
+    causes: Vec<String>,
+    /// It holds bytes that the vault has not seen, which someone may want to read.
+    is_foreign: bool,
+}
+
+fn brings_content(problem: &Problem) -> bool {
+    use Problem::{Missing, NotInService, OtherVersion, Removed, RunBit};
+    !matches!(problem, Removed(_) | RunBit(_) | Missing | NotInService | OtherVersion)
+}

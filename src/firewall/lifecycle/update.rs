@@ -1,0 +1,142 @@
+//! Whether a skill may take its name: compared with the version before it, and with its neighbours.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::difference::Reach;
+use crate::firewall::Firewall;
+use crate::firewall::vault::{Ending, Kept, Lock};
+use crate::scanner::policy::Report;
+use crate::scanner::{Cleared, Reviewed, Traits};
+use crate::skill::{Digest, Finding, Origin, SkillName};
+
+/// A skill that asks to be published.
+pub struct Candidate<'a> {
+    pub report: &'a Report,
+    pub origin: &'a Origin,
+    pub traits: &'a Traits,
+    /// Absent if it was stopped before its rebuild.
+    pub rebuilt: Option<Digest>,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn cleared(skill: &'a Cleared) -> Self {
+        let record = skill.record();
+        let rebuilt = Some(skill.tree().digest());
+        Self { report: &record.report, origin: &record.origin, traits: &record.traits, rebuilt }
+    }
+
+    pub fn stopped(skill: &'a Reviewed, report: &'a Report) -> Self {
+        Self { report, origin: skill.origin(), traits: skill.traits(), rebuilt: None }
+    }
+}
+
+impl Firewall {
+    /// The findings that come of what the vault holds, and not of the skill alone.
+    pub(super) fn objections(&self, lock: &Lock, new: &Candidate) -> Result<Vec<Finding>> {
+        let Some(name) = &new.report.name else { return Ok(Vec::new()) };
+        self.keep_all(lock)?;
+        let in_service = self.kept_in_service(lock, name)?.map(|(kept, _)| kept);
+        let versions = lock.layout().versions();
+        let history = versions.of(name)?;
+        let mut findings = Vec::new();
+        if in_service.is_none() && lock.ledger().serving(name)?.is_some() {
+            findings.push(Finding::new(rule!("update.nothing-to-compare")));
+        }
+
+        // Only the operator frees a name, so a revoked skill still has a say in what follows it.
+        let before = in_service.as_ref().or(versions.last_revoked(&history)?);
+
+        let is_same = |kept: &Kept| {
+            Some(kept.certificate.provenance.original) == new.report.digest
+                || Some(kept.certificate.digest) == new.rebuilt
+        };
+        if !before.is_some_and(is_same)
+            && let Some(kept) = history.iter().rfind(|kept| is_same(kept))
+        {
+            // An author may release old content anew. What the operator took out stays out.
+            let ending = versions.ending(kept)?.map(Ending::as_str);
+            let is_replay = Some(kept.certificate.provenance.original) == new.report.digest;
+            findings.extend(ending.or(is_replay.then_some("replaced")).map(|ending| {
+                let cause = format!("version {} was {ending}", kept.number);
+                Finding::new(rule!("update.earlier-version")).because(cause)
+            }));
+        }
+        if let Some(before) = before {
+            let origin = &before.certificate.provenance.origin;
+            if !is_same_place(origin, new.origin) {
+                findings.push(name_taken(name, name, origin));
+            }
+            if !is_same(before) {
+                findings.extend(self.gains(lock, new, before)?);
+            }
+        }
+        let nested = &new.traits.nested_names;
+        findings.extend(self.clashes(lock, name, nested, new.origin, in_service.as_ref())?);
+        Ok(findings)
+    }
+
+    fn gains(&self, lock: &Lock, new: &Candidate, before: &Kept) -> Result<Vec<Finding>> {
+        let capabilities = new.report.capabilities.iter().cloned().collect();
+        let new = Reach { capabilities, uploads: new.traits.uploads.clone() };
+        let capabilities = before.certificate.provenance.capabilities.clone();
+        let mut old = Reach { capabilities, ..Reach::default() };
+        // A certificate lists no uploads, and today's checks may see more than those of its day.
+        if !new.gains_over(&old).is_empty()
+            && let Some(folder) = lock.layout().versions().folder(before)?
+        {
+            let mut seen = self.scanner.survey(&folder.without_certificate())?;
+            old.capabilities.append(&mut seen.capabilities);
+            old.uploads = seen.traits.uploads;
+        }
+        Ok(new.gains_over(&old))
+    }
+
+    /// The names that other skills in service use, at their top or nested. Those that the version
+    /// `in_service` has already are not asked about again.
+    pub(super) fn clashes(
+        &self,
+        lock: &Lock,
+        name: &SkillName,
+        nested: &BTreeSet<SkillName>,
+        origin: &Origin,
+        in_service: Option<&Kept>,
+    ) -> Result<Vec<Finding>> {
+        let is_new = |wanted: &&SkillName| {
+            in_service.is_none_or(|old| *wanted != name && !old.nested_names.contains(*wanted))
+        };
+        let mut findings = Vec::new();
+        for wanted in nested.iter().chain([name]).filter(is_new) {
+            let mut holders = lock.layout().versions().once_around(wanted)?;
+            holders.push(wanted.clone());
+            for holder in holders.iter().filter(|holder| *holder != name) {
+                let Some(serving) = lock.ledger().serving(holder)? else { continue };
+                let theirs = &serving.certificate.provenance.origin;
+                // Anyone's drop is local, so that origin lets none stand in for a whole skill.
+                let both_nested = wanted != name && wanted != holder;
+                if is_same_place(theirs, origin) && (*origin != Origin::Local || both_nested) {
+                    continue;
+                }
+                let gave_it_up = |(kept, _): (Kept, _)| !kept.nested_names.contains(wanted);
+                if holder == wanted || !self.kept_in_service(lock, holder)?.is_some_and(gave_it_up)
+                {
+                    findings.push(name_taken(wanted, holder, theirs));
+                }
+            }
+        }
+        Ok(findings)
+    }
+}
+
+/// Whatever the version or commit.
+fn is_same_place(one: &Origin, other: &Origin) -> bool {
+    one.address().eq_ignore_ascii_case(&other.address())
+}
+
+fn name_taken(wanted: &SkillName, holder: &SkillName, origin: &Origin) -> Finding {
+    let within = if wanted == holder { String::new() } else { format!(" inside {holder},") };
+    // No version or commit: an approval must still fit once the holder has been updated.
+    let cause = format!("{wanted} is the name of a skill{within} from {}", origin.address());
+    Finding::new(rule!("update.name-taken")).because(cause)
+}

@@ -1,0 +1,48 @@
+//! Holds the signing key, and decides what is in service.
+//!
+//! A `Firewall` owns a `Scanner` and a `Vault`. It sends each drop through the scanner's stages,
+//! signs what comes out `Cleared` and publishes it; all else goes to quarantine. The key's type is
+//! in `signing/`, which is private, so no code outside this folder can hold a key or sign.
+
+mod certify;
+pub mod daemon;
+mod lifecycle;
+#[cfg(test)]
+mod lying_worker_tests;
+pub mod monitor;
+mod restore;
+mod rulings;
+mod signing;
+mod trial;
+pub mod vault;
+
+use anyhow::Result;
+
+pub use self::lifecycle::{Action, Incident, Progress, Standing, Which};
+pub use self::restore::Restored;
+#[cfg(any(test, fuzzing))]
+pub use self::signing::fuzzing;
+pub use self::signing::generate_key_file;
+pub use self::trial::try_every_stage;
+use self::vault::{Layout, Vault};
+use crate::scanner::Scanner;
+
+pub struct Firewall {
+    scanner: Scanner,
+    vault: Vault,
+}
+
+impl Firewall {
+    /// Opens the vault for writing, and creates it if it is not there.
+    pub fn open(scanner: Scanner, layout: Layout) -> Result<Self> {
+        Ok(Self { scanner, vault: Vault::open(layout)? })
+    }
+
+    pub fn scanner(&self) -> &Scanner {
+        &self.scanner
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.vault
+    }
+}

@@ -1,0 +1,123 @@
+//! `state/daemon.json`: what only the daemon knows, left where other processes can read it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::firewall::daemon::Load;
+use crate::firewall::vault::{Layout, read_record};
+use crate::scanner::Scanner;
+use crate::scanner::policy::PolicySource;
+use crate::skill::{Digest, Escaped, Limits, Usage};
+
+const VERSION: u32 = 1;
+/// With an unchanged load, how long a flood of events goes without a new bulletin.
+const FRESH_FOR: Duration = Duration::from_secs(1);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Bulletin {
+    pub release: Escaped,
+    pub started: Timestamp,
+    pub load: Load,
+    pub policy: PolicyInForce,
+    /// By role.
+    pub models: BTreeMap<Escaped, ModelUse>,
+    pub has_webhook: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct PolicyInForce {
+    /// `None` for the built-in one.
+    pub file: Option<Escaped>,
+    /// As certificates name it.
+    pub digest: Digest,
+    /// Why the file, as it is now, was not loaded.
+    pub refused: Option<Escaped>,
+}
+
+/// Since the daemon started.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelUse {
+    pub model: Escaped,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+impl Bulletin {
+    /// It outlives its daemon, so it means something only while the daemon's lock is held.
+    pub fn read(layout: &Layout) -> Result<Option<Self>> {
+        read_record(&path(layout))
+    }
+}
+
+impl PolicyInForce {
+    pub fn of(source: &PolicySource, limits: Limits) -> Result<Self> {
+        Ok(Self {
+            file: source.path().map(Escaped::path),
+            digest: source.current(limits).digest()?,
+            refused: source.fault().map(Into::into),
+        })
+    }
+}
+
+fn path(layout: &Layout) -> PathBuf {
+    layout.state().join("daemon.json")
+}
+
+/// The daemon's side.
+pub struct Board {
+    path: PathBuf,
+    started: Timestamp,
+    has_webhook: bool,
+    posted: Option<(Instant, Bulletin)>,
+}
+
+impl Board {
+    pub(super) fn new(layout: &Layout, has_webhook: bool) -> Self {
+        // An earlier daemon's word must not pass for this one's. If it stays, `post` says why.
+        let _ = fs::remove_file(path(layout));
+        Self { path: path(layout), started: Timestamp::now(), has_webhook, posted: None }
+    }
+
+    /// Writes only if something has changed, and never fails the daemon.
+    pub fn post(&mut self, scanner: &Scanner, load: Load) {
+        let fresh =
+            |(time, last): &(Instant, Bulletin)| last.load == load && time.elapsed() < FRESH_FOR;
+        if !self.posted.as_ref().is_some_and(fresh)
+            && let Err(error) = self.write(scanner, load)
+        {
+            tracing::warn!("`status` will be out of date: {}", super::shown(&error));
+        }
+    }
+
+    fn write(&mut self, scanner: &Scanner, load: Load) -> Result<()> {
+        let totals = BTreeMap::from_iter(scanner.models().totals());
+        let models = scanner.models().clients().iter().map(|(role, client)| {
+            let usage = totals.get(role).copied().unwrap_or_default();
+            (role.to_string().into(), ModelUse { model: client.model().into(), usage })
+        });
+        let bulletin = Bulletin {
+            release: env!("CARGO_PKG_VERSION").into(),
+            started: self.started,
+            load,
+            policy: PolicyInForce::of(scanner.policy_source(), *scanner.limits())?,
+            models: models.collect(),
+            has_webhook: self.has_webhook,
+        };
+        let before = self.posted.replace((Instant::now(), bulletin.clone()));
+        if before.is_none_or(|(_, before)| before != bulletin) {
+            // Not synced: it is of no use after a crash, and the queue must not wait for a disk.
+            let (mut json, draft) =
+                (serde_json::to_value(bulletin)?, self.path.with_extension("new"));
+            json["version"] = VERSION.into();
+            fs::write(&draft, json.to_string())?;
+            fs::rename(&draft, &self.path)?;
+        }
+        Ok(())
+    }
+}

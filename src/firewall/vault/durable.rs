@@ -1,0 +1,187 @@
+//! Writes that survive a crash whole or not at all.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use nix::fcntl::AT_FDCWD;
+use nix::sys::stat::{FchmodatFlags, Mode, fchmodat};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::audit::volume::{STAGING_PREFIX, is_staging};
+use crate::skill::{MANIFEST_FILE, Tree};
+
+/// Syncs that wait together share one flush of the disk.
+const SYNCS_AT_ONCE: usize = 8;
+
+/// Replaces the file at `path` with what `fill` writes.
+pub fn write_file(
+    path: &Path,
+    mode: u32,
+    fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    let mut file = tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(folder)?;
+    fill(file.as_file_mut())?;
+    file.as_file().set_permissions(Permissions::from_mode(mode))?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    sync_folder(folder)
+}
+
+/// A tree that has taken its place in one step. Dropping this deletes what it replaced.
+pub struct Swap<'a> {
+    staging: TempDir,
+    target: &'a Path,
+    replaced: bool,
+}
+
+impl<'a> Swap<'a> {
+    /// Assembles `tree` beside `target`, where no other user can see it, and swaps it in.
+    pub fn new(target: &'a Path, tree: &Tree) -> io::Result<Self> {
+        let volume = target.parent().ok_or(ErrorKind::InvalidInput)?;
+        let staging = staging_folder(volume)?;
+        // One level down, so that neither the new skill nor the old one is ever exposed here.
+        let assembled = staging.path().join("skill");
+        write_tree(&assembled, tree)?;
+
+        let replaced = target.symlink_metadata().is_ok();
+        if replaced {
+            exchange(&assembled, target)?
+        } else {
+            fs::rename(&assembled, target)?
+        }
+        let swap = Self { staging, target, replaced };
+        match sync_folder(volume) {
+            Ok(()) => Ok(swap),
+            Err(error) => swap.undo().and(Err(error)),
+        }
+    }
+
+    /// Puts back what was there before. If it cannot, it leaves what a crash would.
+    pub fn undo(mut self) -> io::Result<()> {
+        let aside = self.staging.path().join("skill");
+        if self.replaced { exchange(&aside, self.target) } else { fs::rename(self.target, aside) }
+            .inspect_err(|_| self.staging.disable_cleanup(true))?;
+        sync_folder(self.target.parent().ok_or(ErrorKind::InvalidInput)?)
+    }
+}
+
+pub fn staging_folder(volume: &Path) -> io::Result<TempDir> {
+    let private = Permissions::from_mode(0o700);
+    tempfile::Builder::new().prefix(STAGING_PREFIX).permissions(private).tempdir_in(volume)
+}
+
+/// Whether this user can write in `folder`, and its file system can swap two folders.
+pub fn probe(folder: &Path) -> io::Result<()> {
+    let scratch = staging_folder(folder)?;
+    let (one, other) = (staging_folder(scratch.path())?, staging_folder(scratch.path())?);
+    exchange(one.path(), other.path())
+}
+
+/// Modes are set outright: the agent runs as another user, whatever our umask.
+fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
+    let mut files: Vec<_> = tree.files().iter().collect();
+    // An agent that looks into dot-folders must not find a manifest before its files.
+    files.sort_by_key(|(path, _)| {
+        (path.as_str().ends_with(MANIFEST_FILE), path.as_str() == MANIFEST_FILE)
+    });
+    let folders: BTreeSet<&Path> =
+        files.iter().flat_map(|(path, _)| Path::new(path.as_str()).ancestors().skip(1)).collect();
+    for folder in &folders {
+        fs::create_dir(root.join(folder))?;
+        fs::set_permissions(root.join(folder), Permissions::from_mode(0o755))?;
+    }
+    for (path, file) in &files {
+        let mut output = fs::File::create_new(root.join(path.as_str()))?;
+        output.write_all(&file.bytes)?;
+        output.set_permissions(Permissions::from_mode(if file.executable {
+            0o755
+        } else {
+            0o644
+        }))?;
+    }
+    let written = files.iter().map(|(path, _)| Path::new(path.as_str())).chain(folders);
+    sync_all(&written.map(|path| root.join(path)).collect::<Vec<_>>())
+}
+
+/// Syncs files and folders, several at a time.
+pub(super) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
+    let sync = |share: &[PathBuf]| share.iter().try_for_each(|it| fs::File::open(it)?.sync_all());
+    thread::scope(|scope| {
+        let shares = paths.chunks(paths.len().div_ceil(SYNCS_AT_ONCE).max(1));
+        let start =
+            |share| (share, thread::Builder::new().spawn_scoped(scope, move || sync(share)));
+        shares.map(start).collect::<Vec<_>>().into_iter().try_for_each(|started| match started {
+            (_, Ok(helper)) => helper.join().unwrap_or_else(|it| std::panic::resume_unwind(it)),
+            // With no thread to be had, this one does the work.
+            (share, Err(_)) => sync(share),
+        })
+    })
+}
+
+/// How a published skill differs from what `write_tree` makes, in ways that no certificate covers.
+pub fn deviations(root: &Path) -> io::Result<Vec<String>> {
+    let mut deviations = Vec::new();
+    for entry in WalkDir::new(root).follow_root_links(false) {
+        let entry = entry?;
+        let (mode, is_folder) =
+            (entry.path().symlink_metadata()?.permissions().mode(), entry.file_type().is_dir());
+        let shown = entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
+        let shown = shown.unwrap_or(Path::new("its folder")).display();
+        // A folder can inherit the set-group-id bit from the volume.
+        let mode = mode & if is_folder { 0o777 } else { 0o7777 };
+        if mode != 0o755 && (is_folder || mode != 0o644) {
+            deviations.push(format!("the mode of {shown} was changed to {mode:o}"));
+        } else if is_folder && fs::read_dir(entry.path())?.next().is_none() {
+            deviations.push(format!("{shown} was added"));
+        }
+    }
+    Ok(deviations)
+}
+
+/// Undoes a change of mode that would keep this user from reading or removing `root`. What it
+/// cannot undo, the next step will name.
+pub fn reopen(root: &Path) {
+    let mut pending = vec![root.to_owned()];
+    while let Some(path) = pending.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        let needed = if found.is_dir() { 0o700 } else { 0o400 };
+        if found.permissions().mode() & needed != needed {
+            let mode = if found.is_dir() { Mode::S_IRWXU } else { Mode::S_IRUSR };
+            let _ = fchmodat(AT_FDCWD, &path, mode, FchmodatFlags::NoFollowSymlink);
+        }
+        if found.is_dir() {
+            pending.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|it| it.path()));
+        }
+    }
+}
+
+pub(super) fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    use nix::fcntl::{RenameFlags, renameat2};
+    Ok(renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE)?)
+}
+
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    fs::File::open(folder)?.sync_all()
+}
+
+/// Removes a file, a link or a whole folder, following no link.
+pub fn remove(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+}
+
+/// Removes what a crash left in `folder`. The caller holds the vault lock.
+pub fn sweep(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if is_staging(&entry.file_name()) {
+            remove(&entry.path())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! What one line of the ledger says.
+
+use jiff::Timestamp;
+use nix::unistd::{User, geteuid};
+use serde::{Deserialize, Serialize};
+
+use crate::scanner::policy::{Report, Verdict};
+use crate::skill::{Digest, Escaped, RuleId, SkillName};
+
+macro_rules! events {
+    ($($(#[$note:meta])* $event:ident $word:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Event {
+            $($(#[$note])* #[serde(rename = $word)] $event,)*
+            /// Written by a later release.
+            #[serde(rename = "unknown", other)]
+            Unknown,
+        }
+
+        impl Event {
+            pub const ALL: &[Self] = &[$(Self::$event),*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$event => $word,)*
+                    Self::Unknown => "unknown",
+                }
+            }
+        }
+    };
+}
+
+events! {
+    Certified "certified",
+    Deferred "deferred",
+    Held "held",
+    Blocked "blocked",
+    Approved "approved",
+    Rejected "rejected",
+    Retried "retried",
+    Pruned "pruned",
+    Exported "exported",
+    Removed "removed",
+    RolledBack "rolled-back",
+    Revoked "revoked",
+    Rechecked "rechecked",
+    Tampered "tampered",
+    Repaired "repaired",
+    PolicyLoaded "policy-loaded",
+    PolicyRefused "policy-refused",
+    /// The next key is named, and takes over once the vault is given its private half.
+    KeyAnnounced "key-announced",
+    KeyRotated "key-rotated",
+    KeyRevoked "key-revoked",
+    /// The certificates in service were signed again with the current key.
+    Resigned "resigned",
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub time: Timestamp,
+    pub event: Event,
+    /// Only where the event is a verdict.
+    pub verdict: Option<Verdict>,
+    pub source: Escaped,
+    pub name: Option<SkillName>,
+    pub original: Option<Digest>,
+    /// The digest of what was published or withdrawn.
+    pub rebuilt: Option<Digest>,
+    /// The id that the quarantine knows it by.
+    pub quarantine: Option<Escaped>,
+    /// The rules that stopped it.
+    pub reasons: Vec<RuleId>,
+    /// In the operator's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Escaped>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operator: Option<Escaped>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Escaped>,
+    /// The id of the certificate that was published or withdrawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certificate: Option<Digest>,
+    /// Of the index that was signed with this entry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub serial: Option<u64>,
+    /// Where the daemon gave the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Receipt>,
+}
+
+/// Ties a verdict to one arrival in `inbound/`, so that a restart does not give it again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Receipt {
+    /// Differs for the same bytes dropped a second time.
+    pub arrival: Digest,
+    /// The skill's place in the drop, from 1.
+    pub position: usize,
+}
+
+impl Entry {
+    pub fn new(event: Event) -> Self {
+        Self {
+            time: Timestamp::now(),
+            event,
+            verdict: None,
+            source: Escaped::default(),
+            name: None,
+            original: None,
+            rebuilt: None,
+            quarantine: None,
+            reasons: Vec::new(),
+            reason: None,
+            operator: None,
+            detail: None,
+            certificate: None,
+            serial: None,
+            receipt: None,
+        }
+    }
+
+    /// The report's verdict.
+    pub fn on(report: &Report) -> Self {
+        let event = match report.verdict {
+            Verdict::Passed => Event::Rechecked,
+            Verdict::Certified => Event::Certified,
+            Verdict::Deferred => Event::Deferred,
+            Verdict::Held => Event::Held,
+            Verdict::Blocked => Event::Blocked,
+        };
+        Self { verdict: Some(report.verdict), ..Self::about(event, report) }
+    }
+
+    /// Something else that befell the skill in the report.
+    pub fn about(event: Event, report: &Report) -> Self {
+        Self {
+            source: report.source.clone(),
+            name: report.name.clone(),
+            original: report.digest,
+            reasons: report.reasons(),
+            ..Self::new(event)
+        }
+    }
+
+    pub fn named(self, name: &SkillName) -> Self {
+        Self { name: Some(name.clone()), ..self }
+    }
+
+    pub fn detail(self, detail: impl Into<Escaped>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
+    }
+
+    /// Done by the user of this process. An empty reason is left out.
+    pub fn by_operator(self, reason: &str) -> Self {
+        let user = User::from_uid(geteuid()).ok().flatten();
+        let operator = user.map_or_else(|| format!("uid {}", geteuid()), |user| user.name);
+        let reason = (!reason.is_empty()).then(|| reason.into());
+        Self { operator: Some(operator.into()), reason, ..self }
+    }
+}

@@ -1,0 +1,170 @@
+//! The entries and their checkpoints.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use rusqlite::OptionalExtension;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Entry, Event, Ledger};
+use crate::audit::{Checkpoint, Mark, chain};
+use crate::firewall::signing::PrivateKey;
+use crate::skill::Digest;
+
+/// The last entry always has a checkpoint. These keep theirs, which narrows down a later edit.
+const CHECKPOINT_EVERY: i64 = 100;
+
+/// An entry as it is stored.
+pub struct Line {
+    pub sequence: i64,
+    text: String,
+    checkpoint: Option<Vec<u8>>,
+}
+
+impl Line {
+    /// Version 1 had only verdicts, and left the number to the table.
+    fn members(&self) -> serde_json::Result<Map<String, Value>> {
+        let mut members: Map<String, Value> = serde_json::from_str(&self.text)?;
+        let verdict = members.get("verdict").cloned().unwrap_or_default();
+        members.entry("event").or_insert(verdict);
+        members.entry("sequence").or_insert(self.sequence.into());
+        Ok(members)
+    }
+
+    fn damaged(&self) -> String {
+        format!("ledger entry {} is damaged", self.sequence)
+    }
+
+    pub fn entry(&self) -> Result<Entry> {
+        let entry = self.members().and_then(|members| serde_json::from_value(members.into()));
+        entry.with_context(|| self.damaged())
+    }
+
+    /// Its line in an export.
+    pub fn exported(&self) -> Result<Value> {
+        let line = self.members().and_then(|it| chain::export(it, self.checkpoint.as_deref()));
+        line.with_context(|| self.damaged())
+    }
+}
+
+impl Ledger {
+    /// Read whole, so that a slow pager never keeps the daemon from writing.
+    pub fn lines_after(&self, sequence: i64, at_most: u32) -> Result<Vec<Line>> {
+        let mut query = self.0.prepare(
+            "SELECT sequence, entry, envelope FROM decisions LEFT JOIN checkpoints USING (sequence)
+             WHERE sequence > ?1 ORDER BY sequence LIMIT ?2",
+        )?;
+        let lines = query.query_map((sequence, at_most), |row| {
+            Ok(Line { sequence: row.get(0)?, text: row.get(1)?, checkpoint: row.get(2)? })
+        })?;
+        Ok(lines.collect::<Result<_, _>>()?)
+    }
+
+    pub fn entries_after(&self, sequence: i64, at_most: u32) -> Result<Vec<(i64, Entry)>> {
+        let lines = self.lines_after(sequence, at_most)?;
+        lines.into_iter().map(|line| Ok((line.sequence, line.entry()?))).collect()
+    }
+
+    pub fn entries(&self) -> Result<Vec<(i64, Entry)>> {
+        self.entries_after(0, u32::MAX)
+    }
+
+    /// The entries after `sequence` that have a receipt for one of `arrivals`, oldest first.
+    pub fn verdicts_on(&self, arrivals: &[Digest], sequence: i64) -> Result<Vec<Entry>> {
+        let mut query = self.0.prepare(
+            "SELECT sequence, entry FROM decisions WHERE sequence > ?1
+             AND iif(json_valid(entry), entry ->> '$.receipt.arrival', NULL)
+                 IN (SELECT value FROM json_each(?2))
+             ORDER BY sequence",
+        )?;
+        let entries = query
+            .query_and_then((sequence, serde_json::to_string(arrivals)?), |row| {
+                Line { sequence: row.get(0)?, text: row.get(1)?, checkpoint: None }.entry()
+            })?;
+        entries.collect()
+    }
+
+    pub fn last_sequence(&self) -> Result<i64> {
+        let query = "SELECT coalesce(max(sequence), 0) FROM decisions";
+        Ok(self.0.query_row(query, [], |row| row.get(0))?)
+    }
+
+    /// How many entries there are of each event.
+    pub fn counts(&self) -> Result<BTreeMap<Event, u64>> {
+        let mut query = self.0.prepare(
+            "SELECT coalesce(entry ->> 'event', entry ->> 'verdict'), count(*) FROM decisions GROUP BY 1",
+        )?;
+        let mut counts = BTreeMap::new();
+        for row in
+            query.query_map([], |row| Ok((row.get::<_, String>(0)?, row.get::<_, i64>(1)?)))?
+        {
+            let (event, count) = row?;
+            *counts.entry(Event::deserialize(Value::from(event))?).or_default() +=
+                count.unsigned_abs();
+        }
+        Ok(counts)
+    }
+
+    /// The latest, as its signed envelope.
+    pub fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT envelope FROM checkpoints ORDER BY sequence DESC LIMIT 1";
+        Ok(self.0.query_row(query, [], |row| row.get(0)).optional()?)
+    }
+
+    /// Where the chain goes on from. It is taken from the last signature and not from the rows, so
+    /// that an edit to the table is never signed for.
+    pub(in crate::firewall::vault) fn head(&self) -> Result<Mark> {
+        let broken = "the ledger's end is not signed by this vault; restore it from a backup";
+        let head = match self.checkpoint()? {
+            None => Mark::start(),
+            Some(file) => {
+                let checkpoint = Checkpoint::open(&file).context(broken)?;
+                ensure!(self.keys()?.extends(&checkpoint.keys), broken);
+                checkpoint.ledger
+            }
+        };
+        ensure!(self.last_sequence()? <= head.sequence, broken);
+        Ok(head)
+    }
+
+    /// The caller has begun a transaction.
+    pub(in crate::firewall::vault) fn append(
+        &self,
+        entry: &Entry,
+        key: &PrivateKey,
+    ) -> Result<Mark> {
+        let head = self.head()?;
+        let members = serde_json::from_value(serde_json::to_value(entry)?)?;
+        let (line, mark) = chain::link(members, head.sequence + 1, head.hash);
+        self.0
+            .execute("INSERT INTO decisions VALUES (?1, ?2)", (mark.sequence, line))
+            .context("cannot write to the ledger")?;
+        if head.sequence % CHECKPOINT_EVERY != 0 {
+            self.0.execute("DELETE FROM checkpoints WHERE sequence = ?1", [head.sequence])?;
+        }
+        self.sign(mark, key)?;
+        Ok(mark)
+    }
+
+    fn sign(&self, mark: Mark, key: &PrivateKey) -> Result<()> {
+        let checkpoint = key.seal(&Checkpoint::payload(mark, self.keys()?)?)?;
+        self.0.execute("INSERT INTO checkpoints VALUES (?1, ?2)", (mark.sequence, checkpoint))?;
+        Ok(())
+    }
+
+    pub(super) fn chain_earlier_entries(&self, key: &PrivateKey) -> Result<()> {
+        let (mut head, last) = (Mark::start(), self.last_sequence()?);
+        for line in self.lines_after(0, u32::MAX)? {
+            let members = line.members().with_context(|| line.damaged())?;
+            let (text, mark) = chain::link(members, line.sequence, head.hash);
+            let update = "UPDATE decisions SET entry = ?2 WHERE sequence = ?1";
+            self.0.execute(update, (line.sequence, text))?;
+            if line.sequence == last || line.sequence % CHECKPOINT_EVERY == 0 {
+                self.sign(mark, key)?;
+            }
+            head = mark;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! The volumes and the ledger.
+
+mod adoption;
+mod claim;
+pub mod durable;
+mod evidence;
+mod indexing;
+mod key_files;
+mod layout;
+mod ledger;
+mod mounts;
+mod origins;
+mod pack;
+mod packed;
+mod pruning;
+mod publication;
+mod quarantine;
+mod recovery;
+mod resigning;
+mod rotation;
+mod rulings;
+mod versions;
+
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+
+use anyhow::{Context, Result};
+
+pub use self::claim::{Claim, DaemonState};
+pub use self::layout::Layout;
+pub use self::ledger::{Entry, Event, Ledger, Receipt};
+use self::mounts::Mounts;
+pub use self::origins::{Doorstep, origin_of};
+pub use self::packed::{Packed, read_record, write_record};
+pub use self::pruning::Pruning;
+pub use self::quarantine::{Case, CaseState, Quarantine};
+pub use self::versions::{Ending, Kept};
+use super::signing::PrivateKey;
+use crate::audit::{PublicKey, volume};
+use crate::scanner::policy::Report;
+use crate::skill::Snapshot;
+
+/// A vault that is open for writing.
+pub struct Vault {
+    layout: Layout,
+    mounts: Mounts,
+    /// As of the last lock. Another process may rotate it.
+    key: Mutex<Arc<PrivateKey>>,
+    ledger: Mutex<Ledger>,
+    recent_sequence: AtomicI64,
+}
+
+/// The one lock that every writer holds, in this process or any other. It is not re-entrant.
+pub struct Lock<'a> {
+    vault: &'a Vault,
+    ledger: MutexGuard<'a, Ledger>,
+    key: Arc<PrivateKey>,
+    _file: fs::File,
+}
+
+impl Vault {
+    /// Creates what is missing, the key included, and mends what a crash left.
+    pub fn open(layout: Layout) -> Result<Self> {
+        for (folder, mode) in layout.folders() {
+            create_folder(&folder, mode)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        let file = lock_vault(&layout)?;
+        for folder in [layout.quarantine().0, layout.state()] {
+            durable::sweep(&folder).with_context(|| format!("cannot tidy {}", folder.display()))?;
+        }
+        packed::sweep_originals(&layout)?;
+        let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
+        let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
+        let (mounts, recent_sequence) = (Mounts::of(&layout), AtomicI64::new(0));
+        let vault = Self { mounts, layout, key, ledger, recent_sequence };
+
+        let mut lock =
+            Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
+        if !lock.ledger.is_current()? {
+            lock.adopt().context("cannot start the ledger")?;
+        }
+        lock.take_up_key(vault.key(), Entry::new(Event::KeyRotated))?;
+        lock.mend()?;
+        lock.start_index()?;
+        drop(lock);
+        Ok(vault)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn public_key(&self) -> PublicKey {
+        self.key().public()
+    }
+
+    pub(super) fn key(&self) -> Arc<PrivateKey> {
+        Arc::clone(&guard(&self.key))
+    }
+
+    /// A sequence that the ledger has reached: its last, unless a writer would have to be awaited.
+    pub fn recent_sequence(&self) -> Result<i64> {
+        self.mounts.require()?;
+        let sequence = match self.ledger.try_lock() {
+            Ok(ledger) => ledger.last_sequence()?,
+            Err(TryLockError::Poisoned(ledger)) => ledger.into_inner().last_sequence()?,
+            Err(TryLockError::WouldBlock) => return Ok(self.recent_sequence.load(Relaxed)),
+        };
+        self.recent_sequence.store(sequence, Relaxed);
+        Ok(sequence)
+    }
+
+    pub fn lock(&self) -> Result<Lock<'_>> {
+        let ledger = guard(&self.ledger);
+        self.mounts.require()?;
+        let mut lock =
+            Lock { vault: self, ledger, _file: lock_vault(&self.layout)?, key: self.key() };
+        lock.follow_rotation()?;
+        Ok(lock)
+    }
+}
+
+impl Lock<'_> {
+    pub fn layout(&self) -> &Layout {
+        &self.vault.layout
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// Records what changes nothing in service.
+    pub fn record(&self, entry: Entry) -> Result<()> {
+        let transaction = self.ledger.begin().context("cannot write to the ledger")?;
+        self.ledger.append(&entry, &self.key)?;
+        transaction.commit().context("cannot write to the ledger")
+    }
+
+    pub fn quarantine(
+        &self,
+        report: &Report,
+        original: Option<&Snapshot>,
+        entry: Entry,
+    ) -> Result<()> {
+        let id = self
+            .layout()
+            .quarantine()
+            .admit(report, original)
+            .context("cannot write to quarantine")?;
+        self.record(Entry { quarantine: Some(id), ..entry })
+    }
+}
+
+/// A transaction rolls back when it is dropped, so a panic cannot leave anything torn.
+fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A folder that is already there keeps the mode that its operator gave it.
+fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
+    let parent = folder.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(parent)?;
+    // Never more open than `mode`, even if a crash comes before the umask is undone.
+    match fs::DirBuilder::new().mode(mode).create(folder) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => Ok(()),
+        Err(error) => Err(error),
+        Ok(()) => {
+            fs::set_permissions(folder, Permissions::from_mode(mode))?;
+            durable::sync_folder(parent)
+        }
+    }
+}
+
+fn lock_vault(layout: &Layout) -> Result<fs::File> {
+    let file = lock_file(layout, "vault.lock")?;
+    file.lock().context("cannot lock the vault")?;
+    Ok(file)
+}
+
+fn lock_file(layout: &Layout, name: &str) -> Result<fs::File> {
+    use std::os::unix::fs::OpenOptionsExt;
+
+    let path = layout.state().join(name);
+    // Whoever can open the file can hold the lock, so no other user may.
+    let file = fs::File::options().create(true).append(true).mode(0o600).open(&path);
+    file.with_context(|| format!("cannot open {}", path.display()))
+}

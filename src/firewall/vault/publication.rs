@@ -1,0 +1,195 @@
+//! Putting a skill in service, and taking it out.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::indexing::Committed;
+use super::{Entry, Lock, durable, volume};
+use crate::audit::{self, Certificate, Problem, Sealed};
+use crate::firewall::signing::Signed;
+use crate::skill::{
+    CERTIFICATE_FILE, Digest, File, Finding, Limits, Node, SafePath, SkillName, Snapshot, Tree,
+};
+
+impl Lock<'_> {
+    /// Swaps the skill in and has `check` look at the result. If that finds a fault, or the
+    /// ledger cannot be written, the version before is put back. Returns the faults.
+    pub(in crate::firewall) fn publish(
+        &self,
+        skill: &Signed,
+        entry: Entry,
+        check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
+    ) -> Result<Vec<Finding>> {
+        let file = skill.tree().files().get(&SafePath::new(CERTIFICATE_FILE)?);
+        let sealed = Sealed::parse(&file.ok_or(Problem::NoCertificate)?.bytes)?;
+        let (payload, certificate) = (&sealed.payload, skill.certificate());
+        if sealed.signer == self.key.public().id() {
+            return self.swap_in(skill.tree(), payload, certificate, entry, check);
+        }
+        // The key was rotated while the skill was on its way here.
+        let tree = self.sealed_again(&skill.tree().to_snapshot(""), payload)?;
+        self.swap_in(&tree, payload, certificate, entry, check)
+    }
+
+    /// Publishes a kept copy of a folder that this vault once published, under today's key.
+    pub fn republish(&self, kept: &Snapshot, entry: Entry) -> Result<Certificate> {
+        let file = kept.entries.iter().find(|entry| entry.path == CERTIFICATE_FILE.as_bytes());
+        let sealed = Sealed::parse(file.ok_or(Problem::NoCertificate)?.node.content())?;
+        // The ledger vouches for it, not the signature, whose key may have been revoked since.
+        let payload = audit::as_indexed(&sealed.payload)?;
+        let known = self.ledger.has_published(Digest::of(&payload))?;
+        ensure!(known, "this vault never published the kept copy");
+        let certificate = audit::read_payload(&payload)?;
+        let tree = self.sealed_again(kept, &payload)?;
+        let copy = tree.to_snapshot(certificate.name.as_str());
+        if let Err(problems) = audit::verify(&copy, &self.key.public()) {
+            let problems: Vec<String> = problems.iter().map(ToString::to_string).collect();
+            bail!("the kept copy is damaged: {}", problems.join("; "));
+        }
+        self.swap_in(&tree, &payload, &certificate, entry, |_| Ok(Vec::new()))?;
+        Ok(certificate)
+    }
+
+    /// Takes a name out of service, and whatever lies under it out of the volume.
+    pub fn withdraw(&self, folder: impl AsRef<OsStr>, mut entry: Entry) -> Result<()> {
+        let target = self.child(folder.as_ref())?;
+        let name = name_of(folder.as_ref());
+        if let Some(serving) =
+            name.as_ref().map(|it| self.ledger.serving(it)).transpose()?.flatten()
+        {
+            entry = describe(entry, serving.id, &serving.certificate);
+        }
+        let cannot = || format!("cannot withdraw {}", target.display());
+        let staging = self.staging()?;
+        let aside = staging.path().join(ASIDE);
+        let moved = match fs::rename(&target, &aside) {
+            Err(error) if error.kind() == ErrorKind::NotFound => false,
+            moved => moved.map(|()| true).with_context(cannot)?,
+        };
+        let committed =
+            durable::sync_folder(&self.layout().certified()).with_context(cannot).and_then(|()| {
+                self.commit(entry, |index, _| {
+                    if let Some(name) =
+                        name.filter(|it| !matches!(self.ledger.serving(it), Ok(None)))
+                    {
+                        self.ledger.retire(&name)?;
+                        index.set(name, None);
+                    }
+                    Ok(())
+                })
+            });
+        if committed.is_err() && moved {
+            fs::rename(&aside, &target).with_context(cannot)?;
+        }
+        committed?.install()
+    }
+
+    /// Every name that is on the volume or should be, but for the vault's own files.
+    pub fn folders(&self) -> Result<BTreeSet<OsString>> {
+        let path = self.layout().certified();
+        let mut names =
+            volume::names(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        names.retain(|name| !self.is_own_file(name));
+        names.extend(self.ledger.in_service()?.keys().map(|name| name.as_str().into()));
+        Ok(names)
+    }
+
+    /// Whether `folders` would have this name.
+    pub fn has_folder(&self, folder: &OsStr) -> Result<bool> {
+        let present = self.layout().certified().join(folder).symlink_metadata().is_ok();
+        if present && !self.is_own_file(folder) {
+            return Ok(true);
+        }
+        Ok(name_of(folder).map(|name| self.ledger.serving(&name)).transpose()?.flatten().is_some())
+    }
+
+    fn is_own_file(&self, name: &OsStr) -> bool {
+        volume::is_index(name) || volume::is_housekeeping(&self.layout().certified().join(name))
+    }
+
+    /// Holds one of `folders` to what the ledger says should be there.
+    pub fn check(
+        &self,
+        folder: impl AsRef<OsStr>,
+        limits: &Limits,
+    ) -> Result<Result<Certificate, Vec<Problem>>> {
+        let serving =
+            name_of(folder.as_ref()).map(|name| self.ledger.serving(&name)).transpose()?;
+        let found = volume::examine(&self.child(folder.as_ref())?, &self.ledger.keys()?, limits);
+        Ok(audit::standing(found, serving.flatten().map(|serving| serving.id)))
+    }
+
+    fn child(&self, folder: &OsStr) -> Result<PathBuf> {
+        let direct = Path::new(folder).file_name() == Some(folder);
+        ensure!(direct, "{} is not a name in the certified volume", folder.display());
+        Ok(self.layout().certified().join(folder))
+    }
+
+    fn sealed_again(&self, copy: &Snapshot, payload: &[u8]) -> Result<Tree> {
+        let mut tree = Tree::default();
+        for entry in &copy.entries {
+            let path = SafePath::from_bytes(&entry.path)?;
+            let file = match &entry.node {
+                _ if path.as_str() == CERTIFICATE_FILE => {
+                    File { bytes: self.key.seal(payload)?, executable: false }
+                }
+                Node::File { bytes, executable } => {
+                    File { bytes: bytes.clone(), executable: *executable }
+                }
+                _ => return Err(anyhow!("{path} is not a plain file")),
+            };
+            tree.insert(path, file)?;
+        }
+        Ok(tree)
+    }
+
+    fn swap_in(
+        &self,
+        tree: &Tree,
+        payload: &[u8],
+        certificate: &Certificate,
+        entry: Entry,
+        check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
+    ) -> Result<Vec<Finding>> {
+        let (name, id) = (&certificate.name, Digest::of(payload));
+        let target = self.layout().certified().join(name.as_str());
+        let swap = durable::Swap::new(&target, tree)
+            .with_context(|| format!("cannot publish {}", target.display()))?;
+        let commit = || -> Result<Committed> {
+            self.commit(describe(entry, id, certificate), |index, sequence| {
+                index.set(name.clone(), Some(id));
+                self.ledger.serve(name, payload, sequence)
+            })
+        };
+        let failure = match check(&target) {
+            Ok(faults) if faults.is_empty() => match commit() {
+                Ok(committed) => return committed.install().map(|()| faults),
+                Err(error) => Err(error),
+            },
+            failure => failure,
+        };
+        swap.undo().with_context(|| format!("cannot withdraw {}", target.display()))?;
+        failure
+    }
+}
+
+/// Where in a staging folder the version before lies, as `durable::Swap` also has it.
+pub(super) const ASIDE: &str = "skill";
+
+pub(super) fn name_of(folder: &OsStr) -> Option<SkillName> {
+    SkillName::try_from(folder.to_str()?.to_owned()).ok()
+}
+
+fn describe(entry: Entry, id: Digest, certificate: &Certificate) -> Entry {
+    Entry {
+        original: entry.original.or(Some(certificate.provenance.original)),
+        rebuilt: Some(certificate.digest),
+        certificate: Some(id),
+        ..entry.named(&certificate.name)
+    }
+}

@@ -1,0 +1,143 @@
+//! Bringing the volume back in line with the ledger, after a crash or an edit to the index.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::ledger::Fact;
+use super::publication::{ASIDE, name_of};
+use super::volume::{self, INDEX_FILE, base_file};
+use super::{Entry, Event, Lock, durable};
+use crate::audit::Index;
+use crate::skill::{Digest, Escaped, SkillName};
+
+impl Lock<'_> {
+    /// Undoes what a dead writer left half done, and replaces an index that is not the ledger's.
+    /// Each repair is recorded. Returns whether there was any.
+    pub fn mend(&self) -> Result<bool> {
+        let volume = self.layout().certified();
+        let before = self.ledger.last_sequence()?;
+        let mend = || -> Result<()> {
+            let names: Vec<OsString> = volume::names(&volume)?.into_iter().collect();
+            // No writer is at work while this lock is held.
+            let staged = names.iter().filter(|name| volume::is_staging(name));
+            let (left, planted): (Vec<_>, Vec<_>) =
+                staged.partition(|name| volume::is_closed(&volume.join(name)));
+            for name in planted {
+                let entry = Entry::new(Event::Tampered).detail("planted as a staging folder");
+                self.record(Entry { source: Escaped::path(Path::new(name)), ..entry })?;
+            }
+            let crashed = !left.is_empty();
+            if crashed {
+                self.undo_unrecorded(&volume, &names)?;
+            }
+            self.mend_index(&volume, &names, crashed)?;
+            if self.ledger.fact(Fact::ResignDue)?.is_some() {
+                self.resign_volume()?;
+                self.ledger.set_fact(Fact::ResignDue, None)?;
+            }
+            Ok(durable::sweep(&volume)?)
+        };
+        mend().with_context(|| format!("cannot tidy {}", volume.display()))?;
+        Ok(self.ledger.last_sequence()? != before)
+    }
+
+    /// Whether changes to these names leave work for `mend`. Unlike that, it does not list the
+    /// volume, so the vault's own publications cost the same however many skills there are.
+    pub fn needs_mending(&self, changed: &BTreeSet<OsString>) -> Result<bool> {
+        let volume = self.layout().certified();
+        let is_left = |name: &OsString| {
+            volume::is_staging(name) && volume.join(name).symlink_metadata().is_ok()
+        };
+        let is_base = |name: &OsString| volume::is_index(name) && name != INDEX_FILE;
+        Ok(changed.iter().any(|name| is_left(name) || is_base(name))
+            || volume::read_file(&volume.join(INDEX_FILE)) != Ok(self.ledger.fact(Fact::Index)?))
+    }
+
+    /// A swap that the ledger never heard of may not have passed its last check, so it is undone.
+    /// Its drop is still in `inbound/`.
+    fn undo_unrecorded(&self, volume: &Path, names: &[OsString]) -> Result<()> {
+        let (in_service, keys) = (self.ledger.in_service()?, self.ledger.keys()?);
+        let undone = |name: &SkillName| {
+            Entry::new(Event::Repaired).named(name).detail("an interrupted change was undone")
+        };
+        let id_in = |folder: &Path| volume::sealed_in(folder).map(|it| Digest::of(&it.payload));
+        let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir());
+
+        for staging in names.iter().filter(|name| volume::is_staging(name)) {
+            let (staging, aside) = (volume.join(staging), volume.join(staging).join(ASIDE));
+            let kept = id_in(&aside).filter(|_| is_folder(&staging) && is_folder(&aside));
+            let Some((name, _)) = in_service.iter().find(|(_, id)| Some(**id) == kept) else {
+                continue;
+            };
+            let target = volume.join(name.as_str());
+            if id_in(&target) != kept {
+                match target.symlink_metadata() {
+                    Ok(_) => durable::exchange(&aside, &target),
+                    Err(_) => fs::rename(&aside, &target),
+                }?;
+                durable::sync_folder(volume)?;
+                self.record(undone(name))?;
+            }
+        }
+        for name in names.iter().filter_map(|name| name_of(name)) {
+            let folder = volume.join(name.as_str());
+            let ours = || volume::sealed_in(&folder).is_some_and(|it| keys.check(&it).is_ok());
+            if !in_service.contains_key(&name) && ours() {
+                self.withdraw(name.as_str(), undone(&name))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn mend_index(&self, volume: &Path, names: &[OsString], crashed: bool) -> Result<()> {
+        let index = self.ledger.index()?;
+        let base = index.as_ref().and_then(|index| index.base);
+        let found = volume::read_file(&volume.join(INDEX_FILE));
+        let base_intact = base.is_none_or(|base| {
+            let file = volume::read_file(&volume.join(base_file(base)));
+            file.ok().flatten().is_some_and(|file| Digest::of(&file) == base)
+        });
+        let is_stray = |name: &&OsString| {
+            volume::is_index(name)
+                && *name != INDEX_FILE
+                && base.is_none_or(|it| **name != *base_file(it))
+        };
+        let strays: Vec<&OsString> = names.iter().filter(is_stray).collect();
+        if found == Ok(self.ledger.fact(Fact::Index)?) && base_intact && strays.is_empty() {
+            return Ok(());
+        }
+
+        let keys = self.ledger.keys()?;
+        let theirs = found.ok().flatten().and_then(|file| Index::open(&file).ok());
+        let ahead = theirs.filter(|it| {
+            it.checkpoint.keys.current() == keys.current()
+                && it.serial > index.as_ref().map_or(0, |index| index.serial)
+        });
+        let (event, detail) = match &ahead {
+            Some(_) => (
+                Event::Tampered,
+                "the volume's index was ahead of the ledger, which was cut or restored",
+            ),
+            None if crashed => (Event::Repaired, "an interrupted change had left the index behind"),
+            None => (Event::Tampered, "the index was missing or changed, and was written again"),
+        };
+        tracing::warn!("{detail}");
+        let staging = self.staging()?;
+        for stray in strays.iter().map(|name| volume.join(name)) {
+            if stray.symlink_metadata().is_ok() {
+                durable::remove(&stray)?;
+            }
+        }
+        let entry = Entry { source: INDEX_FILE.into(), ..Entry::new(event).detail(detail) };
+        let change = |index: &mut Index, _| {
+            // A serial is never used twice.
+            index.serial = ahead.map_or(index.serial, |ahead| ahead.serial);
+            if base_intact { Ok(()) } else { self.rebase(index, staging.path()) }
+        };
+        self.commit(entry, change)?.install()
+    }
+}

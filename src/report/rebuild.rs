@@ -1,0 +1,55 @@
+//! What a rebuild did, in plain words.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use crate::report::{say, text};
+use crate::scanner::Cleared;
+use crate::skill::{Carrier, Removal};
+
+/// Of one kind in one file. The JSON and the diff have them all.
+const MAX_REMOVALS_SHOWN: usize = 5;
+
+pub fn print(skill: &Cleared) -> Result<()> {
+    let removals = &skill.report().removals;
+    say(text::headline("rebuilt", skill.report()))?;
+    say(format!("  level: {}", skill.record().level))?;
+    let (all, checked) = (skill.tree().files().len(), skill.record().not_rebuilt.len());
+    let files = if all == 1 { "file" } else { "files" };
+    say(match checked {
+        0 => format!("  {all} {files} written afresh"),
+        _ => format!("  {} of {all} {files} written afresh", all - checked),
+    })?;
+    say(format!("  {}", summary(removals)))?;
+    list(removals)?;
+    skill
+        .record()
+        .not_rebuilt
+        .iter()
+        .try_for_each(|path| say(format!("  checked but not rebuilt: {path}")))
+}
+
+fn summary(removals: &[Removal]) -> String {
+    let mut counts = BTreeMap::<Carrier, usize>::new();
+    removals.iter().for_each(|removal| *counts.entry(removal.carrier).or_default() += 1);
+    let parts: Vec<_> = counts.into_iter().map(|(carrier, count)| carrier.counted(count)).collect();
+    match parts.split_last() {
+        None => "nothing was removed".into(),
+        Some((only, [])) => format!("took out {only}"),
+        Some((last, rest)) => format!("took out {} and {last}", rest.join(", ")),
+    }
+}
+
+fn list(removals: &[Removal]) -> Result<()> {
+    let mut sorted = removals.to_vec();
+    sorted.sort_by(|one, next| (&one.file, one.carrier).cmp(&(&next.file, next.carrier)));
+    for alike in sorted.chunk_by(|one, next| one.file == next.file && one.carrier == next.carrier) {
+        let (shown, rest) = alike.split_at(alike.len().min(MAX_REMOVALS_SHOWN));
+        text::removals(shown)?;
+        if let Some(Removal { file, .. }) = rest.first() {
+            say(format!("    and {} more in {file}; --diff shows them all", rest.len()))?;
+        }
+    }
+    Ok(())
+}

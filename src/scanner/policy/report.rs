@@ -1,0 +1,137 @@
+//! A verdict with its reasons, as it is printed and stored.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::review::Review;
+use super::{HOLD_AT, Triage, Verdict, Waiver};
+use crate::skill::{
+    Capability, Digest, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Origin, PackageInfo,
+    Publisher, Removal, RuleId, Rules, Seen, Severity, SkillName, Span,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// The drop's name or path. A skill in a collection reads `drop.zip!/folder`.
+    pub source: Escaped,
+    /// Absent where the package could not be opened.
+    pub name: Option<SkillName>,
+    /// Absent for a skill.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<PackageInfo>,
+    /// Of the original. Absent where it could not be read.
+    pub digest: Option<Digest>,
+    /// Absent where its record is damaged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// The digest of the drop that the skill was a member of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collection: Option<Digest>,
+    /// The trusted publisher whose signature covers the original.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<Publisher>,
+    pub verdict: Verdict,
+    /// The worst first.
+    pub findings: Vec<Evidence>,
+    pub capabilities: Vec<Capability>,
+    #[serde(default)]
+    pub triage: Triage,
+    /// Absent where no reviewer is configured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
+    pub removals: Vec<Removal>,
+    /// Why a deferred skill waits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<Escaped>,
+    /// These bytes were in service already, so nothing was done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unchanged: bool,
+}
+
+impl Report {
+    /// What to call the skill, opened or not.
+    pub fn label(&self) -> &str {
+        self.name.as_ref().map_or(self.source.as_str(), SkillName::as_str)
+    }
+
+    /// The rules that stopped the skill, the worst first and each once.
+    pub fn reasons(&self) -> Vec<RuleId> {
+        let mut rules = Vec::new();
+        for evidence in self.findings.iter().filter(|evidence| evidence.stops()) {
+            if !rules.contains(&evidence.rule) {
+                rules.push(evidence.rule.clone());
+            }
+        }
+        rules
+    }
+}
+
+/// A finding with its rule's wording, so that a stored report outlives the rule.
+/// `stored_evidence.rs` wraps the derived serde functions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct Evidence {
+    pub rule: RuleId,
+    pub severity: Severity,
+    pub technique: Escaped,
+    pub title: Escaped,
+    pub file: Escaped,
+    #[serde(flatten)]
+    pub span: Option<Span>,
+    pub seen: Seen,
+    pub excerpt: Escaped,
+    pub detail: Escaped,
+    pub advice: Escaped,
+    pub unfinished: bool,
+    /// The work ended here, so nothing can waive it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fatal: bool,
+    /// The rule's own severity, where the policy gives it another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_severity: Option<Severity>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waived: Option<Waiver>,
+}
+
+impl Evidence {
+    /// The files and rules that stop a skill in so many places that `all` may not list each one.
+    pub fn at_the_cap(all: &[Self]) -> BTreeSet<(Escaped, RuleId)> {
+        let mut counts = BTreeMap::new();
+        for Self { rule, file, .. } in all.iter().filter(|it| it.stops() && !it.file.is_empty()) {
+            *counts.entry((file, rule)).or_insert(0) += 1;
+        }
+        counts.retain(|_, count| *count >= MAX_FINDINGS_OF_A_RULE_IN_A_FILE);
+        counts.into_keys().map(|(file, rule)| (file.clone(), rule.clone())).collect()
+    }
+
+    pub fn stops(&self) -> bool {
+        self.has_weight() && self.waived.is_none()
+    }
+
+    /// It stops the skill, unless it is waived.
+    pub fn has_weight(&self) -> bool {
+        self.severity >= HOLD_AT || self.fatal
+    }
+
+    pub(super) fn new(finding: &Finding, rules: &Rules) -> Self {
+        let rule = rules.get(&finding.rule);
+        let wording = |text: Option<&String>| Escaped::new(text.map_or("", |text| text.trim()));
+        Self {
+            rule: finding.rule.clone(),
+            seen: finding.seen,
+            severity: rules.severity_of(finding),
+            technique: wording(rule.map(|rule| &rule.technique)),
+            title: wording(rule.map(|rule| &rule.title)),
+            file: finding.file.clone(),
+            span: finding.span,
+            excerpt: finding.excerpt.clone(),
+            detail: finding.detail.clone(),
+            advice: wording(rule.map(|rule| &rule.advice)),
+            unfinished: rule.is_none_or(|rule| rule.unfinished),
+            fatal: finding.fatal,
+            default_severity: None,
+            waived: None,
+        }
+    }
+}

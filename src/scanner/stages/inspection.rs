@@ -1,0 +1,97 @@
+//! One package, with all that a worker found in it.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::DropOrigin;
+use super::judging::brief;
+use crate::sandbox::Mode;
+use crate::sandbox::tasks::{Identity, Inspect};
+use crate::scanner::policy::Judge;
+use crate::scanner::policy::review::Review;
+use crate::scanner::tasks::InspectReply;
+use crate::scanner::{Arrival, Scanner};
+use crate::skill::{Digest, Escaped, FileLines, Finding, Publisher, Snapshot};
+
+/// It gives a report, and leads to no rebuild.
+pub struct Inspection<'a> {
+    pub(super) scanner: &'a Scanner,
+    pub(super) source: Escaped,
+    pub(super) original: Option<(Snapshot, Digest)>,
+    pub(super) mode: Mode,
+    pub(super) drop_origin: DropOrigin,
+    pub(super) judge: Judge,
+    pub(super) publisher: Option<Publisher>,
+    pub(super) review: Option<Review>,
+    pub(super) reply: InspectReply,
+}
+
+impl<'a> Inspection<'a> {
+    /// `own` honours the author's suppressions. The publisher's signature is not yet checked.
+    pub(super) fn new(
+        scanner: &'a Scanner,
+        Arrival { source, snapshot }: Arrival,
+        drop_origin: DropOrigin,
+        mode: Mode,
+        own: bool,
+    ) -> Result<Self> {
+        let policy = scanner.policy();
+        let mut reply = InspectReply::default();
+        let mut original = None;
+        match snapshot {
+            Ok(snapshot) => {
+                let task =
+                    Inspect { drop: Cow::Borrowed(&snapshot), mode, brief: brief(&policy), own };
+                reply = InspectReply::of(scanner, &policy.rules, &task)?;
+                let digest = snapshot.digest();
+                original = Some((snapshot, digest));
+            }
+            Err(refusal) => reply.findings.push(refusal.fatal()),
+        }
+        let digest = original.as_ref().map(|&(_, digest)| digest);
+        let judge = Judge::new(policy, drop_origin.origin(), digest);
+        let mut inspection = Self {
+            scanner,
+            source,
+            original,
+            mode,
+            drop_origin,
+            judge,
+            publisher: None,
+            review: None,
+            reply,
+        };
+        inspection.apply_policy();
+        Ok(inspection)
+    }
+
+    /// Findings can be added, and never taken away.
+    pub(super) fn add(&mut self, finding: Finding) {
+        self.reply.findings.push(finding);
+    }
+
+    pub fn source(&self) -> &Escaped {
+        &self.source
+    }
+
+    /// Absent where the drop could not be read.
+    pub fn original(&self) -> Option<&Snapshot> {
+        self.original.as_ref().map(|(snapshot, _)| snapshot)
+    }
+
+    /// Of the original.
+    pub fn digest(&self) -> Option<Digest> {
+        self.original.as_ref().map(|&(_, digest)| digest)
+    }
+
+    /// Absent where the package could not be opened.
+    pub fn identity(&self) -> Option<&Identity> {
+        self.reply.identity.as_ref()
+    }
+
+    /// The line verifier's count for each file.
+    pub fn lines(&self) -> &[FileLines] {
+        &self.reply.lines
+    }
+}

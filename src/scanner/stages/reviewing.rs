@@ -1,0 +1,73 @@
+//! Where model review stands in the way of a skill: after inspection, before the rebuild.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+
+use super::Inspection;
+use crate::scanner::policy::review::Outcome;
+use crate::scanner::policy::{Evidence, Report, Verdict, Waiver, WaiverKind};
+use crate::scanner::review::{self, Conclusion};
+use crate::skill::RuleId;
+
+impl Inspection<'_> {
+    /// Has models review the package, if any are configured and they have not yet.
+    pub fn review(&mut self) -> Result<()> {
+        let Some(panel) = self.scanner.panel.as_ref().filter(|_| self.review.is_none()) else {
+            return Ok(());
+        };
+        let inspected = self.report();
+        if let Some(review) = panel.without_models(&inspected) {
+            self.review = Some(review);
+            return Ok(());
+        }
+        // Where the operator has waived the fast path's word, the models are asked after all.
+        if let Some(review) = panel.by_fast_path(&inspected)
+            && let Some(finding) = review::finding(review.outcome)
+            && self.weigh(&finding).stops()
+        {
+            self.add(finding);
+            self.review = Some(review);
+            return Ok(());
+        }
+        let skill = self.original().context("a skill with a name has bytes")?;
+        let rules = &self.judge.policy().rules;
+        let Conclusion { review, cleared } =
+            self.scanner.review(panel, rules, skill, self.mode, &inspected)?;
+        self.clear(&cleared);
+        self.reply.findings.extend(review::finding(review.outcome));
+        self.review = Some(review);
+        Ok(())
+    }
+
+    /// Whether `review` would do more than note that none is needed.
+    pub fn needs_review(&self) -> bool {
+        let panel = self.scanner.panel.as_ref();
+        panel.is_some_and(|panel| panel.without_models(&self.report()).is_none())
+    }
+
+    /// For another inspection of a certified original: what its review cleared stays so.
+    pub(super) fn clear_again(&mut self, cleared: &BTreeSet<RuleId>) {
+        let mut findings = self.report().findings;
+        findings.retain(|it| cleared.contains(&it.rule) && review::may_clear(it));
+        self.clear(&findings);
+    }
+
+    fn clear(&mut self, findings: &[Evidence]) {
+        let reason = "the models saw this finding, and found the skill safe".into();
+        self.judge.waive(findings, &Waiver { by: WaiverKind::Review, reason });
+    }
+
+    pub(super) fn review_is_deferred(&self) -> bool {
+        self.review.as_ref().is_some_and(|review| review.outcome == Outcome::Deferred)
+    }
+
+    pub(super) fn with_review(&self, mut report: Report) -> Report {
+        let Some(review) = self.review.clone() else { return report };
+        if review.outcome == Outcome::Deferred && report.verdict != Verdict::Blocked {
+            report.verdict = Verdict::Deferred;
+            report.waiting_for = review.fault.clone();
+        }
+        Report { review: Some(review::advise(review, &report)), ..report }
+    }
+}

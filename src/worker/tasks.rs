@@ -1,0 +1,127 @@
+//! The worker's side of each task in `sandbox/tasks.rs`.
+
+use std::io;
+
+use super::context::Context;
+use super::package::{self, Contents, Package};
+use super::pipes::{self, Events};
+use super::rebuild::RebuildReporter;
+use super::reporter::Reporter;
+use super::suppressions::Suppressions;
+use super::{brief, download, inspect, rebuild, restore, review, signature, view};
+use crate::sandbox::tasks::{
+    CheckSignature, Identity, Inspect, InspectEvent, InspectOutput, Rebuild, RebuildEvent, Restore,
+    Review, ShowDiff, ShowIntent, ShowText, TaskKind, Unpack, Unredacted,
+};
+use crate::sandbox::{MessageOf, Mode, Task};
+use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
+
+pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
+    let limits = &context.limits;
+    match kind {
+        TaskKind::Inspect => serve(|task, events| inspect(task, events, context)),
+        TaskKind::Rebuild => serve(|task, events| rebuild(task, events, context)),
+        TaskKind::Review => serve(|Review { package, mode, leads }, events| {
+            let package = open_one(package.into_owned(), mode, limits)?;
+            review::serve(&package, &leads, events, context)
+        }),
+        TaskKind::CheckSignature => serve(|CheckSignature { skill, mode, anchors }, _| {
+            signature::check(skill.into_owned(), &anchors, limits, mode.delivery)
+        }),
+        TaskKind::Unpack => serve(|Unpack { download, wanted, scope }, _| {
+            download::open(download.into_owned(), &wanted, limits, scope)
+        }),
+        TaskKind::Restore => serve(|Restore { packed }, _| restore::unpack(packed, limits)),
+        TaskKind::ShowText => {
+            serve(|ShowText { skill }, _| view::text(skill.into_owned(), context))
+        }
+        TaskKind::ShowDiff => serve(|task: ShowDiff, _| {
+            view::diff(task.before.into_owned(), task.after.into_owned(), task.context, context)
+        }),
+        TaskKind::ShowIntent => serve(|ShowIntent { skill }, _| {
+            let Unredacted { content, secrets } = view::open(skill.into_owned(), context)?;
+            Ok(Unredacted { content: rebuild::intent_as_json(content, context)?, secrets })
+        }),
+    }
+}
+
+/// Reads the input, does the work, and sends the last message.
+fn serve<T: Task>(work: impl FnOnce(T, Events<T>) -> Result<T::Output, Finding>) -> io::Result<()> {
+    let outcome = work(pipes::receive()?, Events::default());
+    pipes::send(&outcome.map_or_else(MessageOf::<T>::Refused, MessageOf::<T>::Done));
+    Ok(())
+}
+
+fn inspect(
+    task: Inspect,
+    events: Events<Inspect>,
+    &Context { ref limits, rules }: &Context,
+) -> Result<InspectOutput, Finding> {
+    brief::take(task.brief);
+    let (contents, rest) = package::split_within(task.drop.into_owned(), limits, task.mode.scope)?;
+    if let Some(rest) = rest.filter(|_| task.mode.wants_the_rest()) {
+        events.send(InspectEvent::Rest(rest));
+    }
+    if let Contents::Collection(members) = contents {
+        return Ok(InspectOutput::Collection(members));
+    }
+    let package = open(contents, task.mode, limits)?;
+    events.send(InspectEvent::Opened(identity(&package)));
+    package.info().into_iter().for_each(|info| events.send(InspectEvent::Package(info)));
+
+    let mut send = |event| match event {
+        InspectEvent::Capability(_) | InspectEvent::Lines(_) => events.queue(event),
+        _ => events.send(event),
+    };
+    let mut reporter = Reporter::new(rules, &mut send);
+    if task.own {
+        reporter.honour(Suppressions::read(&package)?);
+    }
+    Ok(InspectOutput::Package(inspect::inspect(&package, limits, &mut reporter)))
+}
+
+fn rebuild(
+    task: Rebuild,
+    events: Events<Rebuild>,
+    context: &Context,
+) -> Result<Rewording, Finding> {
+    brief::take(task.brief);
+    let package = open_one(task.skill.into_owned(), Mode::REBUILD, &context.limits)?;
+    let mut send = |event| match event {
+        RebuildEvent::Removal(_) => events.queue(event),
+        _ => events.send(event),
+    };
+    let mut supervisor = events;
+    let reword = task.reword.map(|plan| (plan, &mut supervisor as _));
+    rebuild::rebuild(package, context, reword, &mut RebuildReporter::new(&mut send))
+}
+
+fn open_one(drop: Snapshot, mode: Mode, limits: &Limits) -> Result<Package, Finding> {
+    open(package::split_within(drop, limits, mode.scope)?.0, mode, limits)
+}
+
+fn open(contents: Contents, mode: Mode, limits: &Limits) -> Result<Package, Finding> {
+    match contents {
+        Contents::Skill(folder) => Package::open(folder, limits, mode.delivery),
+        Contents::Other(folder) => Package::open_other(folder, limits),
+        Contents::Collection(_) => {
+            Err(Finding::new(rule!("worker.failed")).because("it is a collection"))
+        }
+    }
+}
+
+pub fn identity(package: &Package) -> Identity {
+    Identity {
+        name: package.name.clone(),
+        content_digest: package.content_digest,
+        pin: pin(package),
+    }
+}
+
+/// The digest that a `.trust` file claims. It is reported and waives nothing.
+fn pin(package: &Package) -> Option<Escaped> {
+    let pin = package.documents.iter().find(|document| document.path == TRUST_FILE)?;
+    let text = pin.text().map_or("", |(_, text)| text);
+    let digest = text.lines().find_map(|line| line.strip_prefix("VERIFY_HASH=sha256:"));
+    Some(digest.unwrap_or_default().trim().into())
+}
