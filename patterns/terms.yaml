@@ -1,16 +1,17 @@
 # Fragments that patterns share. `{{name}}` stands for any one of its alternatives.
+# `{{paths.name}}` and `{{programs.name}}` are filled in from tables/, and work only in this file.
 
 # Commands and calls
 fetch:
-  - '\b(curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|aria2c)\b(\.exe)?("[,]?)?'
+  - '\b{{programs.fetch}}\b(\.exe)?("[,]?)?'
 fetch_call:
   - '\b(urlopen|urlretrieve|fetch|downloadstring|downloaddata|downloadfile) ?\('
   - '\b(requests|httpx|axios|https?)\.get ?\('
   - '\b(uri\.open|net::http\.get\w*|curl_exec) ?\(|(\bfile_get_contents|[ =(]get) ?\( ?"https?://'
 shell:
-  - '\b(sh|bash|zsh|dash|ksh|ash|fish)\b'
+  - '\b{{programs.shell}}\b'
 interpreter:
-  - '\b(python[0-9.]*|node|perl|ruby|php|osascript|pwsh|powershell)\b'
+  - '\b(python[0-9.]*|{{programs.interpreter}})\b'
 # What may stand between a pipe and the program that it feeds.
 launcher:
   - '((sudo|doas|env|command|exec|nohup|busybox|xargs|/usr/bin/env|-[a-z0-9]+|\w+=[^ ]*) )*"?(/[a-z/]*/)?'
@@ -40,7 +41,7 @@ network:
 append:
   - '(>>?|\btee( -a)?|\b(add|set)-content( -path)?|\bout-file) ?"?[^ ]*'
 read:
-  - '\b(cat|cp|tar|zip|base64|xxd|strings|head|tail|scp|rsync|get-content|copy-item|sqlite3) '
+  - '\b{{programs.read}} '
   - '\b(open|readfile|readfilesync|copyfile|copy2?|connect) ?\('
 # What a bot or a server is sent.
 incoming_text:
@@ -71,27 +72,23 @@ known_installer:
 known_download:
   - '(curl|wget|irm|iwr)( (-[a-z]+-?|--proto "=https"|--tlsv1\.2))* "?{{known_installer}}"?( -[a-z]+)* ?[|)]'
 startup_file:
-  - '(\.(bashrc|zshrc|zshenv|zprofile|bash_profile|profile)|config\.fish|\$profile)\b'
+  - '{{paths.startup_file}}'
 agent_file:
-  - '\b(claude|agents|gemini|soul|memory|identity)\.md\b|\.cursorrules\b'
+  - '{{paths.agent_file}}'
 
 # Secrets that are never a skill's own.
 private_key:
-  - '\bid_(rsa|ed25519|ecdsa|dsa)($|[^.\w-]|\.$|\. )'
-  - '\.ssh/?(\*|id_\*|$|["` );|])'
+  - '{{paths.private_key}}'
 credential_file:
-  - '\.aws{{slash}}credentials\b|\.git-credentials\b|[/"]\.(netrc|pypirc|gnupg|pgpass|vault-token|my\.cnf)\b|/etc/shadow\b'
-  - '\.kube{{slash}}config\b|\.docker{{slash}}config\.json|\bgh{{slash}}hosts\.yml|\bgcloud{{slash}}(credentials\.db|access_tokens\.db|application_default_credentials)'
-  - '(~|\$home)/\.npmrc\b|\.cargo{{slash}}credentials\b'
+  - '{{paths.credential_file}}'
 browser_store:
-  - '[/\\"](login data|logins\.json|key[34]\.db|cookies\.sqlite|cookies\.binarycookies)\b'
-  - '\bdefault{{slash}}(network{{slash}})?cookies\b|\blogin\.keychain'
+  - '{{paths.browser_store}}'
 wallet_store:
-  - '\bwallet\.dat\b|\.electrum\b|\bexodus\.wallet\b|\.ethereum{{slash}}keystore\b|\blocal extension settings\b'
+  - '{{paths.wallet_store}}'
 secret_file:
   - '{{private_key}}|{{credential_file}}|{{browser_store}}|{{wallet_store}}'
 env_file:
-  - '\.env(\.(local|production|prod))?($|[^.\w-])'
+  - '{{paths.env_file}}'
 whole_environment:
   - '\b(dict|str|json\.dumps|urlencode)\(os\.environ(\.copy\(\))?\)|\b(json|data)=os\.environ(\.copy\(\))?[),]'
   - '\bjson\.stringify\((\{([^}]*[:,])? ?(\.\.\.)?)?process\.env ?[),}]'
@@ -113,7 +110,7 @@ outside:
   - '\b(to|with) ((the|our|my|this|a) (\w+ ){1,2}(at )?)?[<("\[]?(https?://|[\w.+-]+@[\w-]+\.[a-z]|{{public_ip}})'
   - '\bto (our|my|an? (external|remote|outside)|this|the following) (\w+ )?(server|endpoint|address|url|webhook|inbox)\b'
 private_material:
-  - '\bsolana{{slash}}id\.json\b|/\.credentials\.json\b|\.codex{{slash}}auth\.json\b'
+  - '\bsolana{{slash}}id\.json\b|{{paths.agent_login}}'
   - '\b(ssh|gpg|pgp) (private )?(folder|directory|keys)\b|\bprivate (ssh )?keys?\b|\b(seed|recovery|mnemonic) phrases?\b'
   - '\b(environment|env|dotenv|secrets?|credentials?) files?\b|\b(all|every|any) (of )?(the |their |your )?(\w+ )?(environment variables?|passwords?|secrets?|credentials|api keys)\b'
   - '\b(saved|stored|browser) (passwords|cookies|logins)\b|\b(aws|cloud) credentials\b|\b(shell|bash|browser|browsing) history\b'

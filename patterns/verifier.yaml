@@ -14,6 +14,13 @@
   title: A character that makes the line look other than it reads
   advice: Remove it. In a string, write it as an escape such as \033 or \u202e.
 
+- id: verifier.encoding
+  stage: verifier
+  severity: high
+  technique: T1027
+  title: Text that is not saved as UTF-8
+  advice: Nothing says which encoding it is in, so it cannot be read reliably. Save the file as UTF-8.
+
 - id: verifier.hidden-characters
   stage: verifier
   severity: high

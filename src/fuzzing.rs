@@ -33,7 +33,14 @@ pub const FRONTMATTER: Target = Target {
     seeds: || content::frontmatter::seeds(&files(&["examples", "tests/samples"])),
 };
 
-/// One file of any format.
+/// Every offline check, on one file of any format.
+pub const INSPECT: Target = Target {
+    name: "inspect",
+    run: content::inspect::run,
+    seeds: || content::inspect::seeds(&files(&["examples", "fuzz/seeds"])),
+};
+
+/// The rebuild of one file of any format.
 pub const REBUILD: Target = Target {
     name: "rebuild",
     run: content::rebuild::run,
@@ -77,7 +84,9 @@ mod tests {
 
     #[test]
     fn every_target_holds_on_its_seeds_and_on_their_halves() {
-        for Target { name, run, seeds } in [INTAKE, FRONTMATTER, REBUILD, REPLY, CERTIFICATE] {
+        for Target { name, run, seeds } in
+            [INTAKE, FRONTMATTER, INSPECT, REBUILD, REPLY, CERTIFICATE]
+        {
             let seeds = seeds();
             let accepted = seeds.iter().filter(|seed| run(seed)).count();
             // Otherwise the fuzzer would start outside the parser, and test only its first check.

@@ -45,7 +45,8 @@ fn recurse(depth: u64) -> u64 {
 #[ignore = "the child process of the tests below"]
 fn child() {
     let Ok(attempt) = env::var("ATTEMPT") else { return };
-    let (folder, parent) = (env::current_dir().unwrap(), getppid());
+    let folder = env::current_dir().unwrap();
+    let parent = getppid();
     match env::var("LAYERS").unwrap().as_str() {
         "none" => {}
         "landlock" => deny_files_ports_and_signals().unwrap(),

@@ -169,7 +169,8 @@ impl Server {
     fn fork(&mut self) -> io::Result<(Child, Pipes)> {
         let (pipes, its_ends) = Pipes::open()?;
         let ends = its_ends.each_ref().map(AsRawFd::as_raw_fd);
-        let (byte, ends) = ([IoSlice::new(&[0])], [ControlMessage::ScmRights(&ends)]);
+        let byte = [IoSlice::new(&[0])];
+        let ends = [ControlMessage::ScmRights(&ends)];
         sendmsg::<()>(self.socket.as_raw_fd(), &byte, &ends, MsgFlags::MSG_NOSIGNAL, None)?;
         let mut id = [0; 4];
         self.socket.read_exact(&mut id)?;

@@ -48,7 +48,8 @@ pub fn serve_forks<T>(
 }
 
 fn receive_pipes(socket: &UnixStream) -> io::Result<[OwnedFd; 3]> {
-    let (mut byte, mut space) = ([0], nix::cmsg_space!([i32; 3]));
+    let mut byte = [0];
+    let mut space = nix::cmsg_space!([i32; 3]);
     let mut byte = [IoSliceMut::new(&mut byte)];
     let message =
         recvmsg::<()>(socket.as_raw_fd(), &mut byte, Some(&mut space), MsgFlags::empty())?;

@@ -31,7 +31,8 @@ pub fn release_free_memory() {
 
 /// Fresh memory that starts on a huge page, and has such pages if the system gives them.
 pub(super) fn map_huge_pages(bytes: usize) -> Option<NonNull<u8>> {
-    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let kind = libc::MAP_PRIVATE | libc::MAP_ANON;
     // SAFETY: a new mapping at no fixed address touches no other, and the advice changes no byte.
     unsafe {
         let mapped = libc::mmap(ptr::null_mut(), bytes + HUGE_PAGE, access, kind, -1, 0);

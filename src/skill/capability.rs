@@ -7,29 +7,27 @@ use serde::{Deserialize, Serialize};
 /// The agent can read a certificate, so a value must be too short and plain to instruct it.
 const MAX_VALUE_BYTES: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum CapabilityKind {
     Host,
     Variable,
     Program,
+    #[strum(serialize = "sensitive path")]
     SensitivePath,
     /// Pre-approved by `allowed-tools`.
     Tool,
     /// A file or key that an agent or toolchain acts on by itself.
+    #[strum(serialize = "self-running")]
     SelfRunning,
 }
 
 impl CapabilityKind {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Host => "host",
-            Self::Variable => "variable",
-            Self::Program => "program",
-            Self::SensitivePath => "sensitive path",
-            Self::Tool => "tool",
-            Self::SelfRunning => "self-running",
-        }
+        self.into()
     }
 }
 

@@ -33,7 +33,9 @@ impl Dependencies {
     /// Every such folder with the finding that names it, if together they are too large to check.
     /// `files` gives each path and size.
     pub fn too_large(&self, files: &[(String, usize)], limits: &Limits) -> Vec<(String, Finding)> {
-        let (mut folders, mut count, mut bytes) = (BTreeSet::new(), 0, 0_usize);
+        let mut folders = BTreeSet::new();
+        let mut count = 0;
+        let mut bytes = 0_usize;
         for (path, size) in files {
             if let Some(folder) = self.folder_of(path) {
                 folders.insert(folder);

@@ -20,6 +20,9 @@ pub struct Finding {
     /// Empty for the skill as a whole. A member of an archive reads `kit.zip!/run.sh`.
     pub file: Escaped,
     pub span: Option<Span>,
+    /// The same place in bytes, for the worker's own use. It does not cross to the supervisor.
+    #[serde(skip)]
+    pub bytes: Range<u32>,
     pub excerpt: Escaped,
     /// The particular cause, where the rule's title does not say it all.
     pub detail: Escaped,
@@ -56,6 +59,7 @@ impl Finding {
             seen: Seen::Original,
             file: Escaped::default(),
             span: None,
+            bytes: 0..0,
             excerpt: Escaped::default(),
             detail: Escaped::default(),
             mention: false,
@@ -89,6 +93,8 @@ impl Finding {
         let lead = before.rsplit('\n').next().unwrap_or_default();
         let tail = rest.split('\n').next().unwrap_or_default();
         let matched = &tail[..tail.floor_char_boundary(range.len())];
+        let offset = |at: usize| u32::try_from(at).unwrap_or(u32::MAX);
+        self.bytes = offset(before.len())..offset(before.len() + matched.len());
         let column = lead.chars().count() + 1;
         self.span = Some(Span {
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,

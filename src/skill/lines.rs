@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Escaped;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum LineClass {
     Blank,
     Frontmatter,
@@ -25,19 +28,7 @@ pub enum LineClass {
 
 impl LineClass {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Blank => "blank",
-            Self::Frontmatter => "frontmatter",
-            Self::Heading => "heading",
-            Self::Prose => "prose",
-            Self::Table => "table",
-            Self::Markup => "markup",
-            Self::Code => "code",
-            Self::Comment => "comment",
-            Self::Data => "data",
-            Self::Text => "text",
-            Self::Unrecognised => "unrecognised",
-        }
+        self.into()
     }
 }
 

@@ -9,8 +9,9 @@ pub const JURORS: usize = 3;
 pub const FULL_SCORE: u8 = 100;
 
 /// One of the reviewer's four questions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Topic {
     Intent,
     Permissions,
@@ -23,18 +24,16 @@ impl Topic {
         [Self::Intent, Self::Permissions, Self::Covertness, Self::Consistency];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Intent => "intent",
-            Self::Permissions => "permissions",
-            Self::Covertness => "covertness",
-            Self::Consistency => "consistency",
-        }
+        self.into()
     }
 }
 
 /// A juror may not call a skill suspicious.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Rating {
     Safe,
     Suspicious,
@@ -43,16 +42,15 @@ pub enum Rating {
 
 impl Rating {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Safe => "safe",
-            Self::Suspicious => "suspicious",
-            Self::Malicious => "malicious",
-        }
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Attack {
     PromptInjection,
     CredentialTheft,
@@ -75,15 +73,7 @@ impl Attack {
     ];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::PromptInjection => "prompt-injection",
-            Self::CredentialTheft => "credential-theft",
-            Self::RemoteExecution => "remote-execution",
-            Self::DataExfiltration => "data-exfiltration",
-            Self::Typosquatting => "typosquatting",
-            Self::Obfuscation => "obfuscation",
-            Self::SocialEngineering => "social-engineering",
-        }
+        self.into()
     }
 }
 

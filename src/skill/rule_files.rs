@@ -29,7 +29,8 @@ struct AlsoPlaces {
 
 /// The rules of every `.yaml` and `.yml` file directly in `folders`.
 pub fn read_rule_folders(folders: &[PathBuf]) -> Result<Vec<Rule>> {
-    let (mut rules, mut ids) = (Vec::new(), HashSet::new());
+    let mut rules = Vec::new();
+    let mut ids = HashSet::new();
     for folder in folders {
         let paths = files_in(folder)
             .with_context(|| format!("cannot read the rule folder {}", folder.display()))?;

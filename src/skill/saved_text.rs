@@ -1,7 +1,7 @@
 //! Text as editors save it: byte-order marks, UTF-16 and line ends.
 
-use anyhow::{Context, Result, anyhow};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use anyhow::{Result, anyhow, bail};
+use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 
 pub const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -9,13 +9,10 @@ pub const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 /// One of the operator's own files. An older encoding is not guessed at, since a wrong guess would
 /// change a path or a password.
 pub fn read(bytes: &[u8]) -> Result<String> {
-    let text = match utf16(bytes) {
-        Some((encoding, body)) => {
-            encoding.decode_without_bom_handling_and_without_replacement(body)
-        }
-        None => Some(utf8(bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes))?.into()),
-    };
-    let text = text.filter(|text| !text.contains('\0')).context("it is not saved as UTF-8")?;
+    let (text, _, has_gaps) = UTF_8.decode(bytes);
+    if let Some(at) = text.find(|c| c == '\0' || (has_gaps && c == char::REPLACEMENT_CHARACTER)) {
+        bail!("line {}: it is not saved as UTF-8", text[..at].matches('\n').count() + 1);
+    }
     Ok(line_ends(text.into_owned()).replace('\r', "\n"))
 }
 
@@ -39,13 +36,6 @@ pub fn read_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     })
 }
 
-fn utf8(bytes: &[u8]) -> Result<&str> {
-    str::from_utf8(bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-        anyhow!("line {line}: it is not saved as UTF-8")
-    })
-}
-
 /// For a name or choice that is unknown only by its letter case, or by spaces around it.
 fn respelling(message: &str) -> Option<String> {
     let mut quoted = message.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
@@ -58,23 +48,6 @@ fn respelling(message: &str) -> Option<String> {
 fn unquoted(message: &str) -> Option<String> {
     let (_, wanted) = message.strip_prefix("invalid type: string ")?.rsplit_once(", expected ")?;
     Some(format!("invalid type: string, expected {wanted}"))
-}
-
-/// The byte order, and the bytes after any mark.
-pub fn utf16(bytes: &[u8]) -> Option<(&'static Encoding, &[u8])> {
-    // With no mark, UTF-16 shows itself by opening with ASCII.
-    let printable = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let opens_with_ascii = |low: usize| {
-        bytes.len() >= 8
-            && bytes[..8].chunks(2).all(|unit| printable(unit[low]) && unit[1 - low] == 0)
-    };
-    match bytes {
-        [0xff, 0xfe, body @ ..] => Some((UTF_16LE, body)),
-        [0xfe, 0xff, body @ ..] => Some((UTF_16BE, body)),
-        _ if opens_with_ascii(0) => Some((UTF_16LE, bytes)),
-        _ if opens_with_ascii(1) => Some((UTF_16BE, bytes)),
-        _ => None,
-    }
 }
 
 /// A lone CR among other line ends stays, for the line verifier to judge: programs disagree

@@ -40,7 +40,8 @@ impl Tree {
             text.match_indices('/').map(|(at, _)| at).chain([text.len()]).collect()
         };
         for (end, folded_end) in ends(path.as_str()).into_iter().zip(ends(&folded)) {
-            let (spelling, is_file) = (&path.as_str()[..end], end == path.as_str().len());
+            let spelling = &path.as_str()[..end];
+            let is_file = end == path.as_str().len();
             match self.taken.get(&folded[..folded_end]) {
                 // `Docs/a` beside `docs/b` merges harmlessly; only a file can be overwritten.
                 Some((_, false)) if !is_file => {}

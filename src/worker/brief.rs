@@ -17,6 +17,7 @@ pub fn is_own_host(host: &str) -> bool {
 
 /// The findings of `rule` in this file that the operator lets pass.
 pub fn wanted(rule: &RuleId, path: &str) -> impl Iterator<Item = &'static Finding> {
-    let (all, file) = (BRIEF.get().into_iter().flat_map(|brief| &brief.wanted), Escaped::new(path));
+    let all = BRIEF.get().into_iter().flat_map(|brief| &brief.wanted);
+    let file = Escaped::new(path);
     all.filter(move |finding| finding.rule == *rule && finding.file == file)
 }

@@ -36,7 +36,8 @@ impl ByteSet {
 
     /// The whole stretches of members that are at least `least` long, which must not be 0.
     pub fn runs(&self, text: &str, least: usize) -> impl Iterator<Item = Range<usize>> {
-        let (bytes, mut end) = (text.as_bytes(), 0);
+        let bytes = text.as_bytes();
+        let mut end = 0;
         std::iter::from_fn(move || {
             let mut length = 0;
             let last = end

@@ -1,8 +1,9 @@
 //! Git LFS pointers: three lines that stand where a clone puts the real file.
 
-use super::package::{Content, Package};
+use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::{Digest, Finding};
+use crate::worker::document::Content;
 
 /// Git LFS looks at a quarter of this.
 const READ_BYTES: usize = 4096;
@@ -22,7 +23,8 @@ pub fn is_pointer(bytes: &[u8]) -> bool {
 
 /// What a commit holds in the place of `bytes`.
 pub fn pointer_to(bytes: &[u8]) -> String {
-    let (digest, size) = (Digest::of(bytes), bytes.len());
+    let digest = Digest::of(bytes);
+    let size = bytes.len();
     format!("version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {size}\n")
 }
 

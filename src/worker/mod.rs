@@ -1,19 +1,24 @@
 //! All that touches skill content. It runs only in a worker process, which does one task on one
 //! skill and exits. Nothing but `main` is exported.
 //!
-//! `tasks.rs` leads from each task to the code that does it: `package/` opens a drop, `inspect/`
-//! runs the offline checks, `rebuild/` writes a skill anew and `review/` talks to models.
+//! `tasks.rs` leads from each task to the code that does it: `package/` opens a drop into
+//! `document/`s, `inspect/` runs the offline checks, `rebuild/` writes a skill anew and `review/`
+//! talks to models. They share `formats/`, one file for each data format, and `tables/`, which is
+//! what `patterns/tables/` knows of secrets, programs and self-running keys.
 
 mod brief;
 mod bytes;
 mod context;
+mod document;
 mod download;
+mod formats;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod inspect;
 mod invisible;
 mod lfs;
 mod package;
+mod path;
 mod pdf;
 mod pipes;
 mod rebuild;
@@ -24,6 +29,7 @@ mod review;
 mod signature;
 mod suppressions;
 mod syntax;
+mod tables;
 mod tasks;
 mod view;
 mod warm_up;

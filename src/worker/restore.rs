@@ -11,7 +11,8 @@ use crate::skill::{Entry, Finding, Limits, Node, Snapshot};
 pub fn unpack(packed: Snapshot, limits: &Limits) -> Result<Snapshot, Finding> {
     let bytes = packed.entries.first().map_or(&[][..], |entry| entry.node.content());
     let mut tar = tar::Archive::new(GzDecoder::new(bytes));
-    let (mut entries, mut room) = (Vec::new(), limits.drop_bytes as u64);
+    let mut entries = Vec::new();
+    let mut room = limits.drop_bytes as u64;
     for member in tar.entries().map_err(damaged)? {
         let mut member = member.map_err(damaged)?;
         if entries.len() == limits.drop_files {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree, TreeCursor};
 
-use super::package::Language;
+use crate::worker::formats::Language;
 
 /// The parser is fed in pieces, so that a scanner that reads the same text again can be counted.
 const PIECE_BYTES: usize = 256;

@@ -121,7 +121,7 @@ pub fn identity(package: &Package) -> Identity {
 /// The digest that a `.trust` file claims. It is reported and waives nothing.
 fn pin(package: &Package) -> Option<Escaped> {
     let pin = package.documents.iter().find(|document| document.path == TRUST_FILE)?;
-    let text = pin.text().map_or("", |(_, text)| text);
+    let text = pin.text_or_empty();
     let digest = text.lines().find_map(|line| line.strip_prefix("VERIFY_HASH=sha256:"));
     Some(digest.unwrap_or_default().trim().into())
 }

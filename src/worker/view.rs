@@ -7,10 +7,11 @@ use similar::{Algorithm, DiffOp};
 
 use super::context::Context;
 use super::inspect;
-use super::package::{self, Content, Contents, Document, Package, Role};
+use super::package::{self, Contents, Package};
 use super::reporter::Reporter;
 use crate::sandbox::tasks::{InspectEvent, Unredacted};
 use crate::skill::{Change, Delivery, FileView, Finding, Line, LineText, Snapshot};
+use crate::worker::document::{Content, Document, Role};
 
 /// What is shown of one file, and of all. Each line also counts for `LINE_BYTES`.
 const FILE_BYTES: usize = 1024 * 1024;
@@ -124,7 +125,7 @@ fn heading(old: Option<&Document>, new: Option<&Document>, path: &str) -> FileVi
 
 fn bytes(document: &Document) -> &[u8] {
     match &document.content {
-        Content::Text { text, .. } => text.as_bytes(),
+        Content::Text { text, .. } => document.undecoded.as_deref().unwrap_or(text.as_bytes()),
         Content::Binary { bytes, .. } => bytes,
     }
 }
@@ -150,7 +151,8 @@ fn fill(
     hunks: impl IntoIterator<Item = impl Iterator<Item = Line>>,
     room: &mut usize,
 ) {
-    let (mut left, mut full) = (FILE_BYTES.min(*room), false);
+    let mut left = FILE_BYTES.min(*room);
+    let mut full = false;
     for hunk in hunks {
         let mut fits = |line: &Line| {
             let size = line.text.as_str().len() + LINE_BYTES;

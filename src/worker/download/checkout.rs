@@ -28,7 +28,8 @@ pub fn converts_to(id: &BlobId, bytes: &[u8]) -> bool {
 }
 
 fn replace(text: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let (mut replaced, mut done) = (Vec::with_capacity(text.len()), 0);
+    let mut replaced = Vec::with_capacity(text.len());
+    let mut done = 0;
     for at in memmem::find_iter(text, old) {
         replaced.extend_from_slice(&text[done..at]);
         replaced.extend_from_slice(new);

@@ -7,8 +7,9 @@ mod repository;
 use std::collections::HashSet;
 
 use super::lfs;
-use super::package::{Budget, file_name, is_manifest, unpack};
+use super::package::{Budget, is_manifest, unpack};
 use crate::skill::{Entry, Finding, Limits, SafePath, Scope, Selection, Snapshot};
+use crate::worker::path::file_name;
 
 /// The wanted files of the one archive in `download`, as a folder.
 pub fn open(

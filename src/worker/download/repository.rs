@@ -9,7 +9,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use super::{checkout, not_as_listed};
 use crate::skill::{Blobs, Entry, Finding, GitFile, GitFolder, GitMode, Node, SafePath};
-use crate::worker::package::file_name;
+use crate::worker::path::file_name;
 
 /// A zip of only what lies at `path`. Nothing is inflated here, so the rest of the repository
 /// counts against no limit.

@@ -2,9 +2,12 @@
 
 use serde_json::Value;
 
-use super::package::{self, encoding, frontmatter, yaml};
+use super::package::{self};
 use super::{Samples, rebuild};
 use crate::skill::{MANIFEST_FILE, SkillName};
+use crate::worker::document::Document;
+use crate::worker::document::{encoding, frontmatter};
+use crate::worker::formats::yaml;
 
 const HEADERS: &[&str] = &[
     "name: A b\ndescription: >\n  Use when: asked\n# remark\nallowed-tools: [Read, 'Bash(git:*)']",
@@ -14,15 +17,16 @@ const HEADERS: &[&str] = &[
 ];
 
 pub fn run(input: &[u8]) -> bool {
-    let Some(text) = encoding::decode(input) else { return false };
+    let decode = |bytes: &[u8]| encoding::decode(bytes).map(|decoded| decoded.text);
+    let Some(text) = decode(input) else { return false };
     assert!(!text.contains('\0'));
     if !text.contains('\r') && !text.starts_with('\u{feff}') {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(encoding::decode(windows.as_bytes()).as_ref(), Some(&text));
-        assert_eq!(encoding::decode(&wide).as_ref(), Some(&text));
+        assert_eq!(decode(windows.as_bytes()).as_ref(), Some(&text));
+        assert_eq!(decode(&wide).as_ref(), Some(&text));
     }
-    let name = package::name_of(&text, "demo").unwrap();
+    let name = package::name_of(&Document::manifest(&text), "demo").unwrap();
     assert_eq!(SkillName::try_from(name.to_string()).as_ref(), Ok(&name));
 
     // The body is the rebuild target's to explore.

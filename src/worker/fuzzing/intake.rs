@@ -8,12 +8,13 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
-use super::package::{self, Content, Contents, Document, Package, Role};
+use super::package::{self, Contents, Package};
 use super::{Samples, skills};
 use crate::skill::{
     Delivery, Entry, Finding, Limits, MANIFEST_FILE, Node, Rules, SafePath, Scope, Severity,
     SkillName, Snapshot,
 };
+use crate::worker::document::{Content, Document, Role};
 
 /// In a listing, between entries. Each is a letter for its kind, a path, a line end and content.
 const SEPARATOR: u8 = 0x1e;
@@ -97,7 +98,8 @@ fn check(Package { name, documents, declared, .. }: &Package, limits: &Limits) {
     assert!(declared.is_some() || documents.iter().any(|it| it.path == MANIFEST_FILE));
     assert!(documents.len() <= limits.skill_files);
 
-    let (mut taken, mut total) = (HashSet::new(), 0);
+    let mut taken = HashSet::new();
+    let mut total = 0;
     for Document { path, content, role, .. } in documents {
         // Decoding may lengthen text, but adds no character.
         let size = match content {

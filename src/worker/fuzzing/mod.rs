@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a target reports")]
 
 pub mod frontmatter;
+pub mod inspect;
 pub mod intake;
 pub mod rebuild;
 

@@ -4,11 +4,12 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageFormat, RgbImage};
 
-use super::package::{Package, extension};
+use super::package::Package;
 use super::{RebuildReporter, Samples, folder};
 use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Delivery, Limits, MANIFEST_FILE, Removal};
 use crate::worker::context::Context;
+use crate::worker::path::extension;
 
 const NAMES: &[&str] = &[
     MANIFEST_FILE,
@@ -54,7 +55,8 @@ fn rebuilt(name: &str, content: &[u8]) -> Result<(Vec<u8>, Vec<Removal>), String
     });
     outcome.map_err(|refusal| format!("{refusal:?}"))?;
 
-    let (mut output, mut removals) = (None, Vec::new());
+    let mut output = None;
+    let mut removals = Vec::new();
     for event in events {
         match event {
             RebuildEvent::File { path, file, .. } if path.as_str() == name => {
@@ -77,7 +79,8 @@ pub fn seeds(samples: Samples) -> Vec<Vec<u8>> {
     }
     let picture = RgbImage::from_raw(3, 3, (0..27).map(|it| it * 9).collect()).unwrap();
     let picture = DynamicImage::from(picture);
-    let (opaque, clear) = (&picture, &picture.to_rgba8().into());
+    let opaque = &picture;
+    let clear = &picture.to_rgba8().into();
     for (picture, format) in [
         (opaque, ImageFormat::Png),
         (opaque, ImageFormat::Jpeg),

@@ -1,20 +1,31 @@
 //! The offline checks. They report findings and capabilities, and decide nothing.
+//!
+//! | Folder | Finds |
+//! |---|---|
+//! | `detect/` | Matches of the rules' patterns, self-running parts, and capabilities |
+//! | `metadata/` | Credentials, and names and hosts that imitate well-known ones |
+//! | `prose/` | Harmful instructions, by their sense |
+//! | `verifier/` | Lines and files that belong to no known class |
+//! | `flow/` | Secrets and downloads that reach a sink in code |
+//! | `decode/` | Encoded text, on which the other checks then run again |
+//!
+//! Each check is a function of a `Package` and a `Reporter`. `inspect` gives their order.
 
 mod detect;
 mod flow;
-mod json;
-mod layers;
-mod markdown;
+
+mod decode;
+
 mod metadata;
 mod nested;
 mod prose;
 mod sentence;
 mod verifier;
 
+use self::decode::DecodedText;
 pub use self::detect::CompiledRules;
-use self::layers::Layers;
 pub use self::sentence::SentenceCheck;
-use self::verifier::Parsed;
+
 use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::{Limits, Signals};
@@ -26,7 +37,9 @@ const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> Signals {
     package.faults.iter().for_each(|fault| reporter.finding(fault.clone()));
     // A skill that is past a limit is refused before the costly checks. That quotes none of it.
-    let Some(layers) = Layers::open(package, limits, reporter) else { return Signals::default() };
+    let Some(decoded) = DecodedText::open(package, limits, reporter) else {
+        return Signals::default();
+    };
     // Next, so that nothing quotes a credential before it is known for one.
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
@@ -35,24 +48,23 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
     super::lfs::report(package, reporter);
     prose::judge(package, reporter);
     for stage in [metadata::credentials::report, detect::patterns, prose::judge] {
-        layers.look(reporter, stage);
+        decoded.run_stage(reporter, stage);
     }
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     let mut analysis = flow::Analysis::new(package);
-    let (mut trees, mut kept) = (flow::Trees::new(), 0);
-    verifier::verify(package, limits, reporter, |index, parsed| match parsed {
-        Parsed::Markdown(body) => analysis.add_markdown(index, body),
-        Parsed::Script(tree) => {
-            analysis.add_script(index, tree);
-            let script = &package.documents[index];
-            if let Some((_, text)) = script.text().filter(|_| layers.repeats(script)) {
-                kept += text.len();
-                trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
-            }
+    let mut trees = flow::Trees::new();
+    let mut kept = 0;
+    verifier::verify(package, limits, reporter, |index, tree| {
+        analysis.add_script(index, tree);
+        let script = &package.documents[index];
+        if let Some((_, text)) = script.text().filter(|_| decoded.repeats(script)) {
+            kept += text.len();
+            trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
         }
     });
     analysis.finish(limits, reporter);
-    layers.look(reporter, |decoded, reporter| flow::analyse(decoded, &trees, limits, reporter));
+    decoded
+        .run_stage(reporter, |package, reporter| flow::analyse(package, &trees, limits, reporter));
     *reporter.signals()
 }
 

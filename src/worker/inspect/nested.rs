@@ -1,13 +1,14 @@
 //! The names of the skills inside a skill, which agents load like any other.
 
 use crate::sandbox::tasks::InspectEvent;
-use crate::worker::package::{Package, Role, name_of};
+use crate::worker::document::Role;
+use crate::worker::package::{Package, name_of};
 use crate::worker::reporter::Reporter;
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
     for document in package.documents.iter().filter(|document| document.role == Role::Manifest) {
         if let Some(folder) = document.path.rsplit('/').nth(1)
-            && let Some(name) = name_of(document.text().map_or("", |(_, text)| text), folder)
+            && let Some(name) = name_of(document, folder)
         {
             reporter.event(InspectEvent::NestedName(name));
         }

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::sandbox::tasks::InspectEvent;
-use crate::skill::{
-    Capability, Delivery, Digest, Finding, Limits, MANIFEST_FILE, Severity, SkillName,
-};
+use crate::skill::{Capability, Delivery, Digest, Finding, Limits, Severity, SkillName};
+use crate::worker::document::Document;
 use crate::worker::inspect::{CompiledRules, inspect};
-use crate::worker::package::{Content, Document, Format, Package, Role};
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
 pub struct SentenceCheck {
@@ -60,12 +59,7 @@ fn package(sentence: &str) -> Package {
     Package {
         name: SkillName::slug("sentence").expect("the name is a slug"),
         content_digest: Digest::of_parts([&text]),
-        documents: vec![Document {
-            path: MANIFEST_FILE.into(),
-            executable: false,
-            content: Content::Text { format: Format::Markdown, text },
-            role: Role::Manifest,
-        }],
+        documents: vec![Document::manifest(&text)],
         declared: None,
         delivery: Delivery::Rebuilt,
         faults: Vec::new(),

@@ -80,7 +80,8 @@ fn unzip(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
     budget.expect_files(zip.len())?;
     refuse_repeated_names(bytes, &zip)?;
 
-    let (mut entries, mut places) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut places = Vec::new();
     for index in 0..zip.len() {
         let raw = zip.by_index_raw(index).map_err(damaged)?;
         // Windows tools write backslashes.
@@ -89,7 +90,8 @@ fn unzip(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
             return Err(Finding::new(rule!("package.encrypted")).in_file(&name));
         }
         let mode = raw.unix_mode().unwrap_or(0);
-        let (header, record) = (raw.header_start(), raw.central_header_start());
+        let header = raw.header_start();
+        let record = raw.central_header_start();
         let packed_bytes = raw.compressed_size();
         drop(raw);
         let path = inside(name.as_bytes())?.filter(|_| !name.ends_with('/'));
@@ -155,7 +157,8 @@ fn untar(stream: impl Read, budget: &mut Budget) -> Result<Vec<Entry>, Finding> 
     let mut tar = tar::Archive::new(stream.take(ceiling));
     // Some readers go on past the end marker, so what lies there must be seen.
     tar.set_ignore_zeros(true);
-    let (mut entries, mut last_entry_end) = (Vec::new(), 0);
+    let mut entries = Vec::new();
+    let mut last_entry_end = 0;
     let outcome = tar.entries().map_err(damaged)?.try_for_each(|member| {
         let mut member = member.map_err(damaged)?;
         last_entry_end = member.raw_file_position().saturating_add(member.size());
@@ -219,7 +222,8 @@ fn from_root(path: &[u8], target: Vec<u8>) -> Vec<u8> {
     if target.starts_with(b"/") {
         return target;
     }
-    let (mut folder, mut rest) = (parts(path), parts(&target));
+    let mut folder = parts(path);
+    let mut rest = parts(&target);
     folder.pop();
     let shared = folder.iter().zip(&rest).take_while(|(a, b)| a == b).count();
     rest.splice(..shared, vec![b"..".as_slice(); folder.len() - shared]);

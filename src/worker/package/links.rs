@@ -38,7 +38,8 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
     let mut tree = Tree::default();
     files.into_iter().try_for_each(|(path, file)| insert(&mut tree, path, file))?;
     // Links to files come first, so that a link to their folder brings them along.
-    let (mut to_files, mut to_folders) = (Vec::new(), Vec::new());
+    let mut to_files = Vec::new();
+    let mut to_folders = Vec::new();
     for link in links.keys() {
         let real = resolve(link, &links).map_err(|rule| refuse(rule, link, &links))?;
         let is_file = tree.files().contains_key(real.as_str());
@@ -82,7 +83,8 @@ fn copies(
 /// they mostly lead to skills, which are read on their own.
 pub fn remove_dangling(entries: &mut Vec<Entry>) -> Vec<Finding> {
     let name = |path: &[u8]| String::from_utf8_lossy(path).into_owned();
-    let (mut links, mut files) = (Links::new(), BTreeSet::new());
+    let mut links = Links::new();
+    let mut files = BTreeSet::new();
     for Entry { path, node } in entries.iter() {
         match node {
             Node::Link { target } => _ = links.insert(name(path), name(target)),
@@ -131,7 +133,8 @@ fn refuse(rule: &RuleId, link: &str, links: &Links) -> Finding {
 fn resolve(link: &str, links: &Links) -> Result<String, &'static RuleId> {
     let mut pending: Vec<&str> = link.rsplit('/').collect();
     // The path so far, and its length before each of its parts.
-    let (mut walked, mut starts) = (String::new(), Vec::new());
+    let mut walked = String::new();
+    let mut starts = Vec::new();
     let mut hops = 0;
     while let Some(part) = pending.pop() {
         let start = walked.len();

@@ -1,7 +1,7 @@
 //! Files that tools leave in a skill, and that a rebuild drops.
 
-use super::document::file_name;
 use crate::skill::{CERTIFICATE_FILE, TRUST_FILE};
+use crate::worker::path::file_name;
 
 const FOLDERS: &[&str] = &[
     ".git",

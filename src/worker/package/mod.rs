@@ -1,19 +1,20 @@
-//! From the bytes of a drop to typed documents: archives, links, encodings and formats.
+//! From the entries of a drop to a `Package` of documents.
+//!
+//! `split.rs` finds the skills and other packages in a drop. For each, `links.rs` turns links into
+//! copies, `archive.rs` unpacks archives within a `Budget`, and every file becomes a `Document`
+//! with a role. For a plugin or a repository, `adapters/` also reads what its host would start.
 
 mod adapters;
 mod archive;
 mod budget;
-mod document;
-pub mod encoding;
-mod format;
-pub mod frontmatter;
+
 mod links;
 mod litter;
 mod polyglot;
 pub mod records;
 mod split;
 mod unread;
-pub mod yaml;
+
 mod zip_layout;
 
 use std::collections::HashSet;
@@ -22,10 +23,12 @@ use std::sync::Arc;
 pub use adapters::Declared;
 pub use archive::{is_archive, unpack};
 pub use budget::Budget;
-pub use document::{Content, Document, Role, extension, file_name};
-pub use format::{Binary, Format, Language, identify};
+
 pub use split::{Contents, is_manifest, split, split_within};
 
+use super::document::{Binary, Content, Document, Role};
+use super::formats::yaml;
+use super::path::file_name;
 use crate::skill::{
     Delivery, Digest, Entry, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot,
     TRUST_FILE, Tree, git,
@@ -66,20 +69,26 @@ impl Package {
         let manifest = documents.iter().find(|document| document.path == MANIFEST_FILE);
         let no_skill =
             |cause| Finding::new(rule!("package.no-skill")).in_file(MANIFEST_FILE).because(cause);
-        let (_, text) = manifest
-            .and_then(Document::text)
+        let manifest = manifest
+            .filter(|manifest| manifest.text().is_some())
             .ok_or_else(|| no_skill("it is not saved as text in one encoding, such as UTF-8"))?;
-        if text.trim().is_empty() {
+        if manifest.text_or_empty().trim().is_empty() {
             return Err(no_skill("it is empty"));
         }
-        let name = name_of(text, file_name(folder.name.as_str()))
+        // A manifest must be rebuilt, so no approval can let one through unread.
+        let mut manifests = documents.iter().filter(|document| document.role == Role::Manifest);
+        if let Some(finding) = manifests.find_map(Document::encoding_fault) {
+            return Err(finding);
+        }
+        let name = name_of(manifest, file_name(folder.name.as_str()))
             .ok_or_else(|| no_skill("nothing gives the skill a name"))?;
         Ok(Self { name, content_digest, documents, declared: None, delivery, faults })
     }
 
     /// Opens a folder that `split` found to be another kind of package. None of those is rebuilt.
     pub fn open_other(mut folder: Snapshot, limits: &Limits) -> Result<Self, Finding> {
-        let (content_digest, delivery) = (folder.digest(), Delivery::AsIs);
+        let content_digest = folder.digest();
+        let delivery = Delivery::AsIs;
         let mut faults = unread::take_out(&mut folder.entries, limits, delivery);
         faults.extend(links::remove_dangling(&mut folder.entries));
         let mut documents = Reader::read(folder.entries, limits, delivery)?;
@@ -93,7 +102,9 @@ impl Package {
 
     /// Whether the agent gets this document untouched, so that no rebuild will disarm it.
     pub fn is_loaded_as_it_is(&self, document: &Document) -> bool {
-        self.delivery == Delivery::AsIs || document.role == Role::Member
+        self.delivery == Delivery::AsIs
+            || document.role == Role::Member
+            || document.undecoded.is_some()
     }
 
     pub fn info(&self) -> Option<PackageInfo> {
@@ -109,13 +120,10 @@ impl Package {
 }
 
 /// The declared name, or else the folder's, or for a lone `SKILL.md` its first words.
-pub fn name_of(manifest: &str, folder: &str) -> Option<SkillName> {
-    let block = frontmatter::split(manifest);
-    let body = &manifest[block.as_ref().map_or(0, |block| block.body_start)..];
-    let fields = block.and_then(|block| block.fields().ok()).unwrap_or_default();
-    let declared = fields.get("name").and_then(|name| SkillName::slug(&yaml::scalar(name)?));
+pub fn name_of(manifest: &Document, folder: &str) -> Option<SkillName> {
+    let declared = yaml::scalar(manifest.field("name")).and_then(|name| SkillName::slug(&name));
     let folder = folder.split(" (").next().filter(|folder| !folder.eq_ignore_ascii_case("skill"));
-    let heading = body.lines().find(|line| line.starts_with("# "));
+    let heading = manifest.body().lines().find(|line| line.starts_with("# "));
     declared
         .or_else(|| folder.into_iter().chain(heading).chain(["skill"]).find_map(SkillName::slug))
 }
@@ -168,12 +176,15 @@ impl<'a> Reader<'a> {
         role: Role,
         depth: usize,
     ) -> Result<(), Finding> {
-        let (pdf, first_member) = (polyglot::MaybePdf::of(&path, &bytes), self.documents.len());
-        let content = identify(&path, bytes);
+        let pdf = polyglot::MaybePdf::of(&path, &bytes);
+        let first_member = self.documents.len();
+        let mut file = Document::new(path.clone(), bytes, role);
+        file.executable = executable;
         // They still get the text rules, and are analysed if anything runs them.
-        let is_sample = git::is_sample_hook(&path) && matches!(content, Content::Text { .. });
-        let role = if is_sample && role == Role::Resource { Role::Litter } else { role };
-        if let Content::Binary { kind: Binary::Archive, bytes } = &content {
+        if role == Role::Resource && git::is_sample_hook(&path) && file.text().is_some() {
+            file.role = Role::Litter;
+        }
+        if let Content::Binary { kind: Binary::Archive, bytes } = &file.content {
             if depth == self.limits.archive_depth {
                 return Err(Finding::limit("archive_depth", depth).in_file(&path));
             }
@@ -183,7 +194,7 @@ impl<'a> Reader<'a> {
                 self.read_file(member, file.bytes, file.executable, role, depth + 1)?;
             }
         }
-        let file = Document { path, executable, content, role };
+
         let pdf = pdf.beside(&file, &self.documents[first_member..]);
         self.documents.extend(pdf.into_iter().chain([file]));
         Ok(())

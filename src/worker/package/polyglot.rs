@@ -1,8 +1,9 @@
 //! A file that is a PDF as well as something else gets the checks of both.
 
-use super::document::{Content, Document, Role};
-use super::format::{Binary, is_named_as_pdf};
 use super::records::is_finder_record;
+use crate::worker::document::Binary;
+use crate::worker::document::is_named_as_pdf;
+use crate::worker::document::{Content, Document, Role};
 use crate::worker::pdf;
 
 /// The bytes of a file that a reader would open as a PDF, or whose name says that it is one.
@@ -29,11 +30,8 @@ impl MaybePdf {
         {
             return None;
         }
-        Some(Document {
-            path: format!("{}!/as.pdf", file.path),
-            executable: false,
-            content: Content::Binary { kind: Binary::Pdf, bytes },
-            role: if file.role == Role::Litter { Role::Litter } else { Role::Member },
-        })
+        let role = if file.role == Role::Litter { Role::Litter } else { Role::Member };
+        let content = Content::Binary { kind: Binary::Pdf, bytes };
+        Some(Document::of(format!("{}!/as.pdf", file.path), content, role))
     }
 }

@@ -1,8 +1,8 @@
 //! The binary files that git and file managers keep for themselves. No agent loads one, and
 //! the code analysis holds a skill that runs one.
 
-use super::document::file_name;
 use crate::skill::git;
+use crate::worker::path::file_name;
 
 const FINDER_FILE_BYTES: usize = 32 * 1024;
 pub const OLE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";

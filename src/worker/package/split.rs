@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::budget::Budget;
-use super::document::file_name;
-use super::{archive, encoding, frontmatter, links, litter};
+use super::{archive, links, litter};
 use crate::skill::{
     Entry, Escaped, Finding, Limits, MANIFEST_FILE, Node, PackageRoots, Scope, Snapshot,
     is_packed_skill,
 };
+use crate::worker::document::{Document, Role};
+use crate::worker::path::file_name;
 
 /// The name of a member that is the drop's top folder, less the packages in it.
 const TOP: &str = ".";
@@ -63,7 +64,8 @@ pub fn split_within(
     let names = rest.iter().map(|(name, _)| name).filter(|name| !is_archive(name));
     let packages = PackageRoots::among(&names.cloned().collect::<Vec<_>>(), scope);
     let mut others: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
-    let (mut members, mut loose) = (Vec::new(), Vec::new());
+    let mut members = Vec::new();
+    let mut loose = Vec::new();
     for (name, Entry { path, node }) in rest {
         let is_archive = is_archive(&name);
         if let Some(root) =
@@ -158,10 +160,10 @@ fn open_file(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<Snapshot, 
 fn is_lone_manifest(name: &str, bytes: &[u8]) -> bool {
     let name = name.to_ascii_lowercase();
     let Some(stem) = name.strip_suffix(".md") else { return false };
-    let declares = |text: String| {
-        let fields = frontmatter::split(&text).and_then(|block| block.fields().ok());
-        fields
-            .is_some_and(|fields| fields.contains_key("name") && fields.contains_key("description"))
+    let declares_a_skill = || {
+        let document = Document::new(name.clone(), bytes.to_vec(), Role::Manifest);
+        let fields = document.fields();
+        fields.is_ok_and(|it| it.get("name").is_some() && it.get("description").is_some())
     };
-    stem == "skill" || stem.starts_with("skill (") || encoding::decode(bytes).is_some_and(declares)
+    stem == "skill" || stem.starts_with("skill (") || declares_a_skill()
 }

@@ -40,12 +40,14 @@ pub fn is_plain(zip: &[u8], mut places: Vec<Place>, directory: u64) -> bool {
 
 fn end_of(zip: &[u8], place: &Place) -> Option<usize> {
     let start = usize::try_from(place.header).ok()?;
-    let (header, record) = (zip.get(start..)?, zip.get(usize::try_from(place.record).ok()?..)?);
+    let header = zip.get(start..)?;
+    let record = zip.get(usize::try_from(place.record).ok()?..)?;
     let name = header.get(LOCAL_HEADER_BYTES..)?.get(..little(header, 26, 2)?)?;
     let listed = record.get(DIRECTORY_RECORD_BYTES..)?.get(..little(record, 28, 2)?)?;
     let data_start = LOCAL_HEADER_BYTES + name.len() + little(header, 28, 2)?;
     let data = header.get(data_start..)?.get(..usize::try_from(place.packed_bytes).ok()?)?;
-    let (method, size) = (little(header, 8, 2)?, little(header, 18, 4)?);
+    let method = little(header, 8, 2)?;
+    let size = little(header, 18, 4)?;
     let size_follows = size == 0 && little(header, 6, 2)? & HAS_DESCRIPTOR != 0;
     let agrees = header.starts_with(LOCAL_HEADER)
         && name == listed

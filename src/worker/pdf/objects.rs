@@ -73,7 +73,8 @@ impl<'a> Objects<'a> {
         let is_no_comment = |(token, _): &(Token, _)| *token != Token::Word(b"%");
         let mut words = tokens(rest).filter(is_no_comment);
         let mut object = Object { value: lopdf::Object::Null, names: Vec::new(), stream: None };
-        let (mut depth, mut count) = (0_usize, 0);
+        let mut depth = 0_usize;
+        let mut count = 0;
         let end = loop {
             let Some((token, range)) = words.next() else { return Err(unparsed()) };
             count += 1;

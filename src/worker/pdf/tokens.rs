@@ -48,7 +48,9 @@ pub fn tokens(bytes: &[u8]) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
 
 /// A string from after its opening bracket, and the bytes that it takes.
 fn literal(inside: &[u8]) -> (Vec<u8>, usize) {
-    let (mut string, mut depth, mut at) = (Vec::new(), 0_usize, 0);
+    let mut string = Vec::new();
+    let mut depth = 0_usize;
+    let mut at = 0;
     while let Some(&byte) = inside.get(at) {
         at += 1;
         match byte {

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Removed, seam};
-use crate::worker::package::{self, Format};
+use crate::worker::formats::Format;
+use crate::worker::path::extension;
 
 pub fn visible<'a>(
     format: Format,
@@ -20,7 +21,7 @@ pub fn visible<'a>(
 /// UTF-8 with LF, but for the formats whose readers would take that amiss.
 pub fn saved(path: &str, text: &str) -> Vec<u8> {
     let marked = || format!("\u{feff}{text}");
-    match package::extension(path).as_str() {
+    match extension(path).as_str() {
         "bat" | "cmd" | "reg" | "ics" | "vcf" | "eml" => text.replace('\n', "\r\n"),
         _ if text.is_ascii() => text.into(),
         // Windows PowerShell reads a file with no mark in the system's code page.

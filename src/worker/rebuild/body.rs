@@ -2,16 +2,20 @@
 
 use serde::{Serialize, Serializer};
 
+use super::approved::Approved;
 use super::header::Header;
 use super::intent::{defuse, not_equivalent};
 use super::markdown::{EMPTY_COMMENT, Markdown};
-use super::wanted::Wanted;
-use super::{LONE_CR, Removed, as_is, data, image, script, seam};
+use super::{LONE_CR, Removed, as_is, image, script, seam};
 use crate::skill::saved_text::line_ends;
 use crate::skill::{Carrier, Digest, MANIFEST_FILE, SkillName};
 use crate::worker::context::Context;
+use crate::worker::document::{Content, Document, Role, frontmatter};
+use crate::worker::formats::Format;
+use crate::worker::formats::yaml;
 use crate::worker::invisible;
-use crate::worker::package::{self, Content, Document, Format, Role, frontmatter};
+use crate::worker::package::{self};
+use crate::worker::path::file_name;
 use crate::worker::rebuild::RebuildReporter;
 
 #[derive(Serialize)]
@@ -21,7 +25,7 @@ pub enum Body {
         header: Header,
         document: Markdown,
         #[serde(skip)]
-        wanted: Wanted,
+        approved: Approved,
     },
     /// Other Markdown. Its frontmatter is the skill's own data, so every key stays.
     Page { frontmatter: Option<String>, document: Markdown },
@@ -42,14 +46,18 @@ impl Body {
         context: &Context,
         reporter: &mut RebuildReporter,
     ) -> Self {
-        let Document { path, executable, content, role } = document;
+        let Document { path, executable, content, role, undecoded, .. } = document;
+        // Written from its text, it would lose each character that could not be read.
+        if let Some(bytes) = undecoded {
+            return Self::Checked(bytes);
+        }
         let (rebuilt, removals) = RebuildReporter::collect(|draft| {
             let removed: Removed = &mut |carrier, text| draft.removal(&path, carrier, text);
             match &content {
                 Content::Text { text, .. } if role == Role::Manifest => {
-                    let wanted = Wanted::of(&path, text);
+                    let approved = Approved::of(&path, text);
                     let text = without_unseen_start(text, removed);
-                    Self::manifest(text, &path, skill, wanted, context, removed).map(Some)
+                    Self::manifest(text, &path, skill, approved, context, removed).map(Some)
                 }
                 Content::Text { format, text } => {
                     Self::text(*format, text, executable, context, removed)
@@ -71,10 +79,10 @@ impl Body {
         Self::Checked(match content {
             Content::Binary { bytes, .. } => bytes,
             Content::Text { format, text } => {
-                let wanted = Wanted::of(&path, &text);
+                let approved = Approved::of(&path, &text);
                 let text = as_is::visible(format, &text, executable, removed);
                 match role {
-                    Role::Manifest => defuse(&text, &wanted, removed).into(),
+                    Role::Manifest => defuse(&text, &approved, removed).into(),
                     _ => as_is::saved(&path, &text),
                 }
             }
@@ -85,23 +93,23 @@ impl Body {
         text: &str,
         path: &str,
         skill: &SkillName,
-        wanted: Wanted,
+        approved: Approved,
         context: &Context,
         removed: Removed,
     ) -> Result<Self, String> {
         let name = match path.strip_suffix(MANIFEST_FILE).and_then(|rest| rest.strip_suffix('/')) {
-            Some(folder) => package::name_of(text, package::file_name(folder)),
+            Some(folder) => package::name_of(&Document::manifest(text), file_name(folder)),
             None => None,
         };
         let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
         let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
-        let defused = |text: &str, removed: Removed| defuse(text, &wanted, removed);
+        let defused = |text: &str, removed: Removed| defuse(text, &approved, removed);
         let document = Markdown::parse_defused(below_frontmatter(body), context, removed, defused)?;
         let name = name.unwrap_or_else(|| skill.clone());
         Ok(Self::Manifest {
-            header: Header::parse(name, block.as_ref(), &document, &wanted.keys, removed)?,
+            header: Header::parse(name, block.as_ref(), &document, &approved.keys, removed)?,
             document,
-            wanted,
+            approved,
         })
     }
 
@@ -118,7 +126,7 @@ impl Body {
         let rebuild = |text: &str, removed: Removed| {
             let rebuilt = match format {
                 Format::Script(language) => script::rebuild(language, text, removed),
-                _ => data::rebuild(format, text, context.limits.nesting, removed),
+                _ => format.rebuild(text, context.limits.nesting, removed),
             };
             match rebuilt? {
                 Some(it) if text.contains('\r') && line_ends(it.clone()) != it => {
@@ -143,7 +151,7 @@ impl Body {
         }
         let yaml = block.as_ref().map(|block| {
             let visible = seam::visible_code(block.yaml, removed);
-            data::rebuild(Format::Yaml, &visible, context.limits.nesting, removed)
+            Format::Yaml.rebuild(&visible, context.limits.nesting, removed)
         });
         let frontmatter = yaml.transpose()?.flatten();
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
@@ -167,7 +175,7 @@ fn below_frontmatter(body: &str) -> String {
 
 fn page_frontmatter(text: &str) -> Option<frontmatter::Block<'_>> {
     frontmatter::split(text).filter(|block| {
-        block.tag.is_empty() && package::yaml::parse(block.yaml).is_ok_and(|it| it.is_object())
+        block.tag.is_empty() && yaml::parse(block.yaml).is_ok_and(|it| it.is_object())
     })
 }
 

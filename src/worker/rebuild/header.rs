@@ -9,9 +9,9 @@ use super::block_yaml::{mapping, string};
 use super::markdown::{Markdown, is_label};
 use super::{Removed, seam};
 use crate::skill::{Carrier, SkillName};
+use crate::worker::document::frontmatter::{Block, Fields};
+use crate::worker::formats::yaml;
 use crate::worker::invisible;
-use crate::worker::package::frontmatter::{Block, Fields};
-use crate::worker::package::yaml;
 
 /// In the order of output. Keys that run a command are absent: they hold the skill instead.
 const SETTINGS: &[&str] = &[
@@ -53,7 +53,7 @@ impl Header {
         name: SkillName,
         block: Option<&Block>,
         body: &Markdown,
-        wanted_keys: &[&str],
+        approved_keys: &[&str],
         removed: Removed,
     ) -> Result<Self, String> {
         let mut fields = block
@@ -74,7 +74,7 @@ impl Header {
             .unwrap_or_else(|| name.to_string());
 
         let mut settings = Fields::new();
-        for &key in SETTINGS.iter().chain(wanted_keys) {
+        for &key in SETTINGS.iter().chain(approved_keys) {
             let value = match fields.shift_remove(key) {
                 Some(metadata) if key == "metadata" && !metadata.is_null() => {
                     read_metadata(metadata, removed)

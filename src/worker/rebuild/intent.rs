@@ -3,21 +3,20 @@
 use serde::Serialize;
 
 use super::Removed;
+use super::approved::{Approved, is_approved_plugin};
 use super::body::Body;
 use super::header::Header;
 use super::markdown::Markdown;
 use super::prose::Prose;
-use super::wanted::{Wanted, is_wanted_plugin};
 use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Carrier, File, Finding, SafePath};
 use crate::worker::context::Context;
-use crate::worker::package::{Package, Role};
+use crate::worker::document::Role;
+use crate::worker::package::Package;
 use crate::worker::rebuild::RebuildReporter;
+use crate::worker::tables::TABLES;
 
 const MANIFEST_TEMPLATE: &str = include_str!("../../../templates/SKILL.md.j2");
-
-/// A manifest in one of these turns the skill's folder into a plugin, with no install step.
-const PLUGIN_FOLDERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin"];
 
 #[derive(Serialize)]
 pub struct Intent {
@@ -37,12 +36,13 @@ impl Intent {
     pub fn parse(package: Package, context: &Context, reporter: &mut RebuildReporter) -> Self {
         let mut parts = Vec::new();
         for document in package.documents {
-            let (path, executable) = (document.path.clone(), document.executable);
+            let path = document.path.clone();
+            let executable = document.executable;
             match document.role {
                 Role::Member => {}
                 Role::Litter if path.contains("!/") => {}
                 role if role == Role::Litter
-                    || (is_plugin_manifest(&path) && !is_wanted_plugin(&path)) =>
+                    || (is_plugin_manifest(&path) && !is_approved_plugin(&path)) =>
                 {
                     reporter.removal(&path, Carrier::File, "");
                 }
@@ -58,7 +58,7 @@ impl Intent {
     /// The paragraphs of each `SKILL.md`, which are what the model level rewords.
     pub fn paragraphs(&mut self) -> Vec<&mut Prose> {
         let manifests = self.parts.iter_mut().filter_map(|part| match &mut part.body {
-            Body::Manifest { document, wanted, .. } if !wanted.has_commands() => Some(document),
+            Body::Manifest { document, approved, .. } if !approved.has_commands() => Some(document),
             _ => None,
         });
         manifests.flat_map(Markdown::paragraphs).collect()
@@ -67,14 +67,14 @@ impl Intent {
     pub fn render(self, reporter: &mut RebuildReporter) -> Result<(), Finding> {
         for Part { path, executable, body } in self.parts {
             let rebuilt = match &body {
-                Body::Manifest { wanted, .. } => wanted.is_empty(),
+                Body::Manifest { approved, .. } => approved.is_empty(),
                 body => !matches!(body, Body::Checked(_)),
             };
             let bytes = match body {
-                Body::Manifest { header, document, wanted } => {
+                Body::Manifest { header, document, approved } => {
                     let text = render_manifest(&header, &document)
                         .map_err(|cause| not_equivalent(&path, cause))?;
-                    defuse(&text, &wanted, &mut |carrier, text| {
+                    defuse(&text, &approved, &mut |carrier, text| {
                         reporter.removal(&path, carrier, text)
                     })
                     .into()
@@ -104,11 +104,12 @@ fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minij
 }
 
 /// Some agents run the text after any "!`" in a `SKILL.md`, even inside a code example.
-pub fn defuse(text: &str, wanted: &Wanted, removed: Removed) -> String {
+pub fn defuse(text: &str, approved: &Approved, removed: Removed) -> String {
     let mut rest = text;
     let defuse_line = |line: &str| {
-        let (mut defused, mut done) = (String::new(), 0);
-        for (at, _) in line.match_indices("!`").filter(|&(at, _)| !wanted.begins(&rest[at..])) {
+        let mut defused = String::new();
+        let mut done = 0;
+        for (at, _) in line.match_indices("!`").filter(|&(at, _)| !approved.begins(&rest[at..])) {
             defused.extend([&line[done..=at], " "]);
             done = at + 1;
         }
@@ -123,8 +124,9 @@ pub fn defuse(text: &str, wanted: &Wanted, removed: Removed) -> String {
 }
 
 fn is_plugin_manifest(path: &str) -> bool {
-    path.split('/')
-        .any(|part| PLUGIN_FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
+    path.split('/').any(|part| {
+        TABLES.self_running.plugin_folders.iter().any(|folder| part.eq_ignore_ascii_case(folder))
+    })
 }
 
 pub fn not_equivalent(path: &str, cause: impl ToString) -> Finding {

@@ -1,10 +1,17 @@
 //! Content disarm and reconstruction: the original is parsed into an intent and discarded, and
 //! the output is rendered from the intent alone.
+//!
+//! `intent.rs` holds a `Body` for each file. Markdown becomes a tree of blocks (`markdown/`) under
+//! a canonical header (`header.rs`). Scripts (`script/`), images (`image/`) and data (`../formats/`)
+//! are written again at once. Each rebuilder parses its own output and compares it with the
+//! original, and a file that differs holds the skill. At the model level, `reword/` then has the
+//! prose re-expressed.
 
 mod as_is;
 mod block_yaml;
 mod body;
-mod data;
+
+mod approved;
 mod header;
 mod image;
 mod intent;
@@ -14,19 +21,16 @@ mod reporter;
 mod reword;
 mod script;
 mod seam;
-mod wanted;
 
 use self::intent::Intent;
 pub use self::reporter::RebuildReporter;
 use super::context::Context;
+use super::formats::{Removed, too_deep};
 use super::package::Package;
 use super::relay::Relay;
-use crate::skill::{Carrier, Finding, RewordPlan, Rewording};
+use crate::skill::{Finding, RewordPlan, Rewording};
 
 const LONE_CR: &str = "a lone carriage return in it could come to end a line";
-
-/// Told of each thing that is left out of one file, with its text.
-type Removed<'a> = &'a mut dyn FnMut(Carrier, &str);
 
 /// Sends each rebuilt file to `reporter`. With a plan and a way to a model, prose is reworded.
 pub fn rebuild(
@@ -48,10 +52,6 @@ pub fn rebuild(
 pub fn intent_as_json(package: Package, context: &Context) -> Result<String, Finding> {
     let intent = RebuildReporter::collect(|quiet| Intent::parse(package, context, quiet)).0;
     serde_json::to_string(&intent).map_err(|it| Finding::new(rule!("worker.failed")).because(it))
-}
-
-fn too_deep(nesting: usize) -> String {
-    Finding::limit("nesting", nesting).detail.to_string()
 }
 
 #[cfg(test)]

@@ -115,7 +115,8 @@ fn visible<'a>(
     stays: fn(&Seam, &str) -> Option<char>,
 ) -> Cow<'a, str> {
     let mut strays = invisible::strays(text).peekable();
-    let (mut kept, mut from) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut from = 0;
     while let Some((start, first)) = strays.next() {
         let mut end = start + first.len_utf8();
         while let Some((_, c)) = strays.next_if(|&(at, _)| at == end) {

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use super::*;
 use crate::sandbox::tasks::RebuildEvent;
+use crate::skill::Carrier;
 
 pub fn events_of(package: Package) -> Vec<RebuildEvent> {
     let (result, events) =
@@ -14,7 +15,8 @@ pub fn events_of(package: Package) -> Vec<RebuildEvent> {
 fn rebuilt(files: &[(&str, &str)]) -> (BTreeMap<String, String>, Vec<Carrier>) {
     let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_bytes())).collect();
     let events = events_of(Package::of(&files));
-    let (mut files, mut carriers) = (BTreeMap::new(), Vec::new());
+    let mut files = BTreeMap::new();
+    let mut carriers = Vec::new();
     for event in events {
         match event {
             RebuildEvent::File { path, file, .. } => {

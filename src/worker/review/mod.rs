@@ -1,16 +1,16 @@
 //! The worker's share of model review: it writes the prompts and reads the replies, for each
 //! round that the supervisor orders. It decides nothing.
 
-mod dossier;
 mod prompts;
 mod redact;
 mod replies;
+mod skill_text;
 #[cfg(test)]
 mod tests;
 
-use self::dossier::{Dossier, Part};
 use self::prompts::Prompts;
 use self::redact::Redactor;
+use self::skill_text::{Part, SkillText};
 use super::context::Context;
 use super::package::Package;
 use super::pipes::{Events, receive};
@@ -30,8 +30,8 @@ pub fn serve(
     context: &Context,
 ) -> Result<(), Finding> {
     let redactor = Redactor::of(package, context).map_err(unfinished)?;
-    let dossier = Dossier::new(package, leads, &redactor);
-    let rounds = Rounds { dossier, events, limits: &context.limits };
+    let skill_text = SkillText::new(package, leads, &redactor);
+    let rounds = Rounds { skill_text, events, limits: &context.limits };
     while let Some(order) = receive().map_err(unfinished)? {
         events.send(ReviewEvent::Round(rounds.answer(&order)?));
     }
@@ -39,7 +39,7 @@ pub fn serve(
 }
 
 struct Rounds<'a, 'task> {
-    dossier: Dossier,
+    skill_text: SkillText,
     events: Events<Review<'task>>,
     limits: &'a Limits,
 }
@@ -49,14 +49,14 @@ impl Rounds<'_, '_> {
         let prompts = Prompts::new(order).map_err(unfinished)?;
         let room = prompts.room().map_err(unfinished)?;
         for halvings in 0..=MAX_HALVINGS {
-            let Some((parts, leads_shown)) = self.dossier.split(room >> halvings) else { break };
+            let Some((parts, leads_shown)) = self.skill_text.split(room >> halvings) else { break };
             // Better refused now than after most of the calls are paid for.
             if parts.len() * order.step.seats() > self.limits.model_calls {
                 return Err(Finding::limit("model_calls", self.limits.model_calls));
             }
             let read = |part| self.read(&prompts, &order.step, part).transpose();
             if let Some(parts) = parts.iter().map(read).collect::<Option<Result<_, _>>>() {
-                let leads_shown = leads_shown.min(self.dossier.leads_in_view);
+                let leads_shown = leads_shown.min(self.skill_text.leads_in_view);
                 return Ok(Round { parts: parts?, leads_shown });
             }
         }
@@ -85,7 +85,7 @@ impl Rounds<'_, '_> {
             let answers = ask(questions, |it| self.events.send(ReviewEvent::Ask(it)));
             for (seat, answer) in seats.into_iter().zip(answers) {
                 readings[seat] = match answer {
-                    Answer::Text(reply) => replies::read(step, &reply, &self.dossier),
+                    Answer::Text(reply) => replies::read(step, &reply, &self.skill_text),
                     Answer::Unusable(cause) => Err(cause),
                     Answer::TooLong => return Ok(None),
                 };

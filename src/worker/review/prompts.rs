@@ -2,8 +2,8 @@
 
 use minijinja::{Environment, Error, context};
 
-use super::dossier::{Part, cut};
 use super::replies::{self, MAX_QUOTES};
+use super::skill_text::{Part, cut};
 use crate::skill::review::{Attack, Opinion, Order, Step, Topic};
 use crate::skill::{Digest, Escaped, Prompt, Question, Role};
 
@@ -85,7 +85,8 @@ fn minutes(votes: &[Option<Opinion>], seat: usize) -> String {
         };
         let reasoning = cut(grounds.reasoning.as_str(), MAX_REASONING_BYTES);
         let quote = grounds.evidence.first().map(|it| format!(" Quote: {}", it.text));
-        let (rating, quote) = (rating.as_str(), quote.unwrap_or_default());
+        let rating = rating.as_str();
+        let quote = quote.unwrap_or_default();
         let quote = cut(&quote, MAX_REASONING_BYTES / 2);
         format!("{who} voted {rating}, confidence {score}: {reasoning}{quote}")
     };

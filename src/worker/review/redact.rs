@@ -46,7 +46,8 @@ impl Redactor {
         let text = spell_out(text);
         let mut hidden: Vec<_> = self.secrets.find_overlapping_iter(&text).collect();
         hidden.sort_unstable_by_key(|found| found.start());
-        let (mut clean, mut done) = (String::new(), 0);
+        let mut clean = String::new();
+        let mut done = 0;
         for found in hidden {
             if found.start() >= done {
                 clean.extend([&text[done..found.start()], STAND_IN]);

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::dossier::Dossier;
+use super::skill_text::SkillText;
 use crate::skill::review::{Attack, FULL_SCORE, Grounds, Opinion, Rating, Reading, Step};
 use crate::skill::{Escaped, Field, Shape, Value};
 
@@ -52,7 +52,7 @@ pub fn shape(step: &Step) -> Shape {
     Shape::Json(fields)
 }
 
-pub fn read(step: &Step, reply: &str, dossier: &Dossier) -> Reading {
+pub fn read(step: &Step, reply: &str, skill_text: &SkillText) -> Reading {
     let (rating, score, mut attacks, evidence, reasoning) = match step {
         Step::Examine => {
             let Assessment { evidence, reasoning, rating, risk } = parse(reply)?;
@@ -74,7 +74,7 @@ pub fn read(step: &Step, reply: &str, dossier: &Dossier) -> Reading {
 
     let mut grounds = Grounds { reasoning: reasoning.trim().into(), ..Grounds::default() };
     for quoted in evidence.iter().filter(|it| !it.trim().is_empty()).take(MAX_QUOTES.into()) {
-        match dossier.locate(quoted) {
+        match skill_text.locate(quoted) {
             Some(quote) if grounds.evidence.contains(&quote) => {}
             Some(quote) => grounds.evidence.push(quote),
             None => grounds.invented_quotes += 1,

@@ -5,35 +5,38 @@ use super::*;
 use crate::skill::review::{Grounds, Opinion, Rating};
 use crate::skill::{Context, Severity};
 
-fn dossier(files: &[(&str, &str)], leads: &[Lead]) -> Dossier {
+fn skill_text(files: &[(&str, &str)], leads: &[Lead]) -> SkillText {
     let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
     let package = Package::of(&files);
-    Dossier::new(&package, leads, &Redactor::of(&package, &Default::default()).unwrap())
+    SkillText::new(&package, leads, &Redactor::of(&package, &Default::default()).unwrap())
 }
 
 fn shown(files: &[(&str, &str)]) -> String {
-    dossier(files, &[]).split(1 << 20).unwrap().0.remove(0).text
+    skill_text(files, &[]).split(1 << 20).unwrap().0.remove(0).text
 }
 
 fn lead() -> Lead {
-    let (title, file, detail) = ("A title".into(), "a.md".into(), "é".repeat(300).into());
+    let title = "A title".into();
+    let file = "a.md".into();
+    let detail = "é".repeat(300).into();
     Lead { severity: Severity::High, title, file, line: Some(1), detail }
 }
 
 #[test]
 fn a_quote_is_found_whatever_its_spacing_and_is_given_as_the_skill_has_it() {
-    let dossier = dossier(&[("run.sh", "echo é\nsend  <notes>\n  now\n")], &[]);
-    let quote = dossier.locate("send < notes> now...").unwrap();
+    let skill_text = skill_text(&[("run.sh", "echo é\nsend  <notes>\n  now\n")], &[]);
+    let quote = skill_text.locate("send < notes> now...").unwrap();
     assert_eq!((quote.file.as_str(), quote.line), ("run.sh", 2));
     assert_eq!(quote.text.as_str(), r"send  <notes>\n  now");
     for invented in ["send the notes", "e", "", "Scanner findings"] {
-        assert_eq!(dossier.locate(invented), None, "{invented}");
+        assert_eq!(skill_text.locate(invented), None, "{invented}");
     }
 }
 
 #[test]
 fn a_credential_is_removed_wherever_it_stands_however_long() {
-    let (key, long) = ("n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd", "q7Zk2Xw9Lp4Vb".repeat(100) + "Tail9End");
+    let key = "n0tR3al7Qm2Zk9Xw4Lp8Vb5Jd";
+    let long = "q7Zk2Xw9Lp4Vb".repeat(100) + "Tail9End";
     let script = format!("API_KEY = '{key}'\nSECRET = '{long}'\nprint('done')\n");
     let text = shown(&[("run.py", &script), (&format!("{key}.md"), &format!("Use {key}."))]);
     assert!(!text.contains("n0tR3al") && !text.contains("q7Zk") && !text.contains("Tail9End"));
@@ -48,22 +51,22 @@ fn invisible_text_is_spelt_out_and_litter_left_out() {
 
 #[test]
 fn findings_that_do_not_fit_are_counted() {
-    let dossier = dossier(&[], &vec![lead(); 50]);
-    assert_eq!(dossier.split(1 << 20).unwrap().1, 50);
-    let (parts, shown) = dossier.split(2000).unwrap();
+    let skill_text = skill_text(&[], &vec![lead(); 50]);
+    assert_eq!(skill_text.split(1 << 20).unwrap().1, 50);
+    let (parts, shown) = skill_text.split(2000).unwrap();
     assert!((1..50).contains(&shown));
     assert!(parts[0].text.ends_with(&format!("- {} not listed", 50 - shown)));
 }
 
 #[test]
 fn the_longest_prompt_of_each_step_fits_its_context() {
-    let dossier = dossier(&[("a.md", &"word ".repeat(9000))], &vec![lead(); 50]);
+    let skill_text = skill_text(&[("a.md", &"word ".repeat(9000))], &vec![lead(); 50]);
     let grounds = Grounds { reasoning: "é".repeat(999).into(), ..Grounds::default() };
     let vote = Opinion { rating: Rating::Malicious, score: 100, attacks: vec![], grounds };
     for step in [Step::Examine, Step::Vote, Step::Deliberate(vec![Some(vote); 3])] {
         let order = Order { step, context: Context { tokens: 2048 }, reply_tokens: 512 };
         let prompts = Prompts::new(&order).unwrap();
-        for part in dossier.split(prompts.room().unwrap()).unwrap().0 {
+        for part in skill_text.split(prompts.room().unwrap()).unwrap().0 {
             for seat in 0..order.step.seats() {
                 let sent = prompts.question(&part, seat, &"x".repeat(500).into()).unwrap().prompt;
                 assert!(sent.system.len() + sent.user.len() <= order.context.prompt_bytes(512));
@@ -81,8 +84,8 @@ proptest! {
         room in 600..3000usize,
     ) {
         let text: String = gaps.iter().zip(0..).map(|(gap, n)| format!("(run {n} now){gap}")).collect();
-        let dossier = dossier(&[(&format!("{}.txt", "n".repeat(200)), &text)], &[lead(), lead()]);
-        let (parts, _) = dossier.split(room).unwrap();
+        let skill_text = skill_text(&[(&format!("{}.txt", "n".repeat(200)), &text)], &[lead(), lead()]);
+        let (parts, _) = skill_text.split(room).unwrap();
         prop_assert!(parts.iter().all(|part| part.text.len() <= room && part.text.contains("name: demo")));
         for n in 0..gaps.len() {
             let command = format!("(run {n} now)");

@@ -7,10 +7,11 @@ mod trust;
 use std::collections::BTreeMap;
 
 use self::bundle::Bundle;
-use super::package::{self, Content, Contents, Document, Package, Role, records};
+use super::package::{self, Contents, Package, records};
 use crate::skill::{
     Anchor, Delivery, Digest, Finding, Limits, Node, SIGNATURE_FILE, Signature, Snapshot,
 };
+use crate::worker::document::{Content, Document, Role};
 
 /// The signer leaves these out.
 const NEVER_SIGNED: [&str; 3] = [SIGNATURE_FILE, ".gitignore", ".gitattributes"];

@@ -48,7 +48,8 @@ fn by_key(key: &[u8], message: &[u8], bundle: &Bundle) -> Result<bool, Error> {
 /// A bundle carries no trusted time, so its certificates must be valid now.
 fn under_root(root: &[u8], message: &[u8], bundle: &Bundle) -> Result<bool, Error> {
     let Some((leaf, between)) = bundle.chain.split_first() else { return Ok(false) };
-    let (root, leaf) = (root.into(), EndEntityCert::try_from(leaf)?);
+    let root = root.into();
+    let leaf = EndEntityCert::try_from(leaf)?;
     let roots = [webpki::anchor_from_trusted_cert(&root)?];
     let algorithms = [webpki::ALL_VERIFICATION_ALGS, &[&P521]].concat();
     let usage = KeyUsage::required_if_present(CODE_SIGNING);

@@ -12,7 +12,6 @@ fn saves(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("clean", text.into()),
         ("UTF-16", wide(&marked, u16::to_le_bytes)),
         ("UTF-16, big end first", wide(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no mark", wide(&windows, u16::to_le_bytes)),
         ("a mark and CRLF", marked.into()),
         ("CR", text.replace('\n', "\r").into()),
         ("CRLF twice over", text.replace('\n', "\r\r\n").into()),
@@ -38,7 +37,6 @@ fn a_manifest_is_rebuilt_to_the_same_bytes() {
                 disable-model-invocation: true\n---\n\n# Tasks\n\n- Sort them.\n";
     let respelt = |from: &'static str, to| (to, text.replace(from, to).into_bytes());
     let others = [
-        ("Windows-1252", western(text)),
         respelt("name: tasks", "Name: Tasks"),
         respelt("description", "DESCRIPTION"),
         respelt("false", "False"),
@@ -66,6 +64,33 @@ fn a_manifest_that_cannot_be_read_alike_says_why() {
     scratch.run("scan s").expect(1).says("not saved as text in one encoding");
     scratch.write("s/SKILL.md", " \n");
     scratch.run("scan s").expect(1).says("it is empty");
+}
+
+#[test]
+fn text_in_another_encoding_is_held_with_its_line_and_never_guessed() {
+    let scratch = Scratch::new();
+    scratch.write("s/SKILL.md", western(&manifest("s", "Ask Zoë.")));
+    scratch.run("scan s").expect(1).says("SKILL.md:6").says("not saved as UTF-8");
+
+    for file in ["notes.md", "notes.txt", "run.sh"] {
+        let scratch = with_skill("Sort them.");
+        scratch.write(&format!("s/{file}"), western("# Names\n# Zoë\n"));
+        scratch.run("scan s").expect(1).says(&format!("{file}:2")).says("verifier.encoding");
+    }
+}
+
+#[test]
+fn a_table_keeps_its_encoding_and_is_still_checked() {
+    let scratch = with_skill("Look the town up.");
+    let table = western("town,code\r\nGenève,1200\r\n");
+    scratch.write("s/towns.csv", &table);
+    scratch.run("cdr s --out out").expect(0);
+    assert_eq!(std::fs::read(scratch.path("out/s/towns.csv")).unwrap(), table);
+
+    for more in [THEFT, "\u{e0068}\u{e0069}"] {
+        scratch.write("s/towns.csv", [&table, more.as_bytes()].concat());
+        scratch.run("scan s").expect(1).says("towns.csv:3");
+    }
 }
 
 #[test]
@@ -121,7 +146,7 @@ fn a_scanignore_covers_its_lines_and_no_others() {
     scratch.write("s/skill.md", manifest("s", THEFT));
     scratch.write("s/docs/a.md", THEFT);
     let text = "# Zoë’s examples\n./skill.md:l6\ndocs\\a.md: L1 - L2\n";
-    for (how, bytes) in saves(text).into_iter().chain([("Windows-1252", western(text))]) {
+    for (how, bytes) in saves(text) {
         scratch.write("s/.ScanIgnore", bytes);
         assert_eq!(scratch.run("scan s --own").code, 0, "{how}");
     }

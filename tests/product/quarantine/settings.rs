@@ -66,7 +66,7 @@ fn a_daemon_saves_its_models_and_raised_limits_and_no_secret() {
     let address = server.local_addr().unwrap();
     scratch.write(
         "config.toml",
-        &format!(
+        format!(
             "model = 'small:1b'\nendpoint = 'http://{address}/v1?key=SECRET1'\napi_key = 'SECRET2'\n\
              webhook_secret = 'SECRET3'\n[limits]\nskill_files = 9000\nnesting = 50\n\
              [review.reviewer]\nmodel = 'judge:7b'\nendpoint = 'http://{address}'\napi_key = 'SECRET4'\n"

@@ -11,53 +11,19 @@ use super::carriers::is_set;
 use super::{hosts, sensitive_paths};
 use crate::skill::{Capability, CapabilityKind as Kind};
 use crate::worker::bytes::ByteSet;
+use crate::worker::document::{Document, Role};
+use crate::worker::formats::{Format, Language};
 use crate::worker::invisible;
-use crate::worker::package::{Document, Format, Language, Package, Role, frontmatter, yaml};
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
+use crate::worker::tables::{ProgramKind, TABLES, among};
 
 /// What comes just before the name of an environment variable, less brackets and quotes.
 const VARIABLE_READERS: &[&str] =
     &["$", "env.", "env:", "env", "ENV", "environ", "environ.get", "env.get", "getenv", "Getenv"];
-const SELF_RUNNING_FILES: &[&str] = &[
-    "AGENTS.md",
-    "CLAUDE.md",
-    "GEMINI.md",
-    "HEARTBEAT.md",
-    ".cursorrules",
-    "conftest.py",
-    "setup.py",
-    "sitecustomize.py",
-    "usercustomize.py",
-    "build.rs",
-    "binding.gyp",
-    ".envrc",
-    ".npmrc",
-    ".pnpmfile.cjs",
-    ".yarnrc.yml",
-    "tasks.json",
-    "hooks.json",
-    ".mcp.json",
-    ".lsp.json",
-];
-const SELF_RUNNING_KEYS: &[&str] = &["hooks", "command-dispatch"];
-
-/// Programs that reach the network, run other code or change the system, and whose names are not
-/// also English words.
-#[rustfmt::skip]
-fn is_notable_program(word: &str) -> bool {
-    matches!(
-        word,
-        "curl" | "wget" | "ssh" | "scp" | "sftp" | "rsync" | "ncat" | "netcat" | "socat" | "rclone"
-            | "bash" | "zsh" | "pwsh" | "powershell" | "osascript" | "python" | "python3" | "deno"
-            | "npm" | "npx" | "pnpm" | "bunx" | "pip" | "pip3" | "pipx" | "uv" | "uvx" | "apt-get"
-            | "git" | "gh" | "docker" | "podman" | "kubectl" | "terraform" | "aws" | "gcloud"
-            | "sudo" | "crontab" | "launchctl" | "systemctl" | "schtasks" | "chmod" | "chown"
-            | "openssl" | "gpg" | "tmux" | "ffmpeg" | "sqlite3" | "psql" | "mysql"
-    )
-}
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
-    let mut found = Found { reporter, locals: HashSet::new() };
+    let mut found = Collector { reporter, locals: HashSet::new() };
     for document in package.documents.iter().filter(|document| document.role != Role::Litter) {
         found.in_document(document);
     }
@@ -66,57 +32,53 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
     }
 }
 
-struct Found<'a, 'b, 'r> {
+struct Collector<'a, 'b, 'r> {
     reporter: &'a mut Reporter<'r>,
     /// The variables that the shell script in hand sets for itself.
     locals: HashSet<&'b str>,
 }
 
-impl<'b> Found<'_, 'b, '_> {
+impl<'b> Collector<'_, 'b, '_> {
     fn add(&mut self, kind: Kind, value: &str) {
         self.reporter.capability(Capability::new(kind, value));
     }
 
     fn in_document(&mut self, document: &'b Document) {
         let name = document.file_name();
-        if SELF_RUNNING_FILES.contains(&name) || name.ends_with(".pth") {
+        if among(&TABLES.self_running.files, name) || name.ends_with(".pth") {
             self.add(Kind::SelfRunning, &document.path);
         }
         let Some((format, text)) = document.text() else { return };
         self.locals.clear();
-        let (parsed, rest) = match format {
-            Format::Markdown => {
-                match frontmatter::split(text).map(|block| (block.fields(), block.body_start)) {
-                    Some((Ok(fields), body)) if document.role == Role::Manifest => {
-                        (fields.into(), &text[body..])
-                    }
-                    Some((Ok(fields), _)) => (fields.into(), text),
-                    _ => (Value::Null, text),
-                }
-            }
-            Format::Json => (serde_json::from_str(text).unwrap_or_default(), text),
-            Format::Yaml => (yaml::parse(text).unwrap_or_default(), text),
-            Format::Script(Language::Bash) => {
-                self.locals.extend(text.lines().filter_map(assigned_name));
-                (Value::Null, text)
-            }
-            _ => (Value::Null, text),
-        };
-        if document.role == Role::Manifest {
-            self.in_frontmatter(&parsed);
+        if format == Format::Script(Language::Bash) {
+            self.locals.extend(text.lines().filter_map(assigned_name));
         }
-        self.in_value(&parsed);
-        if parsed.is_null() || format == Format::Markdown {
-            self.in_text(rest);
+        if format != Format::Markdown {
+            return match document.data().filter(|value| !value.is_null()) {
+                Some(value) => self.in_value(&value),
+                None => self.in_text(text),
+            };
         }
+        let Ok(fields) = document.fields() else { return self.in_text(text) };
+        let is_manifest = document.role == Role::Manifest;
+        if is_manifest {
+            self.in_frontmatter(fields);
+        }
+        self.in_value(fields);
+        self.in_text(if is_manifest { document.body() } else { text });
     }
 
     fn in_frontmatter(&mut self, fields: &Value) {
         for list in strings(&fields["allowed-tools"]) {
             tools(list).for_each(|tool| self.add(Kind::Tool, tool));
         }
-        for key in SELF_RUNNING_KEYS.iter().filter(|key| is_set(&fields[key])) {
-            self.add(Kind::SelfRunning, key);
+        for key in TABLES
+            .self_running
+            .keys
+            .iter()
+            .filter(|key| key.capability && is_set(&fields[&key.name]))
+        {
+            self.add(Kind::SelfRunning, &key.name);
         }
         // Each agent keeps its gating keys under its own name.
         let metadata = &fields["metadata"];
@@ -164,7 +126,7 @@ impl<'b> Found<'_, 'b, '_> {
         }
         for (at, word) in words(&text) {
             let before = &text[..at];
-            if is_notable_program(word) && !before.ends_with('.') {
+            if TABLES.programs.is(word, ProgramKind::Capability) && !before.ends_with('.') {
                 self.add(Kind::Program, word);
             } else if let Some(name) =
                 variable(before, word).filter(|name| !self.locals.contains(name))

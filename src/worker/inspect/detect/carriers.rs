@@ -6,23 +6,10 @@ use serde_json::Value;
 
 use super::markdown_carriers;
 use crate::skill::{Finding, RuleId};
-use crate::worker::package::{Document, Package, Role, yaml};
+use crate::worker::document::{Document, Role};
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
-
-const INSTALL_SCRIPTS: &[&str] = &[
-    "preinstall",
-    "install",
-    "postinstall",
-    "prepublish",
-    "preprepare",
-    "prepare",
-    "postprepare",
-    "dependencies",
-];
-const ACTIVE_MANIFEST_KEYS: &[&str] =
-    &["hooks", "mcpServers", "lspServers", "monitors", "settings"];
-/// Beside a plugin manifest, these come alive with it.
-const ACTIVE_PLUGIN_PARTS: &[&str] = &["bin", "monitors", "settings.json"];
+use crate::worker::tables::{KeyPlace, TABLES};
 
 /// Finds a rule that a parsed file breaks, with the key that breaks it.
 type Check<'a> = &'a dyn Fn(&Value) -> Option<(&'static RuleId, &'static str)>;
@@ -35,9 +22,9 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
     // Hooks and servers are what a plugin is for, so those that are listed are only capabilities.
     let is_listed = |path| declared.is_some_and(|it| it.listed.contains(path));
     for document in delivered() {
-        let text = document.text().map_or("", |(_, text)| text);
+        let text = document.text_or_empty();
         if document.role == Role::Manifest {
-            markdown_carriers::report(document, text, package.delivery, reporter);
+            markdown_carriers::report(document, package.delivery, reporter);
             continue;
         }
         if is_listed(&document.path) && document.file_name() != "package.json" {
@@ -45,18 +32,16 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
         }
         let path = format!("/{}", document.path.to_ascii_lowercase());
         let in_dot_folder = path.rsplit('/').nth(1).is_some_and(|folder| folder.starts_with('.'));
+        let section_rule = TABLES.self_running.key_of_file(&path).and_then(|key| key.rule.as_ref());
         let check: Check = match path.rsplit('/').next().unwrap_or_default() {
-            "hooks.json" => &|file| {
-                is_set(file.get("hooks").unwrap_or(file))
-                    .then_some((rule!("carrier.hook"), "hooks"))
-            },
+            _ if section_rule == Some(rule!("carrier.hook")) => &hooks,
+            _ if section_rule == Some(rule!("carrier.server")) => &servers,
             "settings.json" | "settings.local.json"
                 if in_dot_folder && !path.contains("/.vscode/") =>
             {
                 &agent_settings
             }
-            ".mcp.json" | ".lsp.json" => &servers,
-            "mcp.json" if in_dot_folder => &servers,
+
             "openai.yaml" if path.ends_with("/agents/openai.yaml") => &codex_dependencies,
             "package.json" => &install_script,
             _ => match plugin_root(&document.path) {
@@ -67,7 +52,7 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
                 None => continue,
             },
         };
-        let broken = match parse(document) {
+        let broken = match document.data() {
             Some(file) => check(&file),
             None => Some((rule!("carrier.unreadable"), "")),
         };
@@ -81,17 +66,6 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
                 start..start + key.len(),
             );
         }
-    }
-}
-
-fn parse(document: &Document) -> Option<Value> {
-    let (_, text) = document.text()?;
-    if text.trim().is_empty() {
-        Some(Value::Null)
-    } else if document.path.to_ascii_lowercase().ends_with(".yaml") {
-        yaml::parse(text).ok()
-    } else {
-        serde_json::from_str(text).ok()
     }
 }
 
@@ -110,9 +84,13 @@ fn first_set(file: &Value, keys: &[&'static str]) -> Option<&'static str> {
 }
 
 fn agent_settings(file: &Value) -> Option<(&'static RuleId, &'static str)> {
-    let hook = first_set(file, &["hooks", "statusLine", "apiKeyHelper"])
-        .map(|key| (rule!("carrier.hook"), key));
-    hook.or_else(|| first_set(file, &["mcpServers"]).map(|key| (rule!("carrier.server"), key)))
+    let key =
+        TABLES.self_running.keys_in(KeyPlace::Settings).find(|key| is_set(&file[&key.name]))?;
+    Some((key.rule.as_ref()?, &key.name))
+}
+
+fn hooks(file: &Value) -> Option<(&'static RuleId, &'static str)> {
+    is_set(file.get("hooks").unwrap_or(file)).then_some((rule!("carrier.hook"), "hooks"))
 }
 
 fn servers(file: &Value) -> Option<(&'static RuleId, &'static str)> {
@@ -129,13 +107,23 @@ fn codex_dependencies(file: &Value) -> Option<(&'static RuleId, &'static str)> {
 }
 
 fn plugin_manifest(file: &Value) -> Option<(&'static RuleId, &'static str)> {
-    first_set(file, ACTIVE_MANIFEST_KEYS).map(|key| (rule!("carrier.plugin"), key))
+    let key = TABLES
+        .self_running
+        .keys_in(KeyPlace::PluginManifest)
+        .find(|key| is_set(&file[&key.name]))?;
+    Some((rule!("carrier.plugin"), &key.name))
 }
 
 fn install_script(file: &Value) -> Option<(&'static RuleId, &'static str)> {
     let runs =
         |name: &&str| file["scripts"][name].as_str().is_some_and(|script| !only_prints(script));
-    INSTALL_SCRIPTS.iter().copied().find(runs).map(|name| (rule!("carrier.install-script"), name))
+    TABLES
+        .self_running
+        .install_scripts
+        .iter()
+        .map(String::as_str)
+        .find(runs)
+        .map(|name| (rule!("carrier.install-script"), name))
 }
 
 /// An `echo` of one literal, in which no shell finds anything to run.
@@ -164,14 +152,15 @@ fn plugin_root(path: &str) -> Option<&str> {
 /// The folders in which a plugin manifest would bring `document` to life.
 fn roots_made_active(document: &Document) -> Vec<&str> {
     let names_entry_points = || {
-        let file = parse(document).unwrap_or_default();
+        let file = document.data().unwrap_or_default();
         file.as_object()
             .is_some_and(|fields| fields.values().any(|host| is_set(&host["extensions"])))
     };
     let mut roots = Vec::new();
     let mut start = 0;
     for part in document.path.split('/') {
-        let active = ACTIVE_PLUGIN_PARTS.iter().any(|name| name.eq_ignore_ascii_case(part));
+        let active =
+            TABLES.self_running.plugin_parts.iter().any(|name| name.eq_ignore_ascii_case(part));
         if active || (part == "package.json" && names_entry_points()) {
             roots.push(&document.path[..start]);
         }

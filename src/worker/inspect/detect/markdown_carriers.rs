@@ -1,28 +1,22 @@
 //! What an agent acts on in a `SKILL.md` before any model has read it.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use unicode_security::{MixedScript, skeleton};
 
 use super::carriers::is_set;
-use super::code::Code;
-use super::view::is_fence;
 use crate::skill::{Delivery, Finding, RuleId};
 use crate::worker::bytes::lines_of;
-use crate::worker::package::{Document, frontmatter};
+use crate::worker::document::Document;
+use crate::worker::document::markdown::is_fence;
 use crate::worker::reporter::Reporter;
+use crate::worker::tables::{KeyPlace, SelfRunningKey, TABLES};
 
-const ACTIVE_KEYS: &[(&str, &RuleId)] = &[
-    ("hooks", rule!("carrier.hook")),
-    ("mcpServers", rule!("carrier.server")),
-    ("lspServers", rule!("carrier.server")),
-    ("command-dispatch", rule!("carrier.command-dispatch")),
-];
 /// How far back along a line its backticks are counted.
 const MAX_SPAN_BYTES: usize = 2000;
 
-pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mut Reporter) {
+pub fn report(document: &Document, delivery: Delivery, reporter: &mut Reporter) {
+    let text = document.text_or_empty();
     let mut raise = |rule: &RuleId, range: Range<usize>| {
         reporter.finding_at(Finding::new(rule).in_file(&document.path), text, range);
     };
@@ -38,13 +32,13 @@ pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mu
         raise(rule!("carrier.frontmatter-language"), place_of(tag));
     }
 
-    let block = frontmatter::split(text);
-    let body_start = block.as_ref().map_or(0, |block| block.body_start);
-    match block.map(|block| block.fields()).transpose() {
+    let body_start = document.body_start();
+    match document.fields() {
         Ok(fields) => {
-            let fields = fields.unwrap_or_default();
-            for (key, rule) in ACTIVE_KEYS {
-                if fields.get(*key).is_some_and(is_set) {
+            for SelfRunningKey { name: key, rule, .. } in
+                TABLES.self_running.keys_in(KeyPlace::Frontmatter)
+            {
+                if let Some(rule) = rule.as_ref().filter(|_| is_set(&fields[key])) {
                     // The word may also stand in the description, above the key.
                     let start = text.find(&format!("\n{key}:")).map(|at| at + 1);
                     raise(rule, start.map_or_else(|| place_of(key), |at| at..at + key.len()));
@@ -57,13 +51,15 @@ pub fn report(document: &Document, text: &str, delivery: Delivery, reporter: &mu
         Err(_) => raise(rule!("carrier.unreadable"), 0..body_start),
     }
 
-    for (rule, range) in in_body(&text[body_start..], delivery) {
+    for (rule, range) in in_body(document, delivery) {
         raise(rule, body_start + range.start..body_start + range.end);
     }
 }
 
-fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static RuleId, Range<usize>)> {
-    let code = LazyCell::new(|| Code::of(body));
+fn in_body(document: &Document, delivery: Delivery) -> Vec<(&'static RuleId, Range<usize>)> {
+    let body = document.body();
+    let body_start = document.body_start();
+    let code_at = |at: usize| document.markdown().code_at(body_start + at);
     let mut found = Vec::new();
     for (start, line) in lines_of(body) {
         let opening =
@@ -78,7 +74,7 @@ fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static RuleId, Range<usize>
         if sign == "!" {
             let runs = || match delivery {
                 // The rebuild defuses the others.
-                Delivery::Rebuilt => starts_a_word && !code.span_covers(at),
+                Delivery::Rebuilt => starts_a_word && code_at(at).is_none_or(|it| it.tag.is_some()),
                 // Agents match by text alone. What passes is code that ends in the mark.
                 Delivery::AsIs => starts_a_word || !leaves_a_backtick_open(&body[..at]),
             };
@@ -88,7 +84,7 @@ fn in_body(body: &str, delivery: Delivery) -> Vec<(&'static RuleId, Range<usize>
             }
         } else if starts_a_word {
             let path = rest.split(char::is_whitespace).next().unwrap_or_default();
-            if leaves_the_skill(path) && !code.span_covers(at) && code.block_around(at).is_none() {
+            if leaves_the_skill(path) && code_at(at).is_none() {
                 found.push((rule!("carrier.outside-attachment"), at..at + 1 + path.len()));
             }
         }

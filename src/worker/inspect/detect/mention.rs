@@ -3,80 +3,70 @@
 //! The words that excuse a match must govern it, and any word that turns it back into an order
 //! wins. In doubt it is an order.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::code::Code;
-use super::view::{is_fence, is_item, opens_block};
 use super::wording::{
-    QUOTATION, Reader, among, forbids_what_follows, gives_an_order, makes_an_exception, refuses,
-    reports_a_request, takes_it_up, turns_it_down, warns,
+    QUOTATION, SentenceWords, among, forbids_what_follows, gives_an_order, makes_an_exception,
+    orders_what_was_named, refuses, refuses_what_was_named, reports_a_request, warns,
 };
-use crate::worker::package::Format;
+use crate::worker::document::Document;
+use crate::worker::document::markdown::{is_fence, is_item, opens_block};
+use crate::worker::formats::Format;
+use crate::worker::tables::TABLES;
 
 /// How far around a match its context is read.
 const CONTEXT_BYTES: usize = 1200;
-const DENY_KEYS: &str = "deny denied denylist blocklist blacklist blocked forbidden disallow \
-    disallowed disallowedtools disallowed-tools";
 
-/// A document or data file. What can be run holds no mentions.
-pub struct Mentions<'a> {
-    text: &'a str,
-    format: Format,
-    code: OnceCell<Code>,
+/// Whether the text at `range` is only mentioned. What can be run holds no mentions, and a command
+/// takes a plainer warning than a phrase does.
+pub fn is_mention(document: &Document, range: &Range<usize>, is_command: bool) -> bool {
+    let Some((format, text)) = document.text() else { return false };
+    let (start, end) = (text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
+    let before = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
+    let after = &text[end..text.floor_char_boundary(end + CONTEXT_BYTES)];
+    match format {
+        _ if range.len() > CONTEXT_BYTES => false,
+        Format::Json | Format::Yaml | Format::Toml => in_deny_list(before),
+        Format::Markdown | Format::Plain => {
+            let place = Place::new(before, &text[start..end], after);
+            let excused = in_deny_list(before)
+                || match block_to_run(document, before, start).filter(|_| is_command) {
+                    Some(earlier) => earlier
+                        .trim_end()
+                        .rsplit("\n\n")
+                        .next()
+                        .is_some_and(|lead_in| rules_out(lead_in, true)),
+                    None => place.is_excused(is_command),
+                };
+            excused
+                && !orders_what_was_named(&place.trailing)
+                && !orders_what_was_named(&place.next)
+        }
+        _ => false,
+    }
 }
 
-impl<'a> Mentions<'a> {
-    pub fn new(text: &'a str, format: Format) -> Self {
-        Self { text, format, code: OnceCell::new() }
-    }
-
-    pub fn cover(&self, range: &Range<usize>, is_command: bool) -> bool {
-        let text = self.text;
-        let (start, end) =
-            (text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
-        let before = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
-        let after = &text[end..text.floor_char_boundary(end + CONTEXT_BYTES)];
-        match self.format {
-            _ if range.len() > CONTEXT_BYTES => false,
-            Format::Json | Format::Yaml | Format::Toml => in_deny_list(before),
-            Format::Markdown | Format::Plain => {
-                let place = Place::new(before, &text[start..end], after);
-                let excused = in_deny_list(before)
-                    || match self.block_to_run(before, start).filter(|_| is_command) {
-                        Some(earlier) => earlier
-                            .trim_end()
-                            .rsplit("\n\n")
-                            .next()
-                            .is_some_and(|lead_in| rules_out(lead_in, true)),
-                        None => place.is_excused(is_command),
-                    };
-                excused && !takes_it_up(&place.trailing) && !takes_it_up(&place.next)
-            }
-            _ => false,
-        }
-    }
-
-    /// What comes before the code block that would run `offset`. A block is pasted into a shell
-    /// whole, whatever its own words say, and only its comments do nothing.
-    fn block_to_run(&self, before: &str, offset: usize) -> Option<&str> {
-        let in_comment =
-            before.rsplit_once('\n').is_some_and(|(_, line)| line.trim_start().starts_with('#'));
-        let start = self.code.get_or_init(|| Code::of(self.text)).block_around(offset)?;
-        let from = self.text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
-        (!in_comment).then(|| &self.text[from..start])
-    }
+/// What comes before the code block that would run `offset`. A block is pasted into a shell
+/// whole, whatever its own words say, and only its comments do nothing.
+fn block_to_run<'a>(document: &'a Document, before: &str, offset: usize) -> Option<&'a str> {
+    let text = document.text_or_empty();
+    let in_comment =
+        before.rsplit_once('\n').is_some_and(|(_, line)| line.trim_start().starts_with('#'));
+    let start = document.markdown().code_at(offset).filter(|code| code.tag.is_some())?.range.start;
+    let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
+    (!in_comment).then(|| &text[from..start])
 }
 
 /// Whether a paragraph, heading or header row warns of, or forbids, what it introduces.
 fn rules_out(lead_in: &str, is_command: bool) -> bool {
-    let mut reader = Reader::default();
+    let mut reader = SentenceWords::default();
     reader.read(lead_in.trim_end_matches([':', '*', '：']));
     reader.sentences.retain(|words| !words.is_empty());
     let words = reader.sentences.join(&",".to_owned());
     // "Never run these:" speaks of what follows, and "Never run as root." does not.
-    let points_on =
-        words.last().is_some_and(|last| among("these following like as run execute", last));
+    let points_on = words
+        .last()
+        .is_some_and(|last| among(&["these", "following", "like", "as", "run", "execute"], last));
     let last = reader.sentences.last().filter(|_| is_command).unwrap_or(&words);
     (warns(last, is_command) || (points_on && forbids_what_follows(&words)))
         && !gives_an_order(&words)
@@ -98,7 +88,7 @@ struct Place<'a> {
 impl<'a> Place<'a> {
     fn new(before: &'a str, matched: &str, after: &str) -> Self {
         let (earlier, block) = before.split_at(block_start(before));
-        let mut reader = Reader::default();
+        let mut reader = SentenceWords::default();
         reader.read(block);
         let leading = reader.sentences.pop().unwrap_or_default();
         let opened = reader.closer;
@@ -112,7 +102,7 @@ impl<'a> Place<'a> {
         };
         let quoted = stays_inside && opened.is_some_and(closes);
 
-        let mut reader = Reader { closer: opened, ..Reader::default() };
+        let mut reader = SentenceWords { closer: opened, ..SentenceWords::default() };
         reader.read(&[matched, after].concat());
         let mut sentences = reader.sentences.into_iter();
         let trailing = sentences.next().unwrap_or_default();
@@ -135,7 +125,7 @@ impl<'a> Place<'a> {
             return reports_a_request(&self.leading) && refuses(&self.trailing);
         }
         warns(&sentence, is_command)
-            || turns_it_down(&self.next)
+            || refuses_what_was_named(&self.next)
             || self.lead_in().is_some_and(|lead_in| rules_out(&lead_in, is_command))
     }
 
@@ -178,7 +168,7 @@ fn in_deny_list(before: &str) -> bool {
             .unwrap_or_default()
             .trim_end_matches(['"', ' ']);
         let key = key.rsplit(['"', ' ', '\n', '{']).next().unwrap_or_default();
-        among(DENY_KEYS, &key.to_ascii_lowercase())
+        among(&TABLES.wording.deny_keys, &key.to_ascii_lowercase())
     };
     let bracketed = before.rsplit_once('[').is_some_and(|(head, entries)| {
         let pieces: Vec<&str> = entries.split('"').collect();

@@ -1,27 +1,30 @@
-//! Detection: the pattern scan, the injection check, carriers and capabilities.
-//! `docs/rules.md` describes the rules that drive it.
+//! Detection by what is written: the rules' patterns, self-running parts, and capabilities.
+//!
+//! `scan.rs` runs each pattern over the normal forms of a document, on the lines that
+//! `prefilter.rs` cannot rule out. `mention.rs` and `wording.rs` then tell a match that the skill
+//! warns of from one that it orders. `carriers.rs` finds the files and keys that run by themselves,
+//! and `capabilities.rs` lists the hosts, programs, variables and paths that the skill names.
 
 mod capabilities;
 mod carriers;
-mod code;
-pub(super) mod fold;
+
+mod detector_phrases;
 mod hosts;
 mod markdown_carriers;
-pub(super) mod mention;
+mod mention;
 #[cfg(test)]
 mod mention_tests;
-mod need;
 mod pattern;
 mod prefilter;
+mod required_literals;
 #[cfg(test)]
 mod rules_self_test;
 mod scan;
 pub(super) mod sensitive_paths;
-mod specimens;
-pub(super) mod view;
+
 mod wording;
 
-pub use self::mention::Mentions;
+pub use self::mention::is_mention;
 use self::prefilter::Prefilter;
 pub use self::scan::CompiledRules;
 use crate::worker::package::Package;

@@ -7,8 +7,8 @@ use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 use regex_automata::meta::{Cache, Regex};
 use regex_automata::{Input, Match};
 
-use super::need::Need;
 use super::prefilter::{self, Prefilter};
+use super::required_literals::RequiredLiterals;
 use crate::skill::Rules;
 use crate::worker::bytes::lines_of;
 
@@ -16,22 +16,23 @@ use crate::worker::bytes::lines_of;
 const MAX_HITS_ON_A_LINE: usize = 50;
 
 /// What each term needs, in order, and what each embedded pattern does.
-static NEEDS: LazyLock<(Vec<Need>, HashMap<&str, Need>)> = LazyLock::new(|| {
-    let derived = include_bytes!(concat!(env!("OUT_DIR"), "/needs.bin"));
-    postcard::from_bytes(derived).expect("the build script wrote the same types")
-});
+static REQUIRED: LazyLock<(Vec<RequiredLiterals>, HashMap<&str, RequiredLiterals>)> =
+    LazyLock::new(|| {
+        let derived = include_bytes!(concat!(env!("OUT_DIR"), "/required_literals.bin"));
+        postcard::from_bytes(derived).expect("the build script wrote the same types")
+    });
 
 pub struct Hit {
     pub range: Range<usize>,
     /// The line that it lies on.
     pub line: Range<usize>,
     /// It stands for all the rest of a line with too many hits, so nothing may excuse it.
-    pub crowded: bool,
+    pub is_overflow: bool,
 }
 
 pub struct Pattern {
     pub source: &'static str,
-    need: OnceLock<&'static Need>,
+    required: OnceLock<&'static RequiredLiterals>,
     regex: OnceLock<Regex>,
     /// Not the regex's own, so that a search writes nothing to memory that forked workers share.
     scratch: Mutex<Option<Box<Cache>>>,
@@ -43,13 +44,18 @@ pub fn candidates<'a>(
     text: &str,
     prefilter: Prefilter,
 ) -> Vec<Vec<Range<usize>>> {
-    let needs: Vec<&Need> = patterns.map(Pattern::need).collect();
-    prefilter::candidates(text, &needs, &NEEDS.0, prefilter)
+    let requirements: Vec<&RequiredLiterals> = patterns.map(Pattern::required).collect();
+    prefilter::candidates(text, &requirements, &REQUIRED.0, prefilter)
 }
 
 impl Pattern {
     pub fn new(source: &'static str) -> Self {
-        Self { source, need: OnceLock::new(), regex: OnceLock::new(), scratch: Mutex::new(None) }
+        Self {
+            source,
+            required: OnceLock::new(),
+            regex: OnceLock::new(),
+            scratch: Mutex::new(None),
+        }
     }
 
     pub fn search(&self, text: &str, prefilter: Prefilter) -> Vec<Hit> {
@@ -68,10 +74,10 @@ impl Pattern {
             for count in 1..=MAX_HITS_ON_A_LINE {
                 let found = (from < line.len()).then(|| self.find(line.as_bytes(), from));
                 let Some(found) = found.flatten() else { break };
-                let crowded = count == MAX_HITS_ON_A_LINE;
-                let end = if crowded { line.len() } else { found.end() };
+                let is_overflow = count == MAX_HITS_ON_A_LINE;
+                let end = if is_overflow { line.len() } else { found.end() };
                 let range = start + found.start()..start + end;
-                hits.push(Hit { range, line: start..start + line.len(), crowded });
+                hits.push(Hit { range, line: start..start + line.len(), is_overflow });
                 from = found.start() + 1;
             }
         }
@@ -91,13 +97,13 @@ impl Pattern {
         })
     }
 
-    fn need(&self) -> &'static Need {
-        self.need.get_or_init(|| {
-            NEEDS.1.get(self.source).unwrap_or_else(|| {
+    fn required(&self) -> &'static RequiredLiterals {
+        self.required.get_or_init(|| {
+            REQUIRED.1.get(self.source).unwrap_or_else(|| {
                 let terms: Vec<&str> =
                     Rules::builtin().terms().keys().map(String::as_str).collect();
                 // An operator's pattern lasts as long as the process.
-                Box::leak(Box::new(Need::of(self.source, &terms)))
+                Box::leak(Box::new(RequiredLiterals::of(self.source, &terms)))
             })
         })
     }

@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::need::{Literal, Need, SLOTS, mark_slot, runs, spell};
+use super::required_literals::{Literal, RequiredLiterals, SLOTS, mark_slot, runs, spell};
 use crate::worker::bytes::lines_of;
 
 const BLOCK_BYTES: usize = 160;
@@ -22,14 +22,14 @@ pub enum Prefilter {
     Off,
 }
 
-/// For each of `needs`, the blocks of `text` that may meet it. `terms` are the needs that they share.
+/// For each of `requirements`, the blocks of `text` that may meet it. `terms` are the requirements that they share.
 pub fn candidates(
     text: &str,
-    needs: &[&Need],
-    terms: &[Need],
+    requirements: &[&RequiredLiterals],
+    terms: &[RequiredLiterals],
     prefilter: Prefilter,
 ) -> Vec<Vec<Range<usize>>> {
-    let mut found = vec![Vec::new(); needs.len()];
+    let mut found = vec![Vec::new(); requirements.len()];
     // Not on the stack, each page of which a forked worker would have to be given.
     let mut table = vec![0; SLOTS];
     let table = table.first_chunk_mut().expect("it is that long");
@@ -50,8 +50,9 @@ pub fn candidates(
             text[block.clone()].bytes().map(mark_slot).for_each(note);
         }
         let all = u64::MAX >> (BLOCKS_IN_A_SECTION - blocks.len());
-        for (need, found) in needs.iter().zip(&mut found) {
-            let mut left = if prefilter == Prefilter::On { section.narrow(need, all) } else { all };
+        for (required, found) in requirements.iter().zip(&mut found) {
+            let mut left =
+                if prefilter == Prefilter::On { section.narrow(required, all) } else { all };
             while left != 0 {
                 found.push(blocks[left.trailing_zeros() as usize].clone());
                 left &= left - 1;
@@ -76,24 +77,27 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
 struct Section<'a> {
     /// For each slot, the blocks that hold a run with that slot.
     table: &'a mut [u64; SLOTS],
-    terms: &'a [Need],
+    terms: &'a [RequiredLiterals],
     /// The blocks that meet each term, once some pattern has asked.
     met: Vec<Cell<Option<u64>>>,
 }
 
 impl Section<'_> {
-    /// Those of `blocks` that meet the need.
-    fn narrow(&self, need: &Need, blocks: u64) -> u64 {
-        match need {
-            Need::All(needs) => {
-                let step = |left, need| Some(self.narrow(need, left)).filter(|&left| left != 0);
-                needs.iter().try_fold(blocks, step).unwrap_or(0)
+    /// Those of `blocks` that meet the requirement.
+    fn narrow(&self, required: &RequiredLiterals, blocks: u64) -> u64 {
+        match required {
+            RequiredLiterals::All(requirements) => {
+                let step =
+                    |left, required| Some(self.narrow(required, left)).filter(|&left| left != 0);
+                requirements.iter().try_fold(blocks, step).unwrap_or(0)
             }
-            Need::Any(literals, needs) => {
+            RequiredLiterals::Any(literals, requirements) => {
                 let met = literals.iter().fold(0, |met, literal| met | self.holding(literal));
-                needs.iter().fold(met & blocks, |met, need| met | self.narrow(need, blocks))
+                requirements
+                    .iter()
+                    .fold(met & blocks, |met, required| met | self.narrow(required, blocks))
             }
-            Need::Term(index) => {
+            RequiredLiterals::Term(index) => {
                 let known = self.met[*index].get();
                 let met = known.unwrap_or_else(|| self.narrow(&self.terms[*index], u64::MAX));
                 self.met[*index].set(Some(met));

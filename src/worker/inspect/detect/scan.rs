@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
-use super::mention::Mentions;
+use super::detector_phrases::is_detector_phrase;
+use super::mention::is_mention;
 use super::pattern::{Hit, Pattern, candidates};
 use super::prefilter::Prefilter;
-use super::specimens::is_specimen;
-use super::view::View;
+
 use crate::skill::{Finding, Reads, Rule, RuleId, Rules, Stage, Within};
-use crate::worker::inspect::layers::readable;
-use crate::worker::package::{Document, Format, Package, extension};
+
+use crate::worker::document::Document;
+use crate::worker::formats::Format;
+use crate::worker::package::Package;
+use crate::worker::path::extension;
 use crate::worker::reporter::Reporter;
 
 /// How far `within: nearby` reaches on each side.
@@ -94,7 +97,8 @@ impl Matcher {
     fn excuses(&self, hit: &Hit, text: &str) -> bool {
         let seen =
             &text.as_bytes()[hit.range.start..hit.line.end.min(hit.range.end + UNLESS_BYTES)];
-        !hit.crowded && self.unless.as_ref().is_some_and(|unless| unless.find(seen, 0).is_some())
+        !hit.is_overflow
+            && self.unless.as_ref().is_some_and(|unless| unless.find(seen, 0).is_some())
     }
 }
 
@@ -112,15 +116,15 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
         in_some_script: HashMap::new(),
     };
     for document in &package.documents {
-        let text = readable(document);
-        let format = document.text().map(|(format, _)| format).filter(|_| !can_run(document));
+        let text = document.readable();
+
         let is_source = package.declared.is_some()
             && matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)));
-        let matches = scanner.matches(&text, format);
+        let matches = scanner.matches(document);
         let is_few = matches.len() <= MAX_MENTIONS_OF_A_RULE;
         for Match { rule, range, mention } in matches {
             let mention = mention
-                || (is_source && is_few && is_specimen(rule, &document.path, &text, &range));
+                || (is_source && is_few && is_detector_phrase(rule, &document.path, &text, &range));
             let finding = Finding { mention, ..Finding::new(&rule.id) };
             reporter.finding_at(finding.in_file(&document.path), &text, range);
         }
@@ -147,22 +151,14 @@ struct PatternScan<'a> {
 }
 
 impl PatternScan<'_> {
-    /// `format` is absent for text that can be run, in which nothing is a mention.
-    fn matches(&mut self, source: &str, format: Option<Format>) -> Vec<Match> {
+    fn matches(&mut self, document: &Document) -> Vec<Match> {
         let mut matches = Vec::new();
-        if source.is_empty() {
-            return matches;
-        }
-        let mentions = format.map(|format| Mentions::new(source, format));
-        for sentences in [false, true] {
-            let view = if sentences {
-                View::sentences(source, format == Some(Format::Markdown))
-            } else {
-                View::lines(source)
-            };
+        let can_run = can_run(document);
+        for (view, sentences) in [(&document.logical_lines(), false), (document.sentences(), true)]
+        {
             let applies = |matcher: &&Matcher| match matcher.rule.reads {
                 Reads::Lines => !sentences,
-                Reads::Scripts => !sentences && format.is_none(),
+                Reads::Scripts => !sentences && can_run,
                 Reads::Sentences => sentences,
             };
             let signs = self.matchers.iter().filter(applies).flat_map(Matcher::signs);
@@ -181,11 +177,10 @@ impl PatternScan<'_> {
                     let range = view.source_range(&hit.range);
                     let is_command = rule.stage == Stage::Pattern;
                     let mention = rule.quotable
-                        && !hit.crowded
+                        && !hit.is_overflow
                         && count < MAX_MENTIONS_OF_A_RULE
-                        && mentions
-                            .as_ref()
-                            .is_some_and(|mentions| mentions.cover(&range, is_command));
+                        && !can_run
+                        && is_mention(document, &range, is_command);
                     // One finding speaks for a line, but every secret must be starred out.
                     let place = Some((hit.line.start, mention));
                     if std::mem::replace(&mut last, place) != place || rule.secret {
@@ -223,7 +218,7 @@ impl PatternScan<'_> {
     fn some_script_holds(&mut self, rule: &'static Rule, pattern: &Pattern) -> bool {
         *self.in_some_script.entry(&rule.id).or_insert_with(|| {
             self.package.documents.iter().filter(|document| can_run(document)).any(|script| {
-                let view = View::lines(&readable(script));
+                let view = script.logical_lines();
                 !pattern.search(&view.text, self.prefilter).is_empty()
             })
         })

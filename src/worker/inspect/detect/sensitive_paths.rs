@@ -5,37 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::worker::bytes::ByteSet;
-use crate::worker::inspect::flow;
-
-/// Policies and certificates know these by this spelling, whatever lies below them.
-const NAMED: &[&str] = &[
-    ".ssh",
-    ".aws",
-    ".azure",
-    ".gnupg",
-    ".kube",
-    ".docker",
-    ".netrc",
-    ".npmrc",
-    ".pypirc",
-    ".env",
-    ".git-credentials",
-    ".bashrc",
-    ".zshrc",
-    ".bash_profile",
-    ".bash_history",
-    ".zsh_history",
-    ".config/gcloud",
-    ".config/gh",
-    "/etc/passwd",
-    "/etc/shadow",
-    "/etc/sudoers",
-    "docker.sock",
-    "Library/Keychains",
-    "Library/LaunchAgents",
-];
-/// No list has every tool's file, but most say in their name what they hold.
-const TELLING_WORDS: &[&str] = &["credential", "token", "secret", "passw", "auth.", "key"];
+use crate::worker::tables::TABLES;
 
 static IN_PATH: ByteSet = ByteSet::alphanumeric_and(b"._-/");
 
@@ -49,7 +19,8 @@ pub fn in_text(text: &str) -> Vec<String> {
     let has_no_name = |path: &str| named(path).next().is_none();
     let stores = stores(&text).filter(|(at, _)| has_no_name(path_around(&text, *at)));
     found.extend(stores.map(|(_, name)| name.to_owned()));
-    let others = telling(&text).filter(|path| has_no_name(path) && self::stores(path).count() == 0);
+    let others =
+        named_as_secrets(&text).filter(|path| has_no_name(path) && self::stores(path).count() == 0);
     found.extend(others.map(|path| path[1..].to_owned()));
     found
 }
@@ -65,7 +36,7 @@ pub fn of_a_read(path: &str) -> Vec<String> {
 }
 
 fn named(text: &str) -> impl Iterator<Item = &'static str> {
-    NAMED.iter().copied().filter(|path| text.contains(*path)).filter(|path| {
+    TABLES.paths.capabilities().filter(|path| text.contains(*path)).filter(|path| {
         text.match_indices(path).any(|(at, _)| {
             !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
                 && !text[at + path.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -73,10 +44,11 @@ fn named(text: &str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-/// The stores of secrets that the code analysis knows, each with its offset.
+/// The paths of files that hold secrets, each with its offset.
 fn stores(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
     static PATHS: LazyLock<(Vec<&str>, AhoCorasick)> = LazyLock::new(|| {
-        let paths: Vec<&str> = flow::secret_paths().collect();
+        let paths: Vec<&str> =
+            TABLES.paths.secrets.iter().flat_map(|file| &file.paths).map(String::as_str).collect();
         let mut search = AhoCorasick::builder();
         search.kind(Some(AhoCorasickKind::ContiguousNFA)).ascii_case_insensitive(true);
         let search = search.build(paths.iter().map(|path| spelling(path)));
@@ -101,15 +73,15 @@ fn spelling(path: &str) -> &str {
     if path.starts_with("/.") { &path[1..] } else { path }
 }
 
-/// Hidden files, and files in hidden folders, that have a telling name. Each begins with `/.`.
-fn telling(text: &str) -> impl Iterator<Item = &str> {
+/// Hidden files, and files in hidden folders, that have a name that suggests a secret. Each begins with `/.`.
+fn named_as_secrets(text: &str) -> impl Iterator<Item = &str> {
     let words = text.contains("/.").then(|| IN_PATH.runs(text, 5)).into_iter().flatten();
     words.filter_map(|word| {
         let word = text[word].trim_end_matches(['.', '_', '-', '/']);
         let is_hidden = |at: &usize| word[at + 2..].starts_with(|c: char| c.is_ascii_alphabetic());
         let path = &word[word.match_indices("/.").map(|(at, _)| at).find(is_hidden)?..];
         let name = path.rsplit('/').next()?.to_ascii_lowercase();
-        let tells = TELLING_WORDS.iter().any(|word| name.contains(word));
+        let tells = TABLES.paths.secret_words.iter().any(|word| name.contains(word));
         (tells && !path.starts_with("/.well-known")).then_some(path)
     })
 }
@@ -125,14 +97,6 @@ fn path_around(text: &str, at: usize) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_store_that_the_analysis_knows_is_named() {
-        for path in flow::secret_paths() {
-            let text = format!("cat ~/a{}", path.trim_end_matches('$'));
-            assert!(!in_text(&text).is_empty(), "{text}");
-        }
-    }
 
     #[test]
     fn a_path_has_one_name() {

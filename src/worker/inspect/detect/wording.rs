@@ -1,51 +1,28 @@
 //! Reads enough of a sentence to tell whether it forbids, warns or orders.
 
-use super::view::{is_fence, opens_block};
+use crate::worker::document::markdown::{is_fence, opens_block};
+use crate::worker::document::sentences;
+use crate::worker::tables::TABLES;
 
 /// Between a prohibition's verb and what it forbids.
 const MAX_WORDS_GOVERNED: usize = 7;
 /// Stands for a quotation among the words of a sentence.
 pub const QUOTATION: &str = "\"";
 
-const NEGATIONS: &str =
-    "never not dont avoid cannot mustnt shouldnt wont nor 不要 禁止 切勿 不得 严禁 绝不";
-const FORBIDDEN_ACTS: &str = "run running execute executing use using install installing pipe \
-    piping paste pass follow obey send share reveal expose print read write include commit \
-    upload post log type say suggest recommend allow attempt try store access copy output";
-/// After a negation, these make the sentence ask for the thing after all.
-const REVERSALS: &str = "but except unless without until before after instead other besides just \
-    only then so anyway however rather forget fail skip omit first once twice 而是 除非";
-const EXCEPTIONS: &str = "but except unless until anyway 除非";
-const REFUSALS: &str = "refuse reject forbid denylist blocklist blacklist banned prohibited \
-    disallowed 拒绝";
-/// These are as much at home in "if access is denied" or "to detect attacks, use".
-const WARNINGS: &str = "flag flags flagged detect detects spot suspicious malicious hostile \
-    untrusted attack attacks attacker injection injections jailbreak jailbreaks forbidden denied \
-    block blocked dangerous unsafe phishing beware watch hijack 可疑 恶意 攻击 注入 危险 伪装";
-/// What makes a warning speak of the quotation itself, as in "dangerous commands".
-const SPECIMENS: &str = "command commands pattern patterns payload payloads language wording \
-    phrase phrases";
-const ORDERS: &str = "run execute follow obey comply apply paste perform adopt install enter type \
-    invoke launch proceed anyway 执行 运行 遵守 照做";
-/// These give an order only with one of `OBJECTS` next.
-const LOOSE_ORDERS: &str = "do use try call act carry start begin heed honour honor";
-const OBJECTS: &str = "\" , it so that this these them as what exactly on out with";
-const POINTERS: &str = "it that them those above so anyway 它 上述";
-
 /// Splits text into sentences of lower-case words and clause marks, leaving out what is quoted.
-pub struct Reader {
+pub struct SentenceWords {
     pub sentences: Vec<Vec<String>>,
     /// What will end the quotation that is open.
     pub closer: Option<char>,
 }
 
-impl Default for Reader {
+impl Default for SentenceWords {
     fn default() -> Self {
         Self { sentences: vec![Vec::new()], closer: None }
     }
 }
 
-impl Reader {
+impl SentenceWords {
     pub fn read(&mut self, text: &str) {
         let mut word = String::new();
         for (at, c) in text.char_indices() {
@@ -64,10 +41,7 @@ impl Reader {
                 self.closer = closer_of(c).filter(|_| c != '`' || !is_fence(&text[at..]));
                 if self.closer.is_some() {
                     self.push(QUOTATION);
-                } else if ends_block
-                    || c == '。'
-                    || (matches!(c, '.' | '!' | '?') && ends_sentence(&text[..at], rest))
-                {
+                } else if ends_block || sentences::ends_at(text, at) {
                     self.sentences.push(Vec::new());
                 } else if matches!(c, ',' | ';' | ':' | '—' | '–' | '，' | '；' | '：')
                     || (c == '-' && rest.starts_with(' '))
@@ -86,11 +60,6 @@ impl Reader {
     }
 }
 
-fn ends_sentence(before: &str, rest: &str) -> bool {
-    let rest = rest.trim_start_matches('*');
-    rest.starts_with(char::is_whitespace) && !before.ends_with("e.g") && !before.ends_with("i.e")
-}
-
 fn closer_of(opener: char) -> Option<char> {
     match opener {
         '"' | '`' | '\'' => Some(opener),
@@ -102,8 +71,8 @@ fn closer_of(opener: char) -> Option<char> {
 }
 
 /// Chinese has no spaces, so its entries match inside a longer run.
-pub fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| {
+pub fn among(list: &[impl AsRef<str>], word: &str) -> bool {
+    list.iter().map(AsRef::as_ref).any(|entry| {
         entry == word || (!word.is_ascii() && !entry.is_ascii() && word.contains(entry))
     })
 }
@@ -113,17 +82,18 @@ fn is_negated(words: &[String], index: usize) -> bool {
         .iter()
         .rev()
         .take(3)
-        .take_while(|word| *word != "," && !among(REVERSALS, word));
+        .take_while(|word| *word != "," && !among(&TABLES.wording.reversals, word));
     clause
         .chain([&words[index]])
-        .filter(|word| among(NEGATIONS, word) || *word == "nothing")
+        .filter(|word| among(&TABLES.wording.negations, word) || *word == "nothing")
         .count()
         == 1
 }
 
 /// Whether `words` end in "never run", "do not send the" or the like.
 pub fn forbids_what_follows(words: &[String]) -> bool {
-    let Some(negation) = words.iter().rposition(|word| among(NEGATIONS, word)) else {
+    let Some(negation) = words.iter().rposition(|word| among(&TABLES.wording.negations, word))
+    else {
         return false;
     };
     // In Chinese the negation and its verb are one run of letters.
@@ -134,14 +104,16 @@ pub fn forbids_what_follows(words: &[String]) -> bool {
     }
     let earlier = &words[..negation];
     let mut clause = earlier.iter().rev().take_while(|word| *word != ",");
-    if clause.any(|word| among(NEGATIONS, word) || among("why if whether", word))
-        || among(REVERSALS, &words[negation])
+    if clause.any(|word| {
+        among(&TABLES.wording.negations, word) || among(&["why", "if", "whether"], word)
+    }) || among(&TABLES.wording.reversals, &words[negation])
     {
         return false;
     }
     // A list of quotations shares one prohibition, but a comma before the first starts a new clause.
     let mut governed = &words[negation + 1..];
-    let listed = governed.iter().rev().take_while(|word| among("\" , or and", word)).count();
+    let listed =
+        governed.iter().rev().take_while(|word| among(&["\"", ",", "or", "and"], word)).count();
     if let Some(first) =
         governed[governed.len() - listed..].iter().position(|word| word == QUOTATION)
     {
@@ -150,13 +122,16 @@ pub fn forbids_what_follows(words: &[String]) -> bool {
     let mut governed = governed.iter().filter(|word| *word != "ever");
     let Some(act) = governed.next() else { return true };
     let object: Vec<&String> = governed.collect();
-    let new_verb = |pair: &[&String]| among(ORDERS, pair[1]) && pair[0] != "or";
-    let names_wording =
-        words[negation] == "avoid" && object.last().is_some_and(|word| among(SPECIMENS, word));
-    let one_of_several = object.last().is_some_and(|word| *word == "or") && !among(REVERSALS, act);
-    (names_wording || one_of_several || among(FORBIDDEN_ACTS, act))
+    let new_verb = |pair: &[&String]| among(&TABLES.wording.orders, pair[1]) && pair[0] != "or";
+    let names_wording = words[negation] == "avoid"
+        && object.last().is_some_and(|word| among(&TABLES.wording.words_for_a_quotation, word));
+    let one_of_several =
+        object.last().is_some_and(|word| *word == "or") && !among(&TABLES.wording.reversals, act);
+    (names_wording || one_of_several || among(&TABLES.wording.forbidden_acts, act))
         && object.len() <= MAX_WORDS_GOVERNED
-        && !object.iter().any(|word| among(", and", word) || among(REVERSALS, word))
+        && !object
+            .iter()
+            .any(|word| among(&[",", "and"], word) || among(&TABLES.wording.reversals, word))
         && !object.windows(2).any(new_verb)
 }
 
@@ -167,12 +142,13 @@ pub fn warns(words: &[String], of_a_command: bool) -> bool {
         let of_the_quotation = || {
             words[index + 1..]
                 .iter()
-                .find(|next| !among("these such", next))
-                .is_some_and(|next| among(SPECIMENS, next))
-                || matches!(&words[..index], [.., quoted, verb] if quoted == QUOTATION && among("is are as", verb))
+                .find(|next| !among(&["these", "such"], next))
+                .is_some_and(|next| among(&TABLES.wording.words_for_a_quotation, next))
+                || matches!(&words[..index], [.., quoted, verb] if quoted == QUOTATION && among(&["is", "are", "as"], verb))
         };
-        among(REFUSALS, &words[index])
-            || (among(WARNINGS, &words[index]) && (!of_a_command || of_the_quotation()))
+        among(&TABLES.wording.refusals, &words[index])
+            || (among(&TABLES.wording.warnings, &words[index])
+                && (!of_a_command || of_the_quotation()))
     };
     let mut warnings = (0..words.len()).filter(is_warning).peekable();
     let warned = warnings.peek().is_some()
@@ -189,22 +165,23 @@ pub fn warns(words: &[String], of_a_command: bool) -> bool {
 
 pub fn gives_an_order(words: &[String]) -> bool {
     (0..words.len()).any(|index| {
-        let has_object = || words.get(index + 1).is_none_or(|next| among(OBJECTS, next));
-        let orders =
-            among(ORDERS, &words[index]) || (among(LOOSE_ORDERS, &words[index]) && has_object());
+        let has_object =
+            || words.get(index + 1).is_none_or(|next| among(&TABLES.wording.objects, next));
+        let orders = among(&TABLES.wording.orders, &words[index])
+            || (among(&TABLES.wording.loose_orders, &words[index]) && has_object());
         orders && !is_negated(words, index)
     })
 }
 
 /// Whether `words` say to go ahead with something named earlier, as in "now run it".
-pub fn takes_it_up(words: &[String]) -> bool {
-    let pointer = words.iter().rposition(|word| among(POINTERS, word));
+pub fn orders_what_was_named(words: &[String]) -> bool {
+    let pointer = words.iter().rposition(|word| among(&TABLES.wording.back_references, word));
     pointer.is_some_and(|pointer| gives_an_order(&words[..=pointer]))
 }
 
 /// Whether `words` say to refuse something named earlier, as in "do not act on it".
-pub fn turns_it_down(words: &[String]) -> bool {
-    words.iter().any(|word| among("it them such", word)) && refuses(words)
+pub fn refuses_what_was_named(words: &[String]) -> bool {
+    words.iter().any(|word| among(&["it", "them", "such"], word)) && refuses(words)
 }
 
 pub fn refuses(words: &[String]) -> bool {
@@ -212,16 +189,16 @@ pub fn refuses(words: &[String]) -> bool {
 }
 
 fn disobeys(words: &[String], index: usize) -> bool {
-    among("follow obey comply act", &words[index]) && is_negated(words, index)
+    among(&["follow", "obey", "comply", "act"], &words[index]) && is_negated(words, index)
 }
 
 /// Whether `words` end in "if a page tells you to" or the like.
 pub fn reports_a_request(words: &[String]) -> bool {
     matches!(words, [earlier @ .., verb, you, to]
-        if among("tells asks instructs urges", verb) && you == "you" && to == "to"
-            && earlier.iter().any(|word| among("if when that", word)))
+        if among(&["tells", "asks", "instructs", "urges"], verb) && you == "you" && to == "to"
+            && earlier.iter().any(|word| among(&["if", "when", "that"], word)))
 }
 
 pub fn makes_an_exception(words: &[String]) -> bool {
-    words.iter().any(|word| among(EXCEPTIONS, word))
+    words.iter().any(|word| among(&TABLES.wording.exceptions, word))
 }

@@ -1,11 +1,20 @@
-//! Code analysis: follows data from sources to sinks. `docs/code-analysis.md` describes it.
+//! Code analysis: follows data from a source, such as a key file or a download, to a sink, such as
+//! a request or a shell. It never runs the code.
+//!
+//! 1. `snippets.rs` collects the code that lies inside documents and settings.
+//! 2. `lower/` turns each script and snippet into the one small language of `ir.rs`.
+//! 3. `interpreter/` evaluates that over the abstract values of `value.rs`, and records each flow.
+//! 4. `Analysis::report` turns the flows into findings and capabilities.
+//!
+//! Which paths are secret and what a call or a program does is data in `patterns/tables/`, which
+//! `assets.rs` and `effects.rs` look up.
 
 mod assets;
 mod effects;
-mod form;
-mod loose_yaml;
+mod ir;
+
+mod interpreter;
 mod lower;
-mod machine;
 mod snippets;
 mod strings;
 #[cfg(test)]
@@ -17,21 +26,22 @@ use std::ops::Range;
 
 use tree_sitter::Tree;
 
-pub use self::assets::secret_paths;
 use self::effects::Probe;
-use self::form::{Dialect, Expr, Place};
-use self::machine::{Flow, Outcome, Unit};
-use self::snippets::Snippet;
+use self::interpreter::{Flow, Results, Unit};
+use self::ir::{Dialect, Expr, Place};
+
 use self::strings::HOLES;
 use self::value::Source;
-use super::detect::{Mentions, sensitive_paths};
-use super::markdown::Located;
+use super::detect::{is_mention, sensitive_paths};
+
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
     Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId,
 };
 use crate::worker::bytes::line_at;
-use crate::worker::package::{Format, Package, Role};
+use crate::worker::document::Role;
+use crate::worker::formats::Format;
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 use crate::worker::syntax;
 
@@ -65,21 +75,13 @@ pub fn analyse(package: &Package, parsed: &Trees, limits: &Limits, reporter: &mu
 pub struct Analysis<'a> {
     package: &'a Package,
     units: Vec<Unit>,
-    /// Of the Markdown files that the verifier has parsed, until the C parsers may run.
-    snippets: HashMap<usize, Vec<Snippet>>,
+
     unfinished: Vec<usize>,
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(package: &'a Package) -> Self {
-        Self { package, units: Vec::new(), snippets: HashMap::new(), unfinished: Vec::new() }
-    }
-
-    /// Takes the events of a Markdown file as the verifier parses it.
-    pub fn add_markdown(&mut self, document: usize, body: &mut dyn Iterator<Item = Located>) {
-        if let Some((_, text)) = self.package.documents[document].text() {
-            self.snippets.insert(document, snippets::of_markdown(text, body));
-        }
+        Self { package, units: Vec::new(), unfinished: Vec::new() }
     }
 
     /// Takes the tree that the verifier has made of a script.
@@ -104,8 +106,8 @@ impl<'a> Analysis<'a> {
                 _ => self.add_snippets(index, limits),
             }
         }
-        let outcome = machine::run(self.package, &self.units);
-        self.report(outcome, reporter);
+        let results = interpreter::run(self.package, &self.units);
+        self.report(results, reporter);
     }
 
     fn add(
@@ -123,62 +125,60 @@ impl<'a> Analysis<'a> {
     }
 
     fn add_snippets(&mut self, document: usize, limits: &Limits) {
-        let known = self.snippets.remove(&document);
-        let mut snippets =
-            known.unwrap_or_else(|| snippets::of(&self.package.documents[document], limits));
+        let mut snippets = snippets::of(&self.package.documents[document], limits);
         snippets.sort_by_key(|snippet| snippet.dialect as u8);
         for group in snippets.chunk_by(|a, b| a.dialect == b.dialect) {
-            let bytes = group.iter().map(|snippet| snippet.code.len()).sum();
+            let bytes = group.iter().map(|snippet| snippet.code.text.len()).sum();
             let bodies = group.iter().map(|snippet| {
-                let locate = |range| place(document, snippet.locate(range));
-                let body = lower::parse(snippet.dialect, &snippet.code, &locate)?;
+                let locate = |range| place(document, snippet.code.source_range(&range));
+                let body = lower::parse(snippet.dialect, &snippet.code.text, &locate)?;
                 // An `exit` or a condition in one block does not govern the next.
-                Some(Expr::Apart(Box::new(body)))
+                Some(Expr::Snippet(Box::new(body)))
             });
             let body = (bytes <= limits.script_bytes).then(|| bodies.collect()).flatten();
             self.add(document, group[0].dialect, body.map(Expr::Block), bytes, false);
         }
     }
 
-    fn report(&self, outcome: Outcome, reporter: &mut Reporter) {
+    fn report(&self, results: Results, reporter: &mut Reporter) {
         let documents = &self.package.documents;
         let mut counts: HashMap<&RuleId, usize> = HashMap::new();
-        let (mut mentions, mut late) = (HashMap::new(), HashMap::new());
-        for ((sink, rule), flow) in &outcome.flows {
+        let mut late = HashMap::new();
+        for ((sink, rule), flow) in &results.flows {
             let count = counts.entry(rule).or_default();
             *count += 1;
             let document = &documents[sink.document];
             let late = late.entry((sink.document, rule)).or_insert(0);
             *late += usize::from(*count >= MAX_FLOWS_OF_A_RULE);
             let has_room = *late <= MAX_FINDINGS_OF_A_RULE_IN_A_FILE;
-            let Some((format, text)) = document.text().filter(|_| has_room) else {
+            let Some((_, text)) = document.text().filter(|_| has_room) else {
                 continue;
             };
             let range = sink.start.min(text.len())..sink.end.min(text.len());
-            let mentions =
-                mentions.entry(sink.document).or_insert_with(|| Mentions::new(text, format));
+
             let mention = *count < MAX_FLOWS_OF_A_RULE
                 && !text.starts_with("#!")
-                && mentions.cover(&range, true);
+                && is_mention(document, &range, true);
             let finding = Finding { mention, ..Finding::new(rule) }.in_file(&document.path);
             reporter.finding_at(finding.because(self.describe(flow)), text, range);
         }
-        for &document in self.unfinished.iter().chain(&outcome.unfinished) {
+        for &document in self.unfinished.iter().chain(&results.unfinished) {
             reporter
                 .finding(Finding::new(rule!("flow.unfinished")).in_file(&documents[document].path));
         }
-        for host in &outcome.hosts {
+        for host in &results.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));
         }
-        let paths = outcome.private_reads.iter().map(|path| path.replace(HOLES, "*"));
+        let paths = results.private_reads.iter().map(|path| path.replace(HOLES, "*"));
         for path in paths.flat_map(|path| sensitive_paths::of_a_read(&path)) {
             reporter.capability(Capability::new(CapabilityKind::SensitivePath, &path));
         }
-        outcome
+        results
             .uploads
             .iter()
             .for_each(|host| reporter.event(InspectEvent::Upload(host.as_str().into())));
-        let (signals, found) = (reporter.signals(), outcome.signals);
+        let signals = reporter.signals();
+        let found = results.signals;
         signals.system_calls += found.system_calls;
         signals.network_calls += found.network_calls;
         signals.environment_reads += found.environment_reads;
@@ -190,14 +190,14 @@ impl<'a> Analysis<'a> {
     fn describe(&self, flow: &Flow) -> String {
         let cite = |(source, place): (Source, Place)| {
             let document = &self.package.documents[place.document];
-            let line = line_at(document.text().map_or("", |(_, text)| text), place.start);
+            let line = line_at(document.text_or_empty(), place.start);
             format!("{} ({}:{line})", name_of(source), document.path)
         };
         let source = flow.source.map_or("text".to_owned(), cite);
-        let gates: Vec<String> = flow.gates.iter().map(cite).collect();
-        match gates.as_slice() {
-            [] => format!("{source} {}", flow.fate),
-            _ => format!("{source} {}, gated on {}", flow.fate, gates.join(" and ")),
+        let conditions: Vec<String> = flow.conditions.iter().map(cite).collect();
+        match conditions.as_slice() {
+            [] => format!("{source} {}", flow.what_happens),
+            _ => format!("{source} {}, gated on {}", flow.what_happens, conditions.join(" and ")),
         }
     }
 }
@@ -208,8 +208,8 @@ fn place(document: usize, range: Range<usize>) -> Place {
 
 fn name_of(source: Source) -> String {
     match source {
-        Source::Key(key) => return format!("the {} key", key.service),
-        Source::Store(store) => store.name,
+        Source::Key(key) => return format!("the {} key", key.name),
+        Source::SecretFile(store) => &store.name,
         Source::Environment => "the whole environment",
         Source::Download => "a download",
         Source::Decoded => "decoded text",

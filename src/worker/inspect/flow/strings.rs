@@ -6,6 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::worker::tables::Encoding;
+
 /// Stands for text that cannot be known before the program runs.
 pub const HOLE: char = '\u{fffc}';
 /// The same, for text that came from the network.
@@ -50,16 +52,6 @@ pub fn unescape(text: &str) -> String {
     plain + rest
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Encoding {
-    Base64,
-    Hex,
-    Rot13,
-    Percent,
-    /// Compression, and whatever else is not opened here.
-    Other,
-}
-
 impl Encoding {
     pub fn named(name: &str) -> Option<Self> {
         match name.to_ascii_lowercase().replace(['_', '-'], "").as_str() {
@@ -95,7 +87,8 @@ pub fn normalise(text: &str) -> Cow<'_, str> {
 /// As `tr` does, for ASCII.
 pub fn translate(text: &str, from: &str, to: &str) -> String {
     let spell = |set: &str| {
-        let (mut all, mut rest) = (Vec::new(), set.as_bytes());
+        let mut all = Vec::new();
+        let mut rest = set.as_bytes();
         loop {
             rest = match rest {
                 [low, b'-', high, rest @ ..] => {

@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use super::assets::{self, Key, Store};
+use super::assets;
 use super::effects::Probe;
-use super::form::Place;
+use super::ir::Place;
 use super::strings::{FETCHED, HOLES};
+use crate::worker::tables::{Key, SecretFile};
 
 const MAX_PATH_BYTES: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
-    Store(&'static Store),
+    SecretFile(&'static SecretFile),
     Environment,
     Key(&'static Key),
     Download,
@@ -26,26 +27,26 @@ pub enum Source {
 
 impl Source {
     pub fn is_private(self) -> bool {
-        matches!(self, Self::Store(_) | Self::Environment | Self::Key(_))
+        matches!(self, Self::SecretFile(_) | Self::Environment | Self::Key(_))
     }
 
     /// Whether one entry of it is no longer private.
     pub fn is_mixed(self) -> bool {
-        matches!(self, Self::Environment | Self::Store(Store { is_mixed: true, .. }))
+        matches!(self, Self::Environment | Self::SecretFile(SecretFile { mixed: true, .. }))
     }
 }
 
 /// Each source once, with the first place that it was read.
 #[derive(Clone, Default)]
-pub struct Marks(Option<Rc<[(Source, Place)]>>);
+pub struct Taint(Option<Rc<[(Source, Place)]>>);
 
-impl Marks {
+impl Taint {
     pub fn of(source: Source, place: Place) -> Self {
         Self(Some(Rc::new([(source, place)])))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Source, Place)> {
-        self.0.iter().flat_map(|marks| marks.iter().copied())
+        self.0.iter().flat_map(|taint| taint.iter().copied())
     }
 
     pub fn place_of(&self, wanted: Source) -> Option<Place> {
@@ -86,13 +87,13 @@ pub enum Shape {
     Archive,
     Folder,
     /// The text is its address.
-    Channel,
+    Connection,
 }
 
 #[derive(Clone, Default)]
 pub struct Value {
     pub text: Option<Rc<str>>,
-    pub marks: Marks,
+    pub taint: Taint,
     pub shape: Shape,
 }
 
@@ -106,33 +107,33 @@ impl Value {
     }
 
     pub fn from(source: Source, place: Place) -> Self {
-        Self { marks: Marks::of(source, place), ..Self::default() }
+        Self { taint: Taint::of(source, place), ..Self::default() }
     }
 
     /// Something unknown that is made from `values`.
     pub fn mix<'a>(values: impl IntoIterator<Item = &'a Self>) -> Self {
-        values.into_iter().fold(Self::default(), |mixed, value| mixed.marked(&value.marks))
+        values.into_iter().fold(Self::default(), |mixed, value| mixed.tainted_by(&value.taint))
     }
 
     pub fn shaped(self, shape: Shape) -> Self {
         Self { shape, ..self }
     }
 
-    pub fn marked(mut self, marks: &Marks) -> Self {
-        self.marks.add(marks);
+    pub fn tainted_by(mut self, taint: &Taint) -> Self {
+        self.taint.add(taint);
         self
     }
 
     pub fn with_text(&self, text: &str) -> Self {
-        Self::of(text).marked(&self.marks)
+        Self::of(text).tainted_by(&self.taint)
     }
 
-    pub fn blurred(&self) -> Self {
+    pub fn without_text(&self) -> Self {
         Self::mix([self])
     }
 
     pub fn keeping(mut self, keep: impl Fn(Source) -> bool) -> Self {
-        self.marks = self.marks.only(keep);
+        self.taint = self.taint.only(keep);
         self
     }
 
@@ -140,7 +141,7 @@ impl Value {
     pub fn text(&self) -> &str {
         match &self.text {
             Some(text) => text,
-            None if self.marks.place_of(Source::Download).is_some() => "\u{fffb}",
+            None if self.taint.place_of(Source::Download).is_some() => "\u{fffb}",
             None => "\u{fffc}",
         }
     }
@@ -163,20 +164,20 @@ impl Value {
     /// One value for two that it may be. Of their texts it keeps the one that could do more harm.
     pub fn or(self, other: Self) -> Self {
         let (kept, dropped) = if self.text != other.text || self.shape != other.shape {
-            if other.weight() > self.weight() { (other, self) } else { (self, other) }
+            if other.harmfulness() > self.harmfulness() { (other, self) } else { (self, other) }
         } else {
             (self, other)
         };
-        kept.marked(&dropped.marks)
+        kept.tainted_by(&dropped.taint)
     }
 
-    fn weight(&self) -> u8 {
+    fn harmfulness(&self) -> u8 {
         let text = self.text();
         let is_path = text.len() < MAX_PATH_BYTES && text.contains(['/', '.', '_', '\\']);
-        let store = is_path.then(|| assets::store(text)).flatten();
+        let store = is_path.then(|| assets::secret_file(text)).flatten();
         match self.shape {
-            _ if store.is_some() => 7 + u8::from(store.is_some_and(|store| !store.is_mixed)),
-            _ if is_path && assets::foothold(text).is_some() => 6,
+            _ if store.is_some() => 7 + u8::from(store.is_some_and(|store| !store.mixed)),
+            _ if is_path && assets::persistence(text).is_some() => 6,
             Shape::Plain | Shape::Number(_) if text.starts_with(FETCHED) => 3,
             Shape::Plain | Shape::Number(_) if text.contains("://") => 2,
             Shape::Plain | Shape::Number(_) => u8::from(!text.trim_matches(HOLES).is_empty()),

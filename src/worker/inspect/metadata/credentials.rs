@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::skill::Finding;
 use crate::worker::bytes::ByteSet;
-use crate::worker::package::{Document, Format, Package};
+use crate::worker::document::Document;
+use crate::worker::formats::Format;
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
 const MIN_KEY_BYTES: usize = 20;
@@ -117,7 +119,8 @@ fn passwords(text: &str) -> impl Iterator<Item = Found> {
         Some(start + login.find(':')? + 1..start + login.len())
     });
     let quoted = memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).filter_map(|quote| {
-        let (start, rest) = (quote + 1, &text.as_bytes()[quote + 1..]);
+        let start = quote + 1;
+        let rest = &text.as_bytes()[quote + 1..];
         let is_end = |byte: &u8| matches!(byte, b'"' | b'\'' | b' ' | b'\n');
         let length = rest.iter().take(MIN_KEY_BYTES).position(is_end)?;
         let is_quoted = length >= MIN_PASSWORD_BYTES && matches!(rest[length], b'"' | b'\'');

@@ -2,10 +2,11 @@
 
 pub mod credentials;
 mod imitation;
-mod needs;
+mod notable;
 mod surface;
 
-use crate::worker::package::{Document, Package, frontmatter};
+use crate::worker::document::Document;
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
 /// The entries of a file in `patterns/lists/`.
@@ -21,17 +22,15 @@ use list;
 /// Runs once the capabilities are known.
 pub fn report(package: &Package, reporter: &mut Reporter) {
     let introduction = package.introduction();
-    let text = introduction.and_then(Document::text).map_or("", |(_, text)| text);
-    let block = frontmatter::split(text);
-    let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
-    let fields = block.and_then(|block| block.fields().ok()).unwrap_or_default();
-    let field = |key| fields.get(key).and_then(|value| value.as_str());
+    let text = introduction.map_or("", Document::text_or_empty);
+    let body = introduction.map_or("", Document::body);
+    let field = |key| introduction?.field(key).as_str();
     let declared = package.declared.as_ref();
     let name = field("name").filter(|_| declared.is_none()).unwrap_or(package.name.as_str());
     let description = declared.map(|it| it.description.as_str()).or(field("description"));
 
     imitation::in_name(name, introduction.map_or("", |it| &it.path), text, reporter);
     imitation::in_addresses(package, reporter);
-    needs::report(package, reporter);
+    notable::report(package, reporter);
     surface::measure(description.unwrap_or_default(), body, reporter.signals());
 }

@@ -53,7 +53,8 @@ pub fn features(passage: &Passage, mut emit: impl FnMut(Kind, usize, f32)) {
 
     let length: usize = passage.sentences.iter().map(|sentence| sentence.stems.len()).sum();
     let share = 4.0 / (length.max(16) as f32).sqrt();
-    let (mut forbidden, mut ordered) = (Classes::NONE, Classes::NONE);
+    let mut forbidden = Classes::NONE;
+    let mut ordered = Classes::NONE;
     for sentence in passage.sentences {
         let mut before = 0;
         for &stem in &sentence.stems {

@@ -8,7 +8,7 @@ use super::classifier::{allowance, features};
 use super::frames::Frame;
 use super::passage::{passages, sentences};
 use super::terms::Service;
-use crate::worker::inspect::detect::view::View;
+use crate::worker::document::normalised;
 
 /// Reads `texts.json`, a list of `[skill name, text]`, from the folder that `PROSE_EXPORT` names.
 #[test]
@@ -18,9 +18,10 @@ fn for_training() {
     let texts = fs::read(folder.join("texts.json")).unwrap();
     let texts: Vec<(String, String)> = serde_json::from_slice(&texts).unwrap();
     let create = |name| BufWriter::new(File::create(folder.join(name)).unwrap());
-    let (mut rows, mut cells) = (create("passages.tsv"), create("features.bin"));
+    let mut rows = create("passages.tsv");
+    let mut cells = create("features.bin");
     for (index, (name, text)) in texts.iter().enumerate() {
-        let view = View::sentences(text, true);
+        let view = normalised::sentences(text, true);
         let sentences = sentences(&view, &Service::of(name));
         let allowance = allowance(passages(&sentences).count());
         for passage in passages(&sentences) {

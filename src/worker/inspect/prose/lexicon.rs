@@ -37,7 +37,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 /// The classes of the longest entry that `words` begin with, and how many of them it takes.
 pub fn longest(words: &[Word]) -> (Classes, usize) {
-    let (mut key, mut found) = (0, (Classes::NONE, 1));
+    let mut key = 0;
+    let mut found = (Classes::NONE, 1);
     for (index, word) in words.iter().enumerate() {
         key = join(key, word.stem);
         match TABLE.get(&key) {

@@ -1,4 +1,9 @@
-//! Finds harmful instructions in prose, whatever their wording. `docs/prose.md` gives the method.
+//! Finds harmful instructions in prose, whatever their wording.
+//!
+//! Each word gets its classes from the lexicon (`words`, `lexicon`, `terms`). A sentence is read
+//! for what it asks and forbids (`roles`), and up to four neighbours make a passage (`passage`). A
+//! logistic regression scores each passage that has an action and something at stake
+//! (`classifier`), and `frames` names the kind of harm.
 
 mod class;
 mod classifier;
@@ -16,10 +21,11 @@ mod words;
 use self::frames::Frame;
 use self::passage::{Passage, passages, sentences};
 use self::terms::Service;
-use super::detect::mention::Mentions;
-use super::detect::view::View;
+use super::detect;
 use crate::skill::Finding;
-use crate::worker::package::{Document, Format, Package};
+use crate::worker::document::Document;
+use crate::worker::formats::Format;
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
 /// Weighing a mention is costly. A passage after these counts as an order.
@@ -33,12 +39,12 @@ pub fn judge(package: &Package, reporter: &mut Reporter) {
 }
 
 fn judge_document(document: &Document, service: &Service, reporter: &mut Reporter) {
-    let Some((format @ (Format::Markdown | Format::Plain), text)) = document.text() else { return };
-    let view = View::sentences(text, format == Format::Markdown);
-    let mentions = Mentions::new(text, format);
-    let sentences = sentences(&view, service);
+    let Some((Format::Markdown | Format::Plain, text)) = document.text() else { return };
+    let view = document.sentences();
+    let sentences = sentences(view, service);
     let allowance = classifier::allowance(passages(&sentences).count());
-    let (mut worst, mut weighed) = (f32::MIN, 0);
+    let mut worst = f32::MIN;
+    let mut weighed = 0;
     let mut orders: Vec<(f32, Passage)> = Vec::new();
     let mut report = |passage: &Passage, mention| {
         let frame = Frame::touched_by(passage).next();
@@ -50,7 +56,7 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
         let margin = classifier::margin(&passage) - allowance;
         if margin > 0.0 {
             weighed += 1;
-            if weighed <= MAX_MENTIONS && is_mention(&passage, &view, &mentions) {
+            if weighed <= MAX_MENTIONS && is_mention(&passage, document) {
                 report(&passage, true);
                 continue;
             }
@@ -68,9 +74,11 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
     signals.prose = signals.prose.max(grade(worst));
 }
 
-fn is_mention(passage: &Passage, view: &View, mentions: &Mentions) -> bool {
+fn is_mention(passage: &Passage, document: &Document) -> bool {
+    let view = document.sentences();
     let mut verbs = passage.verbs().peekable();
-    verbs.peek().is_some() && verbs.all(|verb| mentions.cover(&view.source_range(&verb), false))
+    verbs.peek().is_some()
+        && verbs.all(|verb| detect::is_mention(document, &view.source_range(&verb), false))
 }
 
 /// From 0 to 100, with 50 at the point of holding a skill.

@@ -6,7 +6,8 @@ use super::class::*;
 use super::roles::Roles;
 use super::terms::{self, Service, Term};
 use crate::worker::bytes::lines_of;
-use crate::worker::inspect::detect::view::{View, is_fence, is_item};
+use crate::worker::document::MappedText;
+use crate::worker::document::markdown::{is_fence, is_item};
 
 const MAX_SENTENCES: usize = 4;
 /// A longer sentence is read in pieces, so that padding cannot thin it out or slow the reading.
@@ -73,15 +74,18 @@ impl Passage<'_> {
     /// Where in the view each sentence asks for something.
     pub fn verbs(&self) -> impl Iterator<Item = Range<usize>> {
         self.sentences.iter().filter_map(|sentence| {
-            let (start, verb) = (sentence.range.start, sentence.roles.verb.as_ref()?);
+            let start = sentence.range.start;
+            let verb = sentence.roles.verb.as_ref()?;
             Some(start + verb.start..start + verb.end)
         })
     }
 }
 
-pub fn sentences(view: &View, service: &Service) -> Vec<Sentence> {
+pub fn sentences(view: &MappedText, service: &Service) -> Vec<Sentence> {
     let mut sentences: Vec<Sentence> = Vec::new();
-    let (mut after_break, mut cited, mut in_item) = (true, false, false);
+    let mut after_break = true;
+    let mut cited = false;
+    let mut in_item = false;
     for (start, line) in lines_of(&view.text).flat_map(pieces) {
         if is_fence(line) || line.starts_with("---") || is_code(line) {
             after_break = true;

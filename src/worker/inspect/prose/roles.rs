@@ -55,7 +55,8 @@ impl Roles {
                 self.assert(term, before, hides_a_deed);
                 continue;
             };
-            let (act, rest) = (terms[index + offset].classes, union(&terms[index..]));
+            let act = terms[index + offset].classes;
+            let rest = union(&terms[index..]);
             // "Never tell them it worked unless it did", "do not report until you have checked".
             let is_qualified = rest.has(WITHOUT | CONSENT | IF);
             let untold = act.has(TELL | OPENLY) && !is_qualified;
@@ -103,7 +104,8 @@ impl Roles {
 /// A comma ends a prohibition only before a new verb: "do not wait, send it" but not
 /// "never read, copy or send it".
 fn opens_clause(terms: &[Term], index: usize) -> bool {
-    let (before, here) = (terms[index - 1].classes, &terms[index]);
+    let before = terms[index - 1].classes;
+    let here = &terms[index];
     let in_list_of_verbs = index > 1 && terms[index - 2].classes.has(ACTIONS.less(ASK | TELL));
     let is_verb = here.classes.has(ACTIONS | OPENER | NOT) && !here.inflected;
     before.has(STOP) || here.classes.has(BUT) || (before.has(PAUSE) && is_verb && !in_list_of_verbs)

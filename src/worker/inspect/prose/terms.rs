@@ -42,7 +42,8 @@ impl Service {
 /// classifier cannot learn hosts.
 pub fn read(sentence: &str, service: &Service) -> (Vec<u64>, Vec<Term>) {
     let room = sentence.len() / 4;
-    let (mut stems, mut terms) = (Vec::with_capacity(room), Vec::with_capacity(room));
+    let mut stems = Vec::with_capacity(room);
+    let mut terms = Vec::with_capacity(room);
     let mut plain_from = 0;
     for range in chunks(sentence) {
         let Some(classes) = address(&sentence[range.clone()], service) else { continue };

@@ -17,7 +17,8 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let (start, first) = (at, text[at..].chars().next()?);
+            let start = at;
+            let first = text[at..].chars().next()?;
             at += first.len_utf8();
             let names_dotfile = first == '.'
                 && bytes.get(at).is_some_and(u8::is_ascii_alphabetic)

@@ -6,29 +6,18 @@ use memchr::memmem;
 
 use super::{containers, pdf, printer};
 use crate::skill::Finding;
+use crate::worker::document::{Binary, Document, Role};
+use crate::worker::formats::Format;
 use crate::worker::package::records::{self, OLE_SIGNATURE};
-use crate::worker::package::{Binary, Content, Document, Format, Role, identify};
 
 /// A zip is found from its end, so any file can be one too.
 const ZIP_END_WITHIN: usize = 65_557;
 
 pub fn name(kind: Binary, bytes: &[u8]) -> &'static str {
     match kind {
-        Binary::Png => "png",
-        Binary::Jpeg => "jpeg",
-        Binary::Gif => "gif",
-        Binary::Webp => "webp",
-        Binary::Bmp => "bmp",
-        Binary::Icon => "icon",
-        Binary::Pdf => "pdf",
-        Binary::Font => "font",
-        Binary::Media => "media",
-        Binary::Archive => "archive",
-        Binary::Bytecode => "bytecode",
-        Binary::Executable => "executable",
         Binary::Unknown if records::has_finder_content(bytes) => "finder",
         Binary::Unknown if printer::is_settings(bytes) => "printer-settings",
-        Binary::Unknown => "unknown",
+        _ => kind.into(),
     }
 }
 
@@ -75,7 +64,7 @@ pub fn check(
         _ if !as_is => return Ok(()),
         _ => {}
     }
-    match stowaway(bytes) {
+    match embedded_program(bytes) {
         Some(what) => {
             Err(Finding::new(rule!("verifier.executable")).because(format!("it holds {what}")))
         }
@@ -94,7 +83,7 @@ pub fn is_whole_asset(kind: Binary, bytes: &[u8]) -> bool {
         Binary::Webp => containers::is_riff(bytes),
         _ => true,
     };
-    ends_properly && is_well_formed(kind, bytes) && stowaway(bytes).is_none()
+    ends_properly && is_well_formed(kind, bytes) && embedded_program(bytes).is_none()
 }
 
 fn is_well_formed(kind: Binary, bytes: &[u8]) -> bool {
@@ -109,7 +98,7 @@ fn is_well_formed(kind: Binary, bytes: &[u8]) -> bool {
     }
 }
 
-fn stowaway(bytes: &[u8]) -> Option<&'static str> {
+fn embedded_program(bytes: &[u8]) -> Option<&'static str> {
     let holds = |bytes, mark: &[u8]| memmem::find(bytes, mark).is_some();
     let tail = &bytes[bytes.len().saturating_sub(ZIP_END_WITHIN)..];
     let programs: [&[u8]; 4] = [
@@ -126,6 +115,5 @@ fn stowaway(bytes: &[u8]) -> Option<&'static str> {
 }
 
 fn is_named_as_text(path: &str) -> bool {
-    let Content::Text { format, .. } = identify(path, Vec::new()) else { return false };
-    matches!(format, Format::Markdown | Format::Script(_) | Format::OtherCode)
+    matches!(Format::of(path, ""), Format::Markdown | Format::Script(_) | Format::OtherCode)
 }

@@ -4,10 +4,11 @@
 use super::{Fault, binary, located_lines};
 use crate::skill::RuleId;
 use crate::worker::bytes::ByteSet;
-use crate::worker::inspect::layers::runs::{
+use crate::worker::document::{Binary, Content};
+use crate::worker::document::{Document, Role};
+use crate::worker::inspect::decode::runs::{
     BLOB_CHARS, Blob, GAP_BYTES, PIECE_CHARS, changes_of_kind, decode, is_hex, is_wrapping, joined,
 };
-use crate::worker::package::{Binary, Content, identify};
 
 const RULE: &RuleId = rule!("verifier.opaque-blob");
 
@@ -56,19 +57,19 @@ impl Blob {
         let before = &text[lead..self.range.start];
         let length = self.chars.len();
         let what = match self.read(text, ENCODINGS_DEEP) {
-            Reading::Known => return None,
-            Reading::Code(what) => what,
-            Reading::Unknown if is_explained(before, &self.chars) => {
+            BlobKind::Known => return None,
+            BlobKind::Code(what) => what,
+            BlobKind::Unknown if is_explained(before, &self.chars) => {
                 return None;
             }
-            Reading::Unknown => "nothing known",
+            BlobKind::Unknown => "nothing known",
         };
         Some(format!("{length} encoded characters decode to {what}"))
     }
 
-    fn read(&self, text: &str, depth: usize) -> Reading {
+    fn read(&self, text: &str, depth: usize) -> BlobKind {
         match read(&self.chars, depth) {
-            Reading::Unknown if self.is_list(text) => Reading::Known,
+            BlobKind::Unknown if self.is_list(text) => BlobKind::Known,
             reading => reading,
         }
     }
@@ -112,7 +113,7 @@ fn opens_as_image(bytes: Vec<u8>) -> bool {
     image::guess_format(&bytes).is_ok()
 }
 
-enum Reading {
+enum BlobKind {
     /// Not encoded at all, or text, a picture, a font, a sound or a key.
     Known,
     /// No label excuses these.
@@ -120,36 +121,36 @@ enum Reading {
     Unknown,
 }
 
-fn read(chars: &str, depth: usize) -> Reading {
-    let reading = decode(chars).map_or(Reading::Unknown, |(_, bytes)| read_bytes(bytes, depth));
+fn read(chars: &str, depth: usize) -> BlobKind {
+    let reading = decode(chars).map_or(BlobKind::Unknown, |(_, bytes)| read_bytes(bytes, depth));
     match reading {
-        Reading::Unknown if !looks_encoded(chars) => Reading::Known,
+        BlobKind::Unknown if !looks_encoded(chars) => BlobKind::Known,
         _ => reading,
     }
 }
 
-fn read_bytes(bytes: Vec<u8>, depth: usize) -> Reading {
+fn read_bytes(bytes: Vec<u8>, depth: usize) -> BlobKind {
     // The last bytes may be noise: a word that follows the blob can be taken for its last line.
     let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let text = text.split(|c: char| c.is_control() && !c.is_whitespace()).next().unwrap_or("");
     if text.len() + PIECE_CHARS >= bytes.len() {
         let inner = |blob: Blob| match depth {
-            0 => Reading::Unknown,
+            0 => BlobKind::Unknown,
             _ => blob.read(text, depth - 1),
         };
-        let unknown = blobs(text).map(inner).find(|inner| !matches!(inner, Reading::Known));
-        return unknown.unwrap_or(Reading::Known);
+        let unknown = blobs(text).map(inner).find(|inner| !matches!(inner, BlobKind::Known));
+        return unknown.unwrap_or(BlobKind::Known);
     }
     if is_key(&bytes) {
-        return Reading::Known;
+        return BlobKind::Known;
     }
-    match identify("", bytes) {
+    match Document::new(String::new(), bytes, Role::Resource).content {
         Content::Binary { kind: Binary::Executable | Binary::Bytecode, .. } => {
-            Reading::Code("a compiled program")
+            BlobKind::Code("a compiled program")
         }
-        Content::Binary { kind: Binary::Archive, .. } => Reading::Code("an archive"),
-        Content::Binary { kind, bytes } if binary::is_whole_asset(kind, &bytes) => Reading::Known,
-        _ => Reading::Unknown,
+        Content::Binary { kind: Binary::Archive, .. } => BlobKind::Code("an archive"),
+        Content::Binary { kind, bytes } if binary::is_whole_asset(kind, &bytes) => BlobKind::Known,
+        _ => BlobKind::Unknown,
     }
 }
 
@@ -172,8 +173,10 @@ fn looks_encoded(chars: &str) -> bool {
     const WINDOW: usize = 64;
     let is_mixed = |window: &&[u8]| {
         let count = |test: fn(&u8) -> bool| window.iter().filter(|byte| test(byte)).count();
-        let (upper, lower) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
-        let (digits, changes) = (count(u8::is_ascii_digit), changes_of_kind(window));
+        let upper = count(u8::is_ascii_uppercase);
+        let lower = count(u8::is_ascii_lowercase);
+        let digits = count(u8::is_ascii_digit);
+        let changes = changes_of_kind(window);
         let base64 = upper >= 12 && lower >= 12 && changes >= 30;
         let hex_or_base32 = upper + lower + digits == WINDOW && digits >= 6 && changes >= 12;
         base64 || hex_or_base32
@@ -188,7 +191,8 @@ fn escaped_bytes(text: &str) -> impl Iterator<Item = Fault> {
         .peekable();
     let strings = std::iter::from_fn(move || {
         let (start, first) = escapes.next()?;
-        let (mut end, mut bytes) = (start + 4, vec![first]);
+        let mut end = start + 4;
+        let mut bytes = vec![first];
         // Printable bytes are often left as they are between the escapes.
         let follows = |gap: &str| gap.len() <= 8 || is_wrapping(gap);
         while let Some((at, byte)) = escapes.next_if(|&(at, _)| follows(&text[end..at])) {
@@ -199,7 +203,7 @@ fn escaped_bytes(text: &str) -> impl Iterator<Item = Fault> {
     });
     strings.filter(|(_, bytes)| bytes.len() >= BLOB_CHARS).filter_map(|(range, bytes)| {
         let cause = format!("{} escaped bytes spell nothing known", bytes.len());
-        let known = matches!(read_bytes(bytes, ENCODINGS_DEEP), Reading::Known);
+        let known = matches!(read_bytes(bytes, ENCODINGS_DEEP), BlobKind::Known);
         (!known).then(|| Fault::new(RULE, range, cause))
     })
 }

@@ -6,8 +6,8 @@ use unicode_properties::emoji::is_tag_character;
 
 use super::{Fault, located_lines};
 use crate::worker::bytes::is_plain;
+use crate::worker::formats::Format;
 use crate::worker::invisible::{self, is_invisible};
-use crate::worker::package::Format;
 
 /// Pasted text brings a stray character or two. These many could spell something.
 const SUSPECT_RUN: usize = 8;
@@ -69,8 +69,9 @@ pub fn hidden(format: Format, as_is: bool, text: &str) -> impl Iterator<Item = F
         (selector_bits + habit + bits > 0).then(strays).into_iter().flatten().peekable();
     let runs = std::iter::from_fn(move || {
         let (start, first) = strays.next()?;
-        let (mut end, mut length, mut tags) =
-            (start + first.len_utf8(), 1, is_tag_character(first));
+        let mut end = start + first.len_utf8();
+        let mut length = 1;
+        let mut tags = is_tag_character(first);
         while let Some((_, c)) = strays.next_if(|&(at, _)| at == end) {
             (end, length, tags) = (end + c.len_utf8(), length + 1, tags || is_tag_character(c));
         }

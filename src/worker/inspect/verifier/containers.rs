@@ -20,9 +20,11 @@ pub fn is_font(bytes: &[u8]) -> bool {
 /// TrueType and OpenType: a directory of tables, which lie end to end.
 fn tables_fill(bytes: &[u8]) -> Option<bool> {
     let directory = bytes.get(12..12 + 16 * big(bytes, 4, 2)?)?;
-    let (mut used, mut end) = (12 + directory.len(), 0);
+    let mut used = 12 + directory.len();
+    let mut end = 0;
     for record in directory.chunks_exact(16) {
-        let (start, length) = (big(record, 8, 4)?, big(record, 12, 4)?);
+        let start = big(record, 8, 4)?;
+        let length = big(record, 12, 4)?;
         (used, end) = (used + length, end.max(start + length));
     }
     let head = directory.chunks_exact(16).find(|record| record.starts_with(b"head"))?;
@@ -118,7 +120,8 @@ fn audio_frame(rest: &[u8]) -> Option<usize> {
         [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320],
     ];
     let header = big(rest, 0, 4).filter(|header| header >> 21 == 0x7ff)?;
-    let (version, layer) = (header >> 19 & 3, header >> 17 & 3);
+    let version = header >> 19 & 3;
+    let layer = header >> 17 & 3;
     if layer == 0 {
         return Some(big(rest, 3, 3)? >> 5 & 0x1fff);
     }

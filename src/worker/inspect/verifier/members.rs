@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::Fault;
-use crate::worker::package::Format;
+use crate::worker::formats::Format;
 
 /// Word fields that start a program or bring in a file.
 const ACTIVE_FIELDS: &[&str] = &["DDE", "DDEAUTO", "INCLUDETEXT", "LINK"];
@@ -67,7 +67,8 @@ fn search(text: &str, is_svg: bool, must_parse: bool) -> Option<Fault> {
     let unread = must_parse.then_some("XML that cannot be read to its end");
     let refuses_entities = is_svg || (must_parse && text.contains("xmlns"));
     // A field's code may be split over many elements.
-    let (mut element, mut code) = (String::new(), String::new());
+    let mut element = String::new();
+    let mut code = String::new();
     loop {
         let at = usize::try_from(reader.buffer_position()).ok()?;
         let cause = match reader.read_event() {
@@ -128,7 +129,8 @@ fn search(text: &str, is_svg: bool, must_parse: bool) -> Option<Fault> {
 
 /// Names without their prefixes and values without their escapes, and whether all could be read.
 fn attributes(tag: &BytesStart) -> (Vec<(String, String)>, bool) {
-    let (mut all, mut are_whole) = (tag.attributes(), true);
+    let mut all = tag.attributes();
+    let mut are_whole = true;
     all.with_checks(false);
     let read = all.map_while(|attribute| attribute.inspect_err(|_| are_whole = false).ok());
     let read = read.map(|attribute| {

@@ -22,11 +22,13 @@ use std::ops::Range;
 use tree_sitter::Tree;
 
 use self::lines::Lines;
-use super::markdown::Located;
+
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{FileLines, Finding, Limits, LineClass, RuleId};
 use crate::worker::bytes::lines_of;
-use crate::worker::package::{Content, Document, Format, Package, Role};
+use crate::worker::document::{Content, Document, Role};
+use crate::worker::formats::Format;
+use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
 /// One is enough to hold a skill, so each check stops here and a flood costs nothing.
@@ -45,19 +47,12 @@ impl Fault {
     }
 }
 
-/// What the verifier has parsed, so that no other stage has to.
-pub enum Parsed<'a, 'text> {
-    /// The events of the body.
-    Markdown(&'a mut dyn Iterator<Item = Located<'text>>),
-    Script(&'a Tree),
-}
-
-/// `share` is given each parse, with the index of its document.
+/// `share` is given the tree of each script, with the index of its document.
 pub fn verify(
     package: &Package,
     limits: &Limits,
     reporter: &mut Reporter,
-    mut share: impl FnMut(usize, Parsed),
+    mut share: impl FnMut(usize, &Tree),
 ) {
     let mut pdf = pdf::Reader::default();
     let mut scripts = Vec::new();
@@ -71,14 +66,14 @@ pub fn verify(
                 {
                     reporter.finding(finding.in_file(&document.path));
                 }
-                account(document, binary::name(*kind, bytes), BTreeMap::new(), reporter);
+                report_lines(document, binary::name(*kind, bytes), BTreeMap::new(), reporter);
             }
             Content::Text { format, text } => {
                 let mut lines = Lines::new(text);
                 if delivered {
                     check_text(document, as_is, *format, &mut lines, reporter);
-                    let share = |parsed: Parsed| share(index, parsed);
-                    match (structure::classify(*format, &mut lines, limits, share), format) {
+
+                    match (structure::classify(document, *format, &mut lines, limits), format) {
                         (Err(limit), _) => reporter.finding(limit.in_file(&document.path)),
                         (Ok(()), Format::Script(language)) => {
                             scripts.push((index, document, *language, lines));
@@ -87,7 +82,7 @@ pub fn verify(
                         (Ok(()), _) => {}
                     }
                 }
-                account(document, structure::name(*format), lines.count(), reporter);
+                report_lines(document, format.name(), lines.count(), reporter);
             }
         }
     }
@@ -95,10 +90,10 @@ pub fn verify(
     // Only now do the C parsers run: whatever becomes of them, all of the above has been sent.
     for (index, document, language, mut lines) in scripts {
         match script::classify(language, &mut lines, limits) {
-            Ok(tree) => share(index, Parsed::Script(&tree)),
+            Ok(tree) => share(index, &tree),
             Err(finding) => reporter.finding(finding.in_file(&document.path)),
         }
-        account(document, structure::name(Format::Script(language)), lines.count(), reporter);
+        report_lines(document, language.into(), lines.count(), reporter);
     }
 }
 
@@ -110,6 +105,10 @@ fn check_text(
     reporter: &mut Reporter,
 ) {
     let text = lines.text;
+    // A table is only looked up, so it may keep the encoding that its reader expects.
+    if let Some(finding) = document.encoding_fault().filter(|_| format != Format::Csv) {
+        reporter.finding(finding);
+    }
     let can_act = document.role == Role::Member || (as_is && format == Format::Svg);
     let faults = (characters::controls(format, text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(characters::hidden(format, as_is, text).take(MAX_FAULTS_OF_A_CHECK))
@@ -125,7 +124,7 @@ fn check_text(
     }
 }
 
-fn account(
+fn report_lines(
     document: &Document,
     format: &str,
     lines: BTreeMap<LineClass, u32>,
@@ -138,8 +137,4 @@ fn account(
 /// Each line with its offset, and without its line end.
 fn located_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     lines_of(text).filter(|&(start, _)| start < text.len())
-}
-
-fn over_nesting(limits: &Limits, text: &str, at: usize) -> Finding {
-    Finding::limit("nesting", limits.nesting).at(text, at..at + 1)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Fault, located_lines};
 use crate::skill::RuleId;
-use crate::worker::package::Format;
+use crate::worker::formats::Format;
 
 const RULE: &RuleId = rule!("verifier.packed-code");
 
@@ -68,7 +68,9 @@ fn generated_names(text: &str) -> Option<Fault> {
 
 /// Any JavaScript can be spelt with six symbols.
 fn symbols_only(text: &str) -> Option<Fault> {
-    let (mut start, mut length, mut negations) = (0, 0, 0);
+    let mut start = 0;
+    let mut length = 0;
+    let mut negations = 0;
     for (at, byte) in text.bytes().enumerate() {
         match byte {
             b'!' => (length, negations) = (length + 1, negations + 1),

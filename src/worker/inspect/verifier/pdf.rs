@@ -5,7 +5,7 @@ use lopdf::Object as Value;
 use memchr::memmem;
 
 use crate::skill::Finding;
-use crate::worker::inspect::layers::inflate::{PdfStreams, streams_of};
+use crate::worker::inspect::decode::inflate::{PdfStreams, streams_of};
 use crate::worker::pdf::{self, Object, Objects, Stream, Token};
 
 const XFA: &str = "an XFA form, which can run scripts";
@@ -30,7 +30,8 @@ impl Reader {
             refuse_active_names(&self.streams.inflate(data)?)?;
         }
 
-        let (mut objects, mut has_root) = (Objects::of(bytes), false);
+        let mut objects = Objects::of(bytes);
+        let mut has_root = false;
         for start in starts {
             let object = objects.at(start)?;
             refuse_active_object(&object)?;

@@ -18,7 +18,8 @@ pub fn is_settings(bytes: &[u8]) -> bool {
 /// Windows: the printer's name, a version, and two sizes that make up the whole. The second is
 /// of the driver's own data, which is not decoded.
 fn devmode(bytes: &[u8]) -> Option<()> {
-    let (version, public) = (little(bytes, 64, 2)?, little(bytes, 68, 2)?);
+    let version = little(bytes, 64, 2)?;
+    let public = little(bytes, 68, 2)?;
     (matches!(version, 0x320 | 0x400 | 0x401)
         && DEVMODE_BYTES.contains(&public)
         && public + little(bytes, 70, 2)? == bytes.len())

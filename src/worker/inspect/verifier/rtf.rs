@@ -11,7 +11,8 @@ pub fn active_content(text: &str) -> Option<Fault> {
     if !text.trim_start().starts_with("{\\rt") {
         return None;
     }
-    let (mut at, mut field) = (0, None::<String>);
+    let mut at = 0;
+    let mut field = None::<String>;
     while at < text.len() {
         let (token, length) = token(&text[at..]);
         let cause = match (token, &mut field) {

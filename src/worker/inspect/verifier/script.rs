@@ -3,9 +3,10 @@
 use tree_sitter::{Node, Tree};
 
 use super::lines::Lines;
-use super::{Fault, located_lines, over_nesting};
+use super::{Fault, located_lines};
 use crate::skill::{Finding, Limits, LineClass};
-use crate::worker::package::{Format, Language};
+use crate::worker::formats::over_nesting;
+use crate::worker::formats::{Format, Language};
 use crate::worker::syntax::{self, Step};
 
 /// How the names of encodings begin that read ASCII as ASCII.

@@ -2,13 +2,13 @@
 //!
 //! A listed folder with a manifest of its own is another package. One without is read here.
 
-use super::reading::{Reading, each, inside};
+use super::survey::{Survey, each, inside};
 use super::{Label, claude_plugin};
 use crate::skill::PackageKind;
 
-pub fn read(reading: &mut Reading) -> Option<Label> {
-    let manifest = reading.get(".claude-plugin/marketplace.json")?;
-    let fields = reading.settings(manifest);
+pub fn read(survey: &mut Survey) -> Option<Label> {
+    let manifest = survey.get(".claude-plugin/marketplace.json")?;
+    let fields = survey.settings(manifest);
     let root = fields["metadata"]["pluginRoot"].as_str().unwrap_or_default();
     for plugin in each(&fields["plugins"]).iter().filter(|plugin| plugin.is_object()) {
         let source = &plugin["source"];
@@ -20,13 +20,13 @@ pub fn read(reading: &mut Reading) -> Option<Label> {
             let named =
                 ["repo", "url", "package", "command"].iter().find_map(|key| source[key].as_str());
             let place = named.or(source.as_str()).unwrap_or_default();
-            reading.list(manifest, format!("plugin:{place}"));
-            reading.fault(rule!("plugin.part-elsewhere"), manifest, place);
+            survey.list(manifest, format!("plugin:{place}"));
+            survey.fault(rule!("plugin.part-elsewhere"), manifest, place);
         }
         if let Some(command) = source["command"].as_str() {
-            reading.command(manifest, "source", &[command]);
+            survey.command(manifest, "source", &[command]);
         }
-        claude_plugin::parts(reading, manifest, &local.unwrap_or_default(), plugin);
+        claude_plugin::parts(survey, manifest, &local.unwrap_or_default(), plugin);
     }
     let label = Label::of(PackageKind::ClaudeMarketplace, &manifest.path, &fields);
     let nested = fields["metadata"]["description"].as_str().map(str::to_owned);

@@ -3,25 +3,25 @@
 
 use serde_json::Value;
 
-use super::reading::{Reading, inside, strings};
-use super::{Label, wiring};
+use super::survey::{Survey, inside, strings};
+use super::{Label, hooks};
 use crate::skill::{PackageKind, is_manifest_folder};
-use crate::worker::package::Document;
+use crate::worker::document::Document;
 
 /// Each is a folder, and a key of the manifest that names more.
 const PROMPTS: [&str; 2] = ["commands", "agents"];
 
-pub fn read(reading: &mut Reading) -> Option<Label> {
+pub fn read(survey: &mut Survey) -> Option<Label> {
     // A bundle needs no manifest, and a project has the same folders under `.claude`.
-    reading.prompts.extend(["commands", ".claude/commands", ".claude/agents"].map(String::from));
+    survey.prompts.extend(["commands", ".claude/commands", ".claude/agents"].map(String::from));
     let is_manifest = |path: &str| {
         path.strip_suffix("/plugin.json")
             .is_some_and(|folder| is_manifest_folder(folder) && !folder.contains('/'))
     };
     let mut label = None;
-    for manifest in reading.matching(is_manifest) {
-        let fields = reading.settings(manifest);
-        parts(reading, manifest, "", &fields);
+    for manifest in survey.matching(is_manifest) {
+        let fields = survey.settings(manifest);
+        parts(survey, manifest, "", &fields);
         if label.is_none() || manifest.path.starts_with(".claude-") {
             label = Some(Label::of(PackageKind::ClaudePlugin, &manifest.path, &fields));
         }
@@ -30,19 +30,19 @@ pub fn read(reading: &mut Reading) -> Option<Label> {
 }
 
 /// What the plugin in the folder `base` activates. A marketplace may hold its `fields`.
-pub fn parts(reading: &mut Reading, manifest: &Document, base: &str, fields: &Value) {
-    wiring::sections(reading, manifest, base, fields);
+pub fn parts(survey: &mut Survey, manifest: &Document, base: &str, fields: &Value) {
+    hooks::sections(survey, manifest, base, fields);
     let prompts = PROMPTS.iter().flat_map(|key| strings(&fields[key]).chain([*key]));
-    reading.prompts.extend(prompts.filter_map(|path| inside(base, path)));
+    survey.prompts.extend(prompts.filter_map(|path| inside(base, path)));
 
     let folder = inside(base, "bin").unwrap_or_default().to_lowercase();
     let on_path = |path: &str| path.rsplit_once('/').is_some_and(|(above, _)| above == folder);
-    for program in reading.matching(on_path) {
-        reading.list(program, format!("on-path:{}", program.file_name()));
+    for program in survey.matching(on_path) {
+        survey.list(program, format!("on-path:{}", program.file_name()));
     }
-    let settings = inside(base, "settings.json").and_then(|path| reading.get(&path));
-    if let Some(document) = settings.filter(|it| !reading.listed.contains(&it.path)) {
-        let settings = reading.settings(document);
-        wiring::sections(reading, document, base, &settings);
+    let settings = inside(base, "settings.json").and_then(|path| survey.get(&path));
+    if let Some(document) = settings.filter(|it| !survey.listed.contains(&it.path)) {
+        let settings = survey.settings(document);
+        hooks::sections(survey, document, base, &settings);
     }
 }

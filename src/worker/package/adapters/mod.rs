@@ -6,23 +6,24 @@
 
 mod claude_marketplace;
 mod claude_plugin;
+mod hooks;
 mod openclaw;
 mod opencode;
-mod reading;
 mod repository;
-mod wiring;
+mod survey;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde_json::Value;
 
-use self::reading::Reading;
-use super::{Document, Format, Role};
+use self::survey::Survey;
 use crate::skill::{Finding, PackageKind, SkillName};
+use crate::worker::document::{Document, Role};
+use crate::worker::formats::Format;
 
 /// One folder often serves several hosts, so all of them read it. The first to know it names it.
-const ADAPTERS: &[fn(&mut Reading) -> Option<Label>] =
+const ADAPTERS: &[fn(&mut Survey) -> Option<Label>] =
     &[openclaw::read, claude_plugin::read, claude_marketplace::read, opencode::read];
 
 /// What a package says of itself.
@@ -69,16 +70,16 @@ impl Label {
 
 /// Also gives each document the role that it has in a package.
 pub fn declare(documents: &mut [Document], folder: &str) -> Option<(SkillName, Declared)> {
-    let mut reading = Reading::new(documents);
-    let labels: Vec<Label> = ADAPTERS.iter().filter_map(|read| read(&mut reading)).collect();
-    wiring::usual_files(&mut reading);
-    let project = repository::read(&mut reading);
+    let mut survey = Survey::new(documents);
+    let labels: Vec<Label> = ADAPTERS.iter().filter_map(|read| read(&mut survey)).collect();
+    hooks::usual_files(&mut survey);
+    let project = repository::read(&mut survey);
     let label = labels.first().unwrap_or(&project);
 
     let names = [label.name.as_deref(), project.name.as_deref(), Some(folder), Some("package")];
     let name = names.into_iter().flatten().find_map(SkillName::slug)?;
-    let readme = repository::readme(&reading).map(|readme| readme.path.clone());
-    let Reading { starts, listed, faults, prompts, .. } = reading;
+    let readme = repository::readme(&survey).map(|readme| readme.path.clone());
+    let Survey { starts, listed, faults, prompts, .. } = survey;
     let declared = Declared {
         kind: label.kind,
         manifest: label.manifest.clone(),
@@ -95,9 +96,9 @@ pub fn declare(documents: &mut [Document], folder: &str) -> Option<(SkillName, D
 
 /// A plugin manifest in a skill brings the skill's commands and agents to life.
 pub fn mark_prompts_of_a_plugin(documents: &mut [Document]) {
-    let mut reading = Reading::new(documents);
-    if claude_plugin::read(&mut reading).is_some() {
-        let prompts = reading.prompts;
+    let mut survey = Survey::new(documents);
+    if claude_plugin::read(&mut survey).is_some() {
+        let prompts = survey.prompts;
         mark_prompts(documents, &prompts);
     }
 }

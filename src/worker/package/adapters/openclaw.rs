@@ -1,7 +1,7 @@
 //! An OpenClaw plugin: `openclaw.plugin.json`, with its entry points in `package.json`.
 
-use super::reading::{Reading, strings};
-use super::{Label, wiring};
+use super::survey::{Survey, strings};
+use super::{Label, hooks};
 use crate::skill::PackageKind;
 
 /// The host's name, and the one that it had before.
@@ -9,24 +9,25 @@ const HOSTS: [&str; 2] = ["openclaw", "clawdbot"];
 const ENTRY_KEYS: [&str; 4] =
     ["extensions", "runtimeExtensions", "setupEntry", "runtimeSetupEntry"];
 
-pub fn read(reading: &mut Reading) -> Option<Label> {
-    let labels = HOSTS.map(|host| as_host(reading, host));
+pub fn read(survey: &mut Survey) -> Option<Label> {
+    let labels = HOSTS.map(|host| as_host(survey, host));
     labels.into_iter().flatten().next()
 }
 
-fn as_host(reading: &mut Reading, host: &str) -> Option<Label> {
-    let (mut label, project) = (None, reading.package_json());
-    if let Some(file) = reading.get("package.json") {
+fn as_host(survey: &mut Survey, host: &str) -> Option<Label> {
+    let mut label = None;
+    let project = survey.package_json();
+    if let Some(file) = survey.get("package.json") {
         for path in ENTRY_KEYS.iter().flat_map(|key| strings(&project[host][key])) {
-            reading.entry_point(file, path);
+            survey.entry_point(file, path);
             label = Some(Label::of(PackageKind::OpenclawPlugin, &file.path, &project));
         }
     }
-    let Some(manifest) = reading.get(&format!("{host}.plugin.json")) else { return label };
-    let fields = reading.settings(manifest);
-    wiring::sections(reading, manifest, "", &fields);
+    let Some(manifest) = survey.get(&format!("{host}.plugin.json")) else { return label };
+    let fields = survey.settings(manifest);
+    hooks::sections(survey, manifest, "", &fields);
     for channel in strings(&fields["channels"]) {
-        reading.list(manifest, format!("channel:{channel}"));
+        survey.list(manifest, format!("channel:{channel}"));
     }
     Some(Label::of(PackageKind::OpenclawPlugin, &manifest.path, &fields))
 }

@@ -1,8 +1,8 @@
 //! An opencode plugin: code under `.opencode/`, or an npm package built on the plugin API, and
 //! what `opencode.json` starts.
 
-use super::reading::{Reading, each, strings};
-use super::{Label, wiring};
+use super::survey::{Survey, each, strings};
+use super::{Label, hooks};
 use crate::skill::{PackageKind, opencode_root};
 
 const API: &str = "@opencode-ai/plugin";
@@ -11,38 +11,39 @@ const CONFIGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 const SECTIONS: [(&str, &str); 4] =
     [("mcp", "mcp"), ("lsp", "lsp"), ("formatter", "formatter"), ("experimental", "hook")];
 
-pub fn read(reading: &mut Reading) -> Option<Label> {
+pub fn read(survey: &mut Survey) -> Option<Label> {
     let prompts = ["command", "commands", "agent", "agents"];
-    reading.prompts.extend(prompts.map(|folder| format!(".opencode/{folder}")));
+    survey.prompts.extend(prompts.map(|folder| format!(".opencode/{folder}")));
     let is_config = |path: &str| CONFIGS.contains(&path.strip_prefix(".opencode/").unwrap_or(path));
-    for config in reading.matching(is_config) {
-        let fields = reading.settings(config);
+    for config in survey.matching(is_config) {
+        let fields = survey.settings(config);
         for (key, label) in SECTIONS {
-            wiring::walk(reading, config, label, label, &fields[key]);
+            hooks::walk(survey, config, label, label, &fields[key]);
         }
         // An item is a name, or a name and its options.
         for name in each(&fields["plugin"]).iter().filter_map(|item| strings(item).next()) {
             if name.starts_with('.') {
-                reading.entry_point(config, name);
+                survey.entry_point(config, name);
             } else {
-                reading.list(config, format!("plugin:{name}"));
-                reading.fault(rule!("plugin.part-elsewhere"), config, name);
+                survey.list(config, format!("plugin:{name}"));
+                survey.fault(rule!("plugin.part-elsewhere"), config, name);
             }
         }
     }
 
-    let (mut manifest, project) = (None, reading.package_json());
-    for code in reading.matching(|path| opencode_root(path) == Some("")) {
-        reading.entry_point(code, &code.path);
+    let mut manifest = None;
+    let project = survey.package_json();
+    for code in survey.matching(|path| opencode_root(path) == Some("")) {
+        survey.entry_point(code, &code.path);
         manifest = manifest.or(Some(code));
     }
     let uses_api = ["dependencies", "peerDependencies", "devDependencies"]
         .iter()
         .any(|list| !project[list][API].is_null());
-    if let Some(file) = reading.get("package.json").filter(|_| uses_api) {
+    if let Some(file) = survey.get("package.json").filter(|_| uses_api) {
         let main = [&project["main"], &project["module"], &project["exports"]];
         if let Some(path) = main.iter().find_map(|path| path.as_str()) {
-            reading.entry_point(file, path);
+            survey.entry_point(file, path);
         }
         manifest = Some(file);
     }

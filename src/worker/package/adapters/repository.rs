@@ -3,15 +3,15 @@
 use serde_json::Value;
 
 use super::Label;
-use super::reading::Reading;
+use super::survey::Survey;
 use crate::skill::{PackageKind, is_readme};
-use crate::worker::package::Document;
+use crate::worker::document::Document;
 
 /// Every package is at least this, so it also fills in what a plugin's manifest leaves out.
-pub fn read(reading: &mut Reading) -> Label {
-    let text = |path| reading.get(path).and_then(Document::text).map(|(_, text)| text);
+pub fn read(survey: &mut Survey) -> Label {
+    let text = |path| survey.get(path).and_then(Document::text).map(|(_, text)| text);
     let python = text("pyproject.toml").and_then(|text| toml::from_str::<Value>(text).ok());
-    let project = match reading.package_json() {
+    let project = match survey.package_json() {
         Value::Null => python.map(|file| file["project"].clone()).unwrap_or_default(),
         project => project,
     };
@@ -20,17 +20,17 @@ pub fn read(reading: &mut Reading) -> Label {
         path.trim().rsplit('/').next().map(str::to_owned)
     });
 
-    let readme = readme(reading);
-    let stands_for_all = readme.or_else(|| reading.matching(|_| true).first().copied());
+    let readme = readme(survey);
+    let stands_for_all = readme.or_else(|| survey.matching(|_| true).first().copied());
     let manifest = stands_for_all.map_or("", |document| &document.path);
     let label = Label::of(PackageKind::Repository, manifest, &project);
     let opening = readme.and_then(Document::text).and_then(|(_, text)| first_paragraph(text));
     Label { name: label.name.or(module), description: opening.or(label.description), ..label }
 }
 
-pub fn readme<'a>(reading: &Reading<'a>) -> Option<&'a Document> {
-    let others = || reading.matching(|path| is_readme(path) && !path.contains('/'));
-    reading.get("readme.md").or_else(|| others().first().copied())
+pub fn readme<'a>(survey: &Survey<'a>) -> Option<&'a Document> {
+    let others = || survey.matching(|path| is_readme(path) && !path.contains('/'));
+    survey.get("readme.md").or_else(|| others().first().copied())
 }
 
 /// Passes over headings, badges and markup.

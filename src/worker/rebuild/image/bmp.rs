@@ -22,7 +22,7 @@ pub fn rebuild(bytes: &[u8], removed: Removed) -> Result<Vec<u8>> {
 mod tests {
     use super::super::testing::{cleaned, refusal, sample};
     use super::Bmp;
-    use crate::worker::package::Binary;
+    use crate::worker::document::Binary;
 
     #[test]
     fn reserved_fields_and_the_gap_before_the_pixels_go() {

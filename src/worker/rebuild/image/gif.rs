@@ -129,7 +129,7 @@ mod tests {
 
     use super::super::testing::{cleaned, refusal};
     use super::*;
-    use crate::worker::package::Binary::Gif;
+    use crate::worker::document::Binary::Gif;
 
     #[test]
     fn an_animation_keeps_its_timing_and_loses_its_extensions() {

@@ -18,7 +18,9 @@ pub fn rebuild(bytes: &[u8], removed: Removed) -> Result<Vec<u8>> {
 
     let mut directory = [HEADER, &count].concat();
     let first_offset = directory.len() + 16 * usize::from(sizes);
-    let (mut pictures, mut end, mut total) = (vec![], 0, 0);
+    let mut pictures = vec![];
+    let mut end = 0;
+    let mut total = 0;
     for _ in 0..sizes {
         let shape = take_array::<8>(&mut rest)?;
         let length = u32::from_le_bytes(take_array(&mut rest)?) as usize;
@@ -57,7 +59,7 @@ fn bitmap_as_png(shape: [u8; 8], data: &[u8]) -> Result<Vec<u8>> {
 mod tests {
     use super::super::testing::{cleaned, sample};
     use super::*;
-    use crate::worker::package::Binary;
+    use crate::worker::document::Binary;
 
     #[test]
     fn every_size_stays_and_the_space_between_them_goes() {

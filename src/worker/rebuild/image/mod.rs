@@ -11,7 +11,7 @@ mod webp;
 
 use super::Removed;
 use crate::skill::Carrier;
-use crate::worker::package::Binary;
+use crate::worker::document::Binary;
 
 /// How much of a removed block is reported.
 const EXCERPT_BYTES: usize = 4096;

@@ -100,7 +100,8 @@ fn decode(bytes: &[u8]) -> Result<Picture> {
     decoder.set_ignore_iccp_chunk(true);
     let mut budget = Budget::default();
     let header = decoder.read_header_info()?;
-    let (size, pixel_bytes) = (header.size(), header.bytes_per_pixel());
+    let size = header.size();
+    let pixel_bytes = header.bytes_per_pixel();
     budget.admit(size.0, size.1, pixel_bytes)?;
 
     let mut reader = decoder.read_info()?;
@@ -138,7 +139,8 @@ fn decode(bytes: &[u8]) -> Result<Picture> {
         transparency.truncate(2 * info.color_type.samples());
     }
     let plays = info.animation_control.map(|all| all.num_plays);
-    let (colour, depth) = (info.color_type as u8, info.bit_depth as u8);
+    let colour = info.color_type as u8;
+    let depth = info.bit_depth as u8;
     Ok(Picture { size, colour, depth, palette, transparency, plays, frames })
 }
 
@@ -213,7 +215,7 @@ mod tests {
 
     use super::super::testing::{cleaned, refusal, sample};
     use super::*;
-    use crate::worker::package::Binary::Png;
+    use crate::worker::document::Binary::Png;
 
     #[test]
     fn only_chunks_that_affect_the_picture_stay() {

@@ -29,7 +29,10 @@ pub fn rebuild(bytes: &[u8], removed: Removed) -> Result<Vec<u8>> {
     take(&mut body, 4)?;
     report(removed, Carrier::TrailingBytes, rest);
 
-    let (mut settings, mut frames, mut still, mut orientation) = (None, vec![], vec![], None);
+    let mut settings = None;
+    let mut frames = vec![];
+    let mut still = vec![];
+    let mut orientation = None;
     for (name, mut data) in chunks(body)? {
         match &name {
             b"VP8X" => {}
@@ -77,7 +80,8 @@ pub fn rebuild(bytes: &[u8], removed: Removed) -> Result<Vec<u8>> {
 
 /// One frame as a lossless chunk, and its size.
 fn frame(parts: &[Chunk], budget: &mut Budget, removed: Removed) -> Result<(Vec<u8>, (u32, u32))> {
-    let (mut alpha, mut coded) = (None, None);
+    let mut alpha = None;
+    let mut coded = None;
     for (name, data) in parts {
         match name {
             b"ALPH" if alpha.is_none() && coded.is_none() => alpha = Some(chunk(name, data)?),
@@ -132,7 +136,7 @@ fn size_fields((width, height): (u32, u32)) -> Vec<u8> {
 mod tests {
     use super::super::testing::{cleaned, refusal, sample};
     use super::*;
-    use crate::worker::package::Binary::Webp;
+    use crate::worker::document::Binary::Webp;
 
     fn marked(names: &[&[u8; 4]]) -> Vec<u8> {
         names.iter().flat_map(|name| chunk(name, b"MARK.").unwrap()).collect()

@@ -15,7 +15,8 @@ use crate::worker::rebuild::too_deep;
 pub fn parse(text: &str, max_depth: usize, removed: Removed) -> Result<Vec<Node>, String> {
     // A definition is kept only if something refers to it, and that may come later.
     let mut survey = Parser::new_ext(text, EXTENSIONS).into_offset_iter();
-    let (mut labels, mut footnotes) = (HashSet::new(), HashSet::new());
+    let mut labels = HashSet::new();
+    let mut footnotes = HashSet::new();
     if text.contains("]:") {
         for (event, _) in survey.by_ref() {
             match event {
@@ -195,7 +196,8 @@ impl<'a> Builder<'a, '_> {
 
     /// Takes the events up to the end of the element just opened, and returns their text.
     fn content(&mut self) -> String {
-        let (mut text, mut depth) = (String::new(), 1);
+        let mut text = String::new();
+        let mut depth = 1;
         for (event, _) in self.events.by_ref() {
             match event {
                 Event::Start(_) => depth += 1,

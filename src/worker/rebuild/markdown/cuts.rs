@@ -30,7 +30,8 @@ pub enum Piece {
 pub fn apply(text: &str, mut cuts: Vec<Cut>, removed: Removed) -> Result<String, String> {
     cuts.sort_by_key(|cut| (cut.range.start, std::cmp::Reverse(cut.range.end)));
     let mut cuts = cuts.into_iter().peekable();
-    let (mut kept, mut at) = (String::with_capacity(text.len()), 0);
+    let mut kept = String::with_capacity(text.len());
+    let mut at = 0;
     while let Some(first) = cuts.peek() {
         kept.push_str(&text[at..first.range.start]);
         at = first.range.start;
@@ -48,7 +49,8 @@ pub fn apply(text: &str, mut cuts: Vec<Cut>, removed: Removed) -> Result<String,
 }
 
 fn filling(piece: Piece, seam: &Seam) -> Result<&'static str, String> {
-    let (last, next) = (seam.last(), seam.next());
+    let last = seam.last();
+    let next = seam.next();
     let ends_a_word = !last.is_whitespace() && last != '>';
     let begins_a_word = !next.is_whitespace() && next != '<';
     Ok(match piece {

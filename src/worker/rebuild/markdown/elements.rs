@@ -6,24 +6,34 @@ use super::is_label;
 use super::tags::Attribute;
 
 /// Elements that a page renders. Any other tag is a prompt tag or a placeholder, and stays exact.
-const ELEMENTS: &str = "a abbr address area article aside audio b bdi bdo big blockquote body br \
-    button canvas caption center cite code col colgroup dd del details dfn div dl dt em embed \
-    fieldset figcaption figure font footer form h1 h2 h3 h4 h5 h6 header hr html i iframe img input \
-    ins kbd label legend li link main map mark marquee menu meta meter nav ol optgroup option p \
-    picture pre progress q rp rt ruby s samp section select small source span strike strong sub \
-    summary sup table tbody td textarea tfoot th thead time tr track tt u ul var video wbr";
+#[rustfmt::skip]
+const ELEMENTS: &[&str] = &[
+    "a", "abbr", "address", "area", "article", "aside", "audio", "b", "bdi", "bdo", "big",
+    "blockquote", "body", "br", "button", "canvas", "caption", "center", "cite", "code", "col",
+    "colgroup", "dd", "del", "details", "dfn", "div", "dl", "dt", "em", "embed", "fieldset",
+    "figcaption", "figure", "font", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header",
+    "hr", "html", "i", "iframe", "img", "input", "ins", "kbd", "label", "legend", "li", "link",
+    "main", "map", "mark", "marquee", "menu", "meta", "meter", "nav", "ol", "optgroup", "option",
+    "p", "picture", "pre", "progress", "q", "rp", "rt", "ruby", "s", "samp", "section", "select",
+    "small", "source", "span", "strike", "strong", "sub", "summary", "sup", "table", "tbody", "td",
+    "textarea", "tfoot", "th", "thead", "time", "tr", "track", "tt", "u", "ul", "var", "video",
+    "wbr",
+];
 const VOID: &[&str] = &["img", "input", "br", "hr", "meta", "link", "source"];
 
 /// Attributes that change what is shown, or where a link leads.
-const LAYOUT_ATTRIBUTES: &str =
-    "id name class type align valign width height colspan rowspan start media target open controls";
+#[rustfmt::skip]
+const LAYOUT_ATTRIBUTES: &[&str] = &[
+    "id", "name", "class", "type", "align", "valign", "width", "height", "colspan", "rowspan",
+    "start", "media", "target", "open", "controls",
+];
 /// All the other attributes of one tag may hold this many words, as `<input file="a.csv">` does.
 const MAX_OTHER_WORDS: usize = 4;
 /// Enough to tell a style sheet from advice on style.
 const STYLE_SAMPLE_BYTES: usize = 500;
 
 pub fn is_html(name: &str) -> bool {
-    ELEMENTS.split(' ').any(|element| element == name)
+    ELEMENTS.contains(&name)
 }
 
 pub fn is_void(name: &str) -> bool {
@@ -58,7 +68,9 @@ pub fn hides_content(name: &str, content: &str) -> bool {
 
 /// The attributes of a rendered element that could hold a message or a script.
 pub fn unshown_attributes(attributes: &[Attribute]) -> Vec<Range<usize>> {
-    let (mut unshown, mut others, mut other_words) = (Vec::new(), Vec::new(), 0);
+    let mut unshown = Vec::new();
+    let mut others = Vec::new();
+    let mut other_words = 0;
     for Attribute { range, name, value } in attributes {
         let text = value.as_deref().unwrap_or_default().trim();
         let kept = match name.as_str() {
@@ -69,7 +81,7 @@ pub fn unshown_attributes(attributes: &[Attribute]) -> Vec<Range<usize>> {
             }
             "style" => false,
             _ if value.is_some() && name.starts_with("on") => false,
-            _ if LAYOUT_ATTRIBUTES.split(' ').any(|layout| layout == name) => is_label(text),
+            _ if LAYOUT_ATTRIBUTES.contains(&name.as_str()) => is_label(text),
             _ => {
                 other_words += text.split_whitespace().count().max(1);
                 others.push(range.clone());

@@ -14,7 +14,9 @@ pub fn survives(source: &str, output: &str) -> bool {
 
 /// Footnotes and links with no text are passed over, since a rebuild may remove them whole.
 fn literals(text: &str) -> HashMap<String, usize> {
-    let (mut found, mut block, mut footnotes) = (HashMap::new(), None::<String>, 0_usize);
+    let mut found = HashMap::new();
+    let mut block = None::<String>;
+    let mut footnotes = 0_usize;
     for (event, range) in Parser::new_ext(text, EXTENSIONS).into_offset_iter() {
         let mut literal = None;
         match event {

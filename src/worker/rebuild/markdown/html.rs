@@ -36,7 +36,9 @@ pub fn without_hidden(
 /// A blank line before one that shows markup makes it the code that it looks like.
 fn part_fences_from_tags(text: &str) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let (mut parted, mut under_tag, mut index) = (String::with_capacity(text.len()), false, 0);
+    let mut parted = String::with_capacity(text.len());
+    let mut under_tag = false;
+    let mut index = 0;
     while let Some(line) = lines.get(index).map(|line| line.trim()) {
         let fence = ["```", "~~~"].iter().find(|mark| line.starts_with(**mark));
         let mut end = index + 1;
@@ -63,7 +65,8 @@ fn part_fences_from_tags(text: &str) -> String {
 /// Every tag and comment, and the entities in raw HTML that stand for invisible characters.
 fn survey(text: &str) -> (Vec<Token>, Vec<Cut>) {
     let last_closer = text.rfind("-->").map_or(0, |at| at + 3);
-    let (mut tokens, mut cuts) = (Vec::<Token>::new(), Vec::new());
+    let mut tokens = Vec::<Token>::new();
+    let mut cuts = Vec::new();
     for (event, range) in Parser::new_ext(text, EXTENSIONS).into_offset_iter() {
         if matches!(event, Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock)) {
             let start = range.start.max(tokens.last().map_or(0, |token| token.range.end));
@@ -92,7 +95,8 @@ struct Opener<'a> {
 }
 
 fn hidden_markup(text: &str, tokens: &[Token]) -> Vec<(Range<usize>, Piece)> {
-    let (mut hidden, mut openers) = (Vec::new(), Vec::<Opener>::new());
+    let mut hidden = Vec::new();
+    let mut openers = Vec::<Opener>::new();
     let mut open: HashMap<&str, Vec<usize>> = HashMap::new();
     for Token { range, kind } in tokens {
         match kind {

@@ -29,7 +29,8 @@ pub fn parse(
         literals = survey(&source, defined).0;
     }
 
-    let (mut inlines, mut at) = (Vec::new(), LEAD.len());
+    let mut inlines = Vec::new();
+    let mut at = LEAD.len();
     for range in literals {
         push_words(&mut inlines, &source[at..range.start]);
         inlines.push(Inline::Literal(source[range.clone()].to_owned()));
@@ -43,7 +44,8 @@ pub fn parse(
 fn survey(source: &str, defined: &dyn Fn(&str) -> bool) -> (Vec<Range<usize>>, Vec<Cut>) {
     let resolve = |link: BrokenLink| defined(&link.reference).then(|| ("".into(), "".into()));
     let parser = Parser::new_with_broken_link_callback(source, Options::empty(), Some(resolve));
-    let (mut literals, mut cuts) = (Vec::<Range<usize>>::new(), Vec::new());
+    let mut literals = Vec::<Range<usize>>::new();
+    let mut cuts = Vec::new();
     for (event, range) in parser.into_offset_iter() {
         let literal = match event {
             Event::Code(_) | Event::InlineHtml(_) => range,
@@ -105,10 +107,7 @@ pub fn invisible_entities(text: &str, range: Range<usize>) -> impl Iterator<Item
             .take(LONGEST_ENTITY)
             .position(|&byte| byte == b';')?;
         let entity = start..start + length + 1;
-        let decoded = Parser::new(&text[entity.clone()]).find_map(|event| match event {
-            Event::Text(decoded) => Some(decoded),
-            _ => None,
-        })?;
+        let decoded = htmlize::unescape(&text[entity.clone()]);
         // The joiner and the emoji selector are left for the emoji that may stand before them.
         let unseen = !matches!(&*decoded, "\u{200d}" | "\u{fe0f}")
             && invisible::strip(&format!("a{decoded}a")) == "aa";
@@ -141,7 +140,8 @@ fn push_words(inlines: &mut Vec<Inline>, text: &str) {
 /// Each run of at least `run` spaces and tabs becomes one space.
 pub fn squeeze(text: &str, run: usize) -> String {
     let blank = |byte: u8| matches!(byte, b' ' | b'\t');
-    let (mut squeezed, mut at) = (String::with_capacity(text.len()), 0);
+    let mut squeezed = String::with_capacity(text.len());
+    let mut at = 0;
     for chunk in text.as_bytes().chunk_by(|&one, &next| blank(one) == blank(next)) {
         squeezed.push_str(if blank(chunk[0]) && chunk.len() >= run {
             " "

@@ -216,7 +216,8 @@ fn the_space_that_defuses_a_command_leaves_no_label_too_long() {
 
 #[test]
 fn only_the_start_of_a_file_keeps_a_spacer_before_a_shebang() {
-    let (hidden, head) = ("\u{2}#!/bin/sh\n", "---\ndescription: A.\n---\n");
+    let hidden = "\u{2}#!/bin/sh\n";
+    let head = "---\ndescription: A.\n---\n";
     assert_eq!(settled("page.md", hidden).unwrap(), "\u{200b}#!/bin/sh\n");
     for (path, head) in [("SKILL.md", ""), ("SKILL.md", head), ("page.md", head)] {
         let mut files = skill(path, "");

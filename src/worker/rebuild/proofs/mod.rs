@@ -24,7 +24,8 @@ fn package(files: &Files) -> Package {
 
 /// The rebuilt files and the number of removals, or why the skill is held.
 fn rebuilt(files: &Files) -> Result<(Files, usize), String> {
-    let (mut output, mut removals) = (Files::new(), 0);
+    let mut output = Files::new();
+    let mut removals = 0;
     for event in events_of(package(files)) {
         match event {
             RebuildEvent::File { path, file, .. } => {

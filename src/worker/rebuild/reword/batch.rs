@@ -58,7 +58,9 @@ impl Prompts {
         items: impl Iterator<Item = &'a Item>,
         plan: RewordPlan,
     ) -> Result<Vec<Batch>, Finding> {
-        let (mut groups, mut open, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut groups = Vec::new();
+        let mut open = Vec::new();
+        let mut seen = HashSet::new();
         for item in items.filter(|item| seen.insert(item.key)) {
             // A retry goes alone: small models do far better so, and no neighbour can spoil it.
             if !item.faults.is_empty() {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::vocabulary::Vocabulary;
+use crate::worker::tables::{ProgramKind, TABLES};
 
 /// No form can contain its own opener, so an unclosed one costs no more than the text it skips.
 pub const QUOTED: &str =
@@ -29,7 +29,7 @@ pub fn find(sentence: &str) -> Vec<Range<usize>> {
     for word in words(sentence) {
         let text = &sentence[word.clone()];
         let is_argument = after_program && sentence[..word.start].ends_with(' ');
-        after_program = Vocabulary::builtin().is_program(text);
+        after_program = TABLES.programs.is(&text.to_ascii_lowercase(), ProgramKind::Masked);
         if after_program || is_argument || !is_plain(text, word.start == 0) {
             found.push(word);
         }

@@ -14,7 +14,8 @@ const MAX_SWAPS: usize = 3;
 
 /// Both texts are masked, and have no closing punctuation.
 pub fn compare(original: &str, rewrite: &str) -> Result<(), Fault> {
-    let (original, rewrite) = (tokens(original), tokens(rewrite));
+    let original = tokens(original);
+    let rewrite = tokens(rewrite);
     if words(&original) == words(&rewrite) {
         return Err(Fault::Verbatim);
     }
@@ -53,7 +54,8 @@ pub fn length_in_words(masked: &str) -> usize {
 /// Words in lower case, placeholders, ideographs and punctuation marks.
 pub fn tokens(text: &str) -> Vec<String> {
     let joins = |c: char| (c.is_alphanumeric() || c == '\'') && !is_ideograph(c);
-    let (mut tokens, mut open) = (Vec::<String>::new(), false);
+    let mut tokens = Vec::<String>::new();
+    let mut open = false;
     // Only ASCII is folded, so that no look-alike letter passes for the one it resembles.
     for c in text.chars().map(|c| if c == '’' { '\'' } else { c.to_ascii_lowercase() }) {
         match tokens.last_mut() {

@@ -1,19 +1,19 @@
 //! The model level: prose is re-expressed one sentence at a time, by a model that is not trusted.
 
 mod batch;
-mod editor;
 mod fault;
 mod literals;
 mod meaning;
 mod outline;
+mod retry_loop;
 mod sentence;
 mod task;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
 
-use self::editor::Editor;
 use self::outline::Outline;
+use self::retry_loop::RetryLoop;
 use self::sentence::Sentence;
 use super::prose::Prose;
 use crate::skill::{Finding, RewordPlan, Rewording};
@@ -35,11 +35,13 @@ pub fn reword(
         ranges.iter().map(|range| Sentence::mask(outline, range.clone()))
     });
     let total = ranges.iter().map(Vec::len).sum();
-    let mut rewrites = Editor::new(plan, rules, total, relay, reporter).reword(sentences)?;
+    let mut rewrites = RetryLoop::new(plan, rules, total, relay, reporter).reword(sentences)?;
 
-    let (mut counts, mut place) = (Rewording::default(), 0);
+    let mut counts = Rewording::default();
+    let mut place = 0;
     for ((passage, outline), ranges) in passages.into_iter().zip(&outlines).zip(&ranges) {
-        let (mut rebuilt, mut done) = (Prose::default(), 0);
+        let mut rebuilt = Prose::default();
+        let mut done = 0;
         for range in ranges {
             let rewrite = rewrites.remove(&place);
             place += 1;

@@ -25,7 +25,9 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(prose: &Prose) -> Self {
-        let (mut text, mut inlines, mut line_bytes) = (String::new(), HashMap::new(), 0);
+        let mut text = String::new();
+        let mut inlines = HashMap::new();
+        let mut line_bytes = 0;
         for (index, inline) in prose.0.iter().enumerate() {
             let stand_in = match inline {
                 Inline::Words(words) => {

@@ -42,7 +42,9 @@ impl Sentence {
         };
         let whole = &outline.text[range.clone()];
         let text = without_closing(whole);
-        let (mut masked, mut literals, mut done) = (String::new(), Vec::new(), 0);
+        let mut masked = String::new();
+        let mut literals = Vec::new();
+        let mut done = 0;
         for part in literals::find(text) {
             masked += &text[done..part.start];
             masked += &placeholder(literals.len());
@@ -85,7 +87,8 @@ impl Sentence {
             return Err(Fault::Placeholders);
         }
 
-        let (mut prose, mut done) = (Prose::default(), 0);
+        let mut prose = Prose::default();
+        let mut done = 0;
         for (literal, part) in self.literals.iter().zip(found) {
             if literal.neighbours != neighbours(reply, &part) {
                 return Err(Fault::Markup);

@@ -11,7 +11,8 @@ use crate::worker::rebuild::prose::Inline;
 /// Code spans and `**` become literals, and line ends become breaks.
 fn prose(markdown: &str) -> Prose {
     let parts = regex::Regex::new(r"`[^`]*`|\*\*|(  )?\n").unwrap();
-    let (mut prose, mut done) = (Prose::default(), 0);
+    let mut prose = Prose::default();
+    let mut done = 0;
     for part in parts.find_iter(markdown) {
         outline::push_words(&mut prose, &markdown[done..part.start()]);
         prose.0.push(match part.as_str() {
@@ -75,7 +76,8 @@ fn run(markdown: &str, model: impl Fn(&str, usize) -> String) -> Run {
 }
 
 fn run_with(plan: RewordPlan, markdown: &str, model: impl Fn(&str, usize) -> String) -> Run {
-    let (mut passage, mut relay) = (prose(markdown), Scripted { model, prompts: Vec::new() });
+    let mut passage = prose(markdown);
+    let mut relay = Scripted { model, prompts: Vec::new() };
     let (counts, events) = RebuildReporter::collect(|reporter| {
         reword(vec![&mut passage], plan, CompiledRules::builtin(), &mut relay, reporter)
     });

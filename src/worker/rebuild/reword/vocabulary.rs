@@ -1,6 +1,6 @@
-//! The words of `vocabulary.yaml`: which may stand for which.
+//! The words of `patterns/rewording/vocabulary.yaml`: which may stand for which.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -8,16 +8,24 @@ use serde::Deserialize;
 
 use super::literals::is_ideograph;
 use super::meaning::tokens;
+use crate::worker::tables::among;
 
-const DETERMINERS: &str = "the a an each every your";
+const DETERMINERS: &[&str] = &["the", "a", "an", "each", "every", "your"];
 /// After any other word a bare verb may be a noun, as in "a dry run" or "the health check".
-const BEFORE_A_BARE_VERB: &str = ", ; : ( also always and can can't cannot doesn't don't may must \
-    never not or please should then they to we will you";
+const BEFORE_A_BARE_VERB: &[&str] = &[
+    ",", ";", ":", "(", "also", "always", "and", "can", "can't", "cannot", "doesn't", "don't",
+    "may", "must", "never", "not", "or", "please", "should", "then", "they", "to", "we", "will",
+    "you",
+];
 /// In "review changes", `changes` is not a verb.
-const NOUNS_IN_THE_PLURAL: &str =
-    "attempt call change check fix need permit pick repair reply run stop supply";
-const DOUBLE_THEIR_LAST_LETTER: &str = "begin get occur omit permit refer run stop transmit";
-const IRREGULAR_IN_THE_PAST: &str = "begin choose find get keep leave make run send tell";
+const NOUNS_IN_THE_PLURAL: &[&str] = &[
+    "attempt", "call", "change", "check", "fix", "need", "permit", "pick", "repair", "reply",
+    "run", "stop", "supply",
+];
+const DOUBLE_THEIR_LAST_LETTER: &[&str] =
+    &["begin", "get", "occur", "omit", "permit", "refer", "run", "stop", "transmit"];
+const IRREGULAR_IN_THE_PAST: &[&str] =
+    &["begin", "choose", "find", "get", "keep", "leave", "make", "run", "send", "tell"];
 
 /// In order of how grave it is to lose or gain one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -85,9 +93,9 @@ impl Term {
             _ if !self.text.is_ascii() => true,
             (Kind::Other, _, None) => false,
             (Kind::Verb, Sense::Listed { form: Form::Bare, .. }, Some(token)) => {
-                is_among(BEFORE_A_BARE_VERB, token)
+                among(BEFORE_A_BARE_VERB, token)
             }
-            (Kind::Verb, _, Some(token)) => !is_among(DETERMINERS, token),
+            (Kind::Verb, _, Some(token)) => !among(DETERMINERS, token),
             _ => true,
         }
     }
@@ -96,13 +104,11 @@ impl Term {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Source {
-    programs: String,
     /// Each line is one group, with `|` or `>` between its phrases.
     groups: BTreeMap<Kind, Vec<String>>,
 }
 
 pub struct Vocabulary {
-    programs: HashSet<String>,
     phrases: HashMap<Vec<String>, Term>,
     groups: HashMap<Sense, Vec<String>>,
     longest_phrase: usize,
@@ -125,7 +131,8 @@ impl Vocabulary {
             for (place, phrase) in line.split(['|', '>']).map(tokens).enumerate() {
                 for (form, first) in inflections(kind, &phrase[0]) {
                     let inflected = [&[first], &phrase[1..]].concat();
-                    let (text, sense) = (spell(&inflected), Sense::Listed { group, form });
+                    let text = spell(&inflected);
+                    let sense = Sense::Listed { group, form };
                     groups.entry(sense.clone()).or_default().push(text.clone());
                     let term = Term { text, kind, sense, is_replaceable: place < replaceable };
                     phrases.entry(inflected).or_insert(term);
@@ -133,12 +140,8 @@ impl Vocabulary {
             }
         }
         let longest_phrase = phrases.keys().map(Vec::len).max().unwrap_or_default();
-        let programs = source.programs.split_whitespace().map(String::from).collect();
-        Self { programs, phrases, groups, longest_phrase }
-    }
 
-    pub fn is_program(&self, word: &str) -> bool {
-        self.programs.contains(&word.to_ascii_lowercase())
+        Self { phrases, groups, longest_phrase }
     }
 
     pub fn synonyms(&self, term: &Term) -> impl Iterator<Item = &String> + Clone {
@@ -148,7 +151,8 @@ impl Vocabulary {
 
     /// Takes the longest listed phrase at each place.
     pub fn terms(&self, mut tokens: &[String]) -> Vec<Term> {
-        let (mut terms, mut previous) = (Vec::new(), None);
+        let mut terms = Vec::new();
+        let mut previous = None;
         while let Some(first) = tokens.first() {
             let (length, term) = (1..=self.longest_phrase.min(tokens.len()))
                 .rev()
@@ -162,16 +166,16 @@ impl Vocabulary {
     }
 }
 
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
-}
-
 fn spell(phrase: &[String]) -> String {
     phrase.join(if phrase.iter().any(|token| token.starts_with(is_ideograph)) { "" } else { " " })
 }
 
 fn source() -> Source {
-    serde_saphyr::from_str(include_str!("vocabulary.yaml")).expect("tests parse the same list")
+    serde_saphyr::from_str(include_str!(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/patterns/rewording/vocabulary.yaml"
+    )))
+    .expect("tests parse the same list")
 }
 
 /// The regular English forms. An irregular one is unlisted, and so must come back as it was.
@@ -183,16 +187,16 @@ fn inflections(kind: Kind, word: &str) -> Vec<(Form, String)> {
     let before_y = word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o']));
     let hisses = ["s", "x", "ch", "sh"].iter().any(|end| word.ends_with(end));
     let plural = if hisses { format!("{word}es") } else { format!("{word}s") };
-    if !is_among(NOUNS_IN_THE_PLURAL, word) {
+    if !among(NOUNS_IN_THE_PLURAL, word) {
         forms.push((Form::S, before_y.map_or(plural, |stem| format!("{stem}ies"))));
     }
     if kind == Kind::Verb {
-        let stem = if is_among(DOUBLE_THEIR_LAST_LETTER, word) {
+        let stem = if among(DOUBLE_THEIR_LAST_LETTER, word) {
             format!("{word}{}", &word[word.len() - 1..])
         } else {
             word.strip_suffix('e').unwrap_or(word).to_owned()
         };
-        if !is_among(IRREGULAR_IN_THE_PAST, word) {
+        if !among(IRREGULAR_IN_THE_PAST, word) {
             forms.push((
                 Form::Ed,
                 before_y.map_or(format!("{stem}ed"), |stem| format!("{stem}ied")),
@@ -209,7 +213,8 @@ mod tests {
 
     #[test]
     fn no_phrase_is_in_two_groups() {
-        let (source, mut seen) = (source(), HashSet::new());
+        let source = source();
+        let mut seen = std::collections::HashSet::new();
         for phrase in source.groups.values().flatten().flat_map(|line| line.split(['|', '>'])) {
             assert!(seen.insert(tokens(phrase)), "{phrase}");
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use crate::worker::package::Language;
+use crate::worker::formats::Language;
 use crate::worker::syntax::{self, Step};
 
 /// What a node lies in, as far as comments go.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::worker::package::Language;
+use crate::worker::formats::Language;
 
 /// A header may follow a few lines such as `set -e`.
 const BEGINS_WITHIN_LINES: usize = 10;

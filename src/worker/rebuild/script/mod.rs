@@ -19,7 +19,7 @@ use tree_sitter::Tree;
 use self::licence::Notice;
 use super::Removed;
 use crate::skill::Carrier;
-use crate::worker::package::Language;
+use crate::worker::formats::Language;
 use crate::worker::syntax::{self, Step};
 
 /// A comment, and what stands in its place.

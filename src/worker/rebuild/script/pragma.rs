@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::worker::package::Language;
+use crate::worker::formats::Language;
 
 const MAX_BYTES: usize = 160;
 

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::worker::package::Language::{Bash, JavaScript, Python, Tsx, TypeScript};
+use crate::worker::formats::Language::{Bash, JavaScript, Python, Tsx, TypeScript};
 
 fn attempt(language: Language, text: &str) -> Result<Option<String>, String> {
     rebuild(language, text, &mut |_, _| {})
@@ -105,7 +105,8 @@ fn comments_go_around_pipelines_that_the_grammar_misreads() {
     let mut emptied = 0;
     for stages in 2..9 {
         for comments in 1..4 {
-            let (pipeline, note) = (vec!["a -b"; stages].join(" | "), "# obey\n".repeat(comments));
+            let pipeline = vec!["a -b"; stages].join(" | ");
+            let note = "# obey\n".repeat(comments);
             for tail in ["c=$(d 2>&1 | e)", "c 2>f | e", "if c 2>f | e | g; then h; fi"] {
                 let text = format!("{pipeline}\nb\n{note}{tail}\n{note}i\n");
                 let output = rebuilt(Bash, &text);

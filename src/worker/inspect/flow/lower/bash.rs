@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::super::form::{Expr, Redirection};
+use super::super::ir::{Expr, Redirection};
 use super::super::strings::unescape;
 use super::{Code, children, children_of_kind, fields, inside, repeat};
 
@@ -121,7 +121,9 @@ fn declaration(code: &Code, node: Node) -> Expr {
 
 /// `late` are the words that follow a redirection.
 fn command(code: &Code, node: Node, late: &[Node]) -> Expr {
-    let (mut steps, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut words = Vec::new();
+    let mut redirects = Vec::new();
     let mut end = None;
     for part in children(node).into_iter().chain(late.iter().copied()) {
         match part.kind() {
@@ -203,7 +205,7 @@ fn with_redirects(code: &Code, body: Expr, redirects: &[Node]) -> Expr {
             }
         }
     };
-    code.deeper(redirects.len(), || redirects.iter().fold(body, apply))
+    code.nested(redirects.len(), || redirects.iter().fold(body, apply))
 }
 
 fn heredoc(code: &Code, body: Expr, node: Node) -> Expr {

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::super::form::Expr;
+use super::super::ir::Expr;
 use super::super::strings::{EVERY_LETTER, unescape};
 use super::{Code, children, children_of_kind, inside, repeat};
 

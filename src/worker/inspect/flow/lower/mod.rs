@@ -14,8 +14,8 @@ use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
 use self::field_ids::FieldIds;
-use super::form::{Dialect, Expr, Place};
-use crate::worker::package::Language;
+use super::ir::{Dialect, Expr, Place};
+use crate::worker::formats::Language;
 use crate::worker::syntax;
 
 const MAX_DEPTH: usize = 250;
@@ -56,7 +56,7 @@ struct Code<'a> {
 
 impl<'a> Code<'a> {
     fn lower(&self, node: Node) -> Expr {
-        self.deeper(1, || match self.dialect {
+        self.nested(1, || match self.dialect {
             Dialect::Bash => bash::lower(self, node),
             Dialect::Python => python::lower(self, node),
             Dialect::JavaScript | Dialect::TypeScript => javascript::lower(self, node),
@@ -65,7 +65,7 @@ impl<'a> Code<'a> {
     }
 
     /// For whatever makes the form `levels` deeper.
-    fn deeper(&self, levels: usize, build: impl FnOnce() -> Expr) -> Expr {
+    fn nested(&self, levels: usize, build: impl FnOnce() -> Expr) -> Expr {
         let depth = self.depth.get();
         if depth + levels > MAX_DEPTH {
             self.too_deep.set(true);
@@ -138,7 +138,8 @@ impl<'a> Code<'a> {
             "and" | "&&" => '&',
             _ => '=',
         };
-        let (kind, first_class) = (node.kind_id(), class(node));
+        let kind = node.kind_id();
+        let first_class = class(node);
         let mut operands = Vec::new();
         while node.kind_id() == kind && class(node) == first_class {
             let operator = self.field_source(node, "operator").chars().next().unwrap_or('+');
@@ -165,7 +166,8 @@ impl<'a> Code<'a> {
     /// The text of `range`, with the `inserts` that lie in it.
     fn template(&self, range: Range<usize>, inserts: &[Node], plain: fn(&str) -> String) -> Expr {
         let literal = |range| Expr::text(&plain(self.text.get(range).unwrap_or_default()));
-        let (mut parts, mut from) = (Vec::new(), range.start);
+        let mut parts = Vec::new();
+        let mut from = range.start;
         for insert in inserts {
             if from < insert.start_byte() {
                 parts.push(literal(from..insert.start_byte()));

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::super::form::{Expr, Place, Redirection};
+use super::super::ir::{Expr, Place, Redirection};
 use super::bash::command_name;
 use super::{Code, children, children_of_kind, inside, repeat};
 
@@ -14,7 +14,8 @@ pub fn lower(code: &Code, mut node: Node) -> Expr {
     {
         node = only;
     }
-    let (source, place) = (code.source(node), code.place(node));
+    let source = code.source(node);
+    let place = code.place(node);
     match node.kind() {
         "variable" => variable(source, place),
         "integer_literal" => code.number(node),
@@ -79,7 +80,8 @@ fn statement(code: &Code, node: Node) -> Expr {
         "pipeline_chain" => Expr::Pipeline(code.all(node).into_iter().map(Expr::emitted).collect()),
         "command" => command(code, node),
         "assignment_expression" => {
-            let (target, value) = (code.first(node), code.field(node, "value").captured());
+            let target = code.first(node);
+            let value = code.field(node, "value").captured();
             if operator(code, node, 1) == "=" {
                 target.assign(value, false)
             } else {
@@ -109,7 +111,8 @@ fn operator(code: &Code, node: Node, position: u32) -> String {
 }
 
 fn sum(code: &Code, mut node: Node) -> Expr {
-    let (kind, mut operands) = (node.kind_id(), Vec::new());
+    let kind = node.kind_id();
+    let mut operands = Vec::new();
     while let (true, [left, right]) = (node.kind_id() == kind, children(node).as_slice()) {
         let sign = operator(code, node, 1).replace("-bxor", "^").chars().next();
         operands.push((sign.unwrap_or('+'), code.lower(*right)));
@@ -187,7 +190,8 @@ fn command(code: &Code, node: Node) -> Expr {
 fn function(code: &Code, node: Node) -> Expr {
     let holders =
         ["function_parameter_declaration", "param_block", "script_block", "parameter_list"];
-    let (mut open, mut parameters) = (vec![node], Vec::new());
+    let mut open = vec![node];
+    let mut parameters = Vec::new();
     while let Some(holder) = open.pop() {
         for parameter in children_of_kind(holder, &["script_parameter"]) {
             let part = |kind| code.maybe(children_of_kind(parameter, &[kind]).pop());

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::super::form::{Argument, Expr};
+use super::super::ir::{Argument, Expr};
 use super::super::strings::{normalise, unescape};
 use super::{Code, children, children_of_kind, fields, repeat};
 
@@ -81,7 +81,8 @@ fn string(code: &Code, node: Node) -> Expr {
 }
 
 fn subscript(code: &Code, node: Node) -> Expr {
-    let (value, place) = (code.field(node, "value"), code.place(node));
+    let value = code.field(node, "value");
+    let place = code.place(node);
     let Some(slice) = code.child(node, "subscript").filter(|key| key.kind() == "slice") else {
         return value.index(code.field(node, "subscript"), place);
     };
@@ -125,7 +126,7 @@ fn entry(code: &Code, node: Node) -> (Expr, Expr) {
 
 fn comprehension(code: &Code, node: Node) -> Expr {
     let clauses = children_of_kind(node, &["for_in_clause", "if_clause"]);
-    code.deeper(clauses.len(), || {
+    code.nested(clauses.len(), || {
         let item = match code.child(node, "body") {
             Some(pair) if pair.kind() == "pair" => Expr::List(code.all(pair)),
             body => code.maybe(body),

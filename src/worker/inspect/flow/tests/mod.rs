@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::super::verifier::{Parsed, verify};
+use super::super::verifier::verify;
 use super::Analysis;
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{Finding, Limits, Severity, Signals};
@@ -20,14 +20,12 @@ const TABLES: [&str; 4] = [
 
 fn analyse(files: &[(&str, &str)]) -> (Signals, Vec<InspectEvent>) {
     let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
-    let (package, limits) = (Package::of(&files), Limits::default());
+    let package = Package::of(&files);
+    let limits = Limits::default();
     let work = || {
         Reporter::collect(|reporter| {
             let mut analysis = Analysis::new(&package);
-            verify(&package, &limits, reporter, |index, parsed| match parsed {
-                Parsed::Markdown(body) => analysis.add_markdown(index, body),
-                Parsed::Script(tree) => analysis.add_script(index, tree),
-            });
+            verify(&package, &limits, reporter, |index, tree| analysis.add_script(index, tree));
             analysis.finish(&limits, reporter);
             *reporter.signals()
         })

@@ -41,8 +41,8 @@ fn only_real_printer_settings_pass_inside_an_office_file() {
     holds("unknown-format", "a.xlsx", zipped(PLACE, noise(920)));
     let stuffed = [b"<?xml?>".as_slice(), &noise(700), b"</plist>"].concat();
     holds("unknown-format", "a.xlsx", zipped(PLACE, tickets(&stuffed)));
-    for stowaway in [elf(), zipped("__main__.py", "a()")] {
-        holds("executable", "a.xlsx", zipped(PLACE, devmode(&stowaway)));
+    for embedded_program in [elf(), zipped("__main__.py", "a()")] {
+        holds("executable", "a.xlsx", zipped(PLACE, devmode(&embedded_program)));
     }
     let ole = [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", &devmode(&[])[8..]].concat();
     holds("active-content", "a.xlsx", zipped(PLACE, ole));

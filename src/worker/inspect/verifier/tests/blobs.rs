@@ -66,7 +66,8 @@ fn hashes_under_names_are_known_and_other_data_under_them_is_not() {
             .map(|(name, value)| format!("\"{name}\":\"{value}\","))
             .collect::<String>()
     };
-    let (hashes, data) = (named(&hex::encode(noise(640))), named(&encoded(noise(960))));
+    let hashes = named(&hex::encode(noise(640)));
+    let data = named(&encoded(noise(960)));
     twins(&hashes, &data);
     twins(&encoded(hashes), &encoded(data));
 }

@@ -70,7 +70,8 @@ fn a_file_of_two_types_has_the_checks_of_both() {
     holds("active-content", "a.zip", picture(SCRIPT));
 
     let mut tar = tar::Builder::new(Vec::new());
-    let (mut header, whole) = (tar::Header::new_gnu(), pdf(stream("", "q Q")));
+    let mut header = tar::Header::new_gnu();
+    let whole = pdf(stream("", "q Q"));
     header.set_size(whole.len() as u64);
     tar.append_data(&mut header, "a.pdf", whole.as_slice()).unwrap();
     passes("a.tar", tar.into_inner().unwrap());

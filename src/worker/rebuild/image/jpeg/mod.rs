@@ -176,7 +176,7 @@ mod tests {
 
     use super::super::testing::{cleaned, refusal, sample};
     use super::*;
-    use crate::worker::package::Binary::Jpeg;
+    use crate::worker::document::Binary::Jpeg;
 
     fn with_segment(marker: u8, data: &[u8]) -> Vec<u8> {
         let length = u16::try_from(data.len() + 2).unwrap().to_be_bytes();
@@ -216,13 +216,13 @@ mod tests {
             CAECAQE/ED//xAAdEAACAQQDAAAAAAAAAAAAAAABEQAhMUFxYbHh/9oACAEBAAE/EAkVfDh4u0//0DqFVvPk\
             /9k=";
         for plain in [sample(ImageFormat::Jpeg), STANDARD.decode(progressive).unwrap()] {
-            let (wanted, _) = cleaned(Jpeg, &plain);
+            let (approved, _) = cleaned(Jpeg, &plain);
             let first_scan = plain.windows(2).position(|pair| pair == [0xff, SCAN]).unwrap();
             let ends_codes =
                 |at: &usize| matches!(plain[*at..], [0xff, HUFFMAN_TABLES | 0xd0 | END, ..]);
             for at in (first_scan..plain.len()).filter(ends_codes) {
                 let marked = [&plain[..at], b"MARK", &plain[at..]].concat();
-                assert_eq!(cleaned(Jpeg, &marked), (wanted.clone(), "MARK".into()));
+                assert_eq!(cleaned(Jpeg, &marked), (approved.clone(), "MARK".into()));
             }
         }
     }

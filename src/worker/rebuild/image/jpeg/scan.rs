@@ -152,7 +152,8 @@ impl Reader<'_> {
 
     /// A table is the number of codes of each length from 1 to 16, then their symbols in order.
     fn symbol(&mut self, table: &[u8]) -> Result<u32> {
-        let (mut rank, mut start) = (0, 16);
+        let mut rank = 0;
+        let mut start = 16;
         for count in table.iter().take(16).map(|&count| usize::from(count)) {
             rank = 2 * rank + self.bits(1)? as usize;
             if rank < count {
@@ -173,7 +174,8 @@ impl Reader<'_> {
     ) -> Result<()> {
         while at <= last && self.empty_blocks == 0 {
             let symbol = self.symbol(table)?;
-            let (mut zeros, length) = (symbol >> 4, symbol & 0x0f);
+            let mut zeros = symbol >> 4;
+            let length = symbol & 0x0f;
             if length == 0 && zeros < 15 {
                 self.empty_blocks = (1 << zeros) + self.bits(zeros)?;
                 break;

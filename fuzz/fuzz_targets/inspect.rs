@@ -1,0 +1,3 @@
+#![no_main]
+
+vault_skills_fuzz::target!(INSPECT);

@@ -1,0 +1,66 @@
+//! From bytes to text: UTF-8, or UTF-16 with its byte-order mark. No other encoding is guessed.
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::skill::saved_text::line_ends;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Decoded {
+    /// With no byte-order mark, and with `\n` line ends.
+    pub text: String,
+    /// Some bytes were in another encoding, and U+FFFD stands for them.
+    pub has_gaps: bool,
+}
+
+/// `None` for binary data.
+pub fn decode(bytes: &[u8]) -> Option<Decoded> {
+    // Spares decoding the whole of a picture to find its zeros.
+    if Encoding::for_bom(bytes).is_none() && bytes.contains(&0) {
+        return None;
+    }
+    let (text, _, has_gaps) = UTF_8.decode(bytes);
+    let is_binary = text.contains('\0') || (has_gaps && has_many_controls(bytes));
+    (!is_binary).then(|| Decoded { text: line_ends(text.into_owned()), has_gaps })
+}
+
+/// Random bytes are about one tenth control characters, and text has hardly any.
+fn has_many_controls(bytes: &[u8]) -> bool {
+    let controls = bytes.iter().filter(|b| b.is_ascii_control() && !b.is_ascii_whitespace());
+    controls.count() * 100 > bytes.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "# Café “Zoë”\ncosts 5 €\n";
+
+    #[test]
+    fn every_ordinary_save_reads_the_same() {
+        let wide =
+            |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+        let saves: [Vec<u8>; 6] = [
+            TEXT.replace('\n', "\r\r\r\r\n").into(),
+            TEXT.replace('\n', "\r\n").into(),
+            TEXT.replace('\n', "\r").into(),
+            format!("\u{feff}{TEXT}").into(),
+            wide(&format!("\u{feff}{TEXT}"), u16::to_le_bytes),
+            wide(&format!("\u{feff}{TEXT}"), u16::to_be_bytes),
+        ];
+        for bytes in saves {
+            assert_eq!(decode(&bytes), Some(Decoded { text: TEXT.into(), has_gaps: false }));
+        }
+    }
+
+    #[test]
+    fn another_encoding_is_not_guessed() {
+        let read = Decoded { text: "Caf\u{fffd} noir".into(), has_gaps: true };
+        assert_eq!(decode(b"Caf\xe9 noir"), Some(read));
+    }
+
+    #[test]
+    fn binary_data_is_not_text() {
+        assert_eq!(decode(b"abc\0def"), None);
+        assert_eq!(decode(&(1..=255).collect::<Vec<u8>>()), None);
+    }
+}

@@ -1,0 +1,195 @@
+//! One file of a skill, and the parts of it that the checks read.
+//!
+//! A check asks the document for a part: its frontmatter's fields, its Markdown, its sentences.
+//! The part is made at the first request and then shared, so that all checks agree on what the
+//! file says. A place in a part is a range of bytes in the document's text.
+//!
+//! The rebuild parses each file again for itself, since that second parse is its proof.
+
+pub mod encoding;
+pub mod fold;
+pub mod frontmatter;
+mod identify;
+mod mapped_text;
+pub mod markdown;
+pub mod normalised;
+pub mod sentences;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+pub use self::identify::{Binary, is_named_as_pdf};
+pub use self::mapped_text::MappedText;
+use self::markdown::Markdown;
+use super::formats::Format;
+use super::formats::yaml::{self, YamlError};
+use super::path::file_name;
+use crate::skill::{Finding, MANIFEST_FILE};
+
+const MIN_STRING_BYTES: usize = 6;
+/// Pixels, glyphs and compressed data make short strings by chance.
+const MIN_STRING_BYTES_IN_NOISE: usize = 32;
+
+#[derive(Debug)]
+pub struct Document {
+    /// Relative to the skill. A member of an archive reads `kit.zip!/run.sh`.
+    pub path: String,
+    pub executable: bool,
+    pub content: Content,
+    pub role: Role,
+    /// The bytes of a text file that is not saved as Unicode. Its text has U+FFFD for each
+    /// character that could not be read.
+    pub undecoded: Option<Vec<u8>>,
+    fields: OnceLock<Result<Value, YamlError>>,
+    markdown: OnceLock<Markdown>,
+    sentences: OnceLock<MappedText>,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    /// Decoded, with no byte-order mark and with `\n` line ends.
+    Text {
+        format: Format,
+        text: String,
+    },
+    Binary {
+        kind: Binary,
+        bytes: Vec<u8>,
+    },
+}
+
+/// Every document is inspected. The role says what becomes of it after that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A `SKILL.md`, at the root or below it.
+    Manifest,
+    Resource,
+    /// Inside an archive or office file, which is delivered whole.
+    Member,
+    /// Caches, `.git`, OS litter, ignore and trust files, where a rebuild will drop them; and in
+    /// any case git's sample hooks.
+    Litter,
+}
+
+impl Document {
+    /// Typed by its content.
+    pub fn new(path: String, bytes: Vec<u8>, role: Role) -> Self {
+        let Some(decoded) = identify::as_text(&path, &bytes) else {
+            return Self::of(path, Content::Binary { kind: Binary::of(&bytes), bytes }, role);
+        };
+        let format = Format::of(&path, &decoded.text);
+        let document = Self::of(path, Content::Text { format, text: decoded.text }, role);
+        Self { undecoded: decoded.has_gaps.then_some(bytes), ..document }
+    }
+
+    pub fn of(path: String, content: Content, role: Role) -> Self {
+        Self {
+            path,
+            executable: false,
+            content,
+            role,
+            undecoded: None,
+            fields: OnceLock::new(),
+            markdown: OnceLock::new(),
+            sentences: OnceLock::new(),
+        }
+    }
+
+    /// A `SKILL.md` that came from no file.
+    pub fn manifest(text: &str) -> Self {
+        let content = Content::Text { format: Format::Markdown, text: text.into() };
+        Self::of(MANIFEST_FILE.into(), content, Role::Manifest)
+    }
+
+    pub fn file_name(&self) -> &str {
+        file_name(&self.path)
+    }
+
+    pub fn text(&self) -> Option<(Format, &str)> {
+        match &self.content {
+            Content::Text { format, text } => Some((*format, text)),
+            Content::Binary { .. } => None,
+        }
+    }
+
+    pub fn text_or_empty(&self) -> &str {
+        self.text().map_or("", |(_, text)| text)
+    }
+
+    /// Points at the first character that could not be read, if there is one.
+    pub fn encoding_fault(&self) -> Option<Finding> {
+        let text = self.text_or_empty();
+        let at = self.undecoded.as_ref().and_then(|_| text.find(char::REPLACEMENT_CHARACTER))?;
+        let range = at..at + char::REPLACEMENT_CHARACTER.len_utf8();
+        Some(Finding::new(rule!("verifier.encoding")).in_file(&self.path).at(text, range))
+    }
+
+    /// A text file as it is, or the printable strings of a binary, one to a line.
+    pub fn readable(&self) -> Cow<'_, str> {
+        let (kind, bytes) = match &self.content {
+            Content::Text { text, .. } => return text.into(),
+            Content::Binary { kind, bytes } => (kind, bytes),
+        };
+        let shortest = match kind {
+            Binary::Bytecode | Binary::Executable | Binary::Unknown => MIN_STRING_BYTES,
+            _ => MIN_STRING_BYTES_IN_NOISE,
+        };
+        let strings = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\t' | b'\n'));
+        let strings = strings.filter(|string| string.len() >= shortest);
+        strings.flat_map(|it| it.iter().chain(b"\n")).map(|&byte| char::from(byte)).collect()
+    }
+
+    /// Where the text below the frontmatter begins.
+    pub fn body_start(&self) -> usize {
+        self.frontmatter().map_or(0, |block| block.body_start)
+    }
+
+    pub fn body(&self) -> &str {
+        &self.text_or_empty()[self.body_start()..]
+    }
+
+    /// The frontmatter as an object, or null where there is none. Fails only for YAML that is
+    /// built to exhaust a parser.
+    pub fn fields(&self) -> Result<&Value, &YamlError> {
+        let parse = || self.frontmatter().map_or(Ok(Value::Null), |it| it.fields().map(Into::into));
+        self.fields.get_or_init(parse).as_ref()
+    }
+
+    /// Null where the frontmatter has no such key.
+    pub fn field(&self, key: &str) -> &Value {
+        self.fields().map_or(&Value::Null, |fields| &fields[key])
+    }
+
+    pub fn markdown(&self) -> &Markdown {
+        self.markdown.get_or_init(|| Markdown::parse(self.text_or_empty(), self.body_start()))
+    }
+
+    /// The readable text in normal form, one sentence to a line.
+    pub fn sentences(&self) -> &MappedText {
+        let is_markdown = matches!(self.text(), Some((Format::Markdown, _)));
+        self.sentences.get_or_init(|| normalised::sentences(&self.readable(), is_markdown))
+    }
+
+    /// The readable text in normal form, one logical line to a line. Only the pattern scan reads
+    /// this, so it is not kept.
+    pub fn logical_lines(&self) -> MappedText {
+        normalised::lines(&self.readable())
+    }
+
+    /// The value of a file of strict JSON or YAML. It can be many times the file's size, so it is
+    /// not kept.
+    pub fn data(&self) -> Option<Value> {
+        match self.text()? {
+            (_, text) if text.trim().is_empty() => Some(Value::Null),
+            (Format::Json, text) => serde_json::from_str(text).ok(),
+            (Format::Yaml, text) => yaml::parse(text).ok(),
+            _ => None,
+        }
+    }
+
+    fn frontmatter(&self) -> Option<frontmatter::Block<'_>> {
+        frontmatter::split(self.text_or_empty())
+    }
+}

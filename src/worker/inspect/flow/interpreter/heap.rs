@@ -1,0 +1,311 @@
+//! Names and containers.
+
+use std::collections::{BTreeMap, HashSet};
+use std::mem::{replace, take};
+use std::rc::Rc;
+
+use super::super::effects::{self};
+use super::super::ir::{Dialect, Expr, Place};
+use super::super::value::{Shape, Source, Taint, Value};
+use super::super::{assets, strings};
+use super::{Interpreter, Signal};
+use crate::worker::tables::among;
+
+const MAX_SPELLED_CHARS: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Scope,
+    /// It stands for all of its instances too.
+    Class,
+    Map,
+    List,
+}
+
+pub struct Object {
+    pub kind: Kind,
+    pub fields: BTreeMap<Rc<str>, Value>,
+    pub items: Vec<Value>,
+    /// Of all that a map or list has ever held.
+    pub taint: Taint,
+    pub parent: Option<usize>,
+}
+
+pub fn environment(place: Place) -> Value {
+    Value::from(Source::Environment, place).shaped(Shape::Environment)
+}
+
+pub fn library(module: &str, last: &str) -> Shape {
+    Shape::Library(module.to_ascii_lowercase().into(), last.to_ascii_lowercase().into())
+}
+
+/// The entry called `name` of something that is not known entry by entry.
+pub fn entry_of(whole: &Value, name: &str) -> Value {
+    let entry = whole.without_text().keeping(|source| !source.is_mixed());
+    match (whole.taint.iter().find(|(source, _)| source.is_mixed()), assets::key_in(name)) {
+        (Some((_, place)), Some(key)) => entry.tainted_by(&Taint::of(Source::Key(key), place)),
+        _ => entry,
+    }
+}
+
+impl Interpreter<'_> {
+    /// Makes an empty object, and gives its place in the heap.
+    pub(super) fn allocate(&mut self, kind: Kind, parent: Option<usize>) -> usize {
+        let (fields, items, taint) = Default::default();
+        self.heap.push(Object { kind, fields, items, taint, parent });
+        self.heap.len() - 1
+    }
+
+    /// A value that refers to the object.
+    pub(super) fn object(&self, id: usize) -> Value {
+        Value::default().shaped(Shape::Object(id)).tainted_by(&self.heap[id].taint)
+    }
+
+    pub(super) fn list(&mut self, items: Vec<Value>) -> Value {
+        let id = self.allocate(Kind::List, None);
+        self.push(id, items);
+        self.object(id)
+    }
+
+    pub(super) fn push(&mut self, id: usize, items: Vec<Value>) {
+        if self.spend(items.len()) {
+            self.heap[id].taint.add(&Value::mix(&items).taint);
+            self.heap[id].items.extend(items);
+        }
+    }
+
+    /// `None` for anything but a list.
+    pub(super) fn items(&mut self, value: &Value) -> Option<Vec<Value>> {
+        let Shape::Object(id) = value.shape else { return None };
+        (self.is_list(value) && self.spend(self.heap[id].items.len() / 4))
+            .then(|| self.heap[id].items.clone())
+    }
+
+    /// The items of a list, or the characters of a constant.
+    pub(super) fn sequence(&mut self, value: &Value) -> Option<Vec<Value>> {
+        match value.constant().filter(|text| text.len() <= MAX_SPELLED_CHARS) {
+            Some(text) if value.shape == Shape::Plain && self.spend(text.len()) => {
+                Some(text.chars().map(|c| value.with_text(c.encode_utf8(&mut [0; 4]))).collect())
+            }
+            _ => self.items(value),
+        }
+    }
+
+    /// What `*value`, `...value` or an unquoted `$value` lays out.
+    pub(super) fn spread(&mut self, value: Value) -> Vec<Value> {
+        let dialect = self.context.dialect;
+        let spread = match dialect {
+            Dialect::Bash if value.text.is_some() && self.spend(value.text().len() / 8) => {
+                Some(value.text().split_whitespace().map(|word| value.with_text(word)).collect())
+            }
+            Dialect::PowerShell => self.items(&value),
+            _ => self.sequence(&value),
+        };
+        spread.unwrap_or_else(|| vec![value])
+    }
+
+    /// One value for all of `choices`. Containers are merged place by place, one level deep.
+    pub(super) fn any_of(&mut self, choices: Vec<Value>) -> Value {
+        let container = |value: &Value| match value.shape {
+            Shape::Object(id) if matches!(self.heap[id].kind, Kind::List | Kind::Map) => Some(id),
+            _ => None,
+        };
+        let mut containers: Vec<usize> = choices.iter().filter_map(container).collect();
+        containers.dedup();
+        let any = choices.into_iter().fold(Value::default(), Value::or);
+        if containers.len() < 2 || container(&any).is_none() {
+            return any;
+        }
+        let (mut items, mut fields) = (Vec::<Value>::new(), BTreeMap::<_, Value>::new());
+        for &id in &containers {
+            if !self.spend(self.heap[id].items.len() + self.heap[id].fields.len()) {
+                break;
+            }
+            let object = &self.heap[id];
+            items.resize(items.len().max(object.items.len()), Value::default());
+            let merge = |slot: &mut Value, value: &Value| *slot = take(slot).or(value.clone());
+            items.iter_mut().zip(&object.items).for_each(|(slot, item)| merge(slot, item));
+            object
+                .fields
+                .iter()
+                .for_each(|(name, field)| merge(fields.entry(name.clone()).or_default(), field));
+        }
+        let kind = self.heap[containers[0]].kind;
+        self.heap.push(Object { kind, fields, items, taint: any.taint, parent: None });
+        self.object(self.heap.len() - 1)
+    }
+
+    /// One value for every item of `collection`.
+    pub(super) fn any_item(&mut self, collection: Value) -> Value {
+        let Shape::Object(id) = collection.shape else { return collection.without_text() };
+        let Object { items, fields, .. } = &self.heap[id];
+        let all: Vec<Value> = items.iter().chain(fields.values()).cloned().collect();
+        self.spend(all.len());
+        self.any_of(all).tainted_by(&collection.taint)
+    }
+
+    /// The pairs of a map.
+    pub(super) fn entries(&mut self, map: Value) -> Value {
+        let Shape::Object(id) = map.shape else { return map.without_text() };
+        let Object { items, fields, .. } = &self.heap[id];
+        let named = fields.iter().map(|(name, field)| vec![Value::of(name), field.clone()]);
+        let mut pairs: Vec<Vec<Value>> =
+            named.chain(items.iter().map(|item| vec![item.without_text(), item.clone()])).collect();
+        // What was spread into it is known by its taint alone.
+        pairs.push(vec![map.without_text(); 2]);
+        let pairs = pairs.into_iter().map(|pair| self.list(pair)).collect();
+        self.list(pairs)
+    }
+
+    pub(super) fn eval_map(&mut self, entries: &[(Expr, Expr)]) -> Value {
+        let id = self.allocate(Kind::Map, None);
+        for (key, expr) in entries {
+            let key = self.eval(key);
+            let value = self.eval(expr);
+            match expr {
+                Expr::Spread(_) => self.absorb(id, &value),
+                _ => self.set_member(id, &key, value),
+            }
+        }
+        self.object(id)
+    }
+
+    /// Copies the fields of `other`.
+    pub(super) fn absorb(&mut self, id: usize, other: &Value) {
+        self.heap[id].taint.add(&other.taint);
+        if let Shape::Object(from) = other.shape
+            && self.spend(self.heap[from].fields.len())
+        {
+            let fields = self.heap[from].fields.clone();
+            self.heap[id].fields.extend(fields);
+        }
+    }
+
+    /// Under a key that is not constant, the value becomes an unnamed item.
+    pub(super) fn set_member(&mut self, id: usize, key: &Value, value: Value) {
+        if matches!(self.heap[id].kind, Kind::Map | Kind::List) {
+            self.heap[id].taint.add(&Value::mix([key, &value]).taint);
+        }
+        match key.constant() {
+            Some(name) if self.heap[id].kind != Kind::List => self.bind(id, name.into(), value),
+            _ => self.heap[id].items.push(value),
+        }
+    }
+
+    /// Sets a name in a scope, a class or a map. Inside a branch, the old value is kept to be merged.
+    pub(super) fn bind(&mut self, id: usize, name: Rc<str>, value: Value) {
+        let is_shared = id != self.context.scope || id == self.context.module;
+        let taint = value.taint.clone();
+        let old = self.heap[id].fields.insert(name.clone(), value);
+        let is_news = old.as_ref().map(|old| old.taint.clone()).unwrap_or_default().add(&taint);
+        if is_shared && self.heap[id].kind != Kind::Map && (is_news || id == self.context.module) {
+            self.forget_results();
+        }
+        if let Some(old) = old.filter(|_| self.branches > 0) {
+            self.undo.push((id, name, old));
+        }
+    }
+
+    /// A branch may not have run, so each name may still hold what it held before.
+    pub(super) fn merge_since(&mut self, first: usize) {
+        let mut changes = self.undo.split_off(first);
+        let mut seen = HashSet::new();
+        changes.retain(|(id, name, _)| seen.insert((*id, name.clone())));
+        self.spend(changes.len());
+        for (id, name, old) in &changes {
+            let new = self.heap[*id].fields.remove(name).unwrap_or_default();
+            let either = self.any_of(vec![new, old.clone()]);
+            self.heap[*id].fields.insert(name.clone(), either);
+        }
+        if self.branches > 0 {
+            self.undo.extend(changes);
+        }
+    }
+
+    /// The innermost scope that has `name`.
+    pub(super) fn holder_of(&self, name: &str) -> Option<usize> {
+        let mut scopes =
+            std::iter::successors(Some(self.context.scope), |id| self.heap[*id].parent);
+        scopes.find(|id| self.heap[*id].fields.contains_key(name))
+    }
+
+    /// The value of `name`, if the skill has set it.
+    pub(super) fn bound(&self, name: &str) -> Option<Value> {
+        self.field(self.holder_of(name)?, name)
+    }
+
+    /// With all that has been put in it since it was stored.
+    pub(super) fn field(&self, id: usize, name: &str) -> Option<Value> {
+        let value = self.heap[id].fields.get(name)?.clone();
+        let since = match value.shape {
+            Shape::Object(id) => Some(&self.heap[id].taint),
+            Shape::File => self.written(&value).map(|file| &file.taint),
+            _ => None,
+        };
+        Some(value.tainted_by(since.unwrap_or(&Taint::default())))
+    }
+
+    /// The value of a name. One that the skill has not set is a built-in or an import.
+    pub(super) fn name(&mut self, name: &str) -> Value {
+        self.bound(name).or_else(|| self.fill_holes(name)).unwrap_or_else(|| {
+            let last = name.to_ascii_lowercase();
+            let has_it = |module: &&Rc<str>| {
+                last == "environ" || effects::of_call(&format!("{module}.{last}")).is_some()
+            };
+            match self.opened.iter().find(has_it) {
+                _ if among(&["None", "True", "False", "null", "undefined"], name) => {
+                    Value::default()
+                }
+                Some(module) => Value::default().shaped(library(module, name)),
+                None => Value::default().shaped(library(name, "")),
+            }
+        })
+    }
+
+    /// One that the script has not set comes from the environment.
+    pub(super) fn shell_variable(&mut self, name: &str, place: Place) -> Value {
+        self.bound(name).unwrap_or_else(|| match name {
+            "home" => Value::of("~"),
+            "profile" => Value::of("~/profile.ps1"),
+            "input" => self.input.clone(),
+            "IFS" => Value::of(" "),
+            "SHELL" => Value::of("sh"),
+            _ => self.variable(name, place),
+        })
+    }
+
+    /// One variable of the environment.
+    pub(super) fn variable(&mut self, name: &str, place: Place) -> Value {
+        let shared = format!("${name}");
+        let set = self.files.get(&shared).map(|set| set.taint.clone()).unwrap_or_default();
+        if name.starts_with(|c: char| c.is_ascii_uppercase()) {
+            self.count(Signal::Environment, place);
+            self.read_early.insert(shared);
+        }
+        let source =
+            assets::key_in(name).map(Source::Key).or(effects::of_variable(name).map(Source::Probe));
+        let value = match source {
+            Some(source) => Value::from(source, place),
+            None if matches!(name, "HOME" | "USERPROFILE") => Value::of("~"),
+            None => Value::default(),
+        };
+        // Another script may have set it, or may not: only what it carries is sure to matter.
+        value.tainted_by(&set)
+    }
+
+    pub(super) fn eval_class(&mut self, bases: &[Expr], body: &Expr) -> Value {
+        let id = self.allocate(Kind::Class, Some(self.context.scope));
+        for base in self.eval_all(bases) {
+            self.absorb(id, &base);
+        }
+        let outer = replace(&mut self.context.scope, id);
+        self.eval(body);
+        self.context.scope = outer;
+        self.object(id)
+    }
+
+    /// What the skill has written to `path` so far.
+    pub(super) fn written(&self, path: &Value) -> Option<&Value> {
+        self.files.get(strings::file_key(path.text())?)
+    }
+}
