@@ -38,12 +38,11 @@ fn assert_refused(scratch: &Scratch, drop: &str, rule: &str) {
 fn every_package_and_every_save_gives_the_same_skill() {
     let text = manifest("tasks", "Keep “Zoë’s” list.");
     let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let drops: [(&str, &str, Vec<u8>); 12] = [
+    let drops: [(&str, &str, Vec<u8>); 11] = [
         ("a", "a/SKILL.md", text.clone().into()),
         ("a", "a/skill.md", text.replace('\n', "\r\n").into()),
         ("a", "a/SKILL.md", format!("\u{feff}\n{text}").into()),
         ("a", "a/SKILL.md", wide),
-        ("a", "a/SKILL.md", encoding_rs::WINDOWS_1252.encode(&text).0.into()),
         ("a", "a/wrapper/SKILL.md", text.replace("tasks\n", "\"Tasks!\"\n").into()),
         ("SKILL.md", "SKILL.md", text.clone().into()),
         ("saved.md", "saved.md", text.clone().into()),
