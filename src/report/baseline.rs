@@ -26,9 +26,9 @@ struct Stored {
 /// It quotes nothing, so the file raises no finding where it is itself scanned.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Accepted {
-    /// These two are for whoever reviews the file.
+    /// `file` and `rule` are only for whoever reviews the baseline, and may hold any text.
     file: String,
-    rule: RuleId,
+    rule: Escaped,
     fingerprint: String,
 }
 
@@ -60,7 +60,7 @@ impl Baseline {
             let (file, fingerprint) = (place.uri.clone(), place.fingerprint.clone());
             self.0.insert(
                 fingerprint.clone(),
-                Accepted { file, rule: finding.rule.clone(), fingerprint },
+                Accepted { file, rule: finding.rule.as_str().into(), fingerprint },
             );
         }
     }

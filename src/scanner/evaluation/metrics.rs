@@ -222,11 +222,15 @@ mod tests {
             path: "a".into(),
         };
         let cases: Vec<Case> = rows.iter().map(case).collect();
-        let outcomes = cases.iter().zip(rows).map(|(case, (.., rules))| Outcome {
-            verdict: if rules.is_empty() { Verdict::Passed } else { Verdict::Held },
-            rules: rules.iter().map(|&rule| rule.to_owned().try_into().unwrap()).collect(),
-            suspicious: rules.contains(&HOOK),
-            ..Outcome::new(case)
+        let outcomes = cases.iter().zip(rows).map(|(case, (.., rules))| {
+            let mut outcome = Outcome {
+                verdict: if rules.is_empty() { Verdict::Passed } else { Verdict::Held },
+                suspicious: rules.contains(&HOOK),
+                ..Outcome::new(case)
+            };
+            let reasons = rules.iter().map(|&rule| rule.to_owned().try_into().unwrap());
+            outcome.add_reasons(reasons.collect(), Rules::builtin());
+            outcome
         });
         check(Evaluation::of(&outcomes.collect::<Vec<_>>()));
     }

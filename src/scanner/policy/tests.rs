@@ -28,7 +28,7 @@ fn of_rules(judge: &Judge, rules: &[&str]) -> Verdict {
         judge,
         &rules
             .iter()
-            .map(|rule| Finding::new(&Rules::builtin().named(rule).unwrap().id))
+            .map(|rule| Finding::new(&RuleId::try_from(rule.to_string()).unwrap()))
             .collect::<Vec<_>>(),
     )
 }
