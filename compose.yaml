@@ -92,6 +92,8 @@ services:
     <<: *vault-skills
     build: {context: ., dockerfile: containers/Dockerfile, target: vault-skills, args: [BUILDER_IMAGE]}
     restart: unless-stopped
+    # Otherwise the vault would remember a setting that has been taken out of .env.
+    command: [watch, --other-settings]
     environment:
       <<: *review-settings
       VAULT_SKILLS_LEVEL: ${VAULT_SKILLS_LEVEL:-model}
