@@ -86,7 +86,7 @@ fn a_table_past_its_bound_still_counts_every_skill() {
     let mut finding = case["findings"][0].take();
     finding["detail"] = long.as_str().into();
     let own_rule = |number| {
-        finding["rule"] = format!("{number}{long}").into();
+        finding["rule"] = format!("house.r{number}{}", "a".repeat(6000)).into();
         finding.clone()
     };
     case["findings"] = (0..100).map(own_rule).collect();
