@@ -54,7 +54,9 @@ pub const REPLY: Target = Target {
 pub const CERTIFICATE: Target = Target {
     name: "certificate",
     run: firewall::fuzzing::run,
-    seeds: || firewall::fuzzing::seeds(&files(&["tests/samples/v1", "tests/samples/v2"])),
+    seeds: || {
+        firewall::fuzzing::seeds(&files(&["tests/samples/v2", "tests/samples/release-0.1.0"]))
+    },
 };
 
 /// A fuzzer learns little from a long input.

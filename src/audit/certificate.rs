@@ -24,7 +24,6 @@ pub struct Certificate {
     pub issued: Timestamp,
     pub issuer: Escaped,
     /// It is valid only while the volume's index lists it, so deleting the index hides nothing.
-    #[serde(default)]
     pub indexed: bool,
     pub files: BTreeMap<SafePath, FileRecord>,
     #[serde(flatten)]

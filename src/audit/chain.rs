@@ -62,19 +62,25 @@ pub enum Break {
     Forked(i64),
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum VerifyError {
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error(transparent)]
+    Broken(#[from] Break),
+}
+
 /// Checks a whole export, and returns its last checkpoint.
 pub fn verify(
     export: impl BufRead,
     anchor: &PublicKey,
     earlier: Option<&Checkpoint>,
-) -> io::Result<Result<Checkpoint, Break>> {
+) -> Result<Checkpoint, VerifyError> {
     let mut walk = Walk { at: Mark::start(), signed: None, earlier };
     for line in export.split(b'\n') {
-        if let Err(fault) = walk.step(line?.trim_ascii_end()) {
-            return Ok(Err(fault));
-        }
+        walk.step(line?.trim_ascii_end())?;
     }
-    Ok(walk.finish(anchor))
+    Ok(walk.finish(anchor)?)
 }
 
 struct Walk<'a> {

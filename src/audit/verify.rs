@@ -108,18 +108,6 @@ pub fn read_payload(payload: &[u8]) -> Result<Certificate, Problem> {
     statement::read(payload, PREDICATE_TYPE)
 }
 
-/// The payload of a certificate from before the index, saying that it is indexed. A later one
-/// comes back as it is.
-pub fn as_indexed(payload: &[u8]) -> Result<Vec<u8>, Problem> {
-    if read_payload(payload)?.indexed {
-        return Ok(payload.to_vec());
-    }
-    let mut statement: Value = serde_json::from_slice(payload).map_err(Problem::unreadable)?;
-    let predicate = statement.get_mut("predicate").and_then(Value::as_object_mut);
-    predicate.ok_or(Problem::NoCertificate)?.insert("indexed".into(), true.into());
-    Ok(statement.to_string().into_bytes())
-}
-
 fn read_certificate(folder: &Snapshot, keys: &KeyHistory) -> Result<Verified, Problem> {
     if !folder.is_folder {
         return Err(Problem::NotAFolder);
@@ -132,7 +120,5 @@ fn read_certificate(folder: &Snapshot, keys: &KeyHistory) -> Result<Verified, Pr
     };
     keys.check(&sealed)?;
     let certificate = read_payload(&sealed.payload)?;
-    // An earlier certificate has the id that it will have once it is signed again.
-    let payload = if certificate.indexed { sealed.payload } else { as_indexed(&sealed.payload)? };
-    Ok(Verified { id: Digest::of(&payload), certificate })
+    Ok(Verified { id: Digest::of(&sealed.payload), certificate })
 }

@@ -31,6 +31,11 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// How many skills do not verify. A fault in the index counts as one.
+    pub fn failed(&self) -> usize {
+        self.skills.iter().filter(|skill| skill.outcome.is_err()).count()
+    }
+
     pub fn fail_index(&mut self, problem: Problem) {
         self.skills.push(Audited { name: INDEX_FILE.into(), outcome: Err(vec![problem]) });
     }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 
 use super::flags::{GlobalArgs, VaultArgs};
 use crate::audit::{KeyHistory, KeyRecord, PublicKey};
 use crate::firewall::generate_key_file;
-use crate::firewall::vault::{Layout, Vault};
+use crate::firewall::vault::Vault;
 use crate::report::{JsonList, say};
 
 #[derive(clap::Subcommand)]
@@ -58,21 +58,15 @@ pub enum Command {
 }
 
 pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
-    let existing = |args: &VaultArgs| {
-        let layout = global.load(&[args])?.layout()?;
-        let exists = layout.public_key().exists() || layout.ledger_file().exists();
-        ensure!(exists, "there is no vault with a key here; see `keys generate`");
-        Vault::open(layout)
-    };
+    let existing = |args: &VaultArgs| Vault::open_with_its_key(global.load(&[args])?.layout()?);
     match command {
         Command::Generate { out: Some(path), .. } => print_pem(&generate_key_file(path)?),
         Command::Generate { vault, out: None } => {
             let layout = global.load(&[vault])?.layout()?;
-            ensure!(layout.check_key()?.is_none(), "this vault has a key; see `keys rotate`");
-            print_pem(&Vault::open(layout)?.public_key())
+            print_pem(&Vault::open_with_new_key(layout)?.public_key())
         }
         Command::Show { vault, pem, json } => {
-            let (keys, next) = keys_of(&global.load(&[vault])?.existing_layout()?)?;
+            let (keys, next) = global.load(&[vault])?.reader()?.keys()?;
             match pem {
                 Some(Some(id)) => print_pem(&keys.find(id)?.key),
                 Some(None) => print_pem(keys.current()),
@@ -83,22 +77,22 @@ pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
             let (vault, reason) = (existing(vault)?, reason.as_deref().unwrap_or_default());
             if let Some(path) = to {
                 let next = PublicKey::read(path)?;
-                vault.lock()?.announce(&next, reason)?;
-                let (id, place) = (next.id().short(), vault.layout().private_key());
+                let place = vault.announce_key(&next, reason)?;
+                let id = next.id().short();
                 say(format!("key {id} takes over once its private half is at {}", place.display()))
             } else {
-                vault.lock()?.rotate(reason)?;
+                vault.rotate_key(reason)?;
                 say_current(&vault)
             }
         }
         Command::Revoke { id, vault, reason } => {
             let vault = existing(vault)?;
-            let resigned = vault.lock()?.revoke_key(id, reason)?;
+            let resigned = vault.revoke_key(id, reason)?;
             say(format!("revoked; certificates signed again: {resigned}"))?;
             say_current(&vault)
         }
         Command::Resign(vault) => {
-            say(format!("certificates signed again: {}", existing(vault)?.lock()?.resign()?))
+            say(format!("certificates signed again: {}", existing(vault)?.resign()?))
         }
     }?;
     Ok(true)
@@ -111,14 +105,6 @@ fn print_pem(key: &PublicKey) -> Result<()> {
 fn say_current(vault: &Vault) -> Result<()> {
     let (id, path) = (vault.public_key().id().short(), vault.layout().public_key());
     say(format!("the vault signs with key {id}; give {} to every verifier", path.display()))
-}
-
-/// With the awaited successor. It needs no private key, and writes nothing.
-fn keys_of(layout: &Layout) -> Result<(KeyHistory, Option<KeyRecord>)> {
-    match layout.ledger_file().exists().then(|| layout.ledger()).transpose()? {
-        Some(ledger) if ledger.is_current()? => Ok((ledger.keys()?, ledger.successor()?)),
-        _ => Ok((KeyHistory::new(PublicKey::read(&layout.public_key())?), None)),
-    }
 }
 
 fn list(keys: &KeyHistory, next: Option<&KeyRecord>, json: bool) -> Result<()> {

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::flags::{GlobalArgs, VaultArgs};
-use crate::firewall::monitor::{PolicyInForce, Status, metrics};
+use crate::firewall::monitor::{Status, metrics};
 use crate::firewall::vault::DaemonState;
 use crate::report::{say, text};
 
@@ -21,23 +21,9 @@ pub struct Args {
     metrics: bool,
 }
 
-/// Fails on a fault. Neither work that waits for the operator nor a stopped daemon is one.
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
-    let config = global.load(&[&args.vault])?;
-    let layout = config.layout()?;
-    let mut status = Status::of(&layout)?;
-    match config.models(Some(&layout)).and_then(|models| models.spent_today()) {
-        Ok(usage) => status.spent_today = Some(usage),
-        Err(error) => status.problems.push(format!("{error:#}").into()),
-    }
-    // With no daemon, the policy that counts is the one that the next command would load.
-    let loaded = match &status.policy {
-        Some(_) => config.rules().map(drop),
-        None => (config.policy().and_then(|policy| PolicyInForce::of(&policy, config.limits)))
-            .map(|policy| status.policy = Some(policy)),
-    };
-    status.problems.extend(loaded.err().map(|error| format!("{error:#}").into()));
-    let ok = status.problems.is_empty();
+    let status = global.load(&[&args.vault])?.status()?;
+    let ok = status.is_ok();
     if args.json {
         let mut json = json!({"version": 1, "ok": ok});
         let fields = serde_json::from_value::<serde_json::Map<_, _>>(json!(status))?;

@@ -2,12 +2,14 @@
 //!
 //! A flag beats a variable, which beats the user's config file, which beats the vault's own.
 
+mod doctor;
 mod layers;
 mod limits;
 mod models;
 mod review;
 mod role;
 mod settings;
+mod status;
 mod variables;
 mod vault_file;
 mod vault_record_v1;
@@ -19,12 +21,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use confique::{Config as _, Layer as _};
 
+pub use self::doctor::Check;
 use self::layers::merge;
 use self::settings::{Layer, Settings};
 pub use self::settings::{Level, LogFormat};
 use crate::firewall::daemon::Pace;
 use crate::firewall::monitor::{Monitor, Webhook};
-use crate::firewall::vault::Layout;
+use crate::firewall::vault::{Layout, VaultReader};
 use crate::scanner::Scanner;
 use crate::scanner::policy::PolicySource;
 use crate::skill::{Limits, RewordPlan, Rules, read_rule_folders};
@@ -97,6 +100,10 @@ impl Config {
     pub fn existing_layout(&self) -> Result<Layout> {
         let layout = self.layout()?;
         layout.require().map(|()| layout)
+    }
+
+    pub fn reader(&self) -> Result<VaultReader> {
+        VaultReader::open(&self.layout()?)
     }
 
     /// The built-in rules and the operator's.

@@ -83,7 +83,6 @@ impl Config {
         let layout = vault.layout();
         let file = path(layout);
         let save = || -> Result<()> {
-            let _one_writer = vault.lock()?;
             let before =
                 if file.exists() { saved_text::read(&fs::read(&file)?)? } else { String::new() };
             let mut document: DocumentMut = before.parse()?;
@@ -102,7 +101,9 @@ impl Config {
             let old_record = vault_record_v1::path(layout);
             Ok(old_record.exists().then(|| fs::remove_file(old_record)).transpose().map(drop)?)
         };
-        save().with_context(|| format!("cannot save the settings in {}", file.display()))
+        vault
+            .exclusively(save)
+            .with_context(|| format!("cannot save the settings in {}", file.display()))
     }
 
     /// The given settings, with absolute paths and without secrets. A lowered limit is left out,

@@ -10,7 +10,7 @@ use super::vault::{self, Entry, Receipt};
 use super::{Firewall, Progress};
 use crate::audit;
 use crate::scanner::policy::{Report, Verdict};
-use crate::scanner::{Arrival, DropOrigin, Inspection, Judged, Reviewed};
+use crate::scanner::{Arrival, DropOrigin, Inspection, Judged, RecordedOrigin, Reviewed};
 use crate::skill::{Escaped, Finding, Origin, Snapshot};
 
 impl Firewall {
@@ -25,7 +25,7 @@ impl Firewall {
         progress.begin_try(&self.vault)?;
         let origin = match &drop.snapshot {
             Ok(snapshot) => vault::origin_of(self.vault.layout(), snapshot.digest())?,
-            Err(_) => Ok(Origin::Local),
+            Err(_) => RecordedOrigin::Known(Origin::Local),
         };
         self.certify_from(drop, DropOrigin { origin, collection: None }, progress, tell)?;
         progress.unsure_after = None;

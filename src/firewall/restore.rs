@@ -2,17 +2,16 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::Firewall;
 use super::vault::Packed;
-use super::{Firewall, Progress};
-use crate::scanner::policy::Report;
-use crate::scanner::{Arrival, DropOrigin, Inspected, Inspection, Scanner};
+use crate::scanner::{Arrival, DropOrigin, Inspected, Scanner};
 use crate::skill::{Escaped, Snapshot};
 
 /// Bytes that are known to have the digest that was recorded for them.
 pub struct Restored {
     pub snapshot: Snapshot,
-    source: Escaped,
-    origin: DropOrigin,
+    pub(super) source: Escaped,
+    pub(super) origin: DropOrigin,
 }
 
 impl Packed {
@@ -34,28 +33,11 @@ impl Packed {
 
 impl Firewall {
     /// Inspects one skill as if it were dropped, with its origin and ruling, and writes nothing.
-    pub fn inspect_restored(&self, restored: Restored) -> Result<Inspected<'_>> {
+    pub(super) fn inspect_restored(&self, restored: Restored) -> Result<Inspected<'_>> {
         let Restored { snapshot, source, origin } = restored;
         let drop = Arrival { source, snapshot: Ok(snapshot) };
         let mut skill = self.scanner.inspect_one(drop, origin)?;
         self.apply_ruling(&mut skill)?;
         Ok(skill)
-    }
-
-    /// Sends it through every stage again, as if it had just been dropped.
-    pub fn certify_restored(
-        &self,
-        Restored { snapshot, source, origin }: Restored,
-        tell: impl FnMut(Report) -> Result<()>,
-    ) -> Result<()> {
-        let drop = Arrival { source, snapshot: Ok(snapshot) };
-        self.certify_from(drop, origin, &mut Progress::default(), tell)
-    }
-
-    /// Keeps all that `restore` needs of a skill that is about to be published.
-    pub(super) fn keep_original(&self, skill: &Inspection) -> Result<()> {
-        let Some(original) = skill.original() else { return Ok(()) };
-        self.vault.keep_original(original)?;
-        self.vault.label_original(original, &skill.report())
     }
 }

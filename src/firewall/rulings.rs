@@ -11,19 +11,19 @@ impl Firewall {
     /// Applies the operator's ruling on these bytes, if there is one.
     pub(super) fn apply_ruling(&self, skill: &mut Inspected) -> Result<()> {
         let Some(digest) = skill.digest() else { return Ok(()) };
-        let rulings = self.vault.layout().rulings();
-        let ruling = match (rulings.on(digest)?, skill.identity()) {
+        let ruling_on = |bytes| self.vault.read(|ledger| ledger.ruling_on(bytes));
+        let ruling = match (ruling_on(digest)?, skill.identity()) {
             // The same files in another wrapping stay rejected. An approval never carries over,
             // since this digest is only a worker's word.
             (None, Some(identity)) => {
-                rulings.on(identity.content_digest)?.filter(|it| matches!(it, Ruling::Rejected(_)))
+                ruling_on(identity.content_digest)?.filter(|it| matches!(it, Ruling::Rejected(_)))
             }
             (ruling, _) => ruling,
         };
         match ruling {
             Some(Ruling::Approved(approval)) => skill.apply_approval(approval),
             // To refuse a copy of a certified skill is no judgement on that skill.
-            Some(Ruling::Rejected(Rejection { original: Some(copy), .. }))
+            Some(Ruling::Rejected(Rejection { original: copy, .. }))
                 if copy != digest && self.was_certified_and_not_ended(skill)? => {}
             Some(Ruling::Rejected(Rejection { decided, .. })) => {
                 let cause = format!("at {:.0}: {}", decided.time, decided.reason);
@@ -36,11 +36,10 @@ impl Firewall {
 
     fn was_certified_and_not_ended(&self, skill: &Inspected) -> Result<bool> {
         let Some(identity) = skill.identity() else { return Ok(false) };
-        let versions = self.vault.layout().versions();
-        let history = versions.of(&identity.name)?;
+        let history = self.vault.layout().versions().of(&identity.name)?;
         match history.iter().rfind(|it| Some(it.certificate.provenance.original) == skill.digest())
         {
-            Some(kept) => Ok(versions.ending(kept)?.is_none()),
+            Some(kept) => Ok(self.vault.read(|ledger| ledger.ending(kept))?.is_none()),
             None => Ok(false),
         }
     }

@@ -1,6 +1,7 @@
 //! Results as people and programs read them: text, JSON, SARIF and HTML.
 
 mod baseline;
+pub mod case;
 pub mod evaluation;
 pub mod html;
 mod json;
@@ -8,6 +9,7 @@ mod places;
 pub mod rebuild;
 mod review;
 mod sarif;
+mod snippet;
 pub mod text;
 
 use std::collections::BTreeMap;

@@ -24,8 +24,8 @@ use self::model::Models;
 use self::policy::{Policy, PolicySource};
 use self::review::Panel;
 pub use self::stages::{
-    ClearanceRecord, Cleared, DropOrigin, Inspected, Inspection, Judged, Published, Reviewed,
-    Traits,
+    ClearanceRecord, Cleared, DropOrigin, Inspected, Inspection, Judged, Published, RecordedOrigin,
+    Reviewed, Traits,
 };
 pub use self::tasks::ViewError;
 #[cfg(any(test, fuzzing))]

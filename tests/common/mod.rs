@@ -6,6 +6,7 @@ pub mod daemon;
 pub mod feishu;
 pub mod pages;
 pub mod registry;
+mod released;
 pub mod review;
 pub mod rewording;
 pub mod server;

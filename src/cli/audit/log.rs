@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 fn event() -> impl TypedValueParser<Value = Event> {
-    PossibleValuesParser::new(Event::ALL.iter().map(|event| event.as_str()))
+    PossibleValuesParser::new(Event::known().map(Event::as_str))
         .try_map(|word| serde_json::from_value::<Event>(word.into()))
 }
 
@@ -83,14 +83,9 @@ impl Args {
 }
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
-    let ledger = global.load(&[&args.vault])?.existing_layout()?.ledger()?;
-    if args.json && !ledger.is_current()? {
-        tracing::warn!(
-            "this ledger is not signed yet; it will be when the vault is next written to"
-        );
-    }
+    let reader = global.load(&[&args.vault])?.reader()?;
     let mut lines = Vec::new();
-    for line in ledger.lines_after(args.after.into(), u32::MAX)? {
+    for line in reader.ledger()?.lines_after(args.after.into(), u32::MAX)? {
         if args.admits(&line.entry()?) {
             lines.push(line);
         }

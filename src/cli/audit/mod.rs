@@ -1,4 +1,4 @@
-//! `audit`: the auditor's desk.
+//! `audit`: signatures and the ledger.
 
 mod log;
 mod verify;
@@ -29,7 +29,7 @@ pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
         Command::Log(args) => log::run(args, global).map(|()| true),
         Command::VerifyLog(args) => global.load(&[]).and_then(|_| verify_log::run(args)),
         Command::Checkpoint(vault) => {
-            let checkpoint = global.load(&[vault])?.existing_layout()?.ledger()?.checkpoint()?;
+            let checkpoint = global.load(&[vault])?.reader()?.ledger()?.checkpoint()?;
             let checkpoint = checkpoint.context("the ledger has no signed entry yet")?;
             say(String::from_utf8_lossy(&checkpoint)).map(|()| true)
         }

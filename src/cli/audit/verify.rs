@@ -52,7 +52,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let key = PublicKey::read(&args.key)?;
     let mut audit = audit_volume(&args.path, &key, &limits)?;
     args.freshness.read()?.check(&mut audit);
-    let failed = audit.skills.iter().filter(|skill| skill.outcome.is_err()).count();
+    let failed = audit.failed();
     let current = audit.index.as_ref().map(|index| index.checkpoint.keys.current());
     if let Some(current) = current.filter(|&current| *current != key) {
         let id = current.id().short();

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::audit::{Checkpoint, PublicKey, chain};
+use crate::audit::chain::{self, VerifyError};
+use crate::audit::{Checkpoint, PublicKey};
 use crate::report::say;
 
 #[derive(clap::Args)]
@@ -37,9 +38,12 @@ pub fn run(args: &Args) -> Result<bool> {
         chain::verify(io::stdin().lock(), &key, earlier.as_ref())
     } else {
         fs::File::open(&args.export)
+            .map_err(VerifyError::from)
             .and_then(|file| chain::verify(BufReader::new(file), &key, earlier.as_ref()))
     };
-    let outcome = outcome.with_context(|| format!("cannot read {}", args.export.display()))?;
+    if let Err(VerifyError::Unreadable(error)) = outcome {
+        return Err(error).with_context(|| format!("cannot read {}", args.export.display()));
+    }
 
     match &outcome {
         _ if args.json => {

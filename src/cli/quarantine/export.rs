@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Which;
 use crate::cli::flags::GlobalArgs;
-use crate::firewall::vault::{Event, Vault};
+use crate::firewall::vault::Vault;
 use crate::report::say;
 use crate::skill::Escaped;
 
@@ -34,7 +34,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
     let mut original =
         File::open(&packed).with_context(|| format!("cannot read {}", packed.display()))?;
     let vault = Vault::open(layout)?;
-    let record = || vault.lock()?.record(case.entry(Event::Exported, ""));
+    let record = || vault.record_export(&case);
 
     let Some(path) = out else {
         record()?;

@@ -5,7 +5,6 @@ mod export;
 mod list;
 mod prune;
 mod show;
-mod snippet;
 
 use anyhow::Result;
 

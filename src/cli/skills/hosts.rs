@@ -1,20 +1,13 @@
 //! `skills hosts`: an allowlist for the agent's egress proxy, from verified certificates.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use url::Host;
 
 use crate::audit::{PublicKey, audit_volume};
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::report::{JsonList, say, text};
-use crate::skill::{CapabilityKind, Escaped, SkillName};
-use crate::sources::is_public;
-
-/// Names that lead to the proxy's own machine or network.
-const LOCAL_DOMAINS: &[&str] = &["localhost", "local", "localdomain", "internal", "lan", "arpa"];
+use crate::report::{JsonList, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,30 +42,9 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let layout = || config.existing_layout();
     let volume = args.volume.clone().map_or_else(|| layout().map(|it| it.certified()), Ok)?;
     let key = args.key.clone().map_or_else(|| layout().map(|it| it.public_key()), Ok)?;
-    let mut hosts: BTreeMap<String, BTreeSet<SkillName>> = BTreeMap::new();
-    let mut ok = true;
-    for audited in audit_volume(&volume, &PublicKey::read(&key)?, &config.limits)?.skills {
-        let certificate = match audited.outcome {
-            Ok(certificate) => certificate,
-            Err(problems) => {
-                tracing::error!("left out {}: {}", audited.name, text::list(&problems));
-                ok = false;
-                continue;
-            }
-        };
-        let capabilities = certificate.provenance.capabilities.iter();
-        for host in capabilities.filter(|it| it.kind == CapabilityKind::Host) {
-            hosts.entry(host.value().into()).or_default().insert(certificate.name.clone());
-        }
-    }
-    hosts.retain(|host, skills| {
-        let fit = is_fit(host);
-        if !fit {
-            let (host, skills) = (Escaped::new(host), text::list(&Vec::from_iter(skills.iter())));
-            tracing::warn!("left out {host}, of {skills}: it is not a public host");
-        }
-        fit
-    });
+    let audit = audit_volume(&volume, &PublicKey::read(&key)?, &config.limits)?;
+    let ok = audit.failed() == 0;
+    let hosts = audit.public_hosts();
 
     match if args.json { Format::Json } else { args.format } {
         Format::List => hosts.keys().try_for_each(say)?,
@@ -92,39 +64,4 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
         }
     }
     Ok(ok)
-}
-
-/// A skill chooses these words, so none may be a wildcard, an option or a way into the proxy's
-/// own network.
-fn is_fit(host: &str) -> bool {
-    let is_label = |label: &str| {
-        label.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    };
-    let has_public_name =
-        || host.rsplit_once('.').is_some_and(|(_, last)| !LOCAL_DOMAINS.contains(&last));
-    match Host::parse(host) {
-        Ok(Host::Domain(name)) => {
-            name == host && host.split('.').all(is_label) && has_public_name()
-        }
-        Ok(Host::Ipv4(address)) => address.to_string() == host && is_public(address.into()),
-        _ => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_fit;
-
-    #[test]
-    fn only_a_plain_public_host_is_fit() {
-        for host in ["api.tasks.example", "xn--bcher-kva.example", "11.0.0.1"] {
-            assert!(is_fit(host), "{host}");
-        }
-        let unfit = ".example *.a.example -i.example b_nk.example a..example \"/etc/x.list\" a.example#b \
-                     localhost a.localhost db.internal example 127.0.0.1 10.0.0.1 0x7f.1 127.1 [::1]";
-        for host in unfit.split(' ') {
-            assert!(!is_fit(host), "{host}");
-        }
-    }
 }

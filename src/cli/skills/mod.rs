@@ -8,11 +8,9 @@ mod show;
 use anyhow::{Context, Result};
 
 use super::flags::{GlobalArgs, VaultArgs};
-use crate::config::Config;
 use crate::firewall::Firewall;
-use crate::firewall::vault::{Layout, Vault};
 use crate::report::{say, text};
-use crate::scanner::{Judged, Scanner};
+use crate::scanner::Judged;
 use crate::skill::{Severity, SkillName};
 
 #[derive(clap::Subcommand)]
@@ -66,20 +64,21 @@ pub struct Change {
 
 pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     match command {
-        Command::List(common) => {
-            show::list(&Vault::open(with_a_ledger(&global.load(&[&common.vault])?)?)?, common.json)
-        }
+        Command::List(common) => show::list(&global.load(&[&common.vault])?.reader()?, common.json),
         Command::History { name, common } => {
-            let firewall = open(&global.load(&[&common.vault])?, Config::scanner_for_unpacking)?;
-            show::history(&firewall.history(name)?, common.json)
+            show::history(&global.load(&[&common.vault])?.reader()?.history(name)?, common.json)
         }
-        Command::Diff(args) => diff::run(args, global),
+        Command::Diff(args) => diff::run(args, global).map(|()| true),
         Command::Remove(Change { name, reason, vault }) => {
-            open(&global.load(&[vault])?, Config::scanner_for_unpacking)?.remove(name, reason)?;
+            let config = global.load(&[vault])?;
+            let scanner = config.scanner_for_unpacking()?;
+            Firewall::open_existing(scanner, config.layout()?)?.remove(name, reason)?;
             say(format!("removed    {name}")).map(|()| true)
         }
         Command::Rollback { change: Change { name, reason, vault }, to } => {
-            match open(&global.load(&[vault])?, Config::scanner)?.roll_back(name, *to, reason)? {
+            let config = global.load(&[vault])?;
+            let firewall = Firewall::open_existing(config.scanner()?, config.layout()?)?;
+            match firewall.roll_back(name, *to, reason)? {
                 Judged::Passed(number) => {
                     say(format!("version {number} of {name} is in service")).map(|()| true)
                 }
@@ -92,17 +91,6 @@ pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
         Command::Recheck(args) => recheck::run(args, global),
         Command::Hosts(args) => hosts::run(args, global),
     }
-}
-
-/// Only intake may start a ledger.
-fn with_a_ledger(config: &Config) -> Result<Layout> {
-    let layout = config.existing_layout()?;
-    layout.ledger().map(|_| layout)
-}
-
-fn open(config: &Config, scanner: fn(&Config) -> Result<Scanner>) -> Result<Firewall> {
-    let layout = with_a_ledger(config)?;
-    Firewall::open(scanner(config)?, layout)
 }
 
 fn skill_name(text: &str) -> Result<SkillName> {

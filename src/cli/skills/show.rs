@@ -4,13 +4,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::audit::Certificate;
-use crate::firewall::Standing;
-use crate::firewall::vault::{Ending, Vault};
+use crate::firewall::vault::{VaultReader, Version};
 use crate::report::{JsonList, say};
 use crate::skill::Origin;
 
-pub fn list(vault: &Vault, json: bool) -> Result<bool> {
-    let serving = vault.lock()?.ledger().certificates()?;
+pub fn list(vault: &VaultReader, json: bool) -> Result<bool> {
+    let serving = vault.ledger()?.certificates()?;
     let mut certificates: Vec<_> = serving.into_iter().map(|it| it.certificate).collect();
     certificates.sort_by(|one, other| one.name.cmp(&other.name));
     if json {
@@ -28,11 +27,10 @@ pub fn list(vault: &Vault, json: bool) -> Result<bool> {
     Ok(true)
 }
 
-pub fn history(history: &[Standing], json: bool) -> Result<bool> {
+pub fn history(history: &[Version], json: bool) -> Result<bool> {
     let mut list = JsonList::new("versions");
-    for Standing { kept, in_service, ending } in history {
-        let state =
-            if *in_service { "in service" } else { ending.map_or("replaced", Ending::as_str) };
+    for version @ Version { kept, .. } in history {
+        let state = version.state();
         if json {
             let mut fields = fields(&kept.certificate);
             fields["number"] = kept.number.into();

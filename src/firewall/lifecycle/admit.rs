@@ -8,7 +8,7 @@ use super::update::Candidate;
 use crate::audit::Provenance;
 use crate::firewall::Firewall;
 use crate::firewall::signing::Signed;
-use crate::firewall::vault::{Entry, Lock, Receipt};
+use crate::firewall::vault::{Entry, Label, Lock, Receipt, Update};
 use crate::scanner::policy::{Report, Verdict};
 use crate::scanner::{Cleared, Inspection, Judged, Reviewed};
 use crate::skill::{RebuildLevel, Rewording};
@@ -33,7 +33,7 @@ impl Firewall {
             Judged::Passed(cleared) => cleared,
             Judged::Stopped(held) => return Ok(Judged::Stopped(held)),
         };
-        self.keep_original(skill)?;
+        skill.original().map(|original| self.vault.keep_original(original)).transpose()?;
 
         let lock = self.vault.lock()?;
         if let Some(same) = self.unchanged(&lock, skill)? {
@@ -45,7 +45,10 @@ impl Firewall {
             Judged::Stopped(held) => return Ok(Judged::Stopped(held)),
         };
         let check = |folder: &Path| self.check_published(folder, skill, &signed);
-        let faults = lock.publish(&signed, Entry { receipt, ..Entry::on(&report) }, check)?;
+        let label = skill.original().map(|original| Label::of(original, &report));
+        let label = label.map(|label| Update::Label(signed.certificate(), label));
+        let entry = Entry { receipt, ..Entry::on(&report) };
+        let faults = lock.publish(&signed, entry, label.as_slice(), check)?;
         if !faults.is_empty() {
             return Ok(skill.report_with(&faults).into());
         }

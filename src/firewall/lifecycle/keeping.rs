@@ -8,22 +8,6 @@ use crate::firewall::vault::{Kept, Lock};
 use crate::skill::{Limits, MANIFEST_FILE, SkillName, Snapshot};
 
 impl Firewall {
-    /// Takes in the skills of a vault that kept no versions. Does nothing the second time.
-    pub fn keep_earlier_skills(&self) -> Result<()> {
-        self.keep_all(&self.vault.lock()?)
-    }
-
-    pub(super) fn keep_all(&self, lock: &Lock) -> Result<()> {
-        let versions = lock.layout().versions();
-        if versions.is_complete()? {
-            return Ok(());
-        }
-        for name in lock.ledger().in_service()?.keys() {
-            self.kept_in_service(lock, name)?;
-        }
-        versions.set_complete()
-    }
-
     /// The version in service and its folder as it was signed. A missing or damaged copy is made
     /// again from the volume. `None` if there is no such skill, or neither copy is sound.
     pub(super) fn kept_in_service(
@@ -33,8 +17,7 @@ impl Firewall {
     ) -> Result<Option<(Kept, Snapshot)>> {
         let Some(serving) = lock.ledger().serving(name)? else { return Ok(None) };
         let versions = lock.layout().versions();
-        if let Some(kept) =
-            versions.of(name)?.into_iter().find(|kept| kept.is_of(&serving.certificate))
+        if let Some(kept) = versions.find(&serving.certificate)?
             && let Some(folder) = versions.folder(&kept)?
         {
             return Ok(Some((kept, folder)));
@@ -45,7 +28,7 @@ impl Firewall {
         let Ok(folder) = Snapshot::read(&path, &limits.for_published()) else { return Ok(None) };
         let skill = folder.clone().without_certificate();
         if skill.digest() != serving.certificate.digest
-            || lock.check(name.as_str(), &limits)?.is_err()
+            || !lock.check(name.as_str(), &limits)?.is_empty()
         {
             return Ok(None);
         }

@@ -3,6 +3,7 @@
 mod admit;
 mod difference;
 mod keeping;
+mod on_demand;
 mod operate;
 mod progress;
 mod recheck;
@@ -11,9 +12,9 @@ mod update;
 
 use serde::Serialize;
 
-pub use self::operate::Standing;
+pub use self::on_demand::{RecheckEvent, RecheckSummary};
 pub use self::progress::Progress;
-pub use self::recheck::Which;
+pub(super) use self::recheck::Which;
 use crate::skill::Escaped;
 
 /// Something that the vault did, or could not do, about a published skill.
@@ -25,8 +26,9 @@ pub struct Incident {
     pub cause: Escaped,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Action {
     Repaired,
     Withdrawn,
@@ -43,12 +45,7 @@ impl Incident {
 
 impl Action {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Repaired => "repaired",
-            Self::Withdrawn => "withdrawn",
-            Self::Revoked => "revoked",
-            Self::Unchecked => "unchecked",
-        }
+        self.into()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::firewall::vault::{Entry, Receipt, Vault};
+use crate::firewall::vault::{Entry, Ledger, Receipt, Vault};
 use crate::scanner::policy::Verdict;
 use crate::skill::Digest;
 
@@ -51,7 +51,7 @@ impl Progress {
             let recorded = vault.lock()?.ledger().verdicts_on(&[arrival], sequence)?;
             recorded.iter().for_each(|it| self.note(it));
         }
-        self.unsure_after = Some(vault.recent_sequence()?);
+        self.unsure_after = Some(vault.read(Ledger::last_sequence)?);
         Ok(())
     }
 

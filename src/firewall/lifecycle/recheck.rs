@@ -1,12 +1,10 @@
 //! Inspecting published skills again, and revoking those that fail today's rules or policy.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result, ensure};
 
 use super::{Action, Incident, joined};
 use crate::audit::{Certificate, ISSUER};
-use crate::firewall::vault::{self, Ending, Event, Kept, Vault};
+use crate::firewall::vault::{self, Ending, Event, Kept, Update, Vault};
 use crate::firewall::{Firewall, trial};
 use crate::scanner::policy::Report;
 use crate::scanner::{Arrival, Inspected, Published};
@@ -20,7 +18,7 @@ pub enum Which<'a> {
     Named(&'a [SkillName]),
 }
 
-enum Outcome {
+enum RecheckResult {
     Passed,
     /// It left service, or was replaced, in the meantime.
     Gone,
@@ -45,14 +43,14 @@ impl Firewall {
     }
 
     /// Gives the number of skills that it looked at.
-    pub fn recheck(
+    pub(in crate::firewall) fn recheck(
         &self,
         which: Which,
         mut tell: impl FnMut(Incident) -> Result<()>,
     ) -> Result<usize> {
-        let (basis, versions) = (self.basis()?, self.vault.layout().versions());
+        let basis = self.basis()?;
         let in_service = self.vault.lock()?.ledger().in_service()?;
-        let known: HashSet<Digest> = versions.rechecked(basis)?.into_iter().collect();
+        let known = self.vault.read(|ledger| ledger.passed(basis))?;
         let (mut passed, mut due) = (Vec::new(), Vec::new());
         for (name, &id) in &in_service {
             let is_fresh = || -> Result<bool> {
@@ -80,10 +78,10 @@ impl Firewall {
                     self.recheck_one(name, id, is_last_try)
                 };
                 match outcome.unwrap_or_else(|error| unchecked_for(name, &error)) {
-                    Outcome::Passed => passed.push(id),
-                    Outcome::Gone => {}
-                    Outcome::WorkerFailed => failed.push((name, id)),
-                    Outcome::Incident(incident) => {
+                    RecheckResult::Passed => passed.push(id),
+                    RecheckResult::Gone => {}
+                    RecheckResult::WorkerFailed => failed.push((name, id)),
+                    RecheckResult::Incident(incident) => {
                         revoked += usize::from(incident.action == Action::Revoked);
                         unchecked += usize::from(incident.action == Action::Unchecked);
                         tell(incident)?;
@@ -93,22 +91,24 @@ impl Firewall {
             due = failed;
         }
 
-        let lock = self.vault.lock()?;
-        if looked_at > 0 {
-            let counts = format!("{looked_at} inspected, {revoked} revoked, {unchecked} unchecked");
-            lock.record(vault::Entry::new(Event::Rechecked).detail(counts))?;
-        }
-        if passed.len() != known.len() || !passed.iter().all(|id| known.contains(id)) {
-            versions.set_rechecked(basis, passed)?;
+        let counts = format!("{looked_at} inspected, {revoked} revoked, {unchecked} unchecked");
+        let entry = (looked_at > 0).then(|| vault::Entry::new(Event::Rechecked).detail(counts));
+        if entry.is_some() || known != passed.iter().copied().collect() {
+            self.vault.lock()?.record_with(entry, &[Update::Passed { basis, ids: &passed }])?;
         }
         Ok(looked_at)
     }
 
-    fn recheck_one(&self, name: &SkillName, id: Digest, is_last_try: bool) -> Result<Outcome> {
+    fn recheck_one(
+        &self,
+        name: &SkillName,
+        id: Digest,
+        is_last_try: bool,
+    ) -> Result<RecheckResult> {
         let (kept, folder) = {
             let lock = self.vault.lock()?;
             if lock.ledger().serving(name)?.is_none_or(|serving| serving.id != id) {
-                return Ok(Outcome::Gone);
+                return Ok(RecheckResult::Gone);
             }
             self.kept_in_service(&lock, name)?.context("there is no sound copy of it")?
         };
@@ -134,7 +134,7 @@ impl Firewall {
         if report.verdict.is_success() {
             let partly =
                 |error: anyhow::Error| Err(error.context("only its published files passed"));
-            return lost.map_or(Ok(Outcome::Passed), partly);
+            return lost.map_or(Ok(RecheckResult::Passed), partly);
         }
         // What a worker found before it failed still counts. What follows from its failure does not.
         let found = |rule: &RuleId| {
@@ -145,14 +145,16 @@ impl Firewall {
             && reasons.contains(rule!("worker.failed"))
             && !skill.report().reasons().iter().any(found)
         {
-            return Ok(Outcome::WorkerFailed);
+            return Ok(RecheckResult::WorkerFailed);
         }
         revoke(&self.vault, &kept, &report, skill.original())
     }
 
     /// With the origin that it was certified under, and the operator's ruling on it.
     pub(super) fn inspect_original(&self, certificate: &Certificate) -> Result<Inspected<'_>> {
-        let restored = self.vault.layout().original_of(certificate)?.restore(&self.scanner)?;
+        let label = self.vault.read(|ledger| ledger.label(certificate))?;
+        let restored =
+            self.vault.layout().original_of(certificate, label).restore(&self.scanner)?;
         let skill = self.inspect_restored(restored)?;
         let named_alike = skill.identity().is_none_or(|it| it.name == certificate.name);
         ensure!(named_alike, "its original no longer opens under the same name");
@@ -180,21 +182,21 @@ fn revoke(
     kept: &Kept,
     report: &Report,
     original: Option<&Snapshot>,
-) -> Result<Outcome> {
+) -> Result<RecheckResult> {
     let (name, lock) = (&kept.certificate.name, vault.lock()?);
     if lock.ledger().serving(name)?.is_none_or(|serving| !kept.is_of(&serving.certificate)) {
-        return Ok(Outcome::Gone);
+        return Ok(RecheckResult::Gone);
     }
     let quarantine = lock.set_aside(report, original);
-    vault.layout().versions().end(kept, Ending::Revoked)?;
     let entry = vault::Entry::about(Event::Revoked, report).named(name);
     let rebuilt = Some(kept.certificate.digest);
-    lock.withdraw(name.as_str(), vault::Entry { quarantine, rebuilt, ..entry })?;
+    let entry = vault::Entry { quarantine, rebuilt, ..entry };
+    lock.withdraw(name.as_str(), entry, &[Update::End(kept, Ending::Revoked)])?;
     let (name, cause) = (name.as_str().into(), joined(report.reasons()));
-    Ok(Outcome::Incident(Incident { name, action: Action::Revoked, cause }))
+    Ok(RecheckResult::Incident(Incident { name, action: Action::Revoked, cause }))
 }
 
-fn unchecked_for(name: &SkillName, error: &anyhow::Error) -> Outcome {
+fn unchecked_for(name: &SkillName, error: &anyhow::Error) -> RecheckResult {
     let (name, cause) = (name.as_str().into(), format!("{error:#}").into());
-    Outcome::Incident(Incident { name, action: Action::Unchecked, cause })
+    RecheckResult::Incident(Incident { name, action: Action::Unchecked, cause })
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Action, Incident, joined};
 use crate::audit::Problem;
 use crate::firewall::Firewall;
-use crate::firewall::vault::{Ending, Entry, Event, Lock, durable};
+use crate::firewall::vault::{Ending, Entry, Event, Lock, Update, durable};
 use crate::scanner::Arrival;
 use crate::scanner::policy::Report;
 use crate::skill::{Escaped, Finding, Origin, RuleId, SkillName, Snapshot};
@@ -63,24 +63,22 @@ impl Firewall {
         let done =
             |action| Ok(Some(Incident { name: shown.clone(), action, cause: cause.clone() }));
         let Some(serving) = serving else {
-            lock.withdraw(folder, tampered)?;
+            lock.withdraw(folder, tampered, &[])?;
             return done(Action::Withdrawn);
         };
 
         lock.record(tampered)?;
-        match kept.map(|(_, signed)| lock.republish(&signed, entry(Event::Repaired))) {
-            Some(Ok(_)) => return done(Action::Repaired),
+        match kept.map(|(_, signed)| lock.republish(&signed, entry(Event::Repaired), &[])) {
+            Some(Ok(())) => return done(Action::Repaired),
             Some(Err(error)) => {
                 let error = Escaped::from(format!("{error:#}"));
                 tracing::error!(skill = %shown, "cannot put it back: {error}");
             }
             None => {}
         }
-        let versions = lock.layout().versions();
-        let history = versions.of(&serving.certificate.name)?;
-        let damaged = history.iter().find(|kept| kept.is_of(&serving.certificate));
-        damaged.map(|kept| versions.end(kept, Ending::Revoked)).transpose()?;
-        lock.withdraw(folder, entry(Event::Revoked))?;
+        let damaged = lock.layout().versions().find(&serving.certificate)?;
+        let ending = damaged.as_ref().map(|kept| Update::End(kept, Ending::Revoked));
+        lock.withdraw(folder, entry(Event::Revoked), ending.as_slice())?;
         done(Action::Withdrawn)
     }
 
@@ -96,13 +94,12 @@ impl Firewall {
 
     fn faults(&self, lock: &Lock, folder: &OsStr) -> Result<Faults> {
         let path = lock.layout().certified().join(folder);
-        Ok(match lock.check(folder, &self.volume_limits())? {
-            Ok(_) => Faults { causes: durable::deviations(&path)?, is_foreign: false },
-            Err(problems) => Faults {
-                causes: problems.iter().map(ToString::to_string).collect(),
-                is_foreign: problems.iter().any(brings_content),
-            },
-        })
+        let problems = lock.check(folder, &self.volume_limits())?;
+        let causes = match problems.is_empty() {
+            true => durable::deviations(&path)?,
+            false => problems.iter().map(ToString::to_string).collect(),
+        };
+        Ok(Faults { causes, is_foreign: problems.iter().any(brings_content) })
     }
 }
 

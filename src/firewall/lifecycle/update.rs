@@ -36,17 +36,15 @@ impl Firewall {
     /// The findings that come of what the vault holds, and not of the skill alone.
     pub(super) fn objections(&self, lock: &Lock, new: &Candidate) -> Result<Vec<Finding>> {
         let Some(name) = &new.report.name else { return Ok(Vec::new()) };
-        self.keep_all(lock)?;
         let in_service = self.kept_in_service(lock, name)?.map(|(kept, _)| kept);
-        let versions = lock.layout().versions();
-        let history = versions.of(name)?;
+        let history = lock.layout().versions().of(name)?;
         let mut findings = Vec::new();
         if in_service.is_none() && lock.ledger().serving(name)?.is_some() {
             findings.push(Finding::new(rule!("update.nothing-to-compare")));
         }
 
         // Only the operator frees a name, so a revoked skill still has a say in what follows it.
-        let before = in_service.as_ref().or(versions.last_revoked(&history)?);
+        let before = in_service.as_ref().or(lock.ledger().last_revoked(&history)?);
 
         let is_same = |kept: &Kept| {
             Some(kept.certificate.provenance.original) == new.report.digest
@@ -56,9 +54,9 @@ impl Firewall {
             && let Some(kept) = history.iter().rfind(|kept| is_same(kept))
         {
             // An author may release old content anew. What the operator took out stays out.
-            let ending = versions.ending(kept)?.map(Ending::as_str);
+            let ending = lock.ledger().ending(kept)?.map(Ending::in_words);
             let is_replay = Some(kept.certificate.provenance.original) == new.report.digest;
-            findings.extend(ending.or(is_replay.then_some("replaced")).map(|ending| {
+            findings.extend(ending.or(is_replay.then(|| "replaced".into())).map(|ending| {
                 let cause = format!("version {} was {ending}", kept.number);
                 Finding::new(rule!("update.earlier-version")).because(cause)
             }));
@@ -108,7 +106,7 @@ impl Firewall {
         };
         let mut findings = Vec::new();
         for wanted in nested.iter().chain([name]).filter(is_new) {
-            let mut holders = lock.layout().versions().once_around(wanted)?;
+            let mut holders = lock.layout().versions().former_parents(wanted)?;
             holders.push(wanted.clone());
             for holder in holders.iter().filter(|holder| *holder != name) {
                 let Some(serving) = lock.ledger().serving(holder)? else { continue };

@@ -43,8 +43,8 @@ pub fn encode(status: &Status) -> Result<String> {
         all.time("quarantine_oldest", "When the oldest of them was stopped", quarantine.oldest);
     }
     if let Some(ledger) = &status.ledger {
-        let count = |event| ledger.events.get(event).copied().unwrap_or(0) as f64;
-        let events = Event::ALL.iter().map(|it| (vec![("event", it.as_str().into())], count(it)));
+        let count = |event| ledger.events.get(&event).copied().unwrap_or(0) as f64;
+        let events = Event::known().map(|it| (vec![("event", it.as_str().into())], count(it)));
         all.counters("ledger_events", "Entries in the ledger", events);
     }
     if let Some(policy) = &status.policy {

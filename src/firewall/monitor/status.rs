@@ -1,4 +1,4 @@
-//! How a vault is, read without its lock or its private key. `docs/monitoring.md` gives the JSON.
+//! How a vault is, read without its lock or its private key.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -75,6 +75,11 @@ impl Problems {
 }
 
 impl Status {
+    /// Neither work that waits for the operator nor a stopped daemon is a fault.
+    pub fn is_ok(&self) -> bool {
+        self.problems.is_empty()
+    }
+
     /// Fails only if there is no vault.
     pub fn of(layout: &Layout) -> Result<Self> {
         layout.require()?;

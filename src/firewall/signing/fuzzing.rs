@@ -7,9 +7,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use super::PrivateKey;
-use crate::audit::{
-    Index, KeyHistory, Sealed, as_indexed, chain, read_payload, verify, verify_with,
-};
+use crate::audit::{Index, KeyHistory, Sealed, chain, read_payload, verify, verify_with};
 use crate::skill::{CERTIFICATE_FILE, Digest, Entry, MANIFEST_FILE, Node, Snapshot};
 
 const NAME: &str = "meeting-summary";
@@ -52,7 +50,7 @@ fn as_changed_file(file: &[u8]) -> bool {
     assert_eq!(verifies, file == certificate, "only the certificate itself may verify");
 
     // An export may end at any checkpoint, but must say nothing that the ledger did not.
-    if chain::verify(file, keys.current(), None).unwrap().is_ok() {
+    if chain::verify(file, keys.current(), None).is_ok() {
         let (found, true_ones) = (entries(file), entries(ledger));
         assert!(true_ones.starts_with(&found), "a changed ledger verifies");
         return true;
@@ -74,9 +72,6 @@ fn entries(export: &[u8]) -> Vec<serde_json::Value> {
 
 fn as_signed_statement(payload: &[u8]) -> bool {
     let Ok(claimed) = read_payload(payload) else { return false };
-    let indexed = as_indexed(payload).unwrap();
-    assert!(read_payload(&indexed).unwrap().indexed);
-    assert_eq!(as_indexed(&indexed).as_ref(), Ok(&indexed));
 
     let (manifest, mut file) = (&GENUINE.manifest, KEY.seal(payload).unwrap());
     let files = claimed.files.iter().map(|(path, it)| (path.as_str(), it.sha256, it.executable));

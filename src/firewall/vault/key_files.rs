@@ -12,7 +12,7 @@ use crate::firewall::signing::PrivateKey;
 
 impl Layout {
     /// The public half of the key that the vault would sign with. `None` if it has yet to make one.
-    pub fn check_key(&self) -> Result<Option<PublicKey>> {
+    pub(in crate::firewall) fn check_key(&self) -> Result<Option<PublicKey>> {
         Ok(load_key(self)?.map(|key| key.public()))
     }
 }
@@ -52,7 +52,8 @@ fn write(path: &Path, mode: u32, pem: &str) -> Result<()> {
 /// Another key would silently void every certificate so far, so `public.pem` must agree, unless
 /// the ledger shows that the key was handed over to.
 pub(super) fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
-    let (private, public) = (layout.private_key(), layout.public_key());
+    let private = layout.private_key();
+    let public = layout.public_key();
     let or_name = if layout.has_given_key() { "" } else { " or name it in VAULT_SKILLS_KEY_FILE" };
     let start_again = format!(
         "restore it{or_name}, or remove {} to start again with another key",
@@ -68,17 +69,18 @@ pub(super) fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
     let key = key.with_context(|| format!("cannot read the key {}", private.display()))?;
     let agrees = !public.exists()
         || PublicKey::read(&public)? == key.public()
-        || is_heir(layout, &key.public())?;
+        || is_in_ledger(layout, &key.public())?;
     ensure!(agrees, "{} is not the key that this vault has used; {start_again}", private.display());
     Ok(Some(key))
 }
 
-fn is_heir(layout: &Layout, key: &PublicKey) -> Result<bool> {
+/// Whether the ledger has it as the current key, or as the next.
+fn is_in_ledger(layout: &Layout, key: &PublicKey) -> Result<bool> {
     if !layout.ledger_file().exists() {
         return Ok(false);
     }
     let ledger = layout.ledger()?;
-    Ok(ledger.is_current()?
+    Ok(ledger.is_started()?
         && (ledger.keys()?.current() == key
             || ledger.successor()?.is_some_and(|it| it.key == *key)))
 }

@@ -36,11 +36,11 @@ impl Layout {
         ]
     }
 
-    pub fn private_key(&self) -> PathBuf {
+    pub(in crate::firewall) fn private_key(&self) -> PathBuf {
         self.given_key.clone().unwrap_or_else(|| self.state().join("private.pem"))
     }
 
-    pub fn has_given_key(&self) -> bool {
+    pub(in crate::firewall) fn has_given_key(&self) -> bool {
         self.given_key.is_some()
     }
 
@@ -74,7 +74,7 @@ impl Layout {
         Quarantine(self.root.join("quarantine"))
     }
 
-    pub fn ledger(&self) -> Result<Ledger> {
+    pub(in crate::firewall) fn ledger(&self) -> Result<Ledger> {
         Ledger::open(&self.ledger_file())
     }
 

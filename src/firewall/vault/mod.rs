@@ -1,13 +1,19 @@
 //! The volumes and the ledger.
+//!
+//! A `Vault` is open for writing and holds the key; every write goes through its `Lock`. A
+//! `VaultReader` has no key and writes nothing. `Layout` names the files for both.
+//!
+//! The ledger decides what is in service. A publication swaps a folder into `certified/`, commits
+//! to the ledger, and then copies the signed index to the volume (`publication.rs`, `indexing.rs`).
+//! `recovery.rs` undoes a swap that has no commit, and rewrites an index that is behind.
 
-mod adoption;
 mod claim;
 pub mod durable;
-mod evidence;
 mod indexing;
 mod key_files;
 mod layout;
 mod ledger;
+mod ledger_start;
 mod mounts;
 mod origins;
 mod pack;
@@ -15,6 +21,8 @@ mod packed;
 mod pruning;
 mod publication;
 mod quarantine;
+mod reader;
+mod record_file;
 mod recovery;
 mod resigning;
 mod rotation;
@@ -25,24 +33,27 @@ use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
 pub use self::claim::{Claim, DaemonState};
 pub use self::layout::Layout;
-pub use self::ledger::{Entry, Event, Ledger, Receipt};
+pub(super) use self::ledger::Update;
+pub use self::ledger::{Ending, Entry, Event, Label, Ledger, Receipt};
 use self::mounts::Mounts;
 pub use self::origins::{Doorstep, origin_of};
-pub use self::packed::{Packed, read_record, write_record};
+pub use self::packed::Packed;
 pub use self::pruning::Pruning;
 pub use self::quarantine::{Case, CaseState, Quarantine};
-pub use self::versions::{Ending, Kept};
+pub use self::reader::{VaultReader, Version};
+pub use self::record_file::{read_record, write_record};
+pub use self::rulings::ApprovalRequest;
+pub use self::versions::Kept;
 use super::signing::PrivateKey;
 use crate::audit::{PublicKey, volume};
 use crate::scanner::policy::Report;
-use crate::skill::Snapshot;
+use crate::skill::{Escaped, Snapshot};
 
 /// A vault that is open for writing.
 pub struct Vault {
@@ -51,11 +62,12 @@ pub struct Vault {
     /// As of the last lock. Another process may rotate it.
     key: Mutex<Arc<PrivateKey>>,
     ledger: Mutex<Ledger>,
-    recent_sequence: AtomicI64,
+    /// A second connection, so that a read need not wait for another skill's publication.
+    unlocked_ledger: Mutex<Ledger>,
 }
 
 /// The one lock that every writer holds, in this process or any other. It is not re-entrant.
-pub struct Lock<'a> {
+pub(super) struct Lock<'a> {
     vault: &'a Vault,
     ledger: MutexGuard<'a, Ledger>,
     key: Arc<PrivateKey>,
@@ -76,14 +88,17 @@ impl Vault {
         packed::sweep_originals(&layout)?;
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
         let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
-        let (mounts, recent_sequence) = (Mounts::of(&layout), AtomicI64::new(0));
-        let vault = Self { mounts, layout, key, ledger, recent_sequence };
+        let unlocked_ledger = Mutex::new(layout.ledger()?);
+        let vault = Self { mounts: Mounts::of(&layout), layout, key, ledger, unlocked_ledger };
 
         let mut lock =
             Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
-        if !lock.ledger.is_current()? {
-            lock.adopt().context("cannot start the ledger")?;
+        if !lock.ledger.is_started()? {
+            lock.start_ledger().context("cannot start the ledger")?;
+        } else if lock.ledger.needs_upgrade()? {
+            lock.upgrade_ledger().context("cannot upgrade the ledger")?;
         }
+        lock.ledger.finish_upgrade(&vault.layout)?;
         lock.take_up_key(vault.key(), Entry::new(Event::KeyRotated))?;
         lock.mend()?;
         lock.start_index()?;
@@ -103,19 +118,19 @@ impl Vault {
         Arc::clone(&guard(&self.key))
     }
 
-    /// A sequence that the ledger has reached: its last, unless a writer would have to be awaited.
-    pub fn recent_sequence(&self) -> Result<i64> {
+    /// Reads what is committed, without the vault lock.
+    pub(super) fn read<T>(&self, read: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
         self.mounts.require()?;
-        let sequence = match self.ledger.try_lock() {
-            Ok(ledger) => ledger.last_sequence()?,
-            Err(TryLockError::Poisoned(ledger)) => ledger.into_inner().last_sequence()?,
-            Err(TryLockError::WouldBlock) => return Ok(self.recent_sequence.load(Relaxed)),
-        };
-        self.recent_sequence.store(sequence, Relaxed);
-        Ok(sequence)
+        read(&guard(&self.unlocked_ledger))
     }
 
-    pub fn lock(&self) -> Result<Lock<'_>> {
+    /// Runs `work` while no other writer is at work.
+    pub fn exclusively<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _lock = self.lock()?;
+        work()
+    }
+
+    pub(super) fn lock(&self) -> Result<Lock<'_>> {
         let ledger = guard(&self.ledger);
         self.mounts.require()?;
         let mut lock =
@@ -136,8 +151,14 @@ impl Lock<'_> {
 
     /// Records what changes nothing in service.
     pub fn record(&self, entry: Entry) -> Result<()> {
+        self.record_with(Some(entry), &[])
+    }
+
+    /// Writes the entry, if there is one, and the updates in one transaction.
+    pub fn record_with(&self, entry: Option<Entry>, updates: &[Update]) -> Result<()> {
         let transaction = self.ledger.begin().context("cannot write to the ledger")?;
-        self.ledger.append(&entry, &self.key)?;
+        entry.map(|entry| self.ledger.append(&entry, &self.key)).transpose()?;
+        self.ledger.apply(updates)?;
         transaction.commit().context("cannot write to the ledger")
     }
 
@@ -153,6 +174,17 @@ impl Lock<'_> {
             .admit(report, original)
             .context("cannot write to quarantine")?;
         self.record(Entry { quarantine: Some(id), ..entry })
+    }
+
+    /// Quarantines what is about to be taken out of the certified volume.
+    /// Gives the case's id. A full quarantine is no reason to leave a skill in service, so a
+    /// failure is only logged.
+    pub fn set_aside(&self, report: &Report, original: Option<&Snapshot>) -> Option<Escaped> {
+        let failed = |error: &anyhow::Error| {
+            let error = Escaped::from(format!("{error:#}"));
+            tracing::error!(skill = %report.label(), "cannot write to quarantine: {error}");
+        };
+        self.layout().quarantine().admit(report, original).inspect_err(failed).ok()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The fetcher's two volumes: a drop in `inbound/`, and in `origins/` where it came from.
 
 use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,8 +9,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::record_file::unless_missing;
 use super::{Layout, create_folder, durable, pack};
 use crate::audit::volume;
+use crate::scanner::RecordedOrigin;
 use crate::skill::{Digest, Entry, Finding, Limits, Listing, Node, Origin, Snapshot};
 
 const VERSION: u32 = 1;
@@ -74,22 +76,24 @@ impl Doorstep {
     fn record(&self, drop: Digest, listing: &Listing) -> Result<()> {
         let origin = Origin::Fetched(Box::new(listing.clone()));
         let json = serde_json::to_vec_pretty(&Record { version: VERSION, drop, origin })?;
-        let path = record_file(&self.0, drop);
+        let path = record_path(&self.0, drop);
         durable::write_file(&path, READABLE, |file| file.write_all(&json))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
-/// The drop's origin, or the finding that holds it because its record is damaged.
-pub fn origin_of(layout: &Layout, drop: Digest) -> Result<Result<Origin, Finding>> {
-    let path = record_file(layout, drop);
-    match path.symlink_metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Ok(Origin::Local)),
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
-        Ok(_) => Ok(read(&path, drop).map_err(|cause| {
-            Finding::new(rule!("origin.damaged")).because(format!("{}: {cause}", path.display()))
-        })),
+pub fn origin_of(layout: &Layout, drop: Digest) -> Result<RecordedOrigin> {
+    let path = record_path(layout, drop);
+    let found = unless_missing(path.symlink_metadata());
+    if found.with_context(|| format!("cannot read {}", path.display()))?.is_none() {
+        return Ok(RecordedOrigin::Known(Origin::Local));
     }
+    Ok(match read(&path, drop) {
+        Ok(origin) => RecordedOrigin::Known(origin),
+        Err(cause) => RecordedOrigin::Damaged(
+            Finding::new(rule!("origin.damaged")).because(format!("{}: {cause}", path.display())),
+        ),
+    })
 }
 
 /// The fetcher faces the network, so its records are read with the same care as a drop.
@@ -105,7 +109,7 @@ fn read(path: &Path, drop: Digest) -> Result<Origin> {
     Ok(record.origin)
 }
 
-fn record_file(layout: &Layout, drop: Digest) -> PathBuf {
+fn record_path(layout: &Layout, drop: Digest) -> PathBuf {
     layout.origins().join(format!("{drop}.json"))
 }
 

@@ -1,21 +1,15 @@
 //! A packed original, and what a tar cannot say about the drop that it was.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, Vault, create_folder, durable, pack};
+use super::{Label, Layout, Vault, durable, pack};
 use crate::audit::Certificate;
-use crate::scanner::policy::Report;
-use crate::skill::{
-    Digest, Entry, Escaped, Finding, Limits, MANIFEST_FILE, Origin, SkillName, Snapshot,
-};
-
-const VERSION: u32 = 1;
+use crate::scanner::RecordedOrigin;
+use crate::skill::{Digest, Entry, Escaped, Limits, MANIFEST_FILE, SkillName, Snapshot};
 
 /// What a drop's digest leaves out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,21 +28,11 @@ pub struct Packed {
     pub path: PathBuf,
     pub digest: Digest,
     pub source: Escaped,
-    /// Or the finding that its record is damaged.
-    pub origin: Result<Origin, Finding>,
+    pub origin: RecordedOrigin,
     pub collection: Option<Digest>,
     pub(super) skill: Option<SkillName>,
-    /// Absent for what an earlier release packed.
+    /// Absent after the ledger was lost. Also, 0.1.0 kept one label for the same bytes under two names.
     pub(super) wrapping: Option<Wrapping>,
-}
-
-/// `state/labels/<digest>.json`.
-#[derive(Serialize, Deserialize)]
-struct Label {
-    skill: Option<SkillName>,
-    source: Escaped,
-    collection: Option<Digest>,
-    drop: Wrapping,
 }
 
 impl Packed {
@@ -61,12 +45,12 @@ impl Packed {
 
     pub fn wrap(&self, entries: Vec<Entry>) -> Snapshot {
         let Wrapping { name, is_folder } =
-            self.wrapping.clone().unwrap_or_else(|| self.likely_wrapping(&entries));
+            self.wrapping.clone().unwrap_or_else(|| self.inferred_wrapping(&entries));
         Snapshot { name, is_folder, entries }
     }
 
     /// One that opens as the same skill. A folder's name matters only where it named the skill.
-    fn likely_wrapping(&self, entries: &[Entry]) -> Wrapping {
+    fn inferred_wrapping(&self, entries: &[Entry]) -> Wrapping {
         if let [Entry { path, .. }] = entries
             && !path.contains(&b'/')
             && !path.eq_ignore_ascii_case(MANIFEST_FILE.as_bytes())
@@ -82,33 +66,23 @@ impl Packed {
 }
 
 impl Layout {
-    pub fn original_of(&self, certificate: &Certificate) -> Result<Packed> {
-        let (digest, skill) = (certificate.provenance.original, Some(certificate.name.clone()));
-        // The same bytes may have come again under another name.
-        let label = read_record::<Label>(&self.label_file(digest))?.filter(|it| it.skill == skill);
-        Ok(Packed {
+    pub fn original_of(&self, certificate: &Certificate, label: Option<Label>) -> Packed {
+        let digest = certificate.provenance.original;
+        Packed {
             path: self.originals().join(format!("{digest}.tar.gz")),
             digest,
             source: label.as_ref().map_or(certificate.name.as_str().into(), |it| it.source.clone()),
-            origin: Ok(certificate.provenance.origin.clone()),
+            origin: RecordedOrigin::Known(certificate.provenance.origin.clone()),
             collection: label.as_ref().and_then(|label| label.collection),
-            skill,
+            skill: Some(certificate.name.clone()),
             wrapping: label.map(|label| label.drop),
-        })
-    }
-
-    fn labels(&self) -> PathBuf {
-        self.state().join("labels")
-    }
-
-    fn label_file(&self, original: Digest) -> PathBuf {
-        self.labels().join(format!("{original}.json"))
+        }
     }
 }
 
 /// These files are named by content, so they need no vault lock, and one skill's packing does not
 /// hold up another's publication. A shared lock on the folder keeps the sweep away meanwhile.
-fn while_keeping(vault: &Vault) -> Result<fs::File> {
+fn lock_against_sweep(vault: &Vault) -> Result<fs::File> {
     vault.mounts.require()?;
     let folder = vault.layout().originals();
     let locked = fs::File::open(&folder).and_then(|file| file.lock_shared().map(|()| file));
@@ -119,9 +93,8 @@ fn while_keeping(vault: &Vault) -> Result<fs::File> {
 pub(super) fn sweep_originals(layout: &Layout) -> Result<()> {
     let sweep = || -> std::io::Result<()> {
         let lock = fs::File::open(layout.originals())?;
-        let folders = [layout.originals(), layout.labels()];
         match lock.try_lock() {
-            Ok(()) => folders.iter().filter(|it| it.exists()).try_for_each(|it| durable::sweep(it)),
+            Ok(()) => durable::sweep(&layout.originals()),
             Err(fs::TryLockError::WouldBlock) => Ok(()),
             Err(fs::TryLockError::Error(error)) => Err(error),
         }
@@ -134,65 +107,9 @@ impl Vault {
     pub fn keep_original(&self, original: &Snapshot) -> Result<()> {
         let folder = self.layout().originals();
         let path = folder.join(format!("{}.tar.gz", original.digest()));
-        let _keeping = while_keeping(self)?;
+        let _lock = lock_against_sweep(self)?;
         // Whoever wrote it may not have synced the folder yet.
         if path.exists() { durable::sync_folder(&folder) } else { pack::pack(original, &path) }
             .with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    pub fn label_original(&self, original: &Snapshot, report: &Report) -> Result<()> {
-        let Some(digest) = report.digest else { return Ok(()) };
-        let label = Label {
-            skill: report.name.clone(),
-            source: report.source.clone(),
-            collection: report.collection,
-            drop: Wrapping::of(original),
-        };
-        let _keeping = while_keeping(self)?;
-        write_record(&self.layout().label_file(digest), &label)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    version: u32,
-    #[serde(flatten)]
-    record: T,
-}
-
-pub fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
-    let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, record })?;
-    create_folder(path.parent().unwrap_or(path), 0o700)
-        .and_then(|()| durable::write_file(path, 0o600, |file| file.write_all(&json)))
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let read = || {
-        let bytes = match fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => bytes?,
-        };
-        let Versioned::<serde_json::Value> { version, record } = serde_json::from_slice(&bytes)?;
-        ensure!(version <= VERSION, "its format {version} is from a newer release");
-        Ok(Some(serde_json::from_value(record)?))
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_sample_label_opens() {
-        let labels =
-            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/desk-v1/vault/state/labels");
-        let path = fs::read_dir(labels).unwrap().next().unwrap().unwrap().path();
-        let Label { source, drop, .. } = read_record(&path).unwrap().unwrap();
-        assert_eq!(
-            (source.as_str(), drop.name.as_str(), drop.is_folder),
-            ("drops/dated", "dated", true)
-        );
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::indexing::Committed;
-use super::{Entry, Lock, durable, volume};
+use super::{Entry, Lock, Update, durable, volume};
 use crate::audit::{self, Certificate, Problem, Sealed};
 use crate::firewall::signing::Signed;
 use crate::skill::{
@@ -19,29 +19,30 @@ use crate::skill::{
 impl Lock<'_> {
     /// Swaps the skill in and has `check` look at the result. If that finds a fault, or the
     /// ledger cannot be written, the version before is put back. Returns the faults.
-    pub(in crate::firewall) fn publish(
+    pub fn publish(
         &self,
         skill: &Signed,
         entry: Entry,
+        updates: &[Update],
         check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
     ) -> Result<Vec<Finding>> {
         let file = skill.tree().files().get(&SafePath::new(CERTIFICATE_FILE)?);
         let sealed = Sealed::parse(&file.ok_or(Problem::NoCertificate)?.bytes)?;
         let (payload, certificate) = (&sealed.payload, skill.certificate());
         if sealed.signer == self.key.public().id() {
-            return self.swap_in(skill.tree(), payload, certificate, entry, check);
+            return self.swap_in(skill.tree(), payload, certificate, entry, updates, check);
         }
         // The key was rotated while the skill was on its way here.
         let tree = self.sealed_again(&skill.tree().to_snapshot(""), payload)?;
-        self.swap_in(&tree, payload, certificate, entry, check)
+        self.swap_in(&tree, payload, certificate, entry, updates, check)
     }
 
     /// Publishes a kept copy of a folder that this vault once published, under today's key.
-    pub fn republish(&self, kept: &Snapshot, entry: Entry) -> Result<Certificate> {
+    pub fn republish(&self, kept: &Snapshot, entry: Entry, updates: &[Update]) -> Result<()> {
         let file = kept.entries.iter().find(|entry| entry.path == CERTIFICATE_FILE.as_bytes());
         let sealed = Sealed::parse(file.ok_or(Problem::NoCertificate)?.node.content())?;
         // The ledger vouches for it, not the signature, whose key may have been revoked since.
-        let payload = audit::as_indexed(&sealed.payload)?;
+        let payload = sealed.payload;
         let known = self.ledger.has_published(Digest::of(&payload))?;
         ensure!(known, "this vault never published the kept copy");
         let certificate = audit::read_payload(&payload)?;
@@ -51,12 +52,17 @@ impl Lock<'_> {
             let problems: Vec<String> = problems.iter().map(ToString::to_string).collect();
             bail!("the kept copy is damaged: {}", problems.join("; "));
         }
-        self.swap_in(&tree, &payload, &certificate, entry, |_| Ok(Vec::new()))?;
-        Ok(certificate)
+        self.swap_in(&tree, &payload, &certificate, entry, updates, |_| Ok(Vec::new()))?;
+        Ok(())
     }
 
     /// Takes a name out of service, and whatever lies under it out of the volume.
-    pub fn withdraw(&self, folder: impl AsRef<OsStr>, mut entry: Entry) -> Result<()> {
+    pub fn withdraw(
+        &self,
+        folder: impl AsRef<OsStr>,
+        mut entry: Entry,
+        updates: &[Update],
+    ) -> Result<()> {
         let target = self.child(folder.as_ref())?;
         let name = name_of(folder.as_ref());
         if let Some(serving) =
@@ -80,7 +86,7 @@ impl Lock<'_> {
                         self.ledger.retire(&name)?;
                         index.set(name, None);
                     }
-                    Ok(())
+                    self.ledger.apply(updates)
                 })
             });
         if committed.is_err() && moved {
@@ -112,16 +118,13 @@ impl Lock<'_> {
         volume::is_index(name) || volume::is_housekeeping(&self.layout().certified().join(name))
     }
 
-    /// Holds one of `folders` to what the ledger says should be there.
-    pub fn check(
-        &self,
-        folder: impl AsRef<OsStr>,
-        limits: &Limits,
-    ) -> Result<Result<Certificate, Vec<Problem>>> {
+    /// How one of `folders` differs from what the ledger says should be there.
+    pub fn check(&self, folder: impl AsRef<OsStr>, limits: &Limits) -> Result<Vec<Problem>> {
         let serving =
             name_of(folder.as_ref()).map(|name| self.ledger.serving(&name)).transpose()?;
         let found = volume::examine(&self.child(folder.as_ref())?, &self.ledger.keys()?, limits);
-        Ok(audit::standing(found, serving.flatten().map(|serving| serving.id)))
+        let listed = serving.flatten().map(|serving| serving.id);
+        Ok(audit::standing(found, listed).err().unwrap_or_default())
     }
 
     fn child(&self, folder: &OsStr) -> Result<PathBuf> {
@@ -154,6 +157,7 @@ impl Lock<'_> {
         payload: &[u8],
         certificate: &Certificate,
         entry: Entry,
+        updates: &[Update],
         check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
     ) -> Result<Vec<Finding>> {
         let (name, id) = (&certificate.name, Digest::of(payload));
@@ -163,7 +167,8 @@ impl Lock<'_> {
         let commit = || -> Result<Committed> {
             self.commit(describe(entry, id, certificate), |index, sequence| {
                 index.set(name.clone(), Some(id));
-                self.ledger.serve(name, payload, sequence)
+                self.ledger.serve(name, payload, sequence)?;
+                self.ledger.apply(updates)
             })
         };
         let failure = match check(&target) {

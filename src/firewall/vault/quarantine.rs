@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::Wrapping;
 use super::{Entry, Event, Layout, Packed, Vault, durable, origin_of, pack};
+use crate::scanner::RecordedOrigin;
 use crate::scanner::policy::{REJECTED, Report, Verdict, WaiverKind};
 use crate::skill::{Digest, Escaped, Snapshot};
 
@@ -21,7 +22,6 @@ pub struct Case {
     pub version: u32,
     pub id: Escaped,
     pub time: Timestamp,
-    #[serde(default)]
     pub state: CaseState,
     /// When it stopped being pending.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,15 +38,14 @@ pub struct CaseSummary {
     version: u32,
     id: Escaped,
     pub time: Timestamp,
-    #[serde(default)]
     pub state: CaseState,
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum CaseState {
-    #[default]
     Pending,
     /// Certified under an approval.
     Approved,
@@ -57,12 +56,7 @@ pub enum CaseState {
 
 impl CaseState {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Approved => "approved",
-            Self::Rejected => "rejected",
-            Self::Released => "released",
-        }
+        self.into()
     }
 }
 
@@ -194,12 +188,18 @@ impl Layout {
             bail!("{} could not be copied; mend it where it lies, or drop it again", report.source);
         };
         let origin = match &report.origin {
-            Some(origin) => Ok(origin.clone()),
+            Some(origin) => RecordedOrigin::Known(origin.clone()),
             None => origin_of(self, report.collection.unwrap_or(digest))?,
         };
-        let (source, skill) = (report.source.clone(), report.name.clone());
-        let (collection, wrapping) = (report.collection, drop.clone());
-        Ok(Packed { path, digest, source, origin, collection, skill, wrapping })
+        Ok(Packed {
+            path,
+            digest,
+            source: report.source.clone(),
+            origin,
+            collection: report.collection,
+            skill: report.name.clone(),
+            wrapping: drop.clone(),
+        })
     }
 }
 

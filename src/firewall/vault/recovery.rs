@@ -87,7 +87,7 @@ impl Lock<'_> {
             let folder = volume.join(name.as_str());
             let ours = || volume::sealed_in(&folder).is_some_and(|it| keys.check(&it).is_ok());
             if !in_service.contains_key(&name) && ours() {
-                self.withdraw(name.as_str(), undone(&name))?;
+                self.withdraw(name.as_str(), undone(&name), &[])?;
             }
         }
         Ok(())

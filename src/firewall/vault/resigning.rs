@@ -10,7 +10,6 @@ use nix::sys::stat::Mode;
 
 use super::indexing::write_readable;
 use super::{Lock, durable, volume};
-use crate::audit;
 use crate::skill::{CERTIFICATE_FILE, Digest};
 
 /// Past this many files, one sync of their file system is quicker than one for each.
@@ -26,10 +25,9 @@ impl Lock<'_> {
             let folder = self.layout().certified().join(name.as_str());
             let is_folder = folder.symlink_metadata().is_ok_and(|it| it.is_dir());
             let Some(found) = volume::sealed_in(&folder).filter(|_| is_folder) else { continue };
-            let Ok(payload) = audit::as_indexed(&found.payload) else { continue };
-            if Digest::of(&payload) == id && (found.signer != signer || found.payload != payload) {
+            if Digest::of(&found.payload) == id && found.signer != signer {
                 let file = staging.path().join(files.len().to_string());
-                write_readable(&file, &self.key.seal(&payload)?)
+                write_readable(&file, &self.key.seal(&found.payload)?)
                     .with_context(|| format!("cannot sign {} again", folder.display()))?;
                 files.push(file);
                 folders.push(folder);

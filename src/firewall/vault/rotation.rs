@@ -2,18 +2,58 @@
 //! writer then finds the successor in the key's file completes the change. So a crash loses
 //! nothing, and a key that the operator supplies is rotated as the vault's own is.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
 use super::ledger::Fact;
-use super::{Entry, Event, Lock, guard, key_files};
+use super::{Entry, Event, Layout, Lock, Vault, guard, key_files};
 use crate::audit::{KeyRecord, PublicKey};
 use crate::firewall::signing::PrivateKey;
 
-impl Lock<'_> {
+impl Vault {
+    /// Opens a vault that has no key yet, and so makes one.
+    pub fn open_with_new_key(layout: Layout) -> Result<Self> {
+        ensure!(layout.check_key()?.is_none(), "this vault has a key; see `keys rotate`");
+        Self::open(layout)
+    }
+
+    pub fn open_with_its_key(layout: Layout) -> Result<Self> {
+        let exists = layout.public_key().exists() || layout.ledger_file().exists();
+        ensure!(exists, "there is no vault with a key here; see `keys generate`");
+        Self::open(layout)
+    }
+
     /// Replaces the vault's own key with a new one.
-    pub fn rotate(&mut self, reason: &str) -> Result<PublicKey> {
+    pub fn rotate_key(&self, reason: &str) -> Result<()> {
+        self.lock()?.rotate(reason)
+    }
+
+    /// Lets `next` take over as soon as its private half is in the file that this returns.
+    pub fn announce_key(&self, next: &PublicKey, reason: &str) -> Result<PathBuf> {
+        self.lock()?.announce(next, reason)?;
+        Ok(self.layout.private_key())
+    }
+
+    /// Revokes the key whose id starts this way, after rotating if it is the current one. Returns
+    /// how many certificates were signed again.
+    pub fn revoke_key(&self, id: &str, reason: &str) -> Result<usize> {
+        self.lock()?.revoke_key(id, reason)
+    }
+
+    /// Signs what is in service with the current key. Returns how many needed it.
+    pub fn resign(&self) -> Result<usize> {
+        let lock = self.lock()?;
+        let resigned = lock.resign_volume()?;
+        let detail = format!("certificates signed again: {resigned}");
+        lock.record(Entry::new(Event::Resigned).detail(detail).by_operator(""))?;
+        Ok(resigned)
+    }
+}
+
+impl Lock<'_> {
+    fn rotate(&mut self, reason: &str) -> Result<()> {
         ensure!(
             !self.layout().has_given_key(),
             "this vault is given its key and cannot replace it: make one with `keys generate --out`, \
@@ -22,12 +62,10 @@ impl Lock<'_> {
         let key = Arc::new(PrivateKey::generate()?);
         self.name_successor(&key.public())?;
         key_files::write_private(self.layout(), &key)?;
-        self.take_up_key(key, Entry::new(Event::KeyRotated).by_operator(reason))?;
-        Ok(self.key.public())
+        self.take_up_key(key, Entry::new(Event::KeyRotated).by_operator(reason))
     }
 
-    /// Lets `next` take over as soon as the vault is given its private half.
-    pub fn announce(&self, next: &PublicKey, reason: &str) -> Result<()> {
+    fn announce(&self, next: &PublicKey, reason: &str) -> Result<()> {
         let transaction = self.ledger.begin()?;
         self.name_successor(next)?;
         let entry = Entry::new(Event::KeyAnnounced).detail(format!("key {}", next.id()));
@@ -35,9 +73,8 @@ impl Lock<'_> {
         Ok(transaction.commit()?)
     }
 
-    /// Revokes the key whose id starts this way, after rotating if it is the current one. What is in
-    /// service is signed again first, so it never stops verifying. Returns how many that were.
-    pub fn revoke_key(&mut self, id: &str, reason: &str) -> Result<usize> {
+    /// What is in service is signed again first, so it never stops verifying.
+    fn revoke_key(&mut self, id: &str, reason: &str) -> Result<usize> {
         let record = self.ledger.keys()?.find(id)?.clone();
         ensure!(record.revoked.is_none(), "the key {} is revoked already", record.key.id().short());
         if record.key == self.key.public() {
@@ -52,14 +89,6 @@ impl Lock<'_> {
             self.ledger.set_keys(&keys)
         };
         self.commit(entry, revoke)?.install()?;
-        Ok(resigned)
-    }
-
-    /// Signs what is in service with the current key. Returns how many needed it.
-    pub fn resign(&self) -> Result<usize> {
-        let resigned = self.resign_volume()?;
-        let detail = format!("certificates signed again: {resigned}");
-        self.record(Entry::new(Event::Resigned).detail(detail).by_operator(""))?;
         Ok(resigned)
     }
 

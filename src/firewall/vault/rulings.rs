@@ -1,66 +1,102 @@
-//! Approvals and rejections, as `state/rulings/<digest>.json`. They outlive their cases.
+//! Approving and rejecting a case. A ruling is kept in the ledger, and outlives its case.
 
-use std::path::PathBuf;
+use anyhow::{Result, bail, ensure};
 
-use anyhow::{Result, ensure};
-
-use super::packed::{read_record, write_record};
-use super::{Case, CaseState, Event, Layout, Vault};
-use crate::scanner::policy::{Approval, Decided, Rejection, Ruling};
+use super::{Case, CaseState, Event, Update, Vault};
+use crate::scanner::policy::{Approval, Decided, Evidence, Rejection, Ruling, Verdict};
 use crate::skill::Digest;
 
-pub struct Rulings(PathBuf);
+pub struct ApprovalRequest<'a> {
+    pub reason: &'a str,
+    pub force: bool,
+    /// The code that `quarantine show` gave, if the approval is only of what was shown then.
+    pub shown: Option<&'a str>,
+}
 
-impl Layout {
-    pub fn rulings(&self) -> Rulings {
-        Rulings(self.state().join("rulings"))
+impl Case {
+    /// Whether its skill has been certified since it was stopped.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.state, CaseState::Approved | CaseState::Released)
+    }
+
+    /// An old case must not be a way to put an old version back by mistake.
+    pub fn check_open(&self) -> Result<()> {
+        ensure!(!self.is_closed(), "it has been {} already", self.state.as_str());
+        Ok(())
+    }
+
+    pub fn check_approvable(&self, request: &ApprovalRequest) -> Result<()> {
+        self.check_open()?;
+        if let Some(obstacle) = Approval::obstacle(&self.report) {
+            bail!("it cannot be approved: {obstacle}");
+        }
+        if let Some(cause) = self.why_force_is_needed().filter(|_| !request.force) {
+            bail!(cause);
+        }
+        if let Some(code) = request.shown {
+            ensure!(code == self.shown()?, "it has changed since it was shown; look at it again");
+        }
+        Ok(())
+    }
+
+    pub fn why_force_is_needed(&self) -> Option<String> {
+        if self.state == CaseState::Rejected {
+            return Some("it was rejected; --force overrules that".into());
+        }
+        if self.report.verdict == Verdict::Blocked {
+            return Some("it is blocked; --force approves it all the same".into());
+        }
+        let (file, rule) = Evidence::at_the_cap(&self.report.findings).pop_first()?;
+        Some(format!("{file} may have more of {rule} than are listed; --force covers those too"))
     }
 }
 
-impl Rulings {
-    /// A record that cannot be read is an error, since it may be a rejection.
-    pub fn on(&self, bytes: Digest) -> Result<Option<Ruling>> {
-        read_record(&self.file(bytes))
-    }
-
-    fn file(&self, bytes: Digest) -> PathBuf {
-        self.0.join(format!("{bytes}.json"))
-    }
-}
-
-/// The ledger is written first, so that no crash leaves a ruling in force and off the record.
 impl Vault {
     /// The case stays pending until its skill is certified.
-    pub fn approve(&self, shown: &Case, reason: &str, forced: bool) -> Result<Approval> {
-        let (lock, quarantine, rulings) =
-            (self.lock()?, self.layout().quarantine(), self.layout().rulings());
+    pub fn approve(&self, shown: &Case, request: &ApprovalRequest) -> Result<Approval> {
+        let lock = self.lock()?;
+        let quarantine = self.layout().quarantine();
         let case = quarantine.get(&shown.id)?;
-        let unchanged = (case.state, case.shown()?) == (shown.state, shown.shown()?);
+        let unchanged = case.state == shown.state && case.shown()? == shown.shown()?;
         ensure!(unchanged, "the case has just changed; look at it again");
-        let earlier = case.report.digest.map(|digest| rulings.on(digest)).transpose()?.flatten();
-        let approval = Approval::new(&case.report, earlier, Decided::now(reason), forced)?;
+        case.check_approvable(request)?;
+        let earlier = case.report.digest.map(|it| lock.ledger.ruling_on(it)).transpose()?.flatten();
+        let decided = Decided::now(request.reason);
+        let approval = Approval::new(&case.report, earlier, decided, request.force)?;
 
-        let forced = if forced { ", forced" } else { "" };
-        let entry = case.entry(Event::Approved, reason);
-        lock.record(entry.detail(format!("approval {}{forced}", approval.id)))?;
+        let forced = if request.force { ", forced" } else { "" };
+        let entry = case.entry(Event::Approved, request.reason);
+        let entry = entry.detail(format!("approval {}{forced}", approval.id));
+        let ruling = Ruling::Approved(approval.clone());
+        lock.record_with(Some(entry), &[Update::Rule(approval.original, &ruling)])?;
         quarantine.set_state(case, CaseState::Pending)?;
-        write_record(&rulings.file(approval.original), &Ruling::Approved(approval.clone()))?;
         Ok(approval)
     }
 
     /// `content` is the digest of the skill's files, whatever they were wrapped in.
-    pub fn reject(&self, case: &Case, content: Option<Digest>, reason: &str) -> Result<()> {
-        let (lock, quarantine, rulings) =
-            (self.lock()?, self.layout().quarantine(), self.layout().rulings());
+    pub(in crate::firewall) fn reject(
+        &self,
+        case: &Case,
+        content: Option<Digest>,
+        reason: &str,
+    ) -> Result<()> {
+        let lock = self.lock()?;
+        let quarantine = self.layout().quarantine();
         let case = quarantine.get(&case.id)?;
-        lock.record(case.entry(Event::Rejected, reason))?;
-        let original = case.report.digest;
-        let ruling = Ruling::Rejected(Rejection { decided: Decided::now(reason), original });
+        let reject =
+            |original| Ruling::Rejected(Rejection { decided: Decided::now(reason), original });
+        let ruling = case.report.digest.map(reject);
         // A folder's digest is that of its files, and it may have a ruling of its own.
-        let content = content.filter(|&digest| matches!(rulings.on(digest), Ok(None)));
-        for digest in original.into_iter().chain(content) {
-            write_record(&rulings.file(digest), &ruling)?;
-        }
+        let content = content.filter(|&digest| matches!(lock.ledger.ruling_on(digest), Ok(None)));
+        let digests = case.report.digest.into_iter().chain(content);
+        let updates: Vec<_> =
+            digests.filter_map(|digest| Some(Update::Rule(digest, ruling.as_ref()?))).collect();
+        lock.record_with(Some(case.entry(Event::Rejected, reason)), &updates)?;
         quarantine.set_state(case, CaseState::Rejected)
+    }
+
+    /// Notes in the ledger that the case's original was copied out.
+    pub fn record_export(&self, case: &Case) -> Result<()> {
+        self.lock()?.record(case.entry(Event::Exported, ""))
     }
 }

@@ -1,20 +1,20 @@
-//! Every version that has been in service, byte for byte. `docs/updates.md` gives the format.
+//! Every version that has been in service, byte for byte.
 //!
-//! The ledger says which one is in service. Whoever writes here holds the vault lock.
+//! Each is one file, `state/versions/<name>/<number>.kept`. The ledger says which one is in service
+//! and how the others ended. Whoever writes here holds the vault lock.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::record_file::unless_missing;
 use super::{Layout, create_folder, durable};
 use crate::audit::Certificate;
-use crate::skill::{Digest, Entry, Escaped, Node, SafePath, SkillName, Snapshot};
+use crate::skill::{Entry, Escaped, Node, SafePath, SkillName, Snapshot};
 
 const VERSION: u32 = 1;
 /// In the folder of a name: the skill named after this prefix has had a nested skill of that name.
@@ -32,32 +32,8 @@ pub struct Kept {
     sizes: BTreeMap<SafePath, u64>,
 }
 
-/// Why a version left service, other than for a newer one.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Ending {
-    Removed,
-    RolledBack,
-    Revoked,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Ended {
-    version: u32,
-    cause: Ending,
-    time: Timestamp,
-}
-
-/// The certificates whose skills have passed again under the rules and policy `basis`.
-#[derive(Serialize, Deserialize)]
-struct Rechecked {
-    version: u32,
-    basis: Digest,
-    passed: Vec<Digest>,
-}
-
 impl Layout {
-    pub fn versions(&self) -> Versions {
+    pub(in crate::firewall) fn versions(&self) -> Versions {
         Versions(self.state().join("versions"))
     }
 
@@ -72,21 +48,11 @@ impl Layout {
 }
 
 impl Kept {
-    /// Whatever its signature, and whether or not it has since been tied to the index.
+    /// Whichever key has signed it.
     pub fn is_of(&self, certificate: &Certificate) -> bool {
         let said =
             |it: &Certificate| (it.digest, it.issued, serde_json::to_vec(&it.provenance).ok());
         said(&self.certificate) == said(certificate)
-    }
-}
-
-impl Ending {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Removed => "removed",
-            Self::RolledBack => "rolled back",
-            Self::Revoked => "revoked",
-        }
     }
 }
 
@@ -95,17 +61,33 @@ impl Versions {
     pub fn of(&self, name: &SkillName) -> Result<Vec<Kept>> {
         let mut versions = Vec::new();
         for number in self.numbers(name)? {
-            let path = self.file(name, number, "kept");
+            let path = self.file(name, number);
             let line = open(&path).map(|(line, _)| line).with_context(|| cannot("read", &path))?;
-            versions.extend(parse::<Kept>(&line, &path)?.filter(|kept| kept.number == number));
+            versions.extend(parse(&line, &path)?.filter(|kept| kept.number == number));
         }
         Ok(versions)
+    }
+
+    pub fn find(&self, certificate: &Certificate) -> Result<Option<Kept>> {
+        Ok(self.of(&certificate.name)?.into_iter().find(|kept| kept.is_of(certificate)))
+    }
+
+    /// The version with this certificate. If it has no copy, the number is the one that it will get.
+    pub fn find_or_next(&self, certificate: &Certificate) -> Result<Kept> {
+        let last = self.numbers(&certificate.name)?.pop_last();
+        Ok(self.find(certificate)?.unwrap_or_else(|| Kept {
+            version: VERSION,
+            number: last.map_or(1, |last| last.saturating_add(1)),
+            certificate: certificate.clone(),
+            nested_names: BTreeSet::new(),
+            sizes: BTreeMap::new(),
+        }))
     }
 
     /// The published folder, or `None` if the copy is damaged.
     pub fn folder(&self, kept: &Kept) -> Result<Option<Snapshot>> {
         let Certificate { name, files, digest, .. } = &kept.certificate;
-        let path = self.file(name, kept.number, "kept");
+        let path = self.file(name, kept.number);
         let (_, mut rest) = open(&path).with_context(|| cannot("read", &path))?;
         let mut entries = Vec::new();
         for (file, &size) in &kept.sizes {
@@ -133,82 +115,25 @@ impl Versions {
         for nested in &nested_names {
             self.write(&self.0.join(nested.as_str()).join(format!("{NESTED_IN}{name}")), &[])?;
         }
-        let same =
-            self.of(name)?.into_iter().find(|kept| kept.is_of(certificate)).map(|kept| kept.number);
-        let next = self.numbers(name)?.last().map_or(1, |last| last.saturating_add(1));
         let size = |entry: &Entry| {
             Ok((SafePath::from_bytes(&entry.path)?, entry.node.content().len() as u64))
         };
         let kept = Kept {
-            version: VERSION,
-            number: same.unwrap_or(next),
-            certificate: certificate.clone(),
             nested_names,
             sizes: folder.entries.iter().map(size).collect::<Result<_>>()?,
+            ..self.find_or_next(certificate)?
         };
         let line = serde_json::to_vec(&kept)?;
         let contents = folder.entries.iter().map(|entry| entry.node.content());
         let parts: Vec<&[u8]> = [line.as_slice(), b"\n"].into_iter().chain(contents).collect();
-        self.write(&self.file(name, kept.number, "kept"), &parts)?;
+        self.write(&self.file(name, kept.number), &parts)?;
         Ok(kept)
     }
 
     /// The skills that have at some time had a nested skill called `name`.
-    pub fn once_around(&self, name: &SkillName) -> Result<Vec<SkillName>> {
-        let around = |file: &String| file.strip_prefix(NESTED_IN)?.to_owned().try_into().ok();
-        Ok(self.listing(name)?.iter().filter_map(around).collect())
-    }
-
-    pub fn ending(&self, kept: &Kept) -> Result<Option<Ending>> {
-        Ok(self.ended(kept)?.map(|ended| ended.cause))
-    }
-
-    /// The version that was the last to be taken out, if that was by revocation.
-    pub fn last_revoked<'a>(&self, history: &'a [Kept]) -> Result<Option<&'a Kept>> {
-        let mut endings = Vec::new();
-        for kept in history {
-            endings.extend(self.ended(kept)?.map(|ended| (ended, kept)));
-        }
-        let last = endings.into_iter().max_by_key(|(ended, _)| ended.time);
-        Ok(last.filter(|(ended, _)| ended.cause == Ending::Revoked).map(|(_, kept)| kept))
-    }
-
-    fn ended(&self, kept: &Kept) -> Result<Option<Ended>> {
-        read(&self.file(&kept.certificate.name, kept.number, "ended"))
-    }
-
-    /// Comes before the withdrawal, so that no crash can lose it. It says nothing of a version
-    /// that is in service.
-    pub fn end(&self, kept: &Kept, cause: Ending) -> Result<()> {
-        let json = serde_json::to_vec(&Ended { version: VERSION, cause, time: Timestamp::now() })?;
-        self.write(&self.file(&kept.certificate.name, kept.number, "ended"), &[&json])
-    }
-
-    pub fn revive(&self, kept: &Kept) -> Result<()> {
-        let path = self.file(&kept.certificate.name, kept.number, "ended");
-        unless_missing(fs::remove_file(&path)).map(drop).with_context(|| cannot("remove", &path))
-    }
-
-    pub fn rechecked(&self, basis: Digest) -> Result<Vec<Digest>> {
-        let record = read::<Rechecked>(&self.0.join("rechecked.json"))?;
-        Ok(record.filter(|record| record.basis == basis).map_or(Vec::new(), |record| record.passed))
-    }
-
-    pub fn set_rechecked(&self, basis: Digest, passed: Vec<Digest>) -> Result<()> {
-        let json = serde_json::to_vec(&Rechecked { version: VERSION, basis, passed })?;
-        self.write(&self.0.join("rechecked.json"), &[&json])
-    }
-
-    /// Whether the skills that were published before versions were kept have been taken in.
-    pub fn is_complete(&self) -> Result<bool> {
-        Ok(read::<Format>(&self.0.join("format.json"))?.is_some())
-    }
-
-    pub fn set_complete(&self) -> Result<()> {
-        self.write(
-            &self.0.join("format.json"),
-            &[&serde_json::to_vec(&Format { version: VERSION })?],
-        )
+    pub fn former_parents(&self, name: &SkillName) -> Result<Vec<SkillName>> {
+        let parent = |file: &String| file.strip_prefix(NESTED_IN)?.to_owned().try_into().ok();
+        Ok(self.listing(name)?.iter().filter_map(parent).collect())
     }
 
     fn numbers(&self, name: &SkillName) -> Result<BTreeSet<u32>> {
@@ -223,8 +148,8 @@ impl Versions {
         entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
     }
 
-    fn file(&self, name: &SkillName, number: u32, extension: &str) -> PathBuf {
-        self.0.join(name.as_str()).join(format!("{number}.{extension}"))
+    fn file(&self, name: &SkillName, number: u32) -> PathBuf {
+        self.0.join(name.as_str()).join(format!("{number}.kept"))
     }
 
     fn write(&self, path: &Path, parts: &[&[u8]]) -> Result<()> {
@@ -238,24 +163,20 @@ impl Versions {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Format {
     version: u32,
 }
 
 fn open(path: &Path) -> io::Result<(Vec<u8>, impl Read)> {
-    let (mut file, mut line) = (BufReader::new(fs::File::open(path)?), Vec::new());
+    let mut file = BufReader::new(fs::File::open(path)?);
+    let mut line = Vec::new();
     file.read_until(b'\n', &mut line)?;
     Ok((line, file))
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let json = unless_missing(fs::read(path)).with_context(|| cannot("read", path))?;
-    json.map_or(Ok(None), |json| parse(&json, path))
-}
-
 /// `None` if it is damaged.
-fn parse<T: DeserializeOwned>(json: &[u8], path: &Path) -> Result<Option<T>> {
+fn parse(json: &[u8], path: &Path) -> Result<Option<Kept>> {
     let version = serde_json::from_slice(json).map_or(VERSION, |format: Format| format.version);
     ensure!(
         version <= VERSION,
@@ -266,13 +187,6 @@ fn parse<T: DeserializeOwned>(json: &[u8], path: &Path) -> Result<Option<T>> {
         tracing::warn!("{} is damaged: {}", Escaped::path(path), Escaped::new(&error.to_string()))
     };
     Ok(serde_json::from_slice(json).inspect_err(damaged).ok())
-}
-
-fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
-    }
 }
 
 fn cannot(verb: &str, path: &Path) -> String {

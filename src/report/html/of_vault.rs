@@ -2,28 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::page::{Page, Subject};
 use super::row::{Row, Standing};
 use crate::audit::{Audited, Certificate, PublicKey, audit_volume};
-use crate::firewall::vault::{Case, CaseState, Entry, Event, Layout, Packed};
+use crate::firewall::vault::{Case, CaseState, Entry, Event, Layout, Packed, VaultReader};
 use crate::report::text;
 use crate::scanner::on_all_cores;
 use crate::scanner::{Arrival, Scanner};
-use crate::skill::{Escaped, Snapshot};
+use crate::skill::Escaped;
 
 /// Where the text behind a row is kept.
-enum Kept {
+enum TextSource {
     Nowhere,
     Quarantined(Box<Packed>),
-    Published(Box<Certificate>),
+    Published(Box<Certificate>, Box<Packed>),
 }
 
 pub fn page(layout: &Layout, scanner: &Scanner, sources: usize) -> Result<Page> {
     layout.require()?;
     let mut faults = Vec::new();
-    let ledger = layout.ledger().and_then(|ledger| ledger.entries());
+    let reader = VaultReader::open(layout).map_err(|error| faults.push(error)).ok();
+    let ledger = reader.as_ref().map_or(Ok(Vec::new()), |reader| reader.ledger()?.entries());
     let entries: Vec<Entry> = or_none(ledger, &mut faults).into_iter().map(|(_, it)| it).collect();
     let (cases, damaged) = or_none(layout.quarantine().cases(), &mut faults);
     faults.extend(damaged);
@@ -31,26 +32,28 @@ pub fn page(layout: &Layout, scanner: &Scanner, sources: usize) -> Result<Page> 
         .and_then(|key| audit_volume(&layout.certified(), &key, scanner.limits()))
         .map(|audit| audit.skills);
 
-    let mut found: Vec<_> = or_none(audit, &mut faults).into_iter().map(published).collect();
+    let skills = or_none(audit, &mut faults).into_iter();
+    let mut found: Vec<_> = skills.map(|skill| published(skill, layout, reader.as_ref())).collect();
     // A case that was approved or released is now among the published.
     let open = |case: &&Case| matches!(case.state, CaseState::Pending | CaseState::Rejected);
     found.extend(cases.iter().filter(open).map(|case| quarantined(case, layout)));
-    for entry in last_words(&entries) {
-        let same =
-            |(row, _): &&mut (Row, Kept)| row.original.is_some() && row.original == entry.original;
+    for entry in unsettled(&entries) {
+        let same = |(row, _): &&mut (Row, TextSource)| {
+            row.original.is_some() && row.original == entry.original
+        };
         match (entry.event, found.iter_mut().find(same)) {
             (Event::Revoked, Some((row, _))) if !row.standing.is_delivered() => {
                 row.standing = Standing::Revoked;
             }
             (_, Some(_)) => {}
-            (_, None) => found.extend(recorded(entry).map(|row| (row, Kept::Nowhere))),
+            (_, None) => found.extend(recorded(entry).map(|row| (row, TextSource::Nowhere))),
         }
     }
     found.sort_by_key(|(row, _)| row.rank());
 
     let (shown, others) = found.split_at(sources.min(found.len()));
     let mut rows = Vec::new();
-    let open = |(row, kept): &(Row, Kept)| {
+    let open = |(row, kept): &(Row, TextSource)| {
         let mut row = row.clone();
         if let Err(error) = open_source(&mut row, kept, layout, scanner) {
             row.remark(format!("Its text cannot be shown: {error:#}"));
@@ -88,7 +91,7 @@ fn standing(event: Event) -> Option<Standing> {
 }
 
 /// The revocations and deferrals that nothing later has settled. Only the ledger has these.
-fn last_words(entries: &[Entry]) -> Vec<&Entry> {
+fn unsettled(entries: &[Entry]) -> Vec<&Entry> {
     let (mut revoked, mut deferred) = (BTreeMap::new(), BTreeMap::new());
     for entry in entries {
         match entry.event {
@@ -116,13 +119,17 @@ fn recorded(entry: &Entry) -> Option<Row> {
     Some(row)
 }
 
-fn published(Audited { name, outcome }: Audited) -> (Row, Kept) {
+fn published(
+    Audited { name, outcome }: Audited,
+    layout: &Layout,
+    reader: Option<&VaultReader>,
+) -> (Row, TextSource) {
     let certificate = match outcome {
         Ok(certificate) => certificate,
         Err(problems) => {
             let mut row = Row::new(Standing::Tampered, name.as_str(), None);
             row.remark(format!("It does not verify: {}.", text::list(&problems)));
-            return (row, Kept::Nowhere);
+            return (row, TextSource::Nowhere);
         }
     };
     let provenance = &certificate.provenance;
@@ -147,36 +154,35 @@ fn published(Audited { name, outcome }: Audited) -> (Row, Kept) {
     }
     provenance.review.iter().for_each(|review| row.fact("Model review", review.outcome.as_str()));
     row.fact("Published", certificate.digest);
-    (row, Kept::Published(Box::new(certificate)))
+    // Without its label an original is still shown, since only its source and folder name are lost.
+    let original = reader.and_then(|reader| reader.original_of(&certificate).ok());
+    let original = original.unwrap_or_else(|| layout.original_of(&certificate, None));
+    (row, TextSource::Published(Box::new(certificate), Box::new(original)))
 }
 
-fn quarantined(case: &Case, layout: &Layout) -> (Row, Kept) {
+fn quarantined(case: &Case, layout: &Layout) -> (Row, TextSource) {
     let mut row = Row::of(case.report.clone(), Some(case.time));
     row.decision = (case.state == CaseState::Rejected).then_some("rejected");
     case.report.origin.iter().for_each(|origin| row.fact("Origin", origin.address()));
     row.fact("Quarantine id", &case.id);
     match layout.packed(case) {
-        Ok(packed) => (row, Kept::Quarantined(Box::new(packed))),
+        Ok(packed) => (row, TextSource::Quarantined(Box::new(packed))),
         Err(error) => {
             row.remark(format!("{error:#}"));
-            (row, Kept::Nowhere)
+            (row, TextSource::Nowhere)
         }
     }
 }
 
-fn open_source(row: &mut Row, kept: &Kept, layout: &Layout, scanner: &Scanner) -> Result<()> {
+fn open_source(row: &mut Row, kept: &TextSource, layout: &Layout, scanner: &Scanner) -> Result<()> {
     match kept {
-        Kept::Nowhere => Ok(()),
-        Kept::Quarantined(packed) => {
+        TextSource::Nowhere => Ok(()),
+        TextSource::Quarantined(packed) => {
             row.place_findings(&packed.restore(scanner)?.snapshot, scanner)
         }
-        Kept::Published(certificate) => {
-            let original = layout.original_of(certificate)?.restore(scanner)?.snapshot;
-            let folder = layout.certified().join(certificate.name.as_str());
-            let rebuilt = Snapshot::read(&folder, &scanner.limits().for_published())
-                .map_err(|refusal| anyhow!(refusal.detail))?
-                .without_certificate();
-            anyhow::ensure!(rebuilt.digest() == certificate.digest, "it has just been replaced");
+        TextSource::Published(certificate, original) => {
+            let original = original.restore(scanner)?.snapshot;
+            let rebuilt = layout.published_files(certificate, scanner.limits())?;
             row.compare(&original, &rebuilt, scanner)?;
 
             // A certificate holds no findings, since the agent can read it.

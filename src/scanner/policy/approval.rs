@@ -1,4 +1,4 @@
-//! The operator's word on one original.
+//! The operator's approval or rejection of one original.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -21,8 +21,7 @@ pub struct Rejection {
     #[serde(flatten)]
     pub decided: Decided,
     /// The drop that the operator had before them. Its files are rejected in other wrappings too.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub original: Option<Digest>,
+    pub original: Digest,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

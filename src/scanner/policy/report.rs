@@ -35,7 +35,6 @@ pub struct Report {
     /// The worst first.
     pub findings: Vec<Evidence>,
     pub capabilities: Vec<Capability>,
-    #[serde(default)]
     pub triage: Triage,
     /// Absent where no reviewer is configured.
     #[serde(default, skip_serializing_if = "Option::is_none")]

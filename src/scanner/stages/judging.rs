@@ -22,20 +22,33 @@ const DELIVERED_AS_IT_IS: &[&RuleId] = &[
 /// Where a skill came from. The members of a collection share its origin.
 #[derive(Clone)]
 pub struct DropOrigin {
-    /// Or the finding that holds the skill because the record is damaged.
-    pub origin: Result<Origin, Finding>,
+    pub origin: RecordedOrigin,
     pub collection: Option<Digest>,
+}
+
+#[derive(Clone)]
+pub enum RecordedOrigin {
+    Known(Origin),
+    /// The record cannot be read, and this finding holds the skill.
+    Damaged(Finding),
 }
 
 impl From<Origin> for DropOrigin {
     fn from(origin: Origin) -> Self {
-        Self { origin: Ok(origin), collection: None }
+        Self { origin: RecordedOrigin::Known(origin), collection: None }
     }
 }
 
 impl DropOrigin {
     pub(super) fn origin(&self) -> &Origin {
-        self.origin.as_ref().unwrap_or(&Origin::Local)
+        self.known().unwrap_or(&Origin::Local)
+    }
+
+    fn known(&self) -> Option<&Origin> {
+        match &self.origin {
+            RecordedOrigin::Known(origin) => Some(origin),
+            RecordedOrigin::Damaged(_) => None,
+        }
     }
 }
 
@@ -70,8 +83,8 @@ impl Inspection<'_> {
     pub(super) fn apply_policy(&mut self) {
         let file = &self.judge.policy().file;
         let origin = match &self.drop_origin.origin {
-            Ok(origin) => file.check_origin(origin),
-            Err(damage) => Some(damage.clone().fatal()),
+            RecordedOrigin::Known(origin) => file.check_origin(origin),
+            RecordedOrigin::Damaged(damage) => Some(damage.clone().fatal()),
         };
         let reach = self.reply.capabilities.iter().filter_map(|it| file.check_capability(it));
         self.reply.findings.extend(origin.into_iter().chain(reach));
@@ -115,7 +128,7 @@ impl Inspection<'_> {
             name: self.identity().map(|identity| identity.name.clone()),
             package: self.reply.package.clone(),
             digest: self.digest(),
-            origin: self.drop_origin.origin.clone().ok(),
+            origin: self.drop_origin.known().cloned(),
             collection: self.drop_origin.collection,
             publisher: self.publisher.clone(),
             verdict: Verdict::of(&evidence),

@@ -19,7 +19,7 @@ mod second_inspection;
 
 pub use self::inspected::{Inspected, Traits};
 pub use self::inspection::Inspection;
-pub use self::judging::DropOrigin;
+pub use self::judging::{DropOrigin, RecordedOrigin};
 pub(super) use self::parts::Part;
 pub use self::rebuilding::{ClearanceRecord, Cleared, Judged, Reviewed};
 pub use self::second_inspection::Published;

@@ -1,4 +1,4 @@
-//! Signing as docs/formats.md describes it, for making earlier formats and for playing a key's thief.
+//! Signing without the program, for making large vaults quickly and for playing a key's thief.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -7,7 +7,7 @@ use ed25519_dalek::{Signer, SigningKey};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{sh, vault_of};
+use super::{INDEX, export, sh, vault_of};
 use crate::common::Scratch;
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
@@ -42,30 +42,45 @@ pub fn reseal(scratch: &Scratch, path: &str, key: &SigningKey, change: impl FnOn
     scratch.write(path, seal(&statement, key));
 }
 
-/// A vault as the release before the index left it, with `skill-0` and so on, each in its ledger.
-pub fn first_format(skills: usize) -> Scratch {
+/// A vault with `skill-0` and so on in its signed index. It has no ledger, so the next write takes
+/// them into service, which is far quicker than certifying each.
+pub fn indexed_skills(skills: usize) -> Scratch {
     let scratch = vault_of(&["model"]);
     let key = key(&scratch, "vault/state/private.pem");
     let mut model = statement(&scratch.read("vault/certified/model/.certificate.json"));
-    model["predicate"].as_object_mut().unwrap().shift_remove("indexed").unwrap();
     let manifest = scratch.read("vault/certified/model/SKILL.md");
-    sh(&scratch, "rm -r vault/certified vault/state/ledger.sqlite");
+    sh(&scratch, "rm -r vault/certified/model vault/state/ledger.sqlite");
 
-    let ledger = rusqlite::Connection::open(scratch.path("vault/state/ledger.sqlite")).unwrap();
-    let schema = "BEGIN; PRAGMA user_version = 1;
-        CREATE TABLE decisions (sequence INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT";
-    ledger.execute_batch(schema).unwrap();
+    let mut listed = json!({});
     for name in (0..skills).map(|number| format!("skill-{number}")) {
         model["predicate"]["name"] = name.as_str().into();
         scratch.write(&format!("vault/certified/{name}/SKILL.md"), &manifest);
         scratch.write(&format!("vault/certified/{name}/.certificate.json"), seal(&model, &key));
-        let entry = json!({
-            "time": "2026-01-01T00:00:00Z", "verdict": "certified", "source": name, "name": name,
-            "original": model["predicate"]["original"], "rebuilt": model["predicate"]["digest"],
-            "quarantine": null, "reasons": [],
-        });
-        ledger.execute("INSERT INTO decisions (entry) VALUES (?1)", [entry.to_string()]).unwrap();
+        listed[name] = sha256(model.to_string()).into();
     }
+    reseal(&scratch, INDEX, &key, |index| index["skills"] = listed);
+    scratch
+}
+
+/// A vault whose ledger has so many entries, chained and signed.
+pub fn ledger_of(entries: i64) -> Scratch {
+    let scratch = vault_of(&["model"]);
+    let mut entry = export(&scratch).remove(0);
+    let checkpoint = entry.as_object_mut().unwrap().shift_remove("checkpoint").unwrap();
+    let ledger = rusqlite::Connection::open(scratch.path("vault/state/ledger.sqlite")).unwrap();
+    ledger.execute_batch("BEGIN; DELETE FROM checkpoints").unwrap();
+    for sequence in 2..=entries {
+        entry["previous"] = sha256(entry.to_string()).into();
+        entry["sequence"] = sequence.into();
+        entry["source"] = format!("drop-{sequence}").into();
+        let row = (sequence, entry.to_string());
+        ledger.execute("INSERT INTO decisions VALUES (?1, ?2)", row).unwrap();
+    }
+    let mut checkpoint = statement(&checkpoint.to_string());
+    checkpoint["predicate"]["ledger"] =
+        json!({"sequence": entries, "hash": sha256(entry.to_string())});
+    let sealed = seal(&checkpoint, &key(&scratch, "vault/state/private.pem")).into_bytes();
+    ledger.execute("INSERT INTO checkpoints VALUES (?1, ?2)", (entries, sealed)).unwrap();
     ledger.execute_batch("COMMIT").unwrap();
     scratch
 }

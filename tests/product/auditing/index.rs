@@ -71,7 +71,7 @@ fn one_skill_is_held_to_the_index_beside_it() {
 
 #[test]
 fn a_long_index_signs_only_its_changes_and_still_covers_everything() {
-    let scratch = forge::first_format(130);
+    let scratch = forge::indexed_skills(130);
     publish(&scratch, "tasks", "Sort them.");
     let index = forge::statement(&scratch.read(INDEX))["predicate"].take();
     assert_eq!(index["skills"].as_object().unwrap().keys().collect::<Vec<_>>(), ["tasks"]);
@@ -103,7 +103,7 @@ fn a_verifier_beside_a_busy_daemon_raises_no_alarm() {
 #[test]
 fn a_withdrawn_skill_that_is_put_back_is_refused_from_a_short_or_a_long_index() {
     for skills in [2, 130] {
-        let scratch = forge::first_format(skills);
+        let scratch = forge::indexed_skills(skills);
         reopen(&scratch);
         sh(&scratch, "cp -a vault/certified/skill-1 .");
         scratch.run("skills remove skill-1 --vault vault --reason unwanted").expect(0);

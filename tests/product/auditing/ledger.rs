@@ -18,7 +18,7 @@ fn rechain(lines: &mut [Value]) {
 
 /// With a periodic checkpoint at entry 100, and a tail after it.
 fn long_ledger() -> (Scratch, Vec<Value>) {
-    let scratch = forge::first_format(99);
+    let scratch = forge::ledger_of(99);
     (0..6).for_each(|_| reopen(&scratch));
     let lines = export(&scratch);
     let signed = lines.iter().filter(|it| it.get("checkpoint").is_some());

@@ -5,7 +5,6 @@ mod index;
 mod keys;
 mod ledger;
 mod manual;
-mod migration;
 mod recovery;
 
 use serde_json::Value;

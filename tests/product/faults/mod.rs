@@ -1,4 +1,4 @@
-//! The daemon under crashes, floods and failing volumes. `docs/reliability.md` has the promises.
+//! The daemon under crashes, floods and failing volumes.
 //!
 //! The ignored tests are the same at full size: `make soak` runs them.
 
@@ -10,4 +10,5 @@ mod reader;
 mod shim;
 mod stalls;
 mod steps;
+mod transactions;
 mod volumes;

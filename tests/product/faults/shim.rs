@@ -1,4 +1,4 @@
-//! Builds `shim.c`, and starts a daemon under it.
+//! Builds `shim.c`, and runs the program under it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,8 +18,13 @@ static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.join("fault-shim.so")
 });
 
+pub fn command(scratch: &Scratch, arguments: &str, faults: &[(&str, &str)]) -> Command {
+    let mut command = scratch.command(arguments);
+    command.env("LD_PRELOAD", &*LIBRARY).envs(faults.iter().copied());
+    command
+}
+
 pub fn daemon<'a>(scratch: &'a Scratch, faults: &[(&str, &str)]) -> Daemon<'a> {
-    let mut watch = scratch.command("watch --vault vault --settle-ms 0 --rescan-seconds 1");
-    watch.env("LD_PRELOAD", &*LIBRARY).envs(faults.iter().copied());
-    Daemon::spawn(scratch, watch)
+    let watch = "watch --vault vault --settle-ms 0 --rescan-seconds 1";
+    Daemon::spawn(scratch, command(scratch, watch, faults))
 }

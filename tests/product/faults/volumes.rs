@@ -91,6 +91,16 @@ fn a_drop_waits_for_a_read_only_volume() {
 }
 
 #[test]
+fn a_vault_of_the_last_release_is_read_from_a_read_only_mount() {
+    with_disks(|_| {
+        let scratch = Scratch::of_released_vault();
+        sh(&scratch, READ_ONLY, ".");
+        scratch.assert_reads_as_released();
+        scratch.run("keys resign --vault vault").expect(2).says("Read-only file system");
+    });
+}
+
+#[test]
 fn nothing_is_written_beneath_a_volume_that_has_vanished() {
     let back =
         r#"test -z "$(ls -A vault/$1 | grep -v ^daemon)"; mount --bind disks/$1/volume vault/$1"#;

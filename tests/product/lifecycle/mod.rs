@@ -1,11 +1,12 @@
 //! A skill after its first publication, through the commands and the daemon.
 
-mod formats;
 mod hosts;
 mod names;
+mod reading;
 mod recheck;
 mod tampering;
 mod updates;
+mod upgrade;
 mod walk;
 
 use std::fs;

@@ -4,7 +4,6 @@ mod approvals;
 mod cases;
 mod policy;
 mod settings;
-mod stored;
 mod unseen;
 
 use serde_json::{Value, json};

@@ -8,26 +8,18 @@ use serde_json::json;
 use crate::common::Scratch;
 
 #[test]
-fn version_1_opens_whole() {
-    let scratch = Scratch::of_sample("v1");
-    // Said only of a certificate that was read, and whose signature and files are right.
-    scratch.audit().expect(1).says("meeting-summary: it is valid only with the volume's index");
-    assert_eq!(scratch.ledger(), ["certified meeting-summary", "blocked disk-cleaner"]);
-    scratch
-        .run("quarantine show disk-cleaner --config config.toml")
-        .expect(0)
-        .says("scripts/measure.sh:4:");
-}
-
-#[test]
-fn version_1_can_be_written_to() {
-    let scratch = Scratch::of_sample("v1");
-    // The sample's private key was not kept, so the vault starts again with a new one.
-    fs::remove_file(scratch.path("vault/state/public.pem")).unwrap();
+fn a_fetched_drop_keeps_its_origin() {
+    let scratch = Scratch::of_sample("fetched-v1");
     assert_eq!(scratch.certify("vault/inbound/tasks.tar.gz").0, 0);
     let origin = json!({"kind": "fetched", "registry": "hub.example", "owner": "sample", "slug": "tasks", "version": "1.0.0"});
     assert_eq!(scratch.certificate("tasks")["origin"], origin);
-    assert_eq!(scratch.ledger().len(), 3);
+}
+
+#[test]
+fn a_config_file_and_a_policy_are_still_understood() {
+    let scratch = Scratch::of_sample("release-0.1.0");
+    scratch.run("policy check policy.toml").expect(0).says("exception");
+    scratch.run("quarantine show pending --config config.toml").expect(0).says("setup.sh:1:");
 }
 
 #[test]
@@ -67,12 +59,24 @@ fn an_authors_baseline_and_pin_are_still_understood() {
 }
 
 #[test]
-fn a_format_from_a_later_release_is_refused_by_name() {
-    let scratch = Scratch::of_sample("v1");
+fn a_format_that_this_release_does_not_read_is_refused_by_name() {
+    let scratch = Scratch::of_sample("release-0.1.0");
     let report = format!("vault/quarantine/{}", scratch.list("vault/quarantine")[0]);
     scratch.write(&report, scratch.read(&report).replace("\"version\": 1", "\"version\": 99"));
     scratch.run("quarantine list --vault vault").expect(1).says("newer release");
+    for (file, skill) in [("tasks/3.ended", "tasks"), ("mirror/1.kept", "mirror")] {
+        let file = format!("vault/state/versions/{file}");
+        let sound = scratch.read(&file);
+        scratch.write(&file, sound.replacen("\"version\":1", "\"version\":99", 1));
+        scratch
+            .run(&format!("skills history {skill} --vault vault"))
+            .expect(2)
+            .says("newer release");
+        scratch.write(&file, sound);
+    }
     let ledger = rusqlite::Connection::open(scratch.path("vault/state/ledger.sqlite")).unwrap();
-    ledger.pragma_update(None, "user_version", 99).unwrap();
-    scratch.run("audit log --vault vault").expect(2).says("newer release");
+    for (version, cause) in [(99, "newer release"), (1, "before the first release")] {
+        ledger.pragma_update(None, "user_version", version).unwrap();
+        scratch.run("audit log --vault vault").expect(2).says(cause);
+    }
 }

@@ -3,57 +3,65 @@
 use jiff::Timestamp;
 use nix::unistd::{User, geteuid};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use crate::scanner::policy::{Report, Verdict};
 use crate::skill::{Digest, Escaped, RuleId, SkillName};
 
-macro_rules! events {
-    ($($(#[$note:meta])* $event:ident $word:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub enum Event {
-            $($(#[$note])* #[serde(rename = $word)] $event,)*
-            /// Written by a later release.
-            #[serde(rename = "unknown", other)]
-            Unknown,
-        }
-
-        impl Event {
-            pub const ALL: &[Self] = &[$(Self::$event),*];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$event => $word,)*
-                    Self::Unknown => "unknown",
-                }
-            }
-        }
-    };
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Event {
+    Certified,
+    Deferred,
+    Held,
+    Blocked,
+    Approved,
+    Rejected,
+    Retried,
+    Pruned,
+    Exported,
+    Removed,
+    RolledBack,
+    Revoked,
+    Rechecked,
+    Tampered,
+    Repaired,
+    PolicyLoaded,
+    PolicyRefused,
+    /// The next key is named, and takes over once the vault is given its private half.
+    KeyAnnounced,
+    KeyRotated,
+    KeyRevoked,
+    /// The certificates in service were signed again with the current key.
+    Resigned,
+    /// Written by a later release.
+    #[serde(other)]
+    Unknown,
 }
 
-events! {
-    Certified "certified",
-    Deferred "deferred",
-    Held "held",
-    Blocked "blocked",
-    Approved "approved",
-    Rejected "rejected",
-    Retried "retried",
-    Pruned "pruned",
-    Exported "exported",
-    Removed "removed",
-    RolledBack "rolled-back",
-    Revoked "revoked",
-    Rechecked "rechecked",
-    Tampered "tampered",
-    Repaired "repaired",
-    PolicyLoaded "policy-loaded",
-    PolicyRefused "policy-refused",
-    /// The next key is named, and takes over once the vault is given its private half.
-    KeyAnnounced "key-announced",
-    KeyRotated "key-rotated",
-    KeyRevoked "key-revoked",
-    /// The certificates in service were signed again with the current key.
-    Resigned "resigned",
+impl Event {
+    /// Those that this release writes.
+    pub fn known() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|&event| event != Self::Unknown)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -131,7 +139,7 @@ impl Entry {
         Self { verdict: Some(report.verdict), ..Self::about(event, report) }
     }
 
-    /// Something else that befell the skill in the report.
+    /// Another event about the skill in the report.
     pub fn about(event: Event, report: &Report) -> Self {
         Self {
             source: report.source.clone(),

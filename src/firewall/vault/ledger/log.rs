@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use rusqlite::OptionalExtension;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Entry, Event, Ledger};
 use crate::audit::{Checkpoint, Mark, chain};
@@ -23,27 +23,18 @@ pub struct Line {
 }
 
 impl Line {
-    /// Version 1 had only verdicts, and left the number to the table.
-    fn members(&self) -> serde_json::Result<Map<String, Value>> {
-        let mut members: Map<String, Value> = serde_json::from_str(&self.text)?;
-        let verdict = members.get("verdict").cloned().unwrap_or_default();
-        members.entry("event").or_insert(verdict);
-        members.entry("sequence").or_insert(self.sequence.into());
-        Ok(members)
-    }
-
     fn damaged(&self) -> String {
         format!("ledger entry {} is damaged", self.sequence)
     }
 
     pub fn entry(&self) -> Result<Entry> {
-        let entry = self.members().and_then(|members| serde_json::from_value(members.into()));
-        entry.with_context(|| self.damaged())
+        serde_json::from_str(&self.text).with_context(|| self.damaged())
     }
 
     /// Its line in an export.
     pub fn exported(&self) -> Result<Value> {
-        let line = self.members().and_then(|it| chain::export(it, self.checkpoint.as_deref()));
+        let line = serde_json::from_str(&self.text)
+            .and_then(|members| chain::export(members, self.checkpoint.as_deref()));
         line.with_context(|| self.damaged())
     }
 }
@@ -92,9 +83,8 @@ impl Ledger {
 
     /// How many entries there are of each event.
     pub fn counts(&self) -> Result<BTreeMap<Event, u64>> {
-        let mut query = self.0.prepare(
-            "SELECT coalesce(entry ->> 'event', entry ->> 'verdict'), count(*) FROM decisions GROUP BY 1",
-        )?;
+        let mut query =
+            self.0.prepare("SELECT entry ->> 'event', count(*) FROM decisions GROUP BY 1")?;
         let mut counts = BTreeMap::new();
         for row in
             query.query_map([], |row| Ok((row.get::<_, String>(0)?, row.get::<_, i64>(1)?)))?
@@ -143,28 +133,8 @@ impl Ledger {
         if head.sequence % CHECKPOINT_EVERY != 0 {
             self.0.execute("DELETE FROM checkpoints WHERE sequence = ?1", [head.sequence])?;
         }
-        self.sign(mark, key)?;
-        Ok(mark)
-    }
-
-    fn sign(&self, mark: Mark, key: &PrivateKey) -> Result<()> {
         let checkpoint = key.seal(&Checkpoint::payload(mark, self.keys()?)?)?;
         self.0.execute("INSERT INTO checkpoints VALUES (?1, ?2)", (mark.sequence, checkpoint))?;
-        Ok(())
-    }
-
-    pub(super) fn chain_earlier_entries(&self, key: &PrivateKey) -> Result<()> {
-        let (mut head, last) = (Mark::start(), self.last_sequence()?);
-        for line in self.lines_after(0, u32::MAX)? {
-            let members = line.members().with_context(|| line.damaged())?;
-            let (text, mark) = chain::link(members, line.sequence, head.hash);
-            let update = "UPDATE decisions SET entry = ?2 WHERE sequence = ?1";
-            self.0.execute(update, (line.sequence, text))?;
-            if line.sequence == last || line.sequence % CHECKPOINT_EVERY == 0 {
-                self.sign(mark, key)?;
-            }
-            head = mark;
-        }
-        Ok(())
+        Ok(mark)
     }
 }

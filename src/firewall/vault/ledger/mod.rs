@@ -1,7 +1,14 @@
-//! The vault's trusted state, in SQLite: all that happened, in a hash chain, and what it has led to.
+//! The vault's trusted state, in one SQLite file.
+//!
+//! `log.rs` holds all that happened, as a hash chain with signed checkpoints. The other tables hold
+//! what it has led to: the certificates in service (`service.rs`), the keys and the index (`facts`,
+//! here), and endings, rulings, labels and rechecks (`records.rs`). An entry and the rows that it
+//! changes are written in one transaction, so a crash leaves both or neither.
 
 mod entry;
+mod format_2;
 mod log;
+mod records;
 mod service;
 
 use std::path::Path;
@@ -11,13 +18,16 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction};
 
 pub use self::entry::{Entry, Event, Receipt};
+pub(in crate::firewall) use self::records::Update;
+pub use self::records::{Ending, Label};
 use crate::audit::{Index, KeyHistory, KeyRecord};
-use crate::firewall::signing::PrivateKey;
 
-const VERSION: u32 = 2;
-const FIRST_TABLE: &str = "decisions (sequence INTEGER PRIMARY KEY, entry TEXT NOT NULL)";
-/// Those that version 2 added.
-const TABLES: [&str; 4] = [
+const VERSION: u32 = 3;
+/// What SQLite says of a file with no tables yet.
+const UNSTARTED: u32 = 0;
+/// With `records::TABLES`.
+const TABLES: [&str; 5] = [
+    "decisions (sequence INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
     "checkpoints (sequence INTEGER PRIMARY KEY, envelope BLOB NOT NULL)",
     "serving (name TEXT PRIMARY KEY, id TEXT NOT NULL, sequence INTEGER NOT NULL, payload BLOB NOT NULL)",
     "published (id TEXT PRIMARY KEY)",
@@ -26,7 +36,8 @@ const TABLES: [&str; 4] = [
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The rows of `facts`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(super) enum Fact {
     Keys,
     /// The key that the current one has handed over to, until it takes over.
@@ -35,23 +46,20 @@ pub(super) enum Fact {
     Index,
     /// Present while certificates on the volume wait to be signed again.
     ResignDue,
+    /// Present while the files that format 2 kept beside the ledger wait to be deleted.
+    CleanupDue,
 }
 
 impl Fact {
     fn name(self) -> &'static str {
-        match self {
-            Self::Keys => "keys",
-            Self::Successor => "successor",
-            Self::Index => "index",
-            Self::ResignDue => "resign-due",
-        }
+        self.into()
     }
 }
 
 pub struct Ledger(Connection);
 
 impl Ledger {
-    /// The caller holds the vault lock, and calls `upgrade` unless the ledger `is_current`.
+    /// The caller holds the vault lock, and calls `start` unless the ledger `is_started`.
     pub(super) fn create(path: &Path) -> Result<Self> {
         let ledger = Self::connect(path, OpenFlags::default())?;
         // The commit is the journal's deletion, and only this setting syncs that too.
@@ -61,15 +69,7 @@ impl Ledger {
 
     /// Opens an existing ledger. SQLite falls back to reading where it may not write.
     pub(super) fn open(path: &Path) -> Result<Self> {
-        let ledger = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        if !ledger.is_current()? {
-            // A reader leaves an earlier format as it is, and finds the later tables empty.
-            ledger.0.pragma_update(None, "temp_store", "MEMORY")?;
-            for table in TABLES {
-                ledger.0.execute_batch(&format!("CREATE TEMP TABLE {table}"))?;
-            }
-        }
-        Ok(ledger)
+        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
     }
 
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
@@ -78,6 +78,7 @@ impl Ledger {
             ledger.0.busy_timeout(BUSY_TIMEOUT)?;
             let version = ledger.version()?;
             ensure!(version <= VERSION, "its format {version} is from a newer release");
+            ensure!(version != 1, "its format 1 is from before the first release");
             Ok(ledger)
         };
         connect().with_context(|| format!("cannot open the ledger {}", path.display()))
@@ -87,9 +88,9 @@ impl Ledger {
         self.0.pragma_query_value(None, "user_version", |row| row.get(0))
     }
 
-    /// False for a new ledger, and for one from before the chain.
-    pub fn is_current(&self) -> Result<bool> {
-        Ok(self.version()? == VERSION)
+    /// False until a writer has made the tables.
+    pub fn is_started(&self) -> Result<bool> {
+        Ok(self.version()? != UNSTARTED)
     }
 
     /// Rolls back unless it is committed.
@@ -97,14 +98,16 @@ impl Ledger {
         Ok(Transaction::new_unchecked(&self.0, rusqlite::TransactionBehavior::Immediate)?)
     }
 
-    /// Adds the tables, and chains and signs any earlier entries. The caller has begun a transaction.
-    pub(super) fn upgrade(&self, keys: &KeyHistory, key: &PrivateKey) -> Result<()> {
-        for table in [FIRST_TABLE].into_iter().chain(TABLES) {
-            self.0.execute_batch(&format!("CREATE TABLE IF NOT EXISTS {table} STRICT"))?;
-        }
-        self.0.pragma_update(None, "user_version", VERSION)?;
-        self.set_keys(keys)?;
-        self.chain_earlier_entries(key)
+    /// Makes the tables of a new ledger, which `upgrade` then completes. The caller has begun a
+    /// transaction.
+    pub(super) fn start(&self, keys: &KeyHistory) -> Result<()> {
+        self.create_tables("main", &TABLES)?;
+        self.set_keys(keys)
+    }
+
+    fn create_tables(&self, schema: &str, tables: &[&str]) -> rusqlite::Result<()> {
+        let create = |table| self.0.execute_batch(&format!("CREATE TABLE {schema}.{table} STRICT"));
+        tables.iter().try_for_each(create)
     }
 
     pub(super) fn fact(&self, fact: Fact) -> Result<Option<Vec<u8>>> {

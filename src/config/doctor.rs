@@ -1,0 +1,132 @@
+//! Everything that would stop a daemon with these settings from working, and the remedy for each.
+
+use anyhow::Result;
+
+use super::Config;
+use crate::firewall::checks;
+use crate::scanner::{Scanner, model, review};
+use crate::skill::{Prompt, Shape};
+
+pub struct Check<'a> {
+    pub subject: &'a str,
+    /// What was found, or why the check failed.
+    pub result: Result<String>,
+    pub remedy: &'a str,
+}
+
+impl Config {
+    /// Hands over each check as it ends, and says whether all of them passed.
+    pub fn diagnose(&self, mut report: impl FnMut(Check) -> Result<()>) -> Result<bool> {
+        let layout = self.layout()?;
+        let mut healthy = true;
+        let mut check = |subject: &str, result: Result<String>, remedy: &str| {
+            healthy &= result.is_ok();
+            report(Check { subject, result, remedy })
+        };
+
+        let sandboxed = Scanner::new(true, self.limits);
+        let (kernel, trial) = match sandboxed {
+            Ok(scanner) => (
+                Ok("Landlock and seccomp confine a worker".into()),
+                Some(checks::stages(scanner, &layout)),
+            ),
+            Err(error) => (Err(error), None),
+        };
+        check(
+            "kernel",
+            kernel,
+            "give this machine Landlock, or use the container on one that has it",
+        )?;
+        if let Some(trial) = trial {
+            check(
+                "stages",
+                trial,
+                "raise the limit or mend the volume that is named; if the filter killed a worker, use \
+             the container, and report this system's C library and kernel as a bug",
+            )?;
+        }
+        let remedy = format!(
+            "mount it for writing from a local file system, and give it to user {}",
+            nix::unistd::geteuid()
+        );
+        for (folder, _) in layout.folders() {
+            check("volume", checks::volume(&layout, &folder), &remedy)?;
+        }
+        check("permissions", checks::permissions(&layout), "run the chmod shown")?;
+        check(
+            "key",
+            checks::key(&layout),
+            "give this user the vault's Ed25519 key, in PKCS#8 PEM, at that path or in VAULT_SKILLS_KEY_FILE",
+        )?;
+        check(
+            "ledger",
+            checks::ledger(&layout),
+            "restore it from a backup; or stop the daemon, move it aside as evidence, and start again",
+        )?;
+        check(
+            "certified skills",
+            checks::certified(&layout, &self.limits),
+            "`audit verify` names them, and `skills recheck` repairs or withdraws them",
+        )?;
+        check("rules", rules(self), "correct the file; `rules test` tries each rule's examples")?;
+        check("policy", policy(self), "correct the file; `policy check` tries it")?;
+        check(
+            "model",
+            self.rebuild_model().and_then(answers),
+            "start the server and pull the model, correct VAULT_SKILLS_ENDPOINT, _MODEL and _API_KEY, \
+         or set VAULT_SKILLS_LEVEL=structural",
+        )?;
+        check(
+            "review",
+            reviewers(self),
+            "start the servers, or correct the VAULT_SKILLS_REVIEW_ and VAULT_SKILLS_JUROR settings",
+        )?;
+        check(
+            "model use today",
+            self.models(Some(&layout)).and_then(|models| Ok(models.spent_today()?.to_string())),
+            "correct the setting, or delete the file to start the day's count again",
+        )?;
+        check("daemon", checks::daemon(&layout), "read its log, then restart it")?;
+        Ok(healthy)
+    }
+}
+
+fn rules(config: &Config) -> Result<String> {
+    let rules = config.rules()?;
+    let (all, own) = (rules.all().len(), rules.added().len());
+    Ok(format!("{} built in, and {own} of your own", all - own))
+}
+
+fn policy(config: &Config) -> Result<String> {
+    Ok(match config.policy()?.path() {
+        Some(file) => format!("{} can be used", file.display()),
+        None => "none is set, so the rules' own severities decide".into(),
+    })
+}
+
+fn answers(settings: Option<model::Settings>) -> Result<String> {
+    let Some(settings) = settings else {
+        return Ok("none is needed at the structural level".into());
+    };
+    probe(&model::Client::new(settings)?)
+}
+
+fn reviewers(config: &Config) -> Result<String> {
+    let mut models = model::Models::default();
+    if config.panel(&mut models)?.is_none() {
+        return Ok("no reviewer is configured".into());
+    }
+    let clients = review::roles().filter_map(|role| models.client(role));
+    Ok(clients.map(probe).collect::<Result<Vec<_>>>()?.join(", "))
+}
+
+fn probe(client: &model::Client) -> Result<String> {
+    // A reply that is cut short still shows that the model is there.
+    client.ask(&Prompt {
+        system: "Answer in one word.".into(),
+        user: "Ready?".into(),
+        max_tokens: 8,
+        shape: Shape::Line,
+    })?;
+    Ok(format!("{} answers", client.model()))
+}
