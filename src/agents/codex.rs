@@ -8,4 +8,5 @@ pub const AGENT: Agent = Agent {
     in_home: &[],
     fixed: &["/etc/codex/skills"],
     moved_by: Some("CODEX_HOME"),
+    gate: None,
 };

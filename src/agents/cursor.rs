@@ -8,4 +8,5 @@ pub const AGENT: Agent = Agent {
     in_home: &[],
     fixed: &[],
     moved_by: None,
+    gate: None,
 };

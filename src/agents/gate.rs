@@ -4,10 +4,13 @@
 //! The agent reads the reply, so it is made of fixed words, rule ids and rule titles alone.
 
 use std::io::{self, Read, Write};
+use std::num::NonZeroU32;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{panic, process, thread};
 
+use anyhow::Context;
+use clap::{ArgMatches, FromArgMatches};
 use serde::de::DeserializeOwned;
 
 use crate::scanner::Scanner;
@@ -28,8 +31,33 @@ pub struct Reply {
     pub(super) code: i32,
 }
 
-/// Call it before reading any settings.
-pub fn block_on_panic_or_timeout(refusal: Refusal, timeout: Duration) {
+/// How one agent asks for a verdict.
+pub struct Gate {
+    /// Adds its help and flags to `gate <agent>`. One of them is `timeout`, in seconds.
+    pub flags: fn(clap::Command) -> clap::Command,
+    /// Reads the request, and judges what it names.
+    pub(super) answer: fn(&ArgMatches, MakeScanner) -> Result<Reply, Fault>,
+    pub(super) refusal: Refusal,
+}
+
+impl Gate {
+    /// From here on, a panic or the timeout blocks. Call it before reading any settings.
+    pub fn start(&self, flags: &ArgMatches) -> anyhow::Result<()> {
+        let seconds: &NonZeroU32 = flags.try_get_one("timeout")?.context("it has no timeout")?;
+        block_on_panic_or_timeout(self.refusal, Duration::from_secs(seconds.get().into()));
+        Ok(())
+    }
+
+    pub fn reply(&self, flags: &ArgMatches, make_scanner: MakeScanner) -> ! {
+        send(&(self.answer)(flags, make_scanner).unwrap_or_else(self.refusal))
+    }
+}
+
+pub(super) fn parse_flags<T: FromArgMatches>(flags: &ArgMatches) -> Result<T, Fault> {
+    T::from_arg_matches(flags).map_err(|_| "it does not understand its own flags")
+}
+
+fn block_on_panic_or_timeout(refusal: Refusal, timeout: Duration) {
     panic::set_hook(Box::new(move |_| send(&refusal("it met a fault of its own"))));
     thread::spawn(move || {
         thread::sleep(timeout);
@@ -46,7 +74,7 @@ pub(super) fn request<T: DeserializeOwned>() -> Result<T, Fault> {
 
 /// Only the first caller replies; the process then exits.
 #[expect(clippy::exit, reason = "the other thread may be stuck, and must not be waited for")]
-pub fn send(reply: &Reply) -> ! {
+fn send(reply: &Reply) -> ! {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let _ = io::stderr().write_all(reply.stderr.as_bytes());
@@ -57,14 +85,13 @@ pub fn send(reply: &Reply) -> ! {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::agents::{claude_code, openclaw};
+    use crate::agents::Agent;
 
     /// Runs itself again, as a gate that panics with a skill's words.
     #[test]
     fn a_panic_blocks_and_quotes_nothing() {
         if let Ok(host) = std::env::var("PANICKING_GATE") {
-            let refusal: Refusal =
-                if host == "openclaw" { openclaw::refusal } else { claude_code::refusal };
+            let refusal = Agent::named(&host).unwrap().gate.as_ref().unwrap().refusal;
             block_on_panic_or_timeout(refusal, Duration::from_secs(30));
             panic!("words of the skill");
         }

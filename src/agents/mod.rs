@@ -3,20 +3,22 @@
 //! An agent is one file with an `AGENT`, and a line in `AGENTS`. `guard` checks an agent's folders
 //! against the public key, and `gate` answers its hooks with a scan.
 
-pub mod claude_code;
+mod claude_code;
 mod codex;
 mod cursor;
-pub mod gate;
+mod gate;
 mod gemini_cli;
 pub mod guard;
 mod judgement;
-pub mod openclaw;
+mod openclaw;
 mod opencode;
 
 use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+
+use self::gate::Gate;
 
 pub const AGENTS: &[&Agent] = &[
     &claude_code::AGENT,
@@ -38,6 +40,8 @@ pub struct Agent {
     fixed: &'static [&'static str],
     /// A variable that moves the agent's own folder, which has `skills/` in it.
     moved_by: Option<&'static str>,
+    /// If it has a hook that can ask for a verdict.
+    pub gate: Option<Gate>,
 }
 
 impl Agent {

@@ -1,12 +1,14 @@
 //! OpenClaw, and its `security.installPolicy`, version 1. Every verdict exits with 0.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
+use clap::{ArgMatches, Args};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Agent;
-use super::gate::{Fault, MakeScanner, Reply, request};
+use super::gate::{Fault, Gate, MakeScanner, Reply, parse_flags, request};
 use super::judgement::{self, Judgement, Outcome};
 
 pub const AGENT: Agent = Agent {
@@ -19,9 +21,21 @@ pub const AGENT: Agent = Agent {
     ],
     fixed: &["skills"],
     moved_by: None,
+    gate: Some(Gate { flags: Flags::augment_args, answer, refusal }),
 };
 
 const PROTOCOL_VERSION: u32 = 1;
+
+/// Answer one request of OpenClaw's security.installPolicy
+#[derive(Args)]
+struct Flags {
+    /// Block what the firewall would hold, rather than ask the operator
+    #[arg(long)]
+    strict: bool,
+    /// Block after this long. Keep it below the policy's timeoutMs
+    #[arg(long, value_name = "SECONDS", default_value = "9")]
+    timeout: NonZeroU32,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,7 +46,8 @@ struct Request {
     origin: Value,
 }
 
-pub fn answer(strict: bool, make_scanner: MakeScanner) -> Result<Reply, Fault> {
+fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault> {
+    let Flags { strict, .. } = parse_flags(flags)?;
     let Request { protocol_version, source_path, origin } = request()?;
     if protocol_version != PROTOCOL_VERSION {
         return Err("it speaks only version 1 of the protocol");
@@ -71,7 +86,7 @@ pub fn answer(strict: bool, make_scanner: MakeScanner) -> Result<Reply, Fault> {
     Ok(reply(decision, &reason, &findings.collect::<Vec<_>>()))
 }
 
-pub fn refusal(fault: Fault) -> Reply {
+fn refusal(fault: Fault) -> Reply {
     reply("block", &format!("vault-skills has no verdict: {fault}."), &[])
 }
 

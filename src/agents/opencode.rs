@@ -13,4 +13,5 @@ pub const AGENT: Agent = Agent {
     in_home: &[".config/opencode/skill", ".config/opencode/skills"],
     fixed: &[],
     moved_by: None,
+    gate: None,
 };

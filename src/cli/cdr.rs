@@ -1,25 +1,19 @@
 //! `cdr`: the rebuild on its own, with nothing signed.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::fetch;
-use super::flags::GlobalArgs;
-use super::flags::ModelArgs;
-use super::flags::RegistryArgs;
+use super::flags::{GlobalArgs, ModelArgs, RegistryArgs};
 use crate::config::Config;
-use crate::firewall::vault::durable;
-use crate::report;
-use crate::report::{JsonList, Tally, say, text};
+use crate::report::{self, JsonList, Tally, say, text};
 use crate::scanner::policy::Report;
-use crate::scanner::require_paths;
-use crate::scanner::{Arrival, Cleared, Judged, Scanner};
-use crate::skill::{Escaped, FileView, Limits, Origin, Scope, Severity, Snapshot};
+use crate::scanner::{Arrival, Cleared, Judged, Scanner, require_paths};
+use crate::skill::{Escaped, FileView, Origin, Scope, Severity, Snapshot};
 use crate::sources::Download;
 
 const DIFF_CONTEXT: usize = 3;
@@ -70,7 +64,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
         let outcome = skill.rebuild()?;
         let written = match (&outcome, &args.out) {
             (Judged::Passed(cleared), Some(out)) => {
-                Some(write(cleared, out, args.force, scanner.limits())?)
+                Some(report::rebuild::write(cleared, out, args.force, scanner.limits())?)
             }
             _ => None,
         };
@@ -101,21 +95,6 @@ fn arrival(args: &Args, config: &Config, scanner: &Scanner) -> Result<Option<(Or
         let drop = Arrival { source: listing.to_string().into(), snapshot: Ok(folder) };
         (Origin::Fetched(Box::new(listing)), drop)
     }))
-}
-
-fn write(skill: &Cleared, out: &Path, force: bool, limits: &Limits) -> Result<PathBuf> {
-    let target = out.join(skill.name().as_str());
-    // It may be the original, or anything else of the user's.
-    if !force && target.symlink_metadata().is_ok() {
-        let there = Snapshot::read(&target, &limits.for_published());
-        let same = there.is_ok_and(|there| there.digest() == skill.tree().digest());
-        ensure!(same, "{} already holds something else; --force replaces it", target.display());
-        return Ok(target);
-    }
-    let written =
-        fs::create_dir_all(out).and_then(|()| durable::Swap::new(&target, skill.tree()).map(drop));
-    written.with_context(|| format!("cannot write {}", target.display()))?;
-    Ok(target)
 }
 
 /// A report, with what `--diff` and `--intent` add to it.

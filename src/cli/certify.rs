@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::ModelArgs;
-use super::flags::{GlobalArgs, VaultArgs};
+use super::flags::{GlobalArgs, ModelArgs, VaultArgs};
 use crate::firewall::{Firewall, Progress};
 use crate::report::{JsonList, Tally, say, text};
 use crate::scanner::require_paths;

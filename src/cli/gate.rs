@@ -1,62 +1,59 @@
 //! `gate`: a verdict for an agent that is about to install or load something.
+//!
+//! Each agent that has a gate is a subcommand, with the flags that the agent's own file declares.
 
-use std::num::NonZeroU32;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::{ArgMatches, FromArgMatches, Subcommand};
 
 use super::flags::GlobalArgs;
-use crate::agents::claude_code::{self, HookOptions};
-use crate::agents::gate::{self, Refusal};
-use crate::agents::openclaw;
+use crate::agents::{AGENTS, Agent};
 use crate::scanner::policy::PolicySource;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Answer one request of OpenClaw's security.installPolicy
-    Openclaw {
-        /// Block what the firewall would hold, rather than ask the operator
-        #[arg(long)]
-        strict: bool,
-        /// Block after this long. Keep it below the policy's timeoutMs
-        #[arg(long, value_name = "SECONDS", default_value = "9")]
-        timeout: NonZeroU32,
-    },
-    /// Answer one PreToolUse, UserPromptExpansion or ConfigChange event of Claude Code
-    ClaudeCode {
-        /// Another folder of skills or plugins, as with --add-dir. May be given more than once
-        #[arg(long, value_name = "DIR")]
-        root: Vec<PathBuf>,
-        /// Let this skill through if it is held, or built in with no files. Never if it is blocked.
-        /// PLUGIN:* stands for every skill of a plugin
-        #[arg(long, value_name = "NAME")]
-        allow: Vec<String>,
-        /// Block after this long. Keep it below the hook's own timeout, which lets a skill through
-        #[arg(long, value_name = "SECONDS", default_value = "30")]
-        timeout: NonZeroU32,
-    },
+/// The agent's name, and its flags.
+pub struct Command(String, ArgMatches);
+
+impl Subcommand for Command {
+    fn augment_subcommands(command: clap::Command) -> clap::Command {
+        command.subcommands(
+            AGENTS.iter().filter_map(|agent| {
+                Some((agent.gate.as_ref()?.flags)(clap::Command::new(agent.name)))
+            }),
+        )
+    }
+
+    fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Agent::named(name).is_some_and(|agent| agent.gate.is_some())
+    }
 }
 
-/// Wrong usage and bad settings exit with 2, which both agents take for a block.
-pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
-    let (refusal, timeout): (Refusal, _) = match command {
-        Command::Openclaw { timeout, .. } => (openclaw::refusal, timeout),
-        Command::ClaudeCode { timeout, .. } => (claude_code::refusal, timeout),
-    };
-    gate::block_on_panic_or_timeout(refusal, Duration::from_secs(timeout.get().into()));
+impl FromArgMatches for Command {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let missing = || clap::Error::new(clap::error::ErrorKind::MissingSubcommand);
+        let (name, flags) = matches.subcommand().ok_or_else(missing)?;
+        Ok(Self(name.into(), flags.clone()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+/// Wrong usage and bad settings exit with 2, which every agent takes for a block.
+pub fn run(Command(name, flags): &Command, global: &GlobalArgs) -> Result<bool> {
+    let gate = Agent::named(name).and_then(|agent| agent.gate.as_ref());
+    let gate = gate.with_context(|| format!("{name} has no gate"))?;
+    gate.start(flags)?;
     let config = global.load(&[])?;
     let rules = config.rules()?;
-    let make_scanner = || {
+    gate.reply(flags, &|| {
         let policy = PolicySource::open(config.settings.policy.as_deref(), Arc::clone(&rules))?;
         config.scanner_under(policy)
-    };
-    let reply = match command {
-        Command::Openclaw { strict, .. } => openclaw::answer(*strict, &make_scanner),
-        Command::ClaudeCode { root, allow, .. } => {
-            claude_code::answer(&HookOptions { roots: root, allowed: allow }, &make_scanner)
-        }
-    };
-    gate::send(&reply.unwrap_or_else(refusal))
+    })
 }

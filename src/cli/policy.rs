@@ -39,7 +39,7 @@ pub fn run(Command::Check { file, json }: &Command, global: &GlobalArgs) -> Resu
         }
     };
     let today = PolicySource::today();
-    let expired: Vec<_> = written.exceptions.iter().filter(|it| it.expires < today).collect();
+    let expired: Vec<_> = written.exceptions.iter().filter(|it| it.has_expired(today)).collect();
     let policy = Policy::new(rules, config.limits, written.on(today));
     let digest = policy.digest()?;
     if *json {
@@ -50,7 +50,7 @@ pub fn run(Command::Check { file, json }: &Command, global: &GlobalArgs) -> Resu
     say(format!("valid  {}\n  digest: {digest}", Escaped::path(path)))?;
     say(format!("  severities changed: {}", policy.file.severity.len()))?;
     for exception in &written.exceptions {
-        let state = if exception.expires < today { "expired on" } else { "until" };
+        let state = if exception.has_expired(today) { "expired on" } else { "until" };
         say(format!("  exception, {state} {}: {}", exception.expires, exception.reason))?;
     }
     Ok(true)

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::flags::GlobalArgs;
 use crate::report::{JsonList, say};
-use crate::scanner::Scanner;
+use crate::scanner::{RuleFault, Scanner};
 use crate::skill::{Escaped, Rule, Rules};
 
 #[derive(clap::Subcommand)]
@@ -88,20 +88,15 @@ fn explain(rule: &Rule) -> Result<()> {
 }
 
 fn test(rules: &[&Rule], scanner: &Scanner) -> Result<bool> {
-    let (mut run, mut wrong) = (0, 0);
+    let mut wrong = 0;
     for rule in rules {
-        if !rule.patterns.is_empty() && !rule.each_example().any(|example| example.matches) {
+        for RuleFault { cause, example } in scanner.test_rule(rule)? {
             wrong += 1;
-            say(format!("failed  {}  has no example that it matches", rule.id))?;
-        }
-        for example in rule.each_example() {
-            run += 1;
-            if let Some(fault) = scanner.try_example(rule, &example)? {
-                wrong += 1;
-                say(format!("failed  {}  {fault}: {}", rule.id, shown(example.text)))?;
-            }
+            let example = example.map(|text| format!(": {}", shown(text))).unwrap_or_default();
+            say(format!("failed  {}  {cause}{example}", rule.id))?;
         }
     }
+    let run: usize = rules.iter().map(|rule| rule.each_example().count()).sum();
     say(format!("{} rules, {run} examples, {wrong} failed", rules.len()))?;
     Ok(wrong == 0)
 }

@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use self::printer::Printer;
-use super::flags::GlobalArgs;
-use super::flags::ReviewArgs;
+use super::flags::{GlobalArgs, ReviewArgs};
 use crate::report::{Baseline, PlacedReport, Places};
 use crate::scanner::policy::{Evidence, FailOn};
 use crate::scanner::{Inspection, ScanOptions};
@@ -63,12 +62,9 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
             baseline.accept(&scanned);
         }
         let known = baseline.as_ref().map(|baseline| baseline.known(&scanned));
-        let is_known = |index: usize| known.as_ref().is_some_and(|known| known[index]);
-        let mut findings = scanned.report.findings.iter().enumerate();
-        ok &= !findings.any(|(index, finding)| fail_on.fails(finding) && !is_known(index));
+        ok &= fail_on.passes(&scanned.report, known.as_deref().unwrap_or_default());
         let is_in_git = |it: &Evidence| it.stops() && git::is_inside(it.file.as_str());
         stopped_in_git |= scanned.report.findings.iter().any(is_in_git);
-        ok &= scanned.report.waiting_for.is_none();
         printer.add(scanned, known.as_deref())
     })?;
     if stopped_in_git {

@@ -1,15 +1,34 @@
-//! What a rebuild did, in plain words.
+//! The results of `cdr`: the rebuilt files, and what the rebuild did in plain words.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
+use crate::firewall::vault::durable;
 use crate::report::{say, text};
 use crate::scanner::Cleared;
-use crate::skill::{Carrier, Removal};
+use crate::skill::{Carrier, Limits, Removal, Snapshot};
 
 /// Of one kind in one file. The JSON and the diff have them all.
 const MAX_REMOVALS_SHOWN: usize = 5;
+
+/// Writes the skill to a folder of its name in `out`. Only `force` replaces other content there.
+pub fn write(skill: &Cleared, out: &Path, force: bool, limits: &Limits) -> Result<PathBuf> {
+    let target = out.join(skill.name().as_str());
+    // It may be the original, or anything else of the user's.
+    if !force && target.symlink_metadata().is_ok() {
+        let there = Snapshot::read(&target, &limits.for_published());
+        let same = there.is_ok_and(|there| there.digest() == skill.tree().digest());
+        ensure!(same, "{} already holds something else; --force replaces it", target.display());
+        return Ok(target);
+    }
+    let written =
+        fs::create_dir_all(out).and_then(|()| durable::Swap::new(&target, skill.tree()).map(drop));
+    written.with_context(|| format!("cannot write {}", target.display()))?;
+    Ok(target)
+}
 
 pub fn print(skill: &Cleared) -> Result<()> {
     let removals = &skill.report().removals;

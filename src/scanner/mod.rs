@@ -16,6 +16,7 @@ pub mod review;
 mod rule_examples;
 mod stages;
 mod tasks;
+pub mod verification;
 
 use anyhow::{Result, bail};
 
@@ -23,6 +24,7 @@ pub use self::batch::{on_all_cores, require_paths};
 use self::model::Models;
 use self::policy::{Policy, PolicySource};
 use self::review::Panel;
+pub use self::rule_examples::RuleFault;
 pub use self::stages::{
     ClearanceRecord, Cleared, DropOrigin, Inspected, Inspection, Judged, Published, RecordedOrigin,
     Reviewed, Traits,
@@ -57,7 +59,7 @@ pub struct Arrival {
     pub snapshot: Result<Snapshot, Finding>,
 }
 
-/// What a scan takes for a package, and whose word it takes.
+/// What a scan takes for a package, and whether it honours the author's suppressions.
 #[derive(Clone, Copy)]
 pub struct ScanOptions {
     pub scope: Scope,

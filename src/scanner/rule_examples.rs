@@ -1,4 +1,4 @@
-//! Trying a rule on one of its own examples.
+//! Trying a rule on its own examples.
 
 use anyhow::Result;
 
@@ -8,9 +8,28 @@ use crate::skill::{Entry, Example, MANIFEST_FILE, Node, Origin, Rule, Snapshot};
 const PLAIN_MANIFEST: &str =
     "---\nname: example\ndescription: An example.\n---\n\nTidy the notes.\n";
 
+pub struct RuleFault<'a> {
+    pub cause: &'static str,
+    /// The text of the example that shows it, if one does.
+    pub example: Option<&'a str>,
+}
+
 impl Scanner {
+    /// Empty if the rule does as its examples say. A rule with patterns needs one that it matches.
+    pub fn test_rule<'a>(&self, rule: &'a Rule) -> Result<Vec<RuleFault<'a>>> {
+        let mut faults = Vec::new();
+        if !rule.patterns.is_empty() && !rule.each_example().any(|example| example.matches) {
+            faults.push(RuleFault { cause: "has no example that it matches", example: None });
+        }
+        for example in rule.each_example() {
+            let cause = self.try_example(rule, &example)?;
+            faults.extend(cause.map(|cause| RuleFault { cause, example: Some(example.text) }));
+        }
+        Ok(faults)
+    }
+
     /// Scans the example as a skill of its own, and says what is wrong with the result, if anything.
-    pub fn try_example(&self, rule: &Rule, example: &Example) -> Result<Option<&'static str>> {
+    fn try_example(&self, rule: &Rule, example: &Example) -> Result<Option<&'static str>> {
         let manifest = (example.path != MANIFEST_FILE).then_some((MANIFEST_FILE, PLAIN_MANIFEST));
         let files = manifest.into_iter().chain([(example.path, example.text)]);
         let entries = files.map(|(path, text)| Entry {

@@ -1,20 +1,32 @@
 //! A Claude Code hook. Only exit code 2 blocks, and a pass prints nothing, so that the user's
 //! own permission prompt still follows.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
+use clap::{ArgMatches, Args};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::lookup::SkillLookup;
-use crate::agents::gate::{Fault, MakeScanner, Reply, request};
+use crate::agents::gate::{Fault, Gate, MakeScanner, Reply, parse_flags, request};
 use crate::agents::judgement::{Judgement, Outcome};
 
-pub struct HookOptions<'a> {
-    /// More folders of skills or plugins.
-    pub roots: &'a [PathBuf],
-    /// Skills that pass if they are held, or built in. `PLUGIN:*` stands for all of a plugin's.
-    pub allowed: &'a [String],
+pub const GATE: Gate = Gate { flags: Flags::augment_args, answer, refusal };
+
+/// Answer one PreToolUse, UserPromptExpansion or ConfigChange event of Claude Code
+#[derive(Args)]
+struct Flags {
+    /// Another folder of skills or plugins, as with --add-dir. May be given more than once
+    #[arg(long, value_name = "DIR")]
+    root: Vec<PathBuf>,
+    /// Let this skill through if it is held, or built in with no files. Never if it is blocked.
+    /// PLUGIN:* stands for every skill of a plugin
+    #[arg(long, value_name = "NAME")]
+    allow: Vec<String>,
+    /// Block after this long. Keep it below the hook's own timeout, which lets a skill through
+    #[arg(long, value_name = "SECONDS", default_value = "30")]
+    timeout: NonZeroU32,
 }
 
 #[derive(Deserialize)]
@@ -39,12 +51,13 @@ enum Event {
     ConfigChange { source: Option<String>, file_path: Option<PathBuf> },
 }
 
-pub fn answer(options: &HookOptions, make_scanner: MakeScanner) -> Result<Reply, Fault> {
+fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault> {
+    let Flags { root, allow, .. } = parse_flags(flags)?;
     let Request { cwd, event } = request()?;
-    let lookup = SkillLookup::new(cwd, options.roots)?;
+    let lookup = SkillLookup::new(cwd, &root)?;
     let is_allowed = |name: &str| {
         let plugin = name.split_once(':').map(|(plugin, _)| format!("{plugin}:*"));
-        options.allowed.iter().any(|allowed| allowed == name || Some(allowed) == plugin.as_ref())
+        allow.iter().any(|allowed| allowed == name || Some(allowed) == plugin.as_ref())
     };
     let (name, built_in) = match event {
         Event::PreToolUse { tool_name, .. } if tool_name != "Skill" => return Ok(pass()),
@@ -96,7 +109,7 @@ fn judge(
     )))
 }
 
-pub fn refusal(fault: Fault) -> Reply {
+fn refusal(fault: Fault) -> Reply {
     block(&format!("It has no verdict: {fault}."))
 }
 

@@ -3,7 +3,6 @@
 mod hook;
 mod lookup;
 
-pub use self::hook::{HookOptions, answer, refusal};
 use super::Agent;
 
 const SKILLS: &str = ".claude/skills";
@@ -15,4 +14,5 @@ pub const AGENT: Agent = Agent {
     in_home: &[],
     fixed: &[MANAGED_SKILLS],
     moved_by: Some("CLAUDE_CONFIG_DIR"),
+    gate: Some(hook::GATE),
 };

@@ -5,8 +5,7 @@ use serde_json::json;
 
 use super::Which;
 use crate::cli::complain;
-use crate::cli::flags::GlobalArgs;
-use crate::cli::flags::ModelArgs;
+use crate::cli::flags::{GlobalArgs, ModelArgs};
 use crate::firewall::Firewall;
 use crate::firewall::vault::{ApprovalRequest, Case, CaseState};
 use crate::report::{JsonList, Tally, say, text};

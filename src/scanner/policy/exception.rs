@@ -24,6 +24,10 @@ pub struct Exception {
 }
 
 impl Exception {
+    pub fn has_expired(&self, today: Date) -> bool {
+        self.expires < today
+    }
+
     pub(super) fn check(&self, rules: &Rules) -> Result<()> {
         let narrowed = self.rule.is_some() || self.origin.is_some() || self.digest.is_some();
         ensure!(narrowed, "it needs a rule, an origin or a digest");

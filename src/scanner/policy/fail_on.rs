@@ -1,6 +1,6 @@
 //! Which findings fail a scan, a verification or a gate.
 
-use super::{BLOCK_AT, Evidence};
+use super::{BLOCK_AT, Evidence, Report};
 use crate::skill::{Rules, Stage};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -25,6 +25,12 @@ impl FailOn {
                 finding.stops() && (finding.severity >= BLOCK_AT || is_unchecked)
             }
         }
+    }
+
+    /// `accepted` says of each finding whether a baseline has it. A deferred review never passes.
+    pub fn passes(self, report: &Report, accepted: &[bool]) -> bool {
+        let fails = |(at, finding)| self.fails(finding) && accepted.get(at) != Some(&true);
+        report.waiting_for.is_none() && !report.findings.iter().enumerate().any(fails)
     }
 
     /// For `verify`, which a line with no class fails whichever was chosen.
