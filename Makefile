@@ -9,7 +9,7 @@ BINARY = $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))/vault-skills
 # Naming an example makes Cargo turn on the features of the dev-dependencies, as it does for tests.
 # Without them the tests would compile this crate a second time.
 DEV_FLAGS := --all-features --bin vault-skills --example scan
-BUILD = cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),$(DEV_FLAGS))
+BUILD = cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),$(DEV_FLAGS),--features fast-path)
 # What `verify-all` looks below.
 SKILLS ?= examples/release-notes examples/meeting-summary
 

@@ -11,7 +11,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
     --mount=type=cache,target=/source/target,sharing=locked \
     target=$(rustc --print host-tuple) \
     && touch build.rs \
-    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --features feishu --target "$target" \
+    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --all-features --target "$target" \
     && install -D "target/$target/release/vault-skills" /image/usr/local/bin/vault-skills
 # A new named volume takes the owner and mode of the folder that it covers.
 RUN install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \

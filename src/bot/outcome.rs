@@ -11,10 +11,12 @@ const MAX_PACKAGES: usize = 20;
 const MAX_FINDINGS: usize = 30;
 const MAX_QUOTED_CHARS: usize = 300;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Grade {
     Passed,
     /// Suspicious, and the review that it needs did not happen.
+    #[strum(serialize = "not reviewed")]
     Unreviewed,
     Held,
     Blocked,
@@ -22,12 +24,7 @@ pub enum Grade {
 
 impl Grade {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Unreviewed => "not reviewed",
-            Self::Held => "held",
-            Self::Blocked => "blocked",
-        }
+        self.into()
     }
 }
 

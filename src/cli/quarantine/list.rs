@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
+use strum::VariantNames;
 
 use crate::cli::flags::{GlobalArgs, VaultArgs};
 use crate::cli::{audit, complain};
@@ -20,7 +21,7 @@ pub struct Args {
     all: bool,
     /// Only cases in these states
     #[arg(long, value_delimiter = ',', default_value = "pending")]
-    #[arg(value_parser = one_of::<CaseState>(&["pending", "approved", "rejected", "released"]))]
+    #[arg(value_parser = one_of::<CaseState>(CaseState::VARIANTS))]
     state: Vec<CaseState>,
     /// Only this verdict
     #[arg(long, value_parser = one_of::<Verdict>(&["held", "blocked"]))]

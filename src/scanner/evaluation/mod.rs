@@ -3,6 +3,7 @@
 pub mod cases;
 pub mod layers;
 pub mod metrics;
+#[cfg(feature = "fast-path")]
 pub mod training;
 
 use std::collections::HashSet;

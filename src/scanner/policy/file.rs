@@ -82,7 +82,7 @@ impl PolicyFile {
     /// Without the exceptions that have expired by `today`.
     pub fn on(&self, today: Date) -> Self {
         let mut file = self.clone();
-        file.exceptions.retain(|exception| exception.expires >= today);
+        file.exceptions.retain(|exception| !exception.has_expired(today));
         file
     }
 

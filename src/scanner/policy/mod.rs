@@ -35,8 +35,11 @@ const BLOCK_AT: Severity = Severity::Critical;
 /// Raised on bytes that the operator has rejected.
 pub const REJECTED: &RuleId = rule!("quarantine.rejected");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Verdict {
     /// Nothing found stops it, and nothing was signed.
     Passed,
@@ -48,13 +51,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Certified => "certified",
-            Self::Deferred => "deferred",
-            Self::Held => "held",
-            Self::Blocked => "blocked",
-        }
+        self.into()
     }
 
     /// The worst finding decides. Lesser ones never add up, since that would punish a skill

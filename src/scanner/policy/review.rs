@@ -28,8 +28,11 @@ pub struct Review {
     pub usage: Usage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Outcome {
     /// Triage did not find the skill suspicious.
     NotNeeded,
@@ -49,17 +52,7 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::NotNeeded => "not-needed",
-            Self::AlreadyStopped => "already-stopped",
-            Self::Safe => "safe",
-            Self::Deferred => "deferred",
-            Self::Unfinished => "unfinished",
-            Self::Escalated => "escalated",
-            Self::Contested => "contested",
-            Self::Malicious => "malicious",
-            Self::FastPath => "fast-path",
-        }
+        self.into()
     }
 }
 

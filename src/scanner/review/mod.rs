@@ -5,6 +5,7 @@
 
 mod attacks;
 mod clearing;
+#[cfg_attr(not(feature = "fast-path"), path = "fast/disabled.rs")]
 pub mod fast;
 mod jury;
 mod questions;
@@ -18,6 +19,9 @@ use crate::scanner::policy::review::{Aggregation, InspectionSummary, Outcome, Re
 use crate::scanner::policy::{Evidence, Report, Verdict};
 use crate::skill::review::{FULL_SCORE, JURORS, Lead, Opinion, Reading, Round, Step};
 use crate::skill::{Escaped, Finding, Role, Usage};
+
+/// The chance of being malicious from which the fast path blocks, unless it is trained otherwise.
+pub const DEFAULT_FAST_THRESHOLD: f64 = 0.98;
 
 /// Who reviews, and by what rules.
 pub struct Panel {

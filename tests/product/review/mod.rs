@@ -2,7 +2,10 @@
 
 mod clearing;
 mod commands;
+#[cfg(feature = "fast-path")]
 mod fast_path;
 mod faults;
 mod hostile;
 mod protocol;
+#[cfg(not(feature = "fast-path"))]
+mod without_fast_path;

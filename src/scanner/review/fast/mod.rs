@@ -19,7 +19,6 @@ pub use self::training::{Sample, Trained, train};
 use crate::scanner::policy::Triage;
 
 const VERSION: u32 = 1;
-pub const DEFAULT_THRESHOLD: f64 = 0.98;
 
 #[derive(Serialize, Deserialize)]
 pub struct FastPath {
