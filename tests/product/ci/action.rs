@@ -62,7 +62,8 @@ fn it_fails_on_new_findings_and_leaves_sarif_either_way() {
         token.len() == 32 && log.ends_with(&format!("\n::{token}::\n")) && log.contains("forged")
     );
 
-    let (held, lenient) = (("path", "my skills"), ("fail-on", "blocked"));
+    let held = ("path", "my skills");
+    let lenient = ("fail-on", "blocked");
     run(&scratch, &[BINARY, held]).0.expect(1);
     run(&scratch, &[BINARY, held, lenient]).0.expect(0);
     run(&scratch, &[BINARY, held, lenient, ("strict", "true")]).0.expect(1);
@@ -105,6 +106,6 @@ fn with_no_binary_it_builds_its_own_source_away_from_the_workspace() {
     run(&scratch, &[])
         .0
         .expect(0)
-        .says(&format!("{ACTION} install --locked --path . --root"))
+        .says(&format!("{ACTION} install --locked --features fast-path --path . --root"))
         .says("passed ");
 }
