@@ -12,7 +12,7 @@ const MAX_RULES: usize = 10;
 const MAX_TITLE_CHARS: usize = 150;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum GateVerdict {
     #[default]
     Passed,
     Held,
@@ -21,7 +21,7 @@ pub enum Outcome {
 }
 
 struct Reason {
-    outcome: Outcome,
+    outcome: GateVerdict,
     rule: RuleId,
     /// The rule's own words.
     title: Escaped,
@@ -31,7 +31,7 @@ struct Reason {
 pub struct Judgement {
     /// The rules that stop it, the worst first.
     reasons: Vec<Reason>,
-    pub outcome: Outcome,
+    pub outcome: GateVerdict,
     digests: Vec<String>,
 }
 
@@ -60,8 +60,11 @@ impl Judgement {
     fn add(&mut self, report: &Report) {
         self.digests.extend(report.digest.map(String::from));
         for finding in report.findings.iter().filter(|finding| FailOn::Held.fails(finding)) {
-            let outcome =
-                if FailOn::Blocked.fails(finding) { Outcome::Failed } else { Outcome::Held };
+            let outcome = if FailOn::Blocked.fails(finding) {
+                GateVerdict::Failed
+            } else {
+                GateVerdict::Held
+            };
             self.outcome = self.outcome.max(outcome);
             if self.reasons.iter().all(|known| known.rule != finding.rule) {
                 let Evidence { rule, title, .. } = finding.clone();
@@ -71,7 +74,7 @@ impl Judgement {
     }
 
     /// How much each rule weighs, its id and its title.
-    pub fn reasons(&self) -> impl Iterator<Item = (Outcome, &str, String)> {
+    pub fn reasons(&self) -> impl Iterator<Item = (GateVerdict, &str, String)> {
         self.reasons.iter().take(MAX_RULES).map(|Reason { outcome, rule, title }| {
             (*outcome, rule.as_str(), title.as_str().chars().take(MAX_TITLE_CHARS).collect())
         })

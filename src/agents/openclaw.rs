@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Agent;
 use super::gate::{Fault, Gate, MakeScanner, Reply, parse_flags, request};
-use super::judgement::{self, Judgement, Outcome};
+use super::judgement::{self, GateVerdict, Judgement};
 
 pub const AGENT: Agent = Agent {
     name: "openclaw",
@@ -69,14 +69,14 @@ fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault>
 
     let judgement = Judgement::of(&[source_path], make_scanner)?;
     let findings = judgement.reasons().map(|(outcome, rule, title)| {
-        let severity = if outcome == Outcome::Failed { "critical" } else { "warn" };
+        let severity = if outcome == GateVerdict::Failed { "critical" } else { "warn" };
         let message = if title.is_empty() { rule } else { title.as_str() };
         json!({"ruleId": rule, "message": message, "severity": severity})
     });
     let (decision, verdict) = match judgement.outcome {
-        Outcome::Passed => return Ok(reply("allow", "", &[])),
-        Outcome::Held if !strict => ("warn", "would hold this for an operator"),
-        Outcome::Held | Outcome::Failed => ("block", "stopped this"),
+        GateVerdict::Passed => return Ok(reply("allow", "", &[])),
+        GateVerdict::Held if !strict => ("warn", "would hold this for an operator"),
+        GateVerdict::Held | GateVerdict::Failed => ("block", "stopped this"),
     };
     // OpenClaw ties a confirmation to the reply's text, so the digest ties it to these bytes.
     let reason = format!(

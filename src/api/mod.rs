@@ -1,4 +1,4 @@
-//! The library's public face. Its types are its own, so that the rest is free to change.
+//! The library's public API. Its types are its own, so that the rest is free to change.
 
 mod scan;
 mod verify;

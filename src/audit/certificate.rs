@@ -1,4 +1,4 @@
-//! What a signature says: these bytes passed this policy. `docs/formats.md` gives the format.
+//! What a signature says: these bytes passed this policy.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -136,7 +136,8 @@ impl Walk<'_> {
 
     /// The last checkpoint vouches for everything, so only its key need be believed.
     fn finish(self, anchor: &PublicKey) -> Result<Checkpoint, Break> {
-        let (end, unsigned) = (self.at.sequence, self.first_unsigned());
+        let end = self.at.sequence;
+        let unsigned = self.first_unsigned();
         if let Some(seen) = self.earlier.map(|it| it.ledger.sequence).filter(|&seen| seen > end) {
             return Err(Break::Cut { end, seen });
         }

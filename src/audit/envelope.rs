@@ -36,7 +36,8 @@ impl Sealed {
         let envelope: Envelope = serde_json::from_slice(file).map_err(Problem::unreadable)?;
         let [Signature { keyid: signer, sig }] = envelope.signatures;
         let decode = |text: &str| BASE64.decode(text).map_err(Problem::unreadable);
-        let (payload, signature) = (decode(&envelope.payload)?, decode(&sig)?);
+        let payload = decode(&envelope.payload)?;
+        let signature = decode(&sig)?;
         let exact = write(&payload, &signature, signer).is_ok_and(|exact| exact == file);
         Ok(Self { payload, signer, signature, exact })
     }
@@ -46,7 +47,7 @@ impl Sealed {
         if self.signer != key.id() || !key.signed(&signed_bytes(&self.payload), &self.signature) {
             return Err(Problem::BadSignature);
         }
-        // The agent can read this file, so no unsigned byte may ride along in it.
+        // The agent can read this file, so it must hold no unsigned byte.
         if !self.exact {
             return Err(Problem::unreadable("it is not byte for byte as it was written"));
         }

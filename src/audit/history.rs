@@ -89,7 +89,7 @@ impl KeyHistory {
     }
 
     /// Whether one who holds `anchor` can believe this history, given that its current key signed
-    /// it. Trust runs only forward from the anchor, so an earlier key has no say.
+    /// it. Trust runs only forward from the anchor, so an earlier key can authorise nothing.
     pub fn accept(&self, anchor: &PublicKey) -> Result<(), Problem> {
         let mut records = self.records().skip_while(|record| record.key != *anchor);
         let held = records.next().ok_or(Problem::BadSignature)?;

@@ -95,7 +95,8 @@ impl Index {
 
     /// Passes if this is `earlier`, or could have come after it.
     pub fn follows(&self, earlier: &Self) -> Result<(), Problem> {
-        let (now, then) = (&self.checkpoint, &earlier.checkpoint);
+        let now = &self.checkpoint;
+        let then = &earlier.checkpoint;
         let fault = if self.serial < earlier.serial {
             format!("its serial is {}, and was {}", self.serial, earlier.serial)
         } else if !now.keys.extends(&then.keys) {

@@ -24,5 +24,5 @@ pub use freshness::Freshness;
 pub use history::{KeyHistory, KeyRecord};
 pub use index::{Index, Listing};
 pub use public_key::PublicKey;
-pub use verify::{Problem, Verified, read_payload, standing, verify, verify_with};
+pub use verify::{Problem, Verified, check_listed, read_payload, verify, verify_with};
 pub use whole_volume::{Audit, Audited, audit_volume};

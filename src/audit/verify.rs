@@ -90,7 +90,7 @@ pub fn verify_with(folder: &Snapshot, keys: &KeyHistory) -> Result<Verified, Vec
 }
 
 /// Holds what was found under a name, if anything, to the id that is `listed` for it.
-pub fn standing(
+pub fn check_listed(
     found: Option<Result<Verified, Vec<Problem>>>,
     listed: Option<Digest>,
 ) -> Result<Certificate, Vec<Problem>> {

@@ -1,4 +1,8 @@
 //! Verifying a certified volume with the public key alone, while a daemon may be writing to it.
+//!
+//! Each folder is checked against its certificate and the signed index. A publication in progress
+//! looks like a fault, so the verifier waits for the writers that it sees, looks again, and reports
+//! only a fault that has stayed the same.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
@@ -9,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::volume::{self, INDEX_FILE};
-use super::{Certificate, Index, KeyHistory, Listing, Problem, PublicKey, Verified, standing};
+use super::{Certificate, Index, KeyHistory, Listing, Problem, PublicKey, Verified, check_listed};
 use crate::skill::{CERTIFICATE_FILE, Digest, Escaped, Limits, SkillName};
 
 /// How long, in all, to wait for publications in progress.
@@ -72,7 +76,7 @@ struct View {
 }
 
 /// What one look at a name showed. A fault is believed once two looks in a row show the same.
-struct Sighting {
+struct Observation {
     /// The id listed, the inode (which a swap changes, whatever the content) and the problems.
     fault: (Option<Digest>, Option<u64>, Vec<Problem>),
     /// A sound folder that the index did not list, but may by the next look.
@@ -100,9 +104,10 @@ impl View {
 impl Verifier<'_> {
     fn run(&self) -> std::io::Result<Audit> {
         let mut view = self.view();
-        let mut pending: BTreeMap<OsString, Option<Sighting>> =
+        let mut pending: BTreeMap<OsString, Option<Observation>> =
             self.names(&view)?.into_iter().map(|name| (name, None)).collect();
-        let (mut outcomes, mut deadline) = (BTreeMap::new(), None);
+        let mut outcomes = BTreeMap::new();
+        let mut deadline = None;
         let mut last_index_fault = None;
         loop {
             let last_look = deadline.is_some_and(|deadline| Instant::now() > deadline);
@@ -120,7 +125,7 @@ impl Verifier<'_> {
                     let inode = self.root.join(name).symlink_metadata().ok().map(|it| it.ino());
                     let fault = (listed, inode, problems.clone());
                     if !last_look && before.as_ref().is_none_or(|it| it.fault != fault) {
-                        *before = Some(Sighting { fault, unlisted });
+                        *before = Some(Observation { fault, unlisted });
                         return true;
                     }
                 }
@@ -189,14 +194,15 @@ impl Verifier<'_> {
         if view.owns(name) || volume::is_housekeeping(&path) {
             return None;
         }
-        let (found, listed) = (volume::examine(&path, &view.keys, self.limits), view.listed(name));
+        let found = volume::examine(&path, &view.keys, self.limits);
+        let listed = view.listed(name);
         let sound = found.as_ref().and_then(|found| found.as_ref().ok());
         let unlisted = sound.filter(|it| Some(it.id) != listed).cloned();
         let outcome = match (&view.index, found) {
             (_, None) if listed.is_none() => return None,
             (Ok(None), Some(Ok(_))) => Err(vec![Problem::NoIndex]),
             (Ok(None) | Err(_), Some(found)) => found.map(|it| it.certificate),
-            (_, found) => standing(found, listed),
+            (_, found) => check_listed(found, listed),
         };
         Some((outcome, unlisted))
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::card::{self, View};
 use super::feishu::Click;
 use super::lock;
-use super::outcome::Outcome;
+use super::summary::ScanSummary;
 
 const MAX_KEPT: usize = 100;
 
@@ -18,7 +18,7 @@ pub struct Answers(Mutex<VecDeque<Arc<Answer>>>);
 pub struct Answer {
     pub card: String,
     pub asker: String,
-    pub outcome: Outcome,
+    pub summary: ScanSummary,
 }
 
 impl Answers {
@@ -38,7 +38,7 @@ impl Answers {
                 toast("Only the person who asked can use this button.")
             }
             Some(answer) => {
-                let card = card::result(&answer.outcome, View::asked(&click.value));
+                let card = card::result(&answer.summary, View::asked(&click.value));
                 json!({"card": {"type": "raw", "data": card}})
             }
         }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::outcome::{Grade, Outcome, inert};
+use super::summary::{Grade, ScanSummary, inert};
 
 /// Feishu takes 30 KB in a request. The rest is for the header, the footer and the envelope.
 const MAX_EVIDENCE_BYTES: usize = 24_000;
@@ -39,36 +39,36 @@ pub fn scanning() -> Value {
     card("blue", "Scanning…", vec![paragraph("This card will show the result.")])
 }
 
-pub fn result(outcome: &Outcome, view: View) -> Value {
-    let (colour, title) = match outcome.counts.keys().max() {
+pub fn result(summary: &ScanSummary, view: View) -> Value {
+    let (colour, title) = match summary.counts.keys().max() {
         Some(Grade::Blocked) => ("red", "Blocked: do not install this"),
         Some(Grade::Held) => ("orange", "Held: read the evidence first"),
         Some(Grade::Unreviewed) => ("orange", "Suspicious, and not reviewed"),
-        Some(Grade::Passed) if outcome.fault.is_none() => ("green", "Passed: nothing stops this"),
+        Some(Grade::Passed) if summary.fault.is_none() => ("green", "Passed: nothing stops this"),
         _ => ("orange", "The scan did not finish"),
     };
-    let counts = outcome.counts.iter().rev().map(|(grade, n)| format!("{n} {}", grade.as_str()));
+    let counts = summary.counts.iter().rev().map(|(grade, n)| format!("{n} {}", grade.as_str()));
     let mut lines = vec![counts.collect::<Vec<_>>().join(", ")];
     if view == View::Bare {
         lines.push("Feishu would not show the evidence. `vault-skills scan` prints it.".into());
     } else {
         lines.extend(
-            [&outcome.source, &outcome.fault].into_iter().flatten().map(|it| inert(it.as_str())),
+            [&summary.source, &summary.fault].into_iter().flatten().map(|it| inert(it.as_str())),
         );
     }
     let mut elements = vec![paragraph(lines.join("\n").trim())];
-    if view != View::Bare && !outcome.packages.is_empty() {
-        elements.extend(evidence(outcome, view));
+    if view != View::Bare && !summary.packages.is_empty() {
+        elements.extend(evidence(summary, view));
         elements.push(button(view));
     }
-    if !outcome.footer.is_empty() {
-        elements.push(json!({"tag": "note", "elements": [plain(&outcome.footer)]}));
+    if !summary.footer.is_empty() {
+        elements.push(json!({"tag": "note", "elements": [plain(&summary.footer)]}));
     }
     card(colour, title, elements)
 }
 
 /// One element a package, as far as they fit.
-fn evidence(outcome: &Outcome, view: View) -> Vec<Value> {
+fn evidence(summary: &ScanSummary, view: View) -> Vec<Value> {
     let (packages, pieces) = view.room();
     let mut bytes_left = Some(MAX_EVIDENCE_BYTES);
     let mut fits = |text: &String| {
@@ -77,8 +77,9 @@ fn evidence(outcome: &Outcome, view: View) -> Vec<Value> {
         bytes_left = bytes_left.and_then(|left| left.checked_sub(cost));
         bytes_left.is_some()
     };
-    let (mut elements, mut unlisted) = (Vec::new(), outcome.counts.values().sum::<usize>());
-    for package in outcome.packages.iter().take(packages) {
+    let mut elements = Vec::new();
+    let mut unlisted = summary.counts.values().sum::<usize>();
+    for package in summary.packages.iter().take(packages) {
         if !fits(&package.heading) {
             break;
         }

@@ -5,14 +5,14 @@
 
 mod answers;
 mod card;
+mod dispatcher;
 mod feishu;
-mod outcome;
 mod providers;
-mod reception;
 mod request;
 mod scanners;
 mod service;
 mod store;
+mod summary;
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -21,9 +21,9 @@ use std::thread;
 use anyhow::Result;
 
 use self::answers::Answers;
+use self::dispatcher::Dispatcher;
 pub use self::feishu::App;
 use self::feishu::{Ack, Api, Event};
-use self::reception::Reception;
 pub use self::service::Service;
 
 /// Messages that are acknowledged and not yet looked at.
@@ -32,19 +32,22 @@ const SCANS_AT_ONCE: usize = 2;
 
 /// Serves until the process is killed, or Feishu refuses the app.
 pub fn run(app: App, service: Service) -> Result<Infallible> {
-    let (api, answers) = (Arc::new(Api::new(app)?), Arc::new(Answers::default()));
-    let (reception, jobs) = Reception::new(Arc::clone(&api), service, Arc::clone(&answers));
-    let (reception, jobs) = (Arc::new(reception), Arc::new(Mutex::new(jobs)));
+    let api = Arc::new(Api::new(app)?);
+    let answers = Arc::new(Answers::default());
+    let (dispatcher, jobs) = Dispatcher::new(Arc::clone(&api), service, Arc::clone(&answers));
+    let dispatcher = Arc::new(dispatcher);
+    let jobs = Arc::new(Mutex::new(jobs));
     for _ in 0..SCANS_AT_ONCE {
-        let (reception, jobs) = (Arc::clone(&reception), Arc::clone(&jobs));
+        let dispatcher = Arc::clone(&dispatcher);
+        let jobs = Arc::clone(&jobs);
         let next = move || lock(&jobs).recv().ok();
         thread::Builder::new()
-            .spawn(move || std::iter::from_fn(next).for_each(|job| reception.serve(job)))?;
+            .spawn(move || std::iter::from_fn(next).for_each(|job| dispatcher.serve(job)))?;
     }
     let (inbox, unread) = mpsc::sync_channel(MAX_UNREAD);
     thread::Builder::new().spawn(move || {
-        reception.close_interrupted();
-        unread.into_iter().for_each(|message| reception.receive(message));
+        dispatcher.close_interrupted();
+        unread.into_iter().for_each(|message| dispatcher.receive(message));
     })?;
     feishu::stay_connected(&api, |event| match event {
         Event::Message(message) => inbox.try_send(message).map_or(Ack::Later, |()| Ack::Done),

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::outcome::Outcome;
 use super::providers::Providers;
 use super::request::Target;
 use super::scanners;
 use super::store::{Store, today};
+use super::summary::ScanSummary;
 use crate::config::Config;
 use crate::scanner::{Arrival, Inspection, ScanOptions, Scanner};
 use crate::skill::{Entry, Escaped, MANIFEST_FILE, Node, Origin, Role, Scope, Snapshot};
@@ -46,12 +46,12 @@ impl Service {
         })
     }
 
-    pub fn scan(&self, user: &str, target: Target) -> Outcome {
-        let mut outcome = Outcome::default();
-        if let Err(error) = self.scan_into(&mut outcome, user, target) {
-            outcome.fault = Some(format!("{error:#}").into());
+    pub fn scan(&self, user: &str, target: Target) -> ScanSummary {
+        let mut summary = ScanSummary::default();
+        if let Err(error) = self.scan_into(&mut summary, user, target) {
+            summary.fault = Some(format!("{error:#}").into());
         }
-        outcome
+        summary
     }
 
     /// How many of the day's reviews the user has left, in words.
@@ -59,7 +59,8 @@ impl Service {
         if !self.providers.has_reviewer() {
             return Ok("Offline checks only: this bot has no model.".into());
         }
-        let (left, daily) = (self.reviews_left(user)?, self.daily_reviews);
+        let left = self.reviews_left(user)?;
+        let daily = self.daily_reviews;
         Ok(format!("Model reviews left today (UTC): {left} of {daily}."))
     }
 
@@ -67,11 +68,11 @@ impl Service {
         Ok(self.daily_reviews.saturating_sub(self.store.reviews(user, today())?))
     }
 
-    fn scan_into(&self, outcome: &mut Outcome, user: &str, target: Target) -> Result<()> {
+    fn scan_into(&self, summary: &mut ScanSummary, user: &str, target: Target) -> Result<()> {
         let deadline = Instant::now() + MAX_TIME;
         let (origin, folders) = self.obtain(target)?;
         if let Origin::Fetched(listing) = &origin {
-            outcome.source = Some(listing.to_string().into());
+            summary.source = Some(listing.to_string().into());
         }
         let own = self.own_scanner(user)?;
         let mut own_reviews = 0..MAX_OWN_REVIEWS;
@@ -87,7 +88,7 @@ impl Service {
                         Some(_) => own_reviews.next().map(|_| it.review()).transpose()?.is_some(),
                         None => self.review_from_allowance(user, &mut it)?,
                     };
-                    outcome.add(&it.report(), is_settled);
+                    summary.add(&it.report(), is_settled);
                     ensure!(
                         Instant::now() < deadline,
                         "it took too long; send the URL of one folder"
@@ -96,7 +97,7 @@ impl Service {
                 },
             )
         });
-        outcome.footer = match own {
+        summary.footer = match own {
             Some(_) => "Model reviews run on your own key.".into(),
             None => self.allowance(user)?,
         };

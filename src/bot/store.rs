@@ -1,4 +1,4 @@
-//! What the bot remembers across restarts. `docs/bot.md` describes the file.
+//! What the bot remembers across restarts.
 
 use std::collections::BTreeMap;
 use std::fs::{DirBuilder, File, Permissions};
@@ -111,7 +111,7 @@ impl Store {
         self.change("DELETE FROM unfinished WHERE card = ?1", [card]).map(drop)
     }
 
-    /// The cards that are still blue.
+    /// The cards that still say "Scanning".
     pub fn unfinished(&self) -> Result<Vec<String>> {
         let database = lock(&self.database);
         let mut select = database.prepare("SELECT card FROM unfinished")?;

@@ -30,7 +30,8 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let layout = config.layout()?;
     let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
     config.save_unless_a_daemon_runs(firewall.vault())?;
-    let (mut json, mut tally) = (JsonList::new("skills"), Tally::default());
+    let mut json = JsonList::new("skills");
+    let mut tally = Tally::default();
     for path in &args.paths {
         let drop = firewall.scanner().read(path);
         firewall.certify(drop, &mut Progress::default(), |report| {

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::flags::{GlobalArgs, RegistryArgs, VaultArgs};
 use crate::config::Config;
-use crate::firewall::vault::Doorstep;
+use crate::firewall::vault::InboundWriter;
 use crate::report::say;
 use crate::skill::{Escaped, Origin, Scope};
 use crate::sources::{Download, Failure, Unpacker};
@@ -32,7 +32,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let drop = Escaped::path(&Doorstep::open(layout)?.deliver(folder, &listing)?);
+    let drop = Escaped::path(&InboundWriter::open(layout)?.deliver(folder, &listing)?);
     if listing.suspicious {
         tracing::warn!("the registry marks this skill as suspicious, so it will be held");
     }
@@ -53,7 +53,7 @@ pub fn download(
     let found = config.sources()?.fetch(source, unpacker);
     match found.with_context(|| format!("cannot fetch {source}")) {
         Err(error) if error.is::<Failure>() => {
-            super::complain(&error);
+            super::print_error(&error);
             Ok(None)
         }
         found => found.map(Some),

@@ -53,7 +53,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     }
     for (folder, Audited { name, outcome }) in &refused {
         for problem in outcome.as_ref().err().into_iter().flatten() {
-            super::complain(&anyhow!("refused {name} in {}: {problem}", folder.display()));
+            super::print_error(&anyhow!("refused {name} in {}: {problem}", folder.display()));
         }
     }
     match args.command.split_first() {

@@ -74,7 +74,8 @@ pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
             }
         }
         Command::Rotate { vault, to, reason } => {
-            let (vault, reason) = (existing(vault)?, reason.as_deref().unwrap_or_default());
+            let vault = existing(vault)?;
+            let reason = reason.as_deref().unwrap_or_default();
             if let Some(path) = to {
                 let next = PublicKey::read(path)?;
                 let place = vault.announce_key(&next, reason)?;
@@ -103,7 +104,8 @@ fn print_pem(key: &PublicKey) -> Result<()> {
 }
 
 fn say_current(vault: &Vault) -> Result<()> {
-    let (id, path) = (vault.public_key().id().short(), vault.layout().public_key());
+    let id = vault.public_key().id().short();
+    let path = vault.layout().public_key();
     say(format!("the vault signs with key {id}; give {} to every verifier", path.display()))
 }
 

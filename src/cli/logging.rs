@@ -36,7 +36,7 @@ pub fn start(format: LogFormat) -> Result<()> {
 }
 
 /// Whatever the filter. An error can quote a file name, so it is escaped like any outside text.
-pub fn complain(error: &anyhow::Error) {
+pub fn print_error(error: &anyhow::Error) {
     let message = Escaped::new(&format!("{error:#}"));
     let line = if AS_JSON.load(Ordering::Relaxed) {
         json!({"timestamp": Timestamp::now(), "level": "ERROR", "message": message}).to_string()

@@ -33,7 +33,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::flags::{GlobalArgs, VaultArgs};
-use self::logging::complain;
+use self::logging::print_error;
 
 #[derive(Parser)]
 #[command(name = "vault-skills", version, about)]
@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            complain(&error);
+            print_error(&error);
             ExitCode::from(2)
         }
     }

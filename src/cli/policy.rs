@@ -34,7 +34,7 @@ pub fn run(Command::Check { file, json }: &Command, global: &GlobalArgs) -> Resu
             return say(json!({"version": 1, "ok": false, "error": error})).map(|()| false);
         }
         Err(error) => {
-            super::complain(&error);
+            super::print_error(&error);
             return Ok(false);
         }
     };
@@ -43,7 +43,8 @@ pub fn run(Command::Check { file, json }: &Command, global: &GlobalArgs) -> Resu
     let policy = Policy::new(rules, config.limits, written.on(today));
     let digest = policy.digest()?;
     if *json {
-        let (file, ok) = (&policy.file, true);
+        let file = &policy.file;
+        let ok = true;
         say(json!({"version": 1, "ok": ok, "digest": digest, "policy": file, "expired": expired}))?;
         return Ok(true);
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::flags::{GlobalArgs, ModelArgs, SetsFlags, VaultArgs};
 use crate::config::Flags;
-use crate::firewall::vault::Claim;
+use crate::firewall::vault::DaemonLock;
 use crate::firewall::{Firewall, daemon};
 
 #[derive(clap::Args)]
@@ -56,10 +56,16 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let layout = config.layout()?;
     let monitor = config.monitor()?;
     let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
-    let claim = Claim::take(firewall.vault().layout())?;
+    let daemon_lock = DaemonLock::take(firewall.vault().layout())?;
     config.save_as_daemon(firewall.vault())?;
-    let mut board = monitor.start(firewall.vault().layout(), &claim)?;
-    let observe = |scanner: &_, load| board.post(scanner, load);
-    daemon::run(firewall, config.pace(), config.settings.rules.clone(), &claim, observe)?;
+    let mut status_file = monitor.start(firewall.vault().layout(), &daemon_lock)?;
+    let observe = |scanner: &_, load| status_file.update(scanner, load);
+    daemon::run(
+        firewall,
+        config.queue_settings(),
+        config.settings.rules.clone(),
+        &daemon_lock,
+        observe,
+    )?;
     Ok(true)
 }

@@ -93,7 +93,8 @@ impl Config {
 
 fn rules(config: &Config) -> Result<String> {
     let rules = config.rules()?;
-    let (all, own) = (rules.all().len(), rules.added().len());
+    let all = rules.all().len();
+    let own = rules.added().len();
     Ok(format!("{} built in, and {own} of your own", all - own))
 }
 

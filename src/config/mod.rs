@@ -25,7 +25,7 @@ pub use self::doctor::Check;
 use self::layers::merge;
 use self::settings::{Layer, Settings};
 pub use self::settings::{Level, LogFormat};
-use crate::firewall::daemon::Pace;
+use crate::firewall::daemon::QueueSettings;
 use crate::firewall::monitor::{Monitor, Webhook};
 use crate::firewall::vault::{Layout, VaultReader};
 use crate::scanner::Scanner;
@@ -144,8 +144,8 @@ impl Config {
         Ok(scanner.with_policy(policy))
     }
 
-    pub fn pace(&self) -> Pace {
-        Pace {
+    pub fn queue_settings(&self) -> QueueSettings {
+        QueueSettings {
             jobs: self.settings.jobs.get().into(),
             settle: Duration::from_millis(self.settings.settle_ms.into()),
             rescan: Duration::from_secs(self.settings.rescan_seconds.get().into()),

@@ -35,7 +35,7 @@ impl Config {
         let mut configured = Vec::new();
         for (role, given) in review::roles().zip([&reviewer].into_iter().chain(jury)) {
             let Some(model) = given.model.clone() else {
-                // Half a setting must not turn a check off unnoticed.
+                // An incomplete setting must not turn a check off unnoticed.
                 let variable = model_variable(role);
                 ensure!(given.endpoint.is_none(), "the {role} has an endpoint: set {variable}");
                 continue;

@@ -13,11 +13,11 @@ impl Firewall {
     }
 
     /// Records the operator's request, and certifies the case under today's rules and policy.
-    pub fn retry(&self, case: &Case, tell: impl FnMut(Report) -> Result<()>) -> Result<()> {
+    pub fn retry(&self, case: &Case, on_report: impl FnMut(Report) -> Result<()>) -> Result<()> {
         case.check_open()?;
         let original = self.restore(case)?;
         self.vault.lock()?.record(case.entry(Event::Retried, ""))?;
-        self.certify_case(case, original, tell)
+        self.certify_case(case, original, on_report)
     }
 
     /// Sends the case's original through every stage, as if it had just been dropped.
@@ -25,13 +25,13 @@ impl Firewall {
         &self,
         case: &Case,
         Restored { snapshot, source, origin }: Restored,
-        mut tell: impl FnMut(Report) -> Result<()>,
+        mut on_report: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
         let mut was_split = true;
         let drop = Arrival { source, snapshot: Ok(snapshot) };
         self.certify_from(drop, origin, &mut Progress::default(), |report| {
             was_split &= report.digest != case.report.digest && report.verdict != Verdict::Deferred;
-            tell(report)
+            on_report(report)
         })?;
         // It proved to be a collection, and each member now has a verdict of its own.
         if was_split { self.vault.release_case(&case.report) } else { Ok(()) }

@@ -14,20 +14,20 @@ use crate::scanner::{Arrival, DropOrigin, Inspection, Judged, RecordedOrigin, Re
 use crate::skill::{Escaped, Finding, Origin, Snapshot};
 
 impl Firewall {
-    /// Each report reaches `tell` once its outcome is on disk. An error is the machine's
+    /// Each report reaches `on_report` once its outcome is on disk. An error is the machine's
     /// fault, not the skill's, and leaves the drop to be tried again.
     pub fn certify(
         &self,
         drop: Arrival,
         progress: &mut Progress,
-        tell: impl FnMut(Report) -> Result<()>,
+        on_report: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
         progress.begin_try(&self.vault)?;
         let origin = match &drop.snapshot {
             Ok(snapshot) => vault::origin_of(self.vault.layout(), snapshot.digest())?,
             Err(_) => RecordedOrigin::Known(Origin::Local),
         };
-        self.certify_from(drop, DropOrigin { origin, collection: None }, progress, tell)?;
+        self.certify_from(drop, DropOrigin { origin, collection: None }, progress, on_report)?;
         progress.unsure_after = None;
         Ok(())
     }
@@ -37,7 +37,7 @@ impl Firewall {
         drop: Arrival,
         origin: DropOrigin,
         progress: &mut Progress,
-        mut tell: impl FnMut(Report) -> Result<()>,
+        mut on_report: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
         let mut names = HashSet::new();
         let mut position = 0;
@@ -70,16 +70,16 @@ impl Firewall {
                 }
             }
             progress.verdicts.insert(part, report.verdict);
-            tell(report)
+            on_report(report)
         })
     }
 
     /// Publishes the skill or quarantines it, unless it must wait for a model.
     fn decide(&self, skill: &Reviewed, receipt: Option<Receipt>) -> Result<Report> {
-        // A newcomer need not wait here for another's publication: `admit` asks again.
-        let is_newcomer =
+        // A new name need not wait here for another skill's publication: `admit` checks again.
+        let is_new_name =
             skill.identity().is_some_and(|it| self.vault.layout().is_unused(&it.name));
-        if !is_newcomer && let Some(same) = self.release_unchanged(skill)? {
+        if !is_new_name && let Some(same) = self.release_unchanged(skill)? {
             return Ok(same);
         }
         let stopped = match skill.rebuild()? {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::trial::try_every_stage;
+use super::self_test::try_every_stage;
 use super::vault::{DaemonState, Layout, durable};
 use crate::audit::{PublicKey, audit_volume, chain};
 use crate::scanner::Scanner;
@@ -78,7 +78,8 @@ pub fn ledger(layout: &Layout) -> Result<String> {
         return Ok("it will be made on first start".into());
     }
     let ledger = layout.ledger()?;
-    let (lines, mut export) = (ledger.lines_after(0, u32::MAX)?, Vec::new());
+    let lines = ledger.lines_after(0, u32::MAX)?;
+    let mut export = Vec::new();
     for line in &lines {
         line.entry()?;
         writeln!(export, "{}", line.exported()?)?;

@@ -16,14 +16,14 @@ mod lying_worker_tests;
 pub mod monitor;
 mod restore;
 mod rulings;
+mod self_test;
 mod signing;
-mod trial;
 pub mod vault;
 
 use anyhow::Result;
 
 pub use self::comparison::{Comparison, Sides};
-use self::lifecycle::Which;
+use self::lifecycle::RecheckScope;
 pub use self::lifecycle::{Action, Incident, Progress, RecheckEvent, RecheckSummary};
 pub use self::restore::Restored;
 #[cfg(any(test, fuzzing))]
@@ -31,6 +31,7 @@ pub use self::signing::fuzzing;
 pub use self::signing::generate_key_file;
 use self::vault::{Layout, Vault};
 use crate::scanner::Scanner;
+use crate::skill::Escaped;
 
 pub struct Firewall {
     scanner: Scanner,
@@ -57,4 +58,9 @@ impl Firewall {
     pub fn vault(&self) -> &Vault {
         &self.vault
     }
+}
+
+/// An error can quote a file name from a drop.
+fn shown(error: &anyhow::Error) -> Escaped {
+    format!("{error:#}").into()
 }

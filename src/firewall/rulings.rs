@@ -14,7 +14,7 @@ impl Firewall {
         let ruling_on = |bytes| self.vault.read(|ledger| ledger.ruling_on(bytes));
         let ruling = match (ruling_on(digest)?, skill.identity()) {
             // The same files in another wrapping stay rejected. An approval never carries over,
-            // since this digest is only a worker's word.
+            // since a worker reports this digest and is not trusted.
             (None, Some(identity)) => {
                 ruling_on(identity.content_digest)?.filter(|it| matches!(it, Ruling::Rejected(_)))
             }

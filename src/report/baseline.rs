@@ -57,7 +57,8 @@ impl Baseline {
     pub fn accept(&mut self, scanned: &PlacedReport) {
         let all = scanned.report.findings.iter().zip(&scanned.places).zip(acceptable(scanned));
         for ((finding, place), _) in all.filter(|(_, acceptable)| *acceptable) {
-            let (file, fingerprint) = (place.uri.clone(), place.fingerprint.clone());
+            let file = place.uri.clone();
+            let fingerprint = place.fingerprint.clone();
             self.0.insert(
                 fingerprint.clone(),
                 Accepted { file, rule: finding.rule.as_str().into(), fingerprint },

@@ -1,7 +1,7 @@
 //! An evaluation as tables.
 
 use crate::scanner::evaluation::layers::{Layer, Layers};
-use crate::scanner::evaluation::metrics::{Evaluation, Family, Outcome, Scores, Share};
+use crate::scanner::evaluation::metrics::{CaseResult, Evaluation, Family, Scores, Share};
 use crate::skill::{RuleId, Usage};
 
 const SCORES: [&str; 9] =
@@ -68,7 +68,7 @@ fn layers(review: &Layers) -> String {
     .into()
 }
 
-fn wrong(Outcome { case, verdict, rules, .. }: &Outcome) -> String {
+fn wrong(CaseResult { case, verdict, rules, .. }: &CaseResult) -> String {
     let rules: Vec<&str> = rules.iter().map(RuleId::as_str).collect();
     let cause = if rules.is_empty() { case.why.to_string() } else { rules.join(", ") };
     format!("wrongly {} {} ({}): {cause}", verdict.as_str(), case.name, case.kind)

@@ -48,7 +48,8 @@ impl Places {
     ) -> Vec<Placed> {
         let member = report.source.as_str().split_once("!/").map_or("", |(_, member)| member);
         let member = if report.collection.is_some() { member } else { "" };
-        let (mut seen, mut digests) = (HashMap::new(), HashMap::new());
+        let mut seen = HashMap::new();
+        let mut digests = HashMap::new();
         let mut place = |finding: &'_ Evidence| {
             let name = finding.file.as_str().split("!/").next().unwrap_or_default();
             let manifest = report.package.as_ref().map_or(MANIFEST_FILE, |it| it.manifest.as_str());

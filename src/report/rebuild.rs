@@ -34,7 +34,8 @@ pub fn print(skill: &Cleared) -> Result<()> {
     let removals = &skill.report().removals;
     say(text::headline("rebuilt", skill.report()))?;
     say(format!("  level: {}", skill.record().level))?;
-    let (all, checked) = (skill.tree().files().len(), skill.record().not_rebuilt.len());
+    let all = skill.tree().files().len();
+    let checked = skill.record().not_rebuilt.len();
     let files = if all == 1 { "file" } else { "files" };
     say(match checked {
         0 => format!("  {all} {files} written afresh"),

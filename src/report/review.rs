@@ -4,15 +4,17 @@ use anyhow::Result;
 
 use super::say;
 use super::text::list;
-use crate::scanner::policy::review::{Action, Aggregation, Ballot, Examination, Outcome, Review};
+use crate::scanner::policy::review::{
+    Action, Aggregation, Ballot, Examination, Review, ReviewOutcome,
+};
 use crate::skill::review::{Attack, Grounds, Rating};
 use crate::skill::{Escaped, Usage};
 
 pub fn review(review: &Review) -> Result<()> {
     let Review { outcome, attacks, inspection, .. } = review;
-    let fault = review.fault.as_ref().filter(|_| *outcome != Outcome::Deferred);
+    let fault = review.fault.as_ref().filter(|_| *outcome != ReviewOutcome::Deferred);
     say(format!("  review: {}{}", outcome.as_str(), after(": ", fault)))?;
-    if *outcome == Outcome::NotNeeded {
+    if *outcome == ReviewOutcome::NotNeeded {
         return Ok(());
     }
     if !attacks.is_empty() {
@@ -62,7 +64,8 @@ fn questions(it: &Examination) -> Result<()> {
 }
 
 fn ballot(it: &Ballot) -> Result<()> {
-    let (given, attacks) = (it.verdict.zip(it.confidence), names(&it.attacks));
+    let given = it.verdict.zip(it.confidence);
+    let attacks = names(&it.attacks);
     opinion(it.model.as_str(), given, &attacks, &it.grounds, it.fault.as_ref())
 }
 

@@ -19,7 +19,8 @@ pub fn around(evidence: &Evidence, files: &[FileView]) -> Option<String> {
     let line = *lines.get(before)?;
 
     let start: usize = lines[..before].iter().map(|line| line.len() + 1).sum();
-    let (from, to) = (offset(line, span.column), offset(line, span.end_column));
+    let from = offset(line, span.column);
+    let to = offset(line, span.end_column);
     let mark = AnnotationKind::Primary.span(start + from..start + to.max(from));
     let snippet = Snippet::source(lines.join("\n")).line_start(first).fold(false).annotation(mark);
     let group = Group::with_level(Level::ERROR).element(snippet);

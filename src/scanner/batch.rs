@@ -62,7 +62,9 @@ pub fn on_all_cores<'a, I: Sync, T: Send>(
     thread::scope(|scope| {
         let (sender, finished) = mpsc::sync_channel(threads);
         for _ in 0..threads {
-            let (sender, next, work) = (sender.clone(), &next, &work);
+            let sender = sender.clone();
+            let next = &next;
+            let work = &work;
             scope.spawn(move || {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);

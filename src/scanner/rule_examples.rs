@@ -39,7 +39,8 @@ impl Scanner {
         let skill =
             Snapshot { name: "example".into(), is_folder: true, entries: entries.collect() };
 
-        let (mut raised, mut unchecked) = (false, false);
+        let mut raised = false;
+        let mut unchecked = false;
         let drop = Arrival { source: skill.name.clone(), snapshot: Ok(skill) };
         self.inspect(drop, Origin::Local.into(), |skill| {
             unchecked |= skill.identity().is_none();

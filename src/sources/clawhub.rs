@@ -1,4 +1,7 @@
 //! ClawHub: `[@owner/]slug[@version]`, or the URL of a skill's page.
+//!
+//! The name is resolved to one owner and version, whose zip must match the registry's list of files.
+//! A skill that ClawHub hands off to GitHub is downloaded from there, at the commit that it names.
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -184,19 +187,22 @@ impl Wanted {
             _ => return None,
         };
         let version = url.query_pairs().find(|(key, _)| key == "version").map(|(_, it)| it);
-        let (owner, slug) = (word(owner.trim_start_matches('@'))?, word(slug)?);
+        let owner = word(owner.trim_start_matches('@'))?;
+        let slug = word(slug)?;
         Self::parse(&format!("@{owner}/{slug}@{}", version.as_deref().unwrap_or("latest")))
     }
 
     fn fetch(self, sources: &Sources, unpacker: &dyn Unpacker) -> Result<Download> {
-        let (server, client) = (sources.server(&REGISTRY)?, &sources.client);
+        let server = sources.server(&REGISTRY)?;
+        let client = &sources.client;
         let is_pinned = self.version.is_some();
         let detail: Detail =
             client.json(server, &self.url(server, &["skills", self.slug.as_str()]))?;
         let suspicious = detail.is_suspicious()?;
         let latest = detail.latest_version.as_ref().map(|it| it.version.clone());
         let found = self.resolve(detail)?;
-        let (slug, version) = (found.slug.as_str(), found.version.as_ref().map(Plain::as_str));
+        let slug = found.slug.as_str();
+        let version = found.version.as_ref().map(Plain::as_str);
 
         let mut url = found.url(server, &["download"]);
         url.query_pairs_mut().append_pair("slug", slug);
@@ -220,7 +226,7 @@ impl Wanted {
         })?;
         let listed: VersionDetail =
             client.json(server, &found.url(server, &["skills", slug, "versions", version]))?;
-        // The skill's own marks are about its latest version, and have the moderators' last word.
+        // The skill's own marks are about its latest version, and reflect the moderators' final decision.
         let is_earlier = latest.as_deref() != Some(version);
         let suspicious = (is_earlier && listed.version.is_suspicious()?) || suspicious;
         let wanted = Selection::Listed(listed.version.into_list()?);

@@ -1,4 +1,7 @@
-//! The one way out for every connector: guarded at each hop, bounded in size and time.
+//! The HTTP client of every connector.
+//!
+//! It follows redirects itself, so that `Guard` checks each hop and a token reaches only its own
+//! host. Every response is bounded in size and time, and a short rate limit is waited out.
 
 use std::io::{ErrorKind, Read};
 use std::sync::Arc;
@@ -127,7 +130,8 @@ impl Client {
         let mut token = server.token.as_ref();
         for _ in 0..=MAX_REDIRECTS {
             self.guard.check(&url)?;
-            // Once gone it stays gone, or another host could choose what is asked in our name.
+            // The token is not sent again after a redirect to another host, which could then choose
+            // what is requested with it.
             token = token.filter(|_| url.origin() == server.base.origin());
             let proxied =
                 url.as_str().parse().is_ok_and(|uri| self.proxies.intercept(&uri).is_some());
@@ -178,7 +182,8 @@ fn read(
     if response.content_length().is_some_and(|length| length > limit) {
         return Err(too_large());
     }
-    let (mut body, mut buffer) = (Vec::new(), vec![0; 64 * 1024]);
+    let mut body = Vec::new();
+    let mut buffer = vec![0; 64 * 1024];
     while Instant::now() < deadline {
         match response.read(&mut buffer) {
             Ok(0) => return Ok(body),
@@ -221,7 +226,8 @@ fn unreachable(url: &Url, proxied: bool, error: reqwest::Error) -> Failure {
 }
 
 fn refusal(server: &Server, response: Response, deadline: Instant) -> Failure {
-    let (name, status) = (server.registry.name, response.status().as_u16());
+    let name = server.registry.name;
+    let status = response.status().as_u16();
     let token = format!("VAULT_SKILLS_{}_TOKEN", name.to_uppercase());
     let meaning = match ((server.registry.explain)(status), status) {
         _ if is_throttled(server.registry, &response) => {

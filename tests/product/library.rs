@@ -33,7 +33,8 @@ fn verify_names_a_changed_skill() {
     let scratch = Scratch::new();
     scratch.skill("tasks", "Sort them.");
     scratch.certify("tasks");
-    let (volume, key) = (scratch.path("vault/certified"), scratch.path("vault/state/public.pem"));
+    let volume = scratch.path("vault/certified");
+    let key = scratch.path("vault/state/public.pem");
     let check = || vault_skills::verify(&volume, &key).unwrap().remove(0);
     assert_eq!((check().name, check().problems), ("tasks".into(), vec![]));
 

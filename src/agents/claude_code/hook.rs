@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::lookup::SkillLookup;
 use crate::agents::gate::{Fault, Gate, MakeScanner, Reply, parse_flags, request};
-use crate::agents::judgement::{Judgement, Outcome};
+use crate::agents::judgement::{GateVerdict, Judgement};
 
 pub const GATE: Gate = Gate { flags: Flags::augment_args, answer, refusal };
 
@@ -99,7 +99,7 @@ fn judge(
         return Ok(pass());
     }
     let judgement = Judgement::of(&paths, make_scanner)?;
-    if judgement.outcome <= if may_be_held { Outcome::Held } else { Outcome::Passed } {
+    if judgement.outcome <= if may_be_held { GateVerdict::Held } else { GateVerdict::Passed } {
         return Ok(pass());
     }
     let reasons = judgement.reasons().map(|(_, rule, title)| format!("\n- {title} [{rule}]"));

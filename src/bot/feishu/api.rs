@@ -1,4 +1,6 @@
 //! Feishu's HTTP API: the token, the cards, and the address of the long connection.
+//!
+//! All threads share one token and one rate limit. A transient fault is tried again after a pause.
 
 use std::io::Read;
 use std::sync::Mutex;
@@ -56,14 +58,14 @@ pub struct Api {
 }
 
 pub enum Fault {
-    Passing(anyhow::Error),
+    Transient(anyhow::Error),
     /// Asking again would not help.
-    Lasting(anyhow::Error),
+    Permanent(anyhow::Error),
 }
 
 impl Fault {
     pub fn into_error(self) -> anyhow::Error {
-        let (Self::Passing(error) | Self::Lasting(error)) = self;
+        let (Self::Transient(error) | Self::Permanent(error)) = self;
         error
     }
 }
@@ -106,8 +108,10 @@ impl Api {
             self.exchange(Method::POST, "/callback/ws/endpoint", |it| it.json(&body))?;
         match reply.body["code"].as_i64().filter(|_| reply.status.is_success()) {
             Some(0) => Ok(reply.body["data"].take()),
-            None | Some(1 | 1_000_040_343 | THROTTLED) => Err(Fault::Passing(self.refusal(&reply))),
-            Some(_) => Err(Fault::Lasting(self.refusal(&reply))),
+            None | Some(1 | 1_000_040_343 | THROTTLED) => {
+                Err(Fault::Transient(self.refusal(&reply)))
+            }
+            Some(_) => Err(Fault::Permanent(self.refusal(&reply))),
         }
     }
 
@@ -118,7 +122,7 @@ impl Api {
                 self.paced(method.clone(), route, |it| it.bearer_auth(token).json(body))
             });
             match (tried, pauses.next()) {
-                (Err(Fault::Passing(_)), Some(pause)) => thread::sleep(pause),
+                (Err(Fault::Transient(_)), Some(pause)) => thread::sleep(pause),
                 (tried, _) => return tried,
             }
         }
@@ -132,7 +136,7 @@ impl Api {
         let route = "/open-apis/auth/v3/tenant_access_token/internal";
         let reply = self.paced(Method::POST, route, |it| it.json(&body))?;
         let token = reply["tenant_access_token"].as_str();
-        let token = token.ok_or_else(|| Fault::Passing(anyhow!("Feishu gave no token")))?;
+        let token = token.ok_or_else(|| Fault::Transient(anyhow!("Feishu gave no token")))?;
         let life = Duration::from_secs(reply["expire"].as_u64().unwrap_or_default().min(7200));
         *lock(&self.token) =
             Some((token.into(), Instant::now() + life.saturating_sub(RENEW_EARLY)));
@@ -161,14 +165,15 @@ impl Api {
         } else if code == Some(0) {
             return Ok(reply.body);
         } else if code.is_some() && !reply.status.is_server_error() {
-            return Err(Fault::Lasting(self.refusal(&reply)));
+            return Err(Fault::Permanent(self.refusal(&reply)));
         }
-        Err(Fault::Passing(self.refusal(&reply)))
+        Err(Fault::Transient(self.refusal(&reply)))
     }
 
     /// `None` once it is taken, or else how long until the next.
     fn take_turn(&self) -> Option<Duration> {
-        let (mut next, now) = (lock(&self.next_turn), Instant::now());
+        let mut next = lock(&self.next_turn);
+        let now = Instant::now();
         if now < *next {
             return Some(*next - now);
         }
@@ -182,7 +187,7 @@ impl Api {
         route: &str,
         fill: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<Reply, Fault> {
-        let url = self.app.url.join(route).map_err(|error| Fault::Lasting(error.into()))?;
+        let url = self.app.url.join(route).map_err(|error| Fault::Permanent(error.into()))?;
         let response = fill(self.http.request(method, url).timeout(TIMEOUT)).send();
         let response = response.map_err(|error| unreachable(&self.app.url, error))?;
         let reset = response.headers().get("x-ogw-ratelimit-reset");
@@ -203,6 +208,7 @@ impl Api {
 
 /// Only the host is named: the long connection's query is a secret.
 pub(super) fn unreachable(url: &Url, error: reqwest::Error) -> Fault {
-    let (host, cause) = (url.host_str().unwrap_or_default(), root_cause(&error.without_url()));
-    Fault::Passing(anyhow!("cannot reach {host}: {cause}"))
+    let host = url.host_str().unwrap_or_default();
+    let cause = root_cause(&error.without_url());
+    Fault::Transient(anyhow!("cannot reach {host}: {cause}"))
 }

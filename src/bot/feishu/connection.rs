@@ -1,4 +1,7 @@
-//! The long connection: made outwards, kept alive, and made again whenever it is lost.
+//! The long connection: an outbound WebSocket on which Feishu delivers events.
+//!
+//! The API names its address. The bot pings at the interval that the server sets, acknowledges each
+//! event, and connects again after a random pause whenever the connection is lost.
 
 use std::convert::Infallible;
 use std::thread;
@@ -25,19 +28,19 @@ use crate::http;
 /// For the handshake, and for each write.
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// On top of two pings' time, before a silent connection counts as lost.
-const GRACE: Duration = Duration::from_secs(5);
+const SILENCE_MARGIN: Duration = Duration::from_secs(5);
 
 type Socket = WebSocketStream<Upgraded>;
 
 /// The server sets these, at discovery and in any pong.
-struct Pace {
+struct Intervals {
     ping: Duration,
     retry: Duration,
     /// Spreads out the clients of a server that went away.
     jitter: Duration,
 }
 
-impl Pace {
+impl Intervals {
     fn update(&mut self, config: &Value) {
         for (name, slot) in [
             ("PingInterval", &mut self.ping),
@@ -49,7 +52,7 @@ impl Pace {
         }
     }
 
-    /// Never under a second, so that a server that hangs up at once is not hammered.
+    /// Never under a second, so that a server that hangs up at once is not flooded with retries.
     fn after_a_loss(&self) -> Duration {
         let share = f64::from(getrandom::u32().unwrap_or_default()) / f64::from(u32::MAX);
         self.jitter.mul_f64(share).max(Duration::from_secs(1))
@@ -60,21 +63,22 @@ impl Pace {
 pub fn stay_connected(api: &Api, mut handle: impl FnMut(Event) -> Ack) -> Result<Infallible> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let [ping, retry, jitter] = [120, 10, 30].map(Duration::from_secs);
-    let mut pace = Pace { ping, retry, jitter };
+    let mut intervals = Intervals { ping, retry, jitter };
     loop {
         let opened = api.discover().and_then(|found| {
-            pace.update(&found["ClientConfig"]);
-            let url = address(&found["URL"]).map_err(Fault::Passing)?;
+            intervals.update(&found["ClientConfig"]);
+            let url = address(&found["URL"]).map_err(Fault::Transient)?;
             Ok((runtime.block_on(open(&url))?, service(&url)))
         });
         let (error, pause) = match opened {
             Ok((socket, service)) => {
                 tracing::info!("connected");
-                let Err(error) = runtime.block_on(listen(socket, service, &mut pace, &mut handle));
-                (error, pace.after_a_loss())
+                let Err(error) =
+                    runtime.block_on(listen(socket, service, &mut intervals, &mut handle));
+                (error, intervals.after_a_loss())
             }
-            Err(Fault::Passing(error)) => (error, pace.retry),
-            Err(Fault::Lasting(error)) => {
+            Err(Fault::Transient(error)) => (error, intervals.retry),
+            Err(Fault::Permanent(error)) => {
                 return Err(error.context("check the app's id, secret and URL"));
             }
         };
@@ -101,22 +105,23 @@ async fn open(url: &Url) -> Result<Socket, Fault> {
     let client = if http::is_loopback(url) { client.no_proxy() } else { client };
     let client = if url.scheme() == "http" { client.tls_certs_only([]) } else { client };
     let key = generate_key();
+    let lost = |error| unreachable(url, error);
     let handshake = async {
-        let response = (client.build()?.get(url.clone()))
+        let response = (client.build().map_err(lost)?.get(url.clone()))
             .header(header::CONNECTION, "Upgrade")
             .header(header::UPGRADE, "websocket")
             .header(header::SEC_WEBSOCKET_VERSION, "13")
             .header(header::SEC_WEBSOCKET_KEY, &key)
             .send()
-            .await?;
+            .await
+            .map_err(lost)?;
         match refusal(&response, &key) {
-            Some(fault) => Ok(Err(fault)),
-            None => response.upgrade().await.map(Ok),
+            Some(fault) => Err(fault),
+            None => response.upgrade().await.map_err(lost),
         }
     };
-    let stream = timeout(TIMEOUT, handshake).await;
-    let stream = stream.map_err(|_| Fault::Passing(anyhow!("the handshake timed out")))?;
-    let stream = stream.map_err(|error| unreachable(url, error))??;
+    let timed_out = |_| Err(Fault::Transient(anyhow!("the handshake timed out")));
+    let stream = timeout(TIMEOUT, handshake).await.unwrap_or_else(timed_out)?;
     let bound = Some(MAX_BYTES);
     let config = WebSocketConfig::default().max_frame_size(bound).max_message_size(bound);
     Ok(Socket::from_raw_socket(stream, Role::Client, Some(config)).await)
@@ -128,33 +133,34 @@ fn refusal(response: &Response, key: &str) -> Option<Fault> {
     let status = response.status();
     Some(match (header("handshake-status"), header("handshake-autherrcode")) {
         _ if status == StatusCode::SWITCHING_PROTOCOLS && accepted => return None,
-        (Some("403"), _) => Fault::Lasting(anyhow!("Feishu forbids this app to connect")),
+        (Some("403"), _) => Fault::Permanent(anyhow!("Feishu forbids this app to connect")),
         (Some("514"), Some("1000040350")) => {
-            Fault::Lasting(anyhow!("this app has too many connections already"))
+            Fault::Permanent(anyhow!("this app has too many connections already"))
         }
-        _ => Fault::Passing(anyhow!("the handshake was answered with {status}")),
+        _ => Fault::Transient(anyhow!("the handshake was answered with {status}")),
     })
 }
 
 async fn listen(
     mut socket: Socket,
     service: i32,
-    pace: &mut Pace,
+    intervals: &mut Intervals,
     handle: &mut impl FnMut(Event) -> Ack,
 ) -> Result<Infallible> {
     let mut joiner = Joiner::default();
     send(&mut socket, &Frame::ping(service)).await?;
-    let (mut pinged, mut heard) = (Instant::now(), Instant::now());
+    let mut pinged = Instant::now();
+    let mut heard = Instant::now();
     loop {
         let message = tokio::select! {
             biased;
-            () = sleep_until((pinged + pace.ping).into()) => {
+            () = sleep_until((pinged + intervals.ping).into()) => {
                 pinged = Instant::now();
                 send(&mut socket, &Frame::ping(service)).await?;
                 continue;
             }
             message = socket.next() => message.context("the server hung up")??,
-            () = sleep_until((heard + pace.ping * 2 + GRACE).into()) => bail!("the server fell silent"),
+            () = sleep_until((heard + intervals.ping * 2 + SILENCE_MARGIN).into()) => bail!("the server fell silent"),
         };
         heard = Instant::now();
         let Message::Binary(bytes) = message else { continue };
@@ -163,7 +169,7 @@ async fn listen(
             continue;
         };
         if frame.is_pong() {
-            pace.update(&serde_json::from_slice(frame.payload()).unwrap_or_default());
+            intervals.update(&serde_json::from_slice(frame.payload()).unwrap_or_default());
         } else if frame.is_event()
             && let Some(payload) = joiner.add(&frame, heard)
         {

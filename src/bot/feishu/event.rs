@@ -44,7 +44,8 @@ fn click(event: &Value) -> Option<Click> {
 }
 
 fn message(event: &Value) -> Option<Message> {
-    let (sender, message) = (&event["sender"], &event["message"]);
+    let sender = &event["sender"];
+    let message = &event["message"];
     let is_private = message["chat_type"] == "p2p";
     let mentions: Vec<&str> =
         items(&message["mentions"]).filter_map(|it| it["key"].as_str()).collect();
@@ -84,7 +85,8 @@ fn rich_text(post: &Value) -> String {
 }
 
 fn element(element: &Value) -> String {
-    let (words, target) = (text(&element["text"]), text(&element["href"]));
+    let words = text(&element["text"]);
+    let target = text(&element["href"]);
     // The editor links whatever looks like an address, a file's name included.
     let is_bare = target == words || target.split_once("://").is_some_and(|it| it.1 == words);
     match text(&element["tag"]) {

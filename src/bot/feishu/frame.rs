@@ -13,7 +13,7 @@ pub const MAX_BYTES: usize = 1024 * 1024;
 const MAX_PARTS: usize = 64;
 const MAX_PARTIAL_EVENTS: usize = 16;
 /// As in the official SDK.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PARTIAL_EVENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Required fields are encoded even when they are zero.
 #[derive(Clone, PartialEq, prost::Message)]
@@ -100,8 +100,9 @@ impl Joiner {
         if count <= 1 {
             return Some(frame.payload().to_vec());
         }
-        let (id, index) = (frame.header("message_id")?, number("seq")?);
-        self.0.retain(|_, partial| now.duration_since(partial.touched) < PATIENCE);
+        let id = frame.header("message_id")?;
+        let index = number("seq")?;
+        self.0.retain(|_, partial| now.duration_since(partial.touched) < PARTIAL_EVENT_TIMEOUT);
         let known = self.0.remove(id);
         if count > MAX_PARTS || self.0.len() >= MAX_PARTIAL_EVENTS {
             return None;

@@ -86,7 +86,8 @@ fn print(audit: &Audit, failed: usize) -> Result<()> {
         match outcome {
             Ok(certificate) => {
                 let unconfined = if certificate.provenance.sandboxed { "" } else { ", no sandbox" };
-                let (level, issued) = (&certificate.provenance.rebuild.level, certificate.issued);
+                let level = &certificate.provenance.rebuild.level;
+                let issued = certificate.issued;
                 say(format!("ok      {name}  ({level}{unconfined}, {issued:.0})"))?;
             }
             Err(problems) => {
@@ -95,7 +96,8 @@ fn print(audit: &Audit, failed: usize) -> Result<()> {
         }
     }
     if let Some(Index { serial, checkpoint, .. }) = &audit.index {
-        let (entry, key) = (checkpoint.ledger.sequence, checkpoint.keys.current().id().short());
+        let entry = checkpoint.ledger.sequence;
+        let key = checkpoint.keys.current().id().short();
         say(format!(
             "index   serial {serial}, ledger entry {entry}, key {key}, {}",
             checkpoint.issued

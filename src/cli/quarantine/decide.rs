@@ -3,9 +3,9 @@
 use anyhow::{Result, anyhow};
 use serde_json::json;
 
-use super::Which;
-use crate::cli::complain;
+use super::CaseArgs;
 use crate::cli::flags::{GlobalArgs, ModelArgs};
+use crate::cli::print_error;
 use crate::firewall::Firewall;
 use crate::firewall::vault::{ApprovalRequest, Case, CaseState};
 use crate::report::{JsonList, Tally, say, text};
@@ -15,7 +15,7 @@ use crate::skill::Severity;
 #[derive(clap::Args)]
 pub struct ApproveArgs {
     #[command(flatten)]
-    which: Which,
+    case: CaseArgs,
     /// Why it may pass. It goes in the ledger
     #[arg(long, value_name = "TEXT", value_parser = Decided::reason)]
     reason: String,
@@ -35,7 +35,7 @@ pub struct ApproveArgs {
 #[derive(clap::Args)]
 pub struct RejectArgs {
     #[command(flatten)]
-    which: Which,
+    case: CaseArgs,
     /// Why it is refused. It goes in the ledger
     #[arg(long, value_name = "TEXT", value_parser = Decided::reason)]
     reason: Option<String>,
@@ -47,7 +47,7 @@ pub struct RejectArgs {
 #[derive(clap::Args)]
 pub struct RetryArgs {
     #[command(flatten)]
-    which: Which,
+    case: CaseArgs,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -56,8 +56,8 @@ pub struct RetryArgs {
 }
 
 pub fn approve(args: &ApproveArgs, global: &GlobalArgs) -> Result<bool> {
-    let config = global.load(&[&args.which.vault, &args.model])?;
-    let (layout, case) = args.which.find(&config)?;
+    let config = global.load(&[&args.case.vault, &args.model])?;
+    let (layout, case) = args.case.find(&config)?;
     let request =
         ApprovalRequest { reason: &args.reason, force: args.force, shown: args.shown.as_deref() };
     if let Err(refusal) = case.check_approvable(&request) {
@@ -74,14 +74,14 @@ pub fn approve(args: &ApproveArgs, global: &GlobalArgs) -> Result<bool> {
 }
 
 fn refuse(case: &Case, refusal: &anyhow::Error, json: bool) -> Result<bool> {
-    complain(&anyhow!("{} ({}): {refusal:#}", case.report.label(), case.id));
+    print_error(&anyhow!("{} ({}): {refusal:#}", case.report.label(), case.id));
     json.then(|| JsonList::new("skills").finish(false)).transpose()?;
     Ok(false)
 }
 
 pub fn reject(args: &RejectArgs, global: &GlobalArgs) -> Result<()> {
-    let config = global.load(&[&args.which.vault])?;
-    let (layout, case) = args.which.find(&config)?;
+    let config = global.load(&[&args.case.vault])?;
+    let (layout, case) = args.case.find(&config)?;
     let firewall = Firewall::open(config.scanner_for_unpacking()?, layout)?;
     firewall.reject(&case, args.reason.as_deref().unwrap_or_default())?;
     if case.is_closed() {
@@ -94,8 +94,8 @@ pub fn reject(args: &RejectArgs, global: &GlobalArgs) -> Result<()> {
 }
 
 pub fn retry(args: &RetryArgs, global: &GlobalArgs) -> Result<bool> {
-    let config = global.load(&[&args.which.vault, &args.model])?;
-    let (layout, case) = args.which.find(&config)?;
+    let config = global.load(&[&args.case.vault, &args.model])?;
+    let (layout, case) = args.case.find(&config)?;
     if let Err(refusal) = case.check_open() {
         return refuse(&case, &refusal, args.json);
     }

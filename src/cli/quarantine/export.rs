@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Which;
+use super::CaseArgs;
 use crate::cli::flags::GlobalArgs;
 use crate::firewall::vault::Vault;
 use crate::report::say;
@@ -16,7 +16,7 @@ use crate::skill::Escaped;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    which: Which,
+    case: CaseArgs,
     /// A new file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -24,7 +24,7 @@ pub struct Args {
 
 /// It stays packed: unpacked, an agent could load it, and its links could lead anywhere.
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
-    let (layout, case) = args.which.find(&global.load(&[&args.which.vault])?)?;
+    let (layout, case) = args.case.find(&global.load(&[&args.case.vault])?)?;
     let out = args.out.as_deref().filter(|path| *path != Path::new("-"));
     ensure!(
         out.is_some() || !io::stdout().is_terminal(),

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use strum::VariantNames;
 
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::cli::{audit, complain};
+use crate::cli::{audit, print_error};
 use crate::firewall::vault::{Case, CaseState};
 use crate::report::{JsonList, say, text};
 use crate::scanner::policy::{OriginPattern, Pattern, Verdict};
@@ -78,7 +78,7 @@ impl Args {
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let (mut cases, errors) =
         global.load(&[&args.vault])?.existing_layout()?.quarantine().cases()?;
-    errors.iter().for_each(complain);
+    errors.iter().for_each(print_error);
     let total = cases.len();
     cases.retain(|case| args.admits(case));
     if args.json {

@@ -31,14 +31,14 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct CaseArgs {
     /// The case's id, the start of its id, or the skill's name
     id: String,
     #[command(flatten)]
     vault: VaultArgs,
 }
 
-impl Which {
+impl CaseArgs {
     fn find(&self, config: &Config) -> Result<(Layout, Case)> {
         let layout = config.existing_layout()?;
         let case = layout.quarantine().find(&self.id)?;

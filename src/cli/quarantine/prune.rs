@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::list::row;
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::cli::{audit, complain};
+use crate::cli::{audit, print_error};
 use crate::firewall::vault::{Pruning, Vault};
 use crate::report::say;
 
@@ -32,13 +32,14 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let layout = global.load(&[&args.vault])?.existing_layout()?;
-    let (before, max_bytes) = (args.older_than, args.max_size.map(|size| size.as_u64()));
+    let before = args.older_than;
+    let max_bytes = args.max_size.map(|size| size.as_u64());
     let mut pruning = layout.quarantine().plan_pruning(before, max_bytes)?;
     if !args.dry_run && !pruning.cases.is_empty() {
         pruning = Vault::open(layout)?.prune(before, max_bytes)?;
     }
     let Pruning { cases, freed_bytes, left_bytes, undecided, errors } = pruning;
-    errors.iter().for_each(complain);
+    errors.iter().for_each(print_error);
     let ok = errors.is_empty();
     if args.json {
         let ids: Vec<_> = cases.iter().map(|case| &case.id).collect();
@@ -49,8 +50,10 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
         return Ok(ok);
     }
     cases.iter().try_for_each(|case| say(row(case)))?;
-    let (done, count) = (if args.dry_run { "would delete" } else { "deleted" }, cases.len());
-    let (freed, left) = (ByteSize(freed_bytes), ByteSize(left_bytes));
+    let done = if args.dry_run { "would delete" } else { "deleted" };
+    let count = cases.len();
+    let freed = ByteSize(freed_bytes);
+    let left = ByteSize(left_bytes);
     say(format!("{done} {count} ({freed}); that leaves {left}, with {undecided} undecided"))?;
     if max_bytes.is_some_and(|max| left_bytes > max) {
         say("it is still over the size: decide on more cases, and prune again")?;

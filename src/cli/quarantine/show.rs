@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::Which;
+use super::CaseArgs;
 use crate::cli::flags::GlobalArgs;
 use crate::config::Config;
 use crate::firewall::vault::{Case, Layout};
@@ -14,7 +14,7 @@ use crate::skill::{Escaped, FileView};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    which: Which,
+    case: CaseArgs,
     /// Also print every file of the skill, with credentials starred out
     #[arg(long, conflicts_with = "json")]
     files: bool,
@@ -24,10 +24,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
-    let config = global.load(&[&args.which.vault])?;
+    let config = global.load(&[&args.case.vault])?;
     // A faulty rule file is an error, since a credential could otherwise be shown.
     config.rules()?;
-    let (layout, case) = args.which.find(&config)?;
+    let (layout, case) = args.case.find(&config)?;
     let ruling = config.reader()?.ruling_on(&case)?;
     if args.json {
         let mut shown = serde_json::to_value(&case)?;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Common, skill_name};
-use crate::cli::complain;
 use crate::cli::flags::GlobalArgs;
+use crate::cli::print_error;
 use crate::firewall::{Firewall, Incident, RecheckEvent, RecheckSummary};
 use crate::report::{JsonList, say};
 use crate::skill::SkillName;
@@ -29,7 +29,7 @@ pub fn run(Args { names, common }: &Args, global: &GlobalArgs) -> Result<bool> {
             say(format!("{:<9}  {name}  {cause}", action.as_str()))
         }
         RecheckEvent::Failure(error) => {
-            complain(&error);
+            print_error(&error);
             Ok(())
         }
     };

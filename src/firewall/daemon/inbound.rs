@@ -1,4 +1,8 @@
 //! The inbound folder: what counts as a drop, whether it has changed, and its removal.
+//!
+//! A drop is complete once its fingerprint has stayed the same for enough looks. To remove it, the
+//! daemon renames it aside, compares it with what was certified, and renames it again to delete it.
+//! The two names tell the next start which step a crash interrupted.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -86,7 +90,9 @@ impl Inbound {
     pub fn fingerprint(&self, name: &OsStr) -> Option<Fingerprint> {
         let root = self.path.join(name);
         root.symlink_metadata().ok()?;
-        let (mut parts, mut may_hold_a_skill, mut downloading) = (Vec::new(), false, false);
+        let mut parts = Vec::new();
+        let mut may_hold_a_skill = false;
+        let mut downloading = false;
         let walk = WalkDir::new(root)
             .follow_root_links(false)
             .max_depth(self.limits.nesting.saturating_add(2));
@@ -98,7 +104,9 @@ impl Inbound {
                 || Snapshot::is_archive_name(&name);
             downloading |= DOWNLOAD_ENDINGS.iter().any(|ending| name.ends_with(ending));
             let state = entry.metadata().map_or(String::new(), |it| {
-                let (ino, size, mode) = (it.ino(), it.size(), it.mode());
+                let ino = it.ino();
+                let size = it.size();
+                let mode = it.mode();
                 format!("{ino} {size} {mode} {} {}", it.ctime(), it.ctime_nsec())
             });
             let path = entry.path().strip_prefix(&self.path).unwrap_or(entry.path());
@@ -133,7 +141,8 @@ impl Inbound {
     /// `rest` follows the prefix: a number, a dot, the start of the digest, a hyphen and the name.
     fn resume_removal(&self, aside: &Path, rest: &[u8]) -> io::Result<()> {
         let mut parts = rest.splitn(2, |&byte| byte == b'-');
-        let (label, own) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let label = parts.next().unwrap_or_default();
+        let own = parts.next().unwrap_or_default();
         let is_handled = |found: Digest| label.ends_with(format!(".{}", found.short()).as_bytes());
         self.delete_or_put_back(aside, OsStr::from_bytes(own), is_handled).map(drop)
     }
@@ -154,11 +163,11 @@ impl Inbound {
         if !unchanged {
             return self.put_back(aside, name).map(|()| false);
         }
-        let doomed = self.path.join(format!("{DELETING}{}", random()?));
-        fs::rename(aside, &doomed)?;
+        let deleting = self.path.join(format!("{DELETING}{}", random()?));
+        fs::rename(aside, &deleting)?;
         // Otherwise a power cut could bring half of the drop back under its own name.
         durable::sync_folder(&self.path)?;
-        durable::remove(&doomed).map(|()| true)
+        durable::remove(&deleting).map(|()| true)
     }
 
     /// Under its own name, or with a number before it if a newer drop has taken that.

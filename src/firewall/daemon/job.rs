@@ -29,16 +29,16 @@ pub enum Lane {
     Model,
 }
 
-pub struct Ticket {
+pub struct Job {
     pub name: OsString,
     /// It arrived by a rename, so it is complete and need not be seen twice.
     pub atomic: bool,
-    pub memory: Memory,
+    pub state: DropState,
 }
 
 /// What is known of a drop from the last look at it. Void once the drop changes.
 #[derive(Default)]
-pub struct Memory {
+pub struct DropState {
     seen: Option<Fingerprint>,
     /// How many times in a row it was found so.
     looks: u32,
@@ -51,21 +51,21 @@ pub struct Memory {
     pub failures: u32,
 }
 
-pub enum Outcome {
+pub enum JobResult {
     Gone,
     /// Look again when it has had time to settle.
-    Changing(Memory),
+    Changing(DropState),
     /// Look again when there is room in its new lane.
-    Requeued(Memory),
+    Requeued(DropState),
     /// The model or the machine was not ready.
-    Retry(Memory),
+    Retry(DropState),
     /// Nothing more to do unless it changes.
-    Left(Memory),
+    Left(DropState),
 }
 
-impl Outcome {
+impl JobResult {
     pub fn crashed() -> Self {
-        Self::Left(Memory::default())
+        Self::Left(DropState::default())
     }
 }
 
@@ -79,77 +79,79 @@ impl Daemon {
         Ok(Self { firewall, inbound, begun })
     }
 
-    pub fn handle(&self, ticket: Ticket) -> Outcome {
-        let Ticket { name, atomic, mut memory } = ticket;
-        let Some(fingerprint) = self.inbound.fingerprint(&name) else { return Outcome::Gone };
-        if memory.seen != Some(fingerprint) {
+    pub fn handle(&self, job: Job) -> JobResult {
+        let Job { name, atomic, mut state } = job;
+        let Some(fingerprint) = self.inbound.fingerprint(&name) else { return JobResult::Gone };
+        if state.seen != Some(fingerprint) {
             let arrival = fingerprint.digest;
             let begun = self.begun.lock().unwrap_or_else(PoisonError::into_inner).remove(&arrival);
             let progress = begun.unwrap_or_else(|| Progress::of(arrival));
-            memory = Memory { seen: Some(fingerprint), progress, ..Memory::default() };
+            state = DropState { seen: Some(fingerprint), progress, ..DropState::default() };
         }
-        memory.looks = if atomic { u32::MAX } else { memory.looks.saturating_add(1) };
-        if memory.looks < fingerprint.looks_needed {
-            return Outcome::Changing(memory);
+        state.looks = if atomic { u32::MAX } else { state.looks.saturating_add(1) };
+        if state.looks < fingerprint.looks_needed {
+            return JobResult::Changing(state);
         }
-        if let Some(handled) = memory.unremoved {
-            return self.remove(&name, handled, memory);
+        if let Some(handled) = state.unremoved {
+            return self.remove(&name, handled, state);
         }
-        if memory.left || self.inbound.is_downloading(&name) {
-            return Outcome::Left(memory);
+        if state.left || self.inbound.is_downloading(&name) {
+            return JobResult::Left(state);
         }
 
         let snapshot =
             Snapshot::read(&self.inbound.path().join(&name), self.firewall.scanner.limits());
         let changed = || self.inbound.fingerprint(&name) != Some(fingerprint);
         if changed() {
-            return Outcome::Changing(memory);
+            return JobResult::Changing(state);
         }
         let source = Escaped::path(Path::new(&name));
         let digest = snapshot.as_ref().ok().map(Snapshot::digest);
         let drop = Arrival { source: source.clone(), snapshot };
-        memory.progress.without_model = memory.lane == Lane::Plain;
-        let certified = self.firewall.certify(drop, &mut memory.progress, log);
+        state.progress.without_model = state.lane == Lane::Plain;
+        let certified = self.firewall.certify(drop, &mut state.progress, log);
         if let Err(error) = &certified {
             tracing::error!(drop = %source, "will try again: {}", shown(error));
         }
-        if certified.is_err() || memory.progress.is_waiting {
-            memory.failures += 1;
-            return Outcome::Retry(memory);
+        if certified.is_err() || state.progress.is_waiting {
+            state.failures += 1;
+            return JobResult::Retry(state);
         }
-        if memory.progress.wants_model {
-            return Outcome::Requeued(Memory { lane: Lane::Model, ..memory });
+        if state.progress.wants_model {
+            return JobResult::Requeued(DropState { lane: Lane::Model, ..state });
         }
 
-        let memory = Memory { failures: 0, lane: Lane::Plain, ..memory };
+        let state = DropState { failures: 0, lane: Lane::Plain, ..state };
         if changed() {
-            return Outcome::Changing(memory);
+            return JobResult::Changing(state);
         }
         let Some(handled) = digest else {
             tracing::warn!(drop = %source, "it could not be copied, so it stays in inbound");
-            return Outcome::Left(Memory { left: true, ..memory });
+            return JobResult::Left(DropState { left: true, ..state });
         };
-        self.remove(&name, handled, memory)
+        self.remove(&name, handled, state)
     }
 
     /// After a failure, each rescan tries again.
-    fn remove(&self, name: &OsStr, handled: Digest, memory: Memory) -> Outcome {
+    fn remove(&self, name: &OsStr, handled: Digest, state: DropState) -> JobResult {
         match self.inbound.remove_if_unchanged(name, handled) {
-            Ok(true) => Outcome::Gone,
-            Ok(false) => Outcome::Changing(Memory::default()),
+            Ok(true) => JobResult::Gone,
+            Ok(false) => JobResult::Changing(DropState::default()),
             Err(error) => {
-                if memory.unremoved.is_none() {
+                if state.unremoved.is_none() {
                     let drop = Escaped::path(Path::new(name));
                     tracing::warn!(%drop, "cannot remove it from inbound: {error}");
                 }
-                Outcome::Left(Memory { unremoved: Some(handled), ..memory })
+                JobResult::Left(DropState { unremoved: Some(handled), ..state })
             }
         }
     }
 }
 
 fn log(report: Report) -> Result<()> {
-    let (skill, drop, verdict) = (report.label(), &report.source, report.verdict.as_str());
+    let skill = report.label();
+    let drop = &report.source;
+    let verdict = report.verdict.as_str();
     match report.verdict {
         _ if report.unchanged => tracing::info!(%skill, %drop, "in service already"),
         Verdict::Passed | Verdict::Certified => {

@@ -1,10 +1,14 @@
-//! Watching `inbound/` and `certified/`, queueing, retries, reloads and shutdown.
+//! The daemon: certifies each drop in `inbound/`, guards `certified/`, and follows the policy.
+//!
+//! One async loop takes file events, rescans and signals, and schedules drops in a `Queue`. Each
+//! attempt at a drop runs on a blocking thread (`job.rs`). Two more threads run for the daemon's
+//! life: `tamper_watcher.rs` repairs the volume, and `reload.rs` loads new rules and policy.
 
 mod inbound;
 mod job;
 mod queue;
-mod sentry;
-mod upkeep;
+mod reload;
+mod tamper_watcher;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -24,21 +28,22 @@ pub use self::inbound::drops_in;
 use self::job::Daemon;
 pub use self::queue::Load;
 use self::queue::Queue;
+use super::shown;
 use crate::firewall::Firewall;
-use crate::firewall::vault::Claim;
+use crate::firewall::vault::DaemonLock;
 use crate::sandbox::release_free_memory;
 use crate::scanner::Scanner;
 use crate::skill::Escaped;
 
 /// Less than the ten seconds that `docker stop` waits. Work cut off is done again at next start.
-const GRACE: Duration = Duration::from_secs(5);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 /// How soon after SIGHUP `status` is told what came of it.
-const RELOAD_NEWS: Duration = Duration::from_secs(2);
+const STATUS_AFTER_RELOAD: Duration = Duration::from_secs(2);
 /// Events past this many are dropped, and a listing finds what they were about.
 const EVENT_BACKLOG: usize = 4096;
 
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct QueueSettings {
     pub jobs: usize,
     pub settle: Duration,
     pub rescan: Duration,
@@ -47,17 +52,17 @@ pub struct Pace {
 /// Runs until SIGTERM or SIGINT. `observe` is told of the load whenever it may have changed.
 pub fn run(
     firewall: Firewall,
-    pace: Pace,
+    settings: QueueSettings,
     rules: Vec<PathBuf>,
-    claim: &Claim,
+    daemon_lock: &DaemonLock,
     observe: impl FnMut(&Scanner, Load),
 ) -> Result<()> {
     let daemon = Arc::new(Daemon::new(firewall)?);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(serve(&daemon, claim, pace, observe, rules));
+    let outcome = runtime.block_on(serve(&daemon, daemon_lock, settings, observe, rules));
     runtime.shutdown_background();
-    // A job that outlived the grace must not be cut off in the middle of a publication, nor
+    // A job that outlived the timeout must not be cut off in the middle of a publication, nor
     // begin one: the lock is held from here until the process ends.
     std::mem::forget(daemon.firewall.vault.lock());
     tracing::info!("stopped");
@@ -66,48 +71,52 @@ pub fn run(
 
 async fn serve(
     daemon: &Arc<Daemon>,
-    claim: &Claim,
-    pace: Pace,
+    daemon_lock: &DaemonLock,
+    settings: QueueSettings,
     mut observe: impl FnMut(&Scanner, Load),
     rules: Vec<PathBuf>,
 ) -> Result<()> {
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
     let (sender, mut events) = mpsc::channel(EVENT_BACKLOG);
     let missed = Arc::new(AtomicBool::new(false));
     let _watcher = watch(&daemon.inbound, sender, Arc::clone(&missed))
         .inspect_err(|error| tracing::warn!("only the rescan will find drops: {}", shown(error)));
-    let mut rescan = time::interval(pace.rescan);
+    let mut rescan = time::interval(settings.rescan);
     rescan.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
     release_free_memory();
-    let mut queue = Queue::new(pace);
+    let mut queue = Queue::new(settings);
     let mut jobs = JoinSet::new();
     let mut names = HashMap::new();
-    tracing::info!(inbound = %Escaped::path(daemon.inbound.path()), jobs = pace.jobs, "watching");
-    let (reload, asked) = std::sync::mpsc::sync_channel(1);
-    let (one, other) = (Arc::clone(daemon), Arc::clone(daemon));
-    let mut sentry = task::spawn_blocking(move || sentry::run(&one, pace.rescan));
-    let mut upkeep = task::spawn_blocking(move || upkeep::run(&other, &rules, pace.rescan, &asked));
-    let mut news_due = None;
+    tracing::info!(inbound = %Escaped::path(daemon.inbound.path()), jobs = settings.jobs, "watching");
+    let (ask_reload, asked) = std::sync::mpsc::sync_channel(1);
+    let for_watcher = Arc::clone(daemon);
+    let for_reloader = Arc::clone(daemon);
+    let mut tamper_watcher =
+        task::spawn_blocking(move || tamper_watcher::run(&for_watcher, settings.rescan));
+    let mut reloader =
+        task::spawn_blocking(move || reload::run(&for_reloader, &rules, settings.rescan, &asked));
+    let mut status_due = None;
     let end = loop {
-        while let Some(ticket) = queue.take_due(Instant::now()) {
-            let (daemon, name) = (Arc::clone(daemon), ticket.name.clone());
-            names.insert(jobs.spawn_blocking(move || daemon.handle(ticket)).id(), name);
+        while let Some(job) = queue.take_due(Instant::now()) {
+            let daemon = Arc::clone(daemon);
+            let name = job.name.clone();
+            names.insert(jobs.spawn_blocking(move || daemon.handle(job)).id(), name);
         }
         observe(&daemon.firewall.scanner, queue.load());
-        news_due = news_due.filter(|&due| due > Instant::now());
-        let due = queue.next_due().into_iter().chain(news_due).min();
+        status_due = status_due.filter(|&due| due > Instant::now());
+        let due = queue.next_due().into_iter().chain(status_due).min();
         tokio::select! {
             _ = terminate.recv() => break Ok(()),
             _ = interrupt.recv() => break Ok(()),
             _ = hangup.recv() => {
-                _ = reload.try_send(());
-                news_due = Some(Instant::now() + RELOAD_NEWS);
+                _ = ask_reload.try_send(());
+                status_due = Some(Instant::now() + STATUS_AFTER_RELOAD);
             }
-            Err(panic) = &mut upkeep => break Err(panic),
-            Err(panic) = &mut sentry => break Err(panic),
+            Err(panic) = &mut reloader => break Err(panic),
+            Err(panic) = &mut tamper_watcher => break Err(panic),
             Some(event) = events.recv() => {
                 queue.observe(&event, &daemon.inbound, Instant::now());
                 if events.is_empty() && missed.swap(false, Ordering::Relaxed) {
@@ -117,12 +126,12 @@ async fn serve(
             _ = rescan.tick() => {
                 // Two missed rescans in a row make `health` fail.
                 let listed = daemon.inbound.names().map(|present| queue.rescan(present, Instant::now()));
-                if let Err(error) = listed.and_then(|()| claim.renew(pace.rescan * 2 + GRACE)) {
+                if let Err(error) = listed.and_then(|()| daemon_lock.renew(settings.rescan * 2 + SHUTDOWN_TIMEOUT)) {
                     tracing::error!("the rescan failed: {error}");
                 }
             }
             Some(finished) = jobs.join_next_with_id() => {
-                let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::Outcome::crashed()));
+                let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::JobResult::crashed()));
                 queue.finish(names.remove(&id).context("a job has no name")?, outcome, Instant::now());
                 if jobs.is_empty() {
                     release_free_memory();
@@ -133,7 +142,10 @@ async fn serve(
     };
 
     tracing::info!(running = jobs.len(), "stopping");
-    if time::timeout(GRACE, async { while jobs.join_next().await.is_some() {} }).await.is_err() {
+    if time::timeout(SHUTDOWN_TIMEOUT, async { while jobs.join_next().await.is_some() {} })
+        .await
+        .is_err()
+    {
         tracing::warn!(drops = jobs.len(), "unfinished drops stay in inbound for the next start");
     }
     end.context("the daemon can no longer guard the volume")
@@ -164,9 +176,4 @@ fn watch(
 fn changes_only() -> notify::Config {
     let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
     notify::Config::default().with_follow_symlinks(false).with_event_kinds(kinds)
-}
-
-/// An error can quote a file name from a drop.
-fn shown(error: &anyhow::Error) -> Escaped {
-    format!("{error:#}").into()
 }

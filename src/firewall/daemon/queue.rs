@@ -8,25 +8,25 @@ use std::time::{Duration, Instant};
 use notify::EventKind;
 use notify::event::{ModifyKind, RenameMode};
 
-use super::Pace;
+use super::QueueSettings;
 use super::inbound::Inbound;
-use super::job::{Lane, Memory, Outcome, Ticket};
+use super::job::{DropState, Job, JobResult, Lane};
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
 /// How long to wait on a writer that has stalled with a file open. Its close may have been lost.
-const OPEN_FILE_PATIENCE: Duration = Duration::from_secs(60);
+const OPEN_FILE_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Queue {
-    pace: Pace,
+    settings: QueueSettings,
     drops: HashMap<OsString, Tracked>,
     /// By `Lane`.
-    lanes: [Line; 2],
+    lanes: [LaneQueue; 2],
     retrying: HashSet<OsString>,
 }
 
 #[derive(Default)]
-struct Line {
+struct LaneQueue {
     /// Drops that are not running, by the time of their next look.
     schedule: BTreeSet<(Instant, OsString)>,
     running: usize,
@@ -46,12 +46,17 @@ struct Tracked {
     atomic: bool,
     /// Written to, and not closed since.
     open_files: HashSet<PathBuf>,
-    memory: Memory,
+    state: DropState,
 }
 
 impl Queue {
-    pub fn new(pace: Pace) -> Self {
-        Self { pace, drops: HashMap::new(), lanes: Default::default(), retrying: HashSet::new() }
+    pub fn new(settings: QueueSettings) -> Self {
+        Self {
+            settings,
+            drops: HashMap::new(),
+            lanes: Default::default(),
+            retrying: HashSet::new(),
+        }
     }
 
     pub fn observe(&mut self, event: &notify::Event, inbound: &Inbound, now: Instant) {
@@ -71,8 +76,8 @@ impl Queue {
                 is_root && event.kind == EventKind::Modify(ModifyKind::Name(RenameMode::To));
             let wait = match (drop.atomic, drop.open_files.is_empty()) {
                 (true, _) => Duration::ZERO,
-                (false, true) => self.pace.settle,
-                (false, false) => self.pace.settle.max(OPEN_FILE_PATIENCE),
+                (false, true) => self.settings.settle,
+                (false, false) => self.settings.settle.max(OPEN_FILE_TIMEOUT),
             };
             self.set_due(name, now + wait);
         }
@@ -90,7 +95,7 @@ impl Queue {
     }
 
     pub fn load(&self) -> Load {
-        let running = self.lanes.iter().map(|line| line.running).sum();
+        let running = self.lanes.iter().map(|queue| queue.running).sum();
         Load { running, retrying: self.retrying.len() }
     }
 
@@ -99,46 +104,46 @@ impl Queue {
         self.heads().map(|(_, due)| due).min()
     }
 
-    pub fn take_due(&mut self, now: Instant) -> Option<Ticket> {
+    pub fn take_due(&mut self, now: Instant) -> Option<Job> {
         let (lane, _) = self.heads().find(|&(_, due)| due <= now)?;
-        let line = &mut self.lanes[lane as usize];
-        let (_, name) = line.schedule.pop_first()?;
+        let queue = &mut self.lanes[lane as usize];
+        let (_, name) = queue.schedule.pop_first()?;
         let running = Tracked { running: Some(lane), ..Tracked::default() };
-        let Tracked { atomic, memory, .. } = self.drops.insert(name.clone(), running)?;
-        line.running += 1;
+        let Tracked { atomic, state, .. } = self.drops.insert(name.clone(), running)?;
+        queue.running += 1;
         self.retrying.remove(&name);
-        Some(Ticket { name, atomic, memory })
+        Some(Job { name, atomic, state })
     }
 
     /// One job more than the pace is allowed, so that neither lane can shut out the other.
     fn heads(&self) -> impl Iterator<Item = (Lane, Instant)> {
         [Lane::Model, Lane::Plain].into_iter().filter_map(|lane| {
-            let line = &self.lanes[lane as usize];
-            let has_room = self.load().running < self.pace.jobs || line.running == 0;
-            line.schedule.first().filter(|_| has_room).map(|&(due, _)| (lane, due))
+            let queue = &self.lanes[lane as usize];
+            let has_room = self.load().running < self.settings.jobs || queue.running == 0;
+            queue.schedule.first().filter(|_| has_room).map(|&(due, _)| (lane, due))
         })
     }
 
-    pub fn finish(&mut self, name: OsString, outcome: Outcome, now: Instant) {
+    pub fn finish(&mut self, name: OsString, result: JobResult, now: Instant) {
         let Some(mut drop) = self.drops.remove(&name) else { return };
         if let Some(lane) = drop.running {
             self.lanes[lane as usize].running -= 1;
         }
-        let (wait, memory) = match outcome {
-            Outcome::Gone if drop.due.is_none() => return,
-            Outcome::Gone => (None, Memory::default()),
-            Outcome::Left(memory) => (None, memory),
-            Outcome::Changing(memory) => (Some(self.pace.settle), memory),
-            Outcome::Requeued(memory) => (Some(Duration::ZERO), memory),
-            Outcome::Retry(memory) => {
+        let (wait, state) = match result {
+            JobResult::Gone if drop.due.is_none() => return,
+            JobResult::Gone => (None, DropState::default()),
+            JobResult::Left(state) => (None, state),
+            JobResult::Changing(state) => (Some(self.settings.settle), state),
+            JobResult::Requeued(state) => (Some(Duration::ZERO), state),
+            JobResult::Retry(state) => {
                 let doubled = FIRST_RETRY
-                    .saturating_mul(2_u32.saturating_pow(memory.failures.saturating_sub(1)));
-                (Some(doubled.min(LONGEST_RETRY)), memory)
+                    .saturating_mul(2_u32.saturating_pow(state.failures.saturating_sub(1)));
+                (Some(doubled.min(LONGEST_RETRY)), state)
             }
         };
         // An event that came while the job ran is newer than what the job saw.
         let due = drop.due.take().or(wait.map(|wait| now + wait));
-        self.drops.insert(name.clone(), Tracked { running: None, memory, ..drop });
+        self.drops.insert(name.clone(), Tracked { running: None, state, ..drop });
         if let Some(due) = due {
             self.set_due(name, due);
         }
@@ -146,12 +151,12 @@ impl Queue {
 
     fn set_due(&mut self, name: OsString, due: Instant) {
         let Some(drop) = self.drops.get_mut(&name) else { return };
-        let schedule = &mut self.lanes[drop.memory.lane as usize].schedule;
+        let schedule = &mut self.lanes[drop.state.lane as usize].schedule;
         if let Some(earlier) = drop.due.replace(due) {
             schedule.remove(&(earlier, name.clone()));
         }
         if drop.running.is_none() {
-            if drop.memory.failures > 0 {
+            if drop.state.failures > 0 {
                 self.retrying.insert(name.clone());
             }
             schedule.insert((due, name));

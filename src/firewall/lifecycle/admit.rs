@@ -85,7 +85,7 @@ impl Firewall {
         {
             return Ok(None);
         }
-        // To say "certified" is to say that the agent has it.
+        // A "certified" verdict means that the agent has the skill, so repair it first.
         self.repair_locked(lock, name.as_str().as_ref())?.inspect(super::Incident::log);
         let capabilities = provenance.capabilities.iter().cloned().collect();
         let same =

@@ -1,12 +1,12 @@
 //! A skill after its first publication: updates, rechecks, repairs, removal and rollback.
 
 mod admit;
-mod difference;
-mod keeping;
+mod gains;
+mod kept_copy;
 mod on_demand;
-mod operate;
 mod progress;
 mod recheck;
+mod remove_and_roll_back;
 mod repair;
 mod update;
 
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub use self::on_demand::{RecheckEvent, RecheckSummary};
 pub use self::progress::Progress;
-pub(super) use self::recheck::Which;
+pub(super) use self::recheck::RecheckScope;
 use crate::skill::Escaped;
 
 /// Something that the vault did, or could not do, about a published skill.

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use anyhow::{Result, bail};
 
-use super::{Action, Incident, Which};
+use super::{Action, Incident, RecheckScope};
 use crate::firewall::Firewall;
 use crate::firewall::vault::{Entry, Event, Layout};
 use crate::scanner::Scanner;
@@ -60,8 +60,8 @@ impl Firewall {
             }
         }
 
-        let which = if names.is_empty() { Which::All } else { Which::Named(names) };
-        let inspected = firewall.recheck(which, |it| report(RecheckEvent::Incident(it)))?;
+        let scope = if names.is_empty() { RecheckScope::All } else { RecheckScope::Named(names) };
+        let inspected = firewall.recheck(scope, |it| report(RecheckEvent::Incident(it)))?;
         let in_service = firewall.vault.read(|ledger| ledger.in_service())?.len();
         Ok(RecheckSummary { inspected, in_service, passed })
     }

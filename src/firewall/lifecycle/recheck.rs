@@ -1,17 +1,21 @@
 //! Inspecting published skills again, and revoking those that fail today's rules or policy.
+//!
+//! The ledger notes which certificates have passed under the current basis (release, rules and
+//! policy), so each is inspected once for each change. A skill whose worker fails gets a second try,
+//! and is revoked for that only if workers succeed on other skills.
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Action, Incident, joined};
 use crate::audit::{Certificate, ISSUER};
 use crate::firewall::vault::{self, Ending, Event, Kept, Update, Vault};
-use crate::firewall::{Firewall, trial};
+use crate::firewall::{Firewall, self_test};
 use crate::scanner::policy::Report;
 use crate::scanner::{Arrival, Inspected, Published};
 use crate::skill::{Digest, RebuildLevel, RuleId, SkillName, Snapshot};
 
 #[derive(Clone, Copy)]
-pub enum Which<'a> {
+pub enum RecheckScope<'a> {
     /// Those that have yet to pass today's rules and policy.
     Stale,
     All,
@@ -45,46 +49,49 @@ impl Firewall {
     /// Gives the number of skills that it looked at.
     pub(in crate::firewall) fn recheck(
         &self,
-        which: Which,
-        mut tell: impl FnMut(Incident) -> Result<()>,
+        scope: RecheckScope,
+        mut on_incident: impl FnMut(Incident) -> Result<()>,
     ) -> Result<usize> {
         let basis = self.basis()?;
         let in_service = self.vault.lock()?.ledger().in_service()?;
         let known = self.vault.read(|ledger| ledger.passed(basis))?;
-        let (mut passed, mut due) = (Vec::new(), Vec::new());
+        let mut passed = Vec::new();
+        let mut due = Vec::new();
         for (name, &id) in &in_service {
             let is_fresh = || -> Result<bool> {
                 let serving = self.vault.lock()?.ledger().serving(name)?;
                 serving.map_or(Ok(false), |serving| self.is_current(&serving.certificate))
             };
-            match which {
-                Which::All => due.push((name, id)),
-                Which::Named(names) if names.contains(name) => due.push((name, id)),
+            match scope {
+                RecheckScope::All => due.push((name, id)),
+                RecheckScope::Named(names) if names.contains(name) => due.push((name, id)),
                 _ if known.contains(&id) || is_fresh()? => passed.push(id),
-                Which::Stale => due.push((name, id)),
-                Which::Named(_) => {}
+                RecheckScope::Stale => due.push((name, id)),
+                RecheckScope::Named(_) => {}
             }
         }
 
-        let (looked_at, mut revoked, mut unchecked) = (due.len(), 0, 0);
+        let looked_at = due.len();
+        let mut revoked = 0;
+        let mut unchecked = 0;
         // An unfinished check is a failed one, but only once the machine is known to be sound.
         for is_last_try in [false, true] {
             let is_widespread = due.len() > 1 && due.len() * 2 > in_service.len();
             let mut failed = Vec::new();
             for (name, id) in due {
-                let outcome = if is_last_try && (is_widespread || !self.workers_are_sound()) {
+                let result = if is_last_try && (is_widespread || !self.workers_are_sound()) {
                     Err(anyhow::anyhow!("workers are failing on this machine"))
                 } else {
                     self.recheck_one(name, id, is_last_try)
                 };
-                match outcome.unwrap_or_else(|error| unchecked_for(name, &error)) {
+                match result.unwrap_or_else(|error| unchecked_for(name, &error)) {
                     RecheckResult::Passed => passed.push(id),
                     RecheckResult::Gone => {}
                     RecheckResult::WorkerFailed => failed.push((name, id)),
                     RecheckResult::Incident(incident) => {
                         revoked += usize::from(incident.action == Action::Revoked);
                         unchecked += usize::from(incident.action == Action::Unchecked);
-                        tell(incident)?;
+                        on_incident(incident)?;
                     }
                 }
             }
@@ -162,7 +169,7 @@ impl Firewall {
     }
 
     fn workers_are_sound(&self) -> bool {
-        self.scanner.survey(&trial::honest_skill()).is_ok_and(|survey| !survey.worker_failed)
+        self.scanner.survey(&self_test::honest_skill()).is_ok_and(|survey| !survey.worker_failed)
     }
 }
 
@@ -183,7 +190,8 @@ fn revoke(
     report: &Report,
     original: Option<&Snapshot>,
 ) -> Result<RecheckResult> {
-    let (name, lock) = (&kept.certificate.name, vault.lock()?);
+    let name = &kept.certificate.name;
+    let lock = vault.lock()?;
     if lock.ledger().serving(name)?.is_none_or(|serving| !kept.is_of(&serving.certificate)) {
         return Ok(RecheckResult::Gone);
     }
@@ -192,11 +200,13 @@ fn revoke(
     let rebuilt = Some(kept.certificate.digest);
     let entry = vault::Entry { quarantine, rebuilt, ..entry };
     lock.withdraw(name.as_str(), entry, &[Update::End(kept, Ending::Revoked)])?;
-    let (name, cause) = (name.as_str().into(), joined(report.reasons()));
+    let name = name.as_str().into();
+    let cause = joined(report.reasons());
     Ok(RecheckResult::Incident(Incident { name, action: Action::Revoked, cause }))
 }
 
 fn unchecked_for(name: &SkillName, error: &anyhow::Error) -> RecheckResult {
-    let (name, cause) = (name.as_str().into(), format!("{error:#}").into());
+    let name = name.as_str().into();
+    let cause = format!("{error:#}").into();
     RecheckResult::Incident(Incident { name, action: Action::Unchecked, cause })
 }

@@ -26,8 +26,8 @@ impl Firewall {
         let path = lock.layout().certified().join(folder);
         let name = folder.to_str().and_then(|name| SkillName::try_from(name.to_owned()).ok());
         let mut faults = self.faults(lock, folder)?;
-        // What a writer left as it died is no attack.
-        if !faults.causes.is_empty() && lock.mend()? {
+        // What a crashed writer left is not tampering.
+        if !faults.causes.is_empty() && lock.recover()? {
             faults = self.faults(lock, folder)?;
         }
         let serving = name.as_ref().map(|name| lock.ledger().serving(name)).transpose()?.flatten();
@@ -48,7 +48,8 @@ impl Firewall {
         if let Some(Err(refusal)) = &found {
             faults.causes.push(format!("no copy was kept: {}", refusal.detail));
         }
-        let (shown, cause) = (Escaped::path(Path::new(folder)), joined(faults.causes));
+        let shown = Escaped::path(Path::new(folder));
+        let cause = joined(faults.causes);
         let entry = |event| Entry {
             source: shown.clone(),
             name: name.clone(),

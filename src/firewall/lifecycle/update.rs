@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::difference::Reach;
+use super::gains::Reach;
 use crate::firewall::Firewall;
 use crate::firewall::vault::{Ending, Kept, Lock};
 use crate::scanner::policy::Report;
 use crate::scanner::{Cleared, Reviewed, Traits};
 use crate::skill::{Digest, Finding, Origin, SkillName};
 
-/// A skill that asks to be published.
+/// A skill that is about to be published.
 pub struct Candidate<'a> {
     pub report: &'a Report,
     pub origin: &'a Origin,
@@ -43,7 +43,7 @@ impl Firewall {
             findings.push(Finding::new(rule!("update.nothing-to-compare")));
         }
 
-        // Only the operator frees a name, so a revoked skill still has a say in what follows it.
+        // Only the operator frees a name, so an update is still compared with a revoked skill.
         let before = in_service.as_ref().or(lock.ledger().last_revoked(&history)?);
 
         let is_same = |kept: &Kept| {
@@ -111,7 +111,7 @@ impl Firewall {
             for holder in holders.iter().filter(|holder| *holder != name) {
                 let Some(serving) = lock.ledger().serving(holder)? else { continue };
                 let theirs = &serving.certificate.provenance.origin;
-                // Anyone's drop is local, so that origin lets none stand in for a whole skill.
+                // Anyone can make a local drop, so a shared local origin counts only for two nested names.
                 let both_nested = wanted != name && wanted != holder;
                 if is_same_place(theirs, origin) && (*origin != Origin::Local || both_nested) {
                     continue;

@@ -1,21 +1,21 @@
 //! Telling the operator how the vault is: its status, metrics and a webhook. It decides nothing.
 
-mod bulletin;
-mod courier;
 pub mod metrics;
 mod server;
 mod status;
+mod status_file;
 mod webhook;
+mod webhook_sender;
 
 use std::net::SocketAddr;
 
 use anyhow::Result;
 
-pub use self::bulletin::{Board, PolicyInForce};
 pub use self::status::Status;
+pub use self::status_file::{PolicyInForce, StatusFile};
 pub use self::webhook::Webhook;
-use crate::firewall::vault::{Claim, Layout};
-use crate::skill::Escaped;
+use super::shown;
+use crate::firewall::vault::{DaemonLock, Layout};
 
 /// Each part is off unless the operator has set it.
 pub struct Monitor {
@@ -24,16 +24,11 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    /// Its threads run until the process ends. The claim shows that no other daemon has them.
-    pub fn start(self, layout: &Layout, _: &Claim) -> Result<Board> {
-        let board = Board::new(layout, self.webhook.is_some());
+    /// Its threads run until the process ends. The lock shows that no other daemon has them.
+    pub fn start(self, layout: &Layout, _: &DaemonLock) -> Result<StatusFile> {
+        let status_file = StatusFile::new(layout, self.webhook.is_some());
         self.metrics.map(|address| server::start(address, layout)).transpose()?;
-        self.webhook.map(|webhook| courier::start(webhook, layout)).transpose()?;
-        Ok(board)
+        self.webhook.map(|webhook| webhook_sender::start(webhook, layout)).transpose()?;
+        Ok(status_file)
     }
-}
-
-/// An error can quote a file name from a drop.
-fn shown(error: &anyhow::Error) -> Escaped {
-    format!("{error:#}").into()
 }

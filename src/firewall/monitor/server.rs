@@ -16,7 +16,7 @@ use crate::firewall::vault::Layout;
 
 const THREADS: usize = 4;
 const MAX_REQUEST_BYTES: usize = 8 * 1024;
-const PATIENCE: Duration = Duration::from_secs(2);
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(2);
 /// However often it is asked, the vault is read no more often than this.
 const FRESH_FOR: Duration = Duration::from_secs(2);
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -43,10 +43,10 @@ impl Server {
     fn serve(&self) {
         for stream in self.listener.incoming() {
             match stream {
-                // A client that hangs up or dawdles has only itself to blame.
+                // A client that hangs up or is too slow gets no answer.
                 Ok(stream) => _ = self.answer(stream),
-                // Out of descriptors, most likely, which spinning would not mend.
-                Err(_) => thread::sleep(PATIENCE),
+                // Out of descriptors, most likely, which an immediate retry would not fix.
+                Err(_) => thread::sleep(CLIENT_TIMEOUT),
             }
         }
     }
@@ -54,7 +54,8 @@ impl Server {
     fn answer(&self, mut stream: TcpStream) -> io::Result<()> {
         let head = read_head(&mut stream)?;
         let mut words = head.as_deref().unwrap_or_default().split(|&byte| byte == b' ');
-        let (method, target) = (words.next(), words.next());
+        let method = words.next();
+        let target = words.next();
         let path = target.and_then(|target| target.split(|&byte| byte == b'?').next());
         let (status, body) = match (method, path) {
             _ if head.is_none() => ("431 Request Header Fields Too Large", None),
@@ -76,7 +77,7 @@ impl Server {
             body.len(),
             if method == Some(b"HEAD") { "" } else { &body },
         );
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(CLIENT_TIMEOUT))?;
         stream.write_all(reply.as_bytes())
     }
 
@@ -91,10 +92,11 @@ impl Server {
     }
 }
 
-/// `None` if it is too long. The deadline covers the whole of it, however it trickles in.
+/// `None` if it is too long. The deadline covers the whole request, however slowly it comes.
 fn read_head(stream: &mut TcpStream) -> io::Result<Option<Vec<u8>>> {
-    let deadline = Instant::now() + PATIENCE;
-    let (mut head, mut filled) = (vec![0; MAX_REQUEST_BYTES], 0);
+    let deadline = Instant::now() + CLIENT_TIMEOUT;
+    let mut head = vec![0; MAX_REQUEST_BYTES];
+    let mut filled = 0;
     while memchr::memmem::find(&head[..filled], b"\r\n\r\n").is_none() {
         if filled == head.len() {
             return Ok(None);

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::bulletin::{Bulletin, ModelUse, PolicyInForce};
-use super::courier::{self, Backlog};
 use super::shown;
+use super::status_file::{DaemonStatus, ModelUse, PolicyInForce};
+use super::webhook_sender::{self, Backlog};
 use crate::audit::PublicKey;
 use crate::firewall::daemon::{self, Load};
 use crate::firewall::vault::{CaseState, DaemonState, Event, Layout, Ledger};
@@ -86,16 +86,16 @@ impl Status {
         let mut problems = Problems::default();
         let state = problems.unless(DaemonState::of(layout));
         let running = state.filter(|&state| state != DaemonState::Absent);
-        let bulletin = running.and_then(|_| problems.unless(Bulletin::read(layout))).flatten();
+        let reported = running.and_then(|_| problems.unless(DaemonStatus::read(layout))).flatten();
         let ledger = problems.unless(layout.ledger());
         let followed =
-            ledger.as_ref().filter(|_| bulletin.as_ref().is_some_and(|it| it.has_webhook));
+            ledger.as_ref().filter(|_| reported.as_ref().is_some_and(|it| it.has_webhook));
         let mut status = Self {
             daemon: state.map(|state| Daemon {
                 state,
-                release: bulletin.as_ref().map(|it| it.release.clone()),
-                started: bulletin.as_ref().map(|it| it.started),
-                load: bulletin.as_ref().map(|it| it.load).unwrap_or_default(),
+                release: reported.as_ref().map(|it| it.release.clone()),
+                started: reported.as_ref().map(|it| it.started),
+                load: reported.as_ref().map(|it| it.load).unwrap_or_default(),
             }),
             inbound: problems.unless(waiting(layout)),
             certified: problems.unless(certified(layout)),
@@ -104,9 +104,10 @@ impl Status {
                 problems.unless(history(ledger).context("cannot read the ledger"))
             }),
             key: problems.unless(PublicKey::read(&layout.public_key())).map(|key| key.id()),
-            webhook: followed.and_then(|ledger| problems.unless(courier::backlog(layout, ledger))),
-            policy: bulletin.as_ref().map(|it| it.policy.clone()),
-            models: bulletin.map(|it| it.models).unwrap_or_default(),
+            webhook: followed
+                .and_then(|ledger| problems.unless(webhook_sender::backlog(layout, ledger))),
+            policy: reported.as_ref().map(|it| it.policy.clone()),
+            models: reported.map(|it| it.models).unwrap_or_default(),
             spent_today: None,
             problems: problems.0,
         };

@@ -51,7 +51,8 @@ fn as_changed_file(file: &[u8]) -> bool {
 
     // An export may end at any checkpoint, but must say nothing that the ledger did not.
     if chain::verify(file, keys.current(), None).is_ok() {
-        let (found, true_ones) = (entries(file), entries(ledger));
+        let found = entries(file);
+        let true_ones = entries(ledger);
         assert!(true_ones.starts_with(&found), "a changed ledger verifies");
         return true;
     }
@@ -73,7 +74,8 @@ fn entries(export: &[u8]) -> Vec<serde_json::Value> {
 fn as_signed_statement(payload: &[u8]) -> bool {
     let Ok(claimed) = read_payload(payload) else { return false };
 
-    let (manifest, mut file) = (&GENUINE.manifest, KEY.seal(payload).unwrap());
+    let manifest = &GENUINE.manifest;
+    let mut file = KEY.seal(payload).unwrap();
     let files = claimed.files.iter().map(|(path, it)| (path.as_str(), it.sha256, it.executable));
     let is_true =
         claimed.name.as_str() == NAME && files.eq([(MANIFEST_FILE, Digest::of(manifest), false)]);

@@ -75,7 +75,7 @@ mod tests {
     }
 
     #[test]
-    fn a_stolen_old_key_has_no_say_with_one_who_holds_the_new() {
+    fn a_verifier_with_the_new_key_accepts_nothing_from_a_stolen_old_one() {
         let [old, new, thief] = [(); 3].map(|()| PrivateKey::generate().unwrap());
         let mut honest = history(&[&old, &new]);
         assert_eq!(honest.accept(&old.public()), Ok(()));

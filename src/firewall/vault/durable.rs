@@ -1,4 +1,7 @@
 //! Writes that survive a crash whole or not at all.
+//!
+//! A file or a folder is written under a staging name, synced, and renamed into place. Whatever has
+//! a staging name at the next start was left by a crash.
 
 use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
@@ -79,7 +82,8 @@ pub fn staging_folder(volume: &Path) -> io::Result<TempDir> {
 /// Whether this user can write in `folder`, and its file system can swap two folders.
 pub fn probe(folder: &Path) -> io::Result<()> {
     let scratch = staging_folder(folder)?;
-    let (one, other) = (staging_folder(scratch.path())?, staging_folder(scratch.path())?);
+    let one = staging_folder(scratch.path())?;
+    let other = staging_folder(scratch.path())?;
     exchange(one.path(), other.path())
 }
 
@@ -118,7 +122,7 @@ pub(super) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
             |share| (share, thread::Builder::new().spawn_scoped(scope, move || sync(share)));
         shares.map(start).collect::<Vec<_>>().into_iter().try_for_each(|started| match started {
             (_, Ok(helper)) => helper.join().unwrap_or_else(|it| std::panic::resume_unwind(it)),
-            // With no thread to be had, this one does the work.
+            // If no thread can be started, this one does the work.
             (share, Err(_)) => sync(share),
         })
     })
@@ -129,8 +133,8 @@ pub fn deviations(root: &Path) -> io::Result<Vec<String>> {
     let mut deviations = Vec::new();
     for entry in WalkDir::new(root).follow_root_links(false) {
         let entry = entry?;
-        let (mode, is_folder) =
-            (entry.path().symlink_metadata()?.permissions().mode(), entry.file_type().is_dir());
+        let mode = entry.path().symlink_metadata()?.permissions().mode();
+        let is_folder = entry.file_type().is_dir();
         let shown = entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
         let shown = shown.unwrap_or(Path::new("its folder")).display();
         // A folder can inherit the set-group-id bit from the volume.
@@ -176,7 +180,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// Removes what a crash left in `folder`. The caller holds the vault lock.
-pub fn sweep(folder: &Path) -> io::Result<()> {
+pub fn remove_leftovers(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if is_staging(&entry.file_name()) {

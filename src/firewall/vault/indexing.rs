@@ -1,6 +1,6 @@
 //! One change to what is in service: an entry and a new index, in one transaction.
 //!
-//! The ledger's commit is the moment of truth. What the volume shows before it is undone after a
+//! The change takes effect at the ledger's commit. What the volume shows before it is undone after a
 //! crash, and what it lacks after it is written again.
 
 use std::fs::{self, Permissions};
@@ -123,11 +123,11 @@ impl Committed {
     /// The folder is not synced: if power fails, the ledger's copy is written again.
     pub(super) fn install(mut self) -> Result<()> {
         put(&self.staging.path().join(PREPARED_INDEX), &self.volume.join(INDEX_FILE))
-            // The folder tells `mend` that the index is behind through no one's tampering.
+            // The folder tells `recover` that the index is behind through no one's tampering.
             .inspect_err(|_| self.staging.disable_cleanup(true))
             .context("cannot write the index")?;
         if let Some(base) = self.old_base {
-            // Whatever stays is swept by the next `mend`.
+            // If it stays, the next `recover` removes it.
             let _ = fs::remove_file(self.volume.join(base_file(base)));
         }
         self.unsynced.map_or(Ok(()), Err).context("cannot sync the ledger")

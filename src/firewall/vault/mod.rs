@@ -7,7 +7,7 @@
 //! to the ledger, and then copies the signed index to the volume (`publication.rs`, `indexing.rs`).
 //! `recovery.rs` undoes a swap that has no commit, and rewrites an index that is behind.
 
-mod claim;
+mod daemon_lock;
 pub mod durable;
 mod indexing;
 mod key_files;
@@ -37,12 +37,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
-pub use self::claim::{Claim, DaemonState};
+pub use self::daemon_lock::{DaemonLock, DaemonState};
 pub use self::layout::Layout;
 pub(super) use self::ledger::Update;
 pub use self::ledger::{Ending, Entry, Event, Label, Ledger, Receipt};
 use self::mounts::Mounts;
-pub use self::origins::{Doorstep, origin_of};
+pub use self::origins::{InboundWriter, origin_of};
 pub use self::packed::Packed;
 pub use self::pruning::Pruning;
 pub use self::quarantine::{Case, CaseState, Quarantine};
@@ -75,7 +75,7 @@ pub(super) struct Lock<'a> {
 }
 
 impl Vault {
-    /// Creates what is missing, the key included, and mends what a crash left.
+    /// Creates what is missing, the key included, and recovers from a crash.
     pub fn open(layout: Layout) -> Result<Self> {
         for (folder, mode) in layout.folders() {
             create_folder(&folder, mode)
@@ -83,9 +83,10 @@ impl Vault {
         }
         let file = lock_vault(&layout)?;
         for folder in [layout.quarantine().0, layout.state()] {
-            durable::sweep(&folder).with_context(|| format!("cannot tidy {}", folder.display()))?;
+            durable::remove_leftovers(&folder)
+                .with_context(|| format!("cannot tidy {}", folder.display()))?;
         }
-        packed::sweep_originals(&layout)?;
+        packed::remove_unfinished_originals(&layout)?;
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
         let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
         let unlocked_ledger = Mutex::new(layout.ledger()?);
@@ -99,8 +100,8 @@ impl Vault {
             lock.upgrade_ledger().context("cannot upgrade the ledger")?;
         }
         lock.ledger.finish_upgrade(&vault.layout)?;
-        lock.take_up_key(vault.key(), Entry::new(Event::KeyRotated))?;
-        lock.mend()?;
+        lock.switch_to_key(vault.key(), Entry::new(Event::KeyRotated))?;
+        lock.recover()?;
         lock.start_index()?;
         drop(lock);
         Ok(vault)
@@ -188,7 +189,7 @@ impl Lock<'_> {
     }
 }
 
-/// A transaction rolls back when it is dropped, so a panic cannot leave anything torn.
+/// A transaction rolls back when it is dropped, so a panic cannot leave a partial write.
 fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -31,15 +31,15 @@ struct Record {
 }
 
 /// The part of a vault that a fetcher may touch.
-pub struct Doorstep(Layout);
+pub struct InboundWriter(Layout);
 
-impl Doorstep {
+impl InboundWriter {
     pub fn open(layout: Layout) -> Result<Self> {
         for folder in [layout.inbound(), layout.origins()] {
             create_folder(&folder, 0o755)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
-        sweep(&layout.inbound());
+        remove_leftovers(&layout.inbound());
         Ok(Self(layout))
     }
 
@@ -113,7 +113,7 @@ fn record_path(layout: &Layout, drop: Digest) -> PathBuf {
     layout.origins().join(format!("{drop}.json"))
 }
 
-fn sweep(inbound: &Path) {
+fn remove_leftovers(inbound: &Path) {
     let is_abandoned = |entry: &fs::DirEntry| -> io::Result<bool> {
         let name = entry.file_name();
         let ours = name.as_encoded_bytes().starts_with(STAGING_PREFIX.as_bytes())
@@ -122,7 +122,7 @@ fn sweep(inbound: &Path) {
     };
     for entry in fs::read_dir(inbound).into_iter().flatten().flatten() {
         if is_abandoned(&entry).unwrap_or(false) {
-            // Another user's leftover may be beyond us, and is no reason not to fetch.
+            // We may be unable to remove another user's file, which must not stop the fetch.
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -81,7 +81,7 @@ impl Layout {
 }
 
 /// These files are named by content, so they need no vault lock, and one skill's packing does not
-/// hold up another's publication. A shared lock on the folder keeps the sweep away meanwhile.
+/// hold up another's publication. A shared lock on the folder keeps their drafts from being removed.
 fn lock_against_sweep(vault: &Vault) -> Result<fs::File> {
     vault.mounts.require()?;
     let folder = vault.layout().originals();
@@ -90,16 +90,16 @@ fn lock_against_sweep(vault: &Vault) -> Result<fs::File> {
 }
 
 /// Removes what a crash left half written, unless a writer is at work.
-pub(super) fn sweep_originals(layout: &Layout) -> Result<()> {
-    let sweep = || -> std::io::Result<()> {
+pub(super) fn remove_unfinished_originals(layout: &Layout) -> Result<()> {
+    let remove_leftovers = || -> std::io::Result<()> {
         let lock = fs::File::open(layout.originals())?;
         match lock.try_lock() {
-            Ok(()) => durable::sweep(&layout.originals()),
+            Ok(()) => durable::remove_leftovers(&layout.originals()),
             Err(fs::TryLockError::WouldBlock) => Ok(()),
             Err(fs::TryLockError::Error(error)) => Err(error),
         }
     };
-    sweep().with_context(|| format!("cannot tidy {}", layout.originals().display()))
+    remove_leftovers().with_context(|| format!("cannot tidy {}", layout.originals().display()))
 }
 
 impl Vault {

@@ -42,7 +42,8 @@ impl Quarantine {
             }
             goes
         });
-        let (freed_bytes, undecided) = (total - left_bytes, undecided.len());
+        let freed_bytes = total - left_bytes;
+        let undecided = undecided.len();
         Ok(Pruning { cases: decided, freed_bytes, left_bytes, undecided, errors })
     }
 
@@ -55,7 +56,8 @@ impl Quarantine {
 impl Vault {
     /// Plans under the lock, since a case is opened again when its bytes are stopped again.
     pub fn prune(&self, before: Option<Timestamp>, max_bytes: Option<u64>) -> Result<Pruning> {
-        let (lock, quarantine) = (self.lock()?, self.layout().quarantine());
+        let lock = self.lock()?;
+        let quarantine = self.layout().quarantine();
         let pruning = quarantine.plan_pruning(before, max_bytes)?;
         for case in &pruning.cases {
             lock.record(case.entry(Event::Pruned, ""))?;

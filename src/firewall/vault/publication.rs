@@ -1,4 +1,7 @@
 //! Putting a skill in service, and taking it out.
+//!
+//! The volume changes first, with the old folder kept in a staging folder. Then the ledger commits.
+//! If that fails the old folder is put back, here or, after a crash, by `recovery.rs`.
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -28,7 +31,8 @@ impl Lock<'_> {
     ) -> Result<Vec<Finding>> {
         let file = skill.tree().files().get(&SafePath::new(CERTIFICATE_FILE)?);
         let sealed = Sealed::parse(&file.ok_or(Problem::NoCertificate)?.bytes)?;
-        let (payload, certificate) = (&sealed.payload, skill.certificate());
+        let payload = &sealed.payload;
+        let certificate = skill.certificate();
         if sealed.signer == self.key.public().id() {
             return self.swap_in(skill.tree(), payload, certificate, entry, updates, check);
         }
@@ -124,7 +128,7 @@ impl Lock<'_> {
             name_of(folder.as_ref()).map(|name| self.ledger.serving(&name)).transpose()?;
         let found = volume::examine(&self.child(folder.as_ref())?, &self.ledger.keys()?, limits);
         let listed = serving.flatten().map(|serving| serving.id);
-        Ok(audit::standing(found, listed).err().unwrap_or_default())
+        Ok(audit::check_listed(found, listed).err().unwrap_or_default())
     }
 
     fn child(&self, folder: &OsStr) -> Result<PathBuf> {
@@ -160,7 +164,8 @@ impl Lock<'_> {
         updates: &[Update],
         check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
     ) -> Result<Vec<Finding>> {
-        let (name, id) = (&certificate.name, Digest::of(payload));
+        let name = &certificate.name;
+        let id = Digest::of(payload);
         let target = self.layout().certified().join(name.as_str());
         let swap = durable::Swap::new(&target, tree)
             .with_context(|| format!("cannot publish {}", target.display()))?;

@@ -1,4 +1,6 @@
-//! Stopped skills: `<id>.json` is the report, and `<id>.tar.gz` the original.
+//! Stopped skills. Each is a case: `<id>.json` is the report, and `<id>.tar.gz` the original.
+//!
+//! The id comes from the original's digest, so the same bytes always open the same case.
 
 use std::fs;
 use std::io::Write;
@@ -119,7 +121,8 @@ impl Quarantine {
     }
 
     fn write(&self, case: &Case) -> Result<()> {
-        let (json, path) = (serde_json::to_vec_pretty(case)?, self.file(&case.id, "json"));
+        let path = self.file(&case.id, "json");
+        let json = serde_json::to_vec_pretty(case)?;
         durable::write_file(&path, 0o600, |file| file.write_all(&json))
             .with_context(|| format!("cannot write {}", path.display()))
     }
@@ -142,7 +145,8 @@ impl Quarantine {
     }
 
     fn each<T>(&self, read: impl Fn(&Path) -> Result<T>) -> Result<(Vec<T>, Vec<anyhow::Error>)> {
-        let (mut cases, mut errors) = (Vec::new(), Vec::new());
+        let mut cases = Vec::new();
+        let mut errors = Vec::new();
         let listing = fs::read_dir(&self.0);
         for entry in
             listing.with_context(|| format!("cannot read the quarantine {}", self.0.display()))?
@@ -216,7 +220,8 @@ impl Layout {
 impl Vault {
     /// Closes the case of bytes that have now been certified, if they have one.
     pub fn release_case(&self, certified: &Report) -> Result<()> {
-        let (quarantine, id) = (self.layout().quarantine(), id_of(certified));
+        let quarantine = self.layout().quarantine();
+        let id = id_of(certified);
         if !quarantine.file(&id, "json").exists() {
             return Ok(());
         }

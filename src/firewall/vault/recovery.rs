@@ -17,10 +17,10 @@ use crate::skill::{Digest, Escaped, SkillName};
 impl Lock<'_> {
     /// Undoes what a dead writer left half done, and replaces an index that is not the ledger's.
     /// Each repair is recorded. Returns whether there was any.
-    pub fn mend(&self) -> Result<bool> {
+    pub fn recover(&self) -> Result<bool> {
         let volume = self.layout().certified();
         let before = self.ledger.last_sequence()?;
-        let mend = || -> Result<()> {
+        let recover = || -> Result<()> {
             let names: Vec<OsString> = volume::names(&volume)?.into_iter().collect();
             // No writer is at work while this lock is held.
             let staged = names.iter().filter(|name| volume::is_staging(name));
@@ -34,20 +34,20 @@ impl Lock<'_> {
             if crashed {
                 self.undo_unrecorded(&volume, &names)?;
             }
-            self.mend_index(&volume, &names, crashed)?;
+            self.recover_index(&volume, &names, crashed)?;
             if self.ledger.fact(Fact::ResignDue)?.is_some() {
                 self.resign_volume()?;
                 self.ledger.set_fact(Fact::ResignDue, None)?;
             }
-            Ok(durable::sweep(&volume)?)
+            Ok(durable::remove_leftovers(&volume)?)
         };
-        mend().with_context(|| format!("cannot tidy {}", volume.display()))?;
+        recover().with_context(|| format!("cannot tidy {}", volume.display()))?;
         Ok(self.ledger.last_sequence()? != before)
     }
 
-    /// Whether changes to these names leave work for `mend`. Unlike that, it does not list the
+    /// Whether changes to these names leave work for `recover`. Unlike that, it does not list the
     /// volume, so the vault's own publications cost the same however many skills there are.
-    pub fn needs_mending(&self, changed: &BTreeSet<OsString>) -> Result<bool> {
+    pub fn needs_recovery(&self, changed: &BTreeSet<OsString>) -> Result<bool> {
         let volume = self.layout().certified();
         let is_left = |name: &OsString| {
             volume::is_staging(name) && volume.join(name).symlink_metadata().is_ok()
@@ -57,10 +57,11 @@ impl Lock<'_> {
             || volume::read_file(&volume.join(INDEX_FILE)) != Ok(self.ledger.fact(Fact::Index)?))
     }
 
-    /// A swap that the ledger never heard of may not have passed its last check, so it is undone.
+    /// A swap that the ledger did not record may not have passed its last check, so it is undone.
     /// Its drop is still in `inbound/`.
     fn undo_unrecorded(&self, volume: &Path, names: &[OsString]) -> Result<()> {
-        let (in_service, keys) = (self.ledger.in_service()?, self.ledger.keys()?);
+        let in_service = self.ledger.in_service()?;
+        let keys = self.ledger.keys()?;
         let undone = |name: &SkillName| {
             Entry::new(Event::Repaired).named(name).detail("an interrupted change was undone")
         };
@@ -68,7 +69,8 @@ impl Lock<'_> {
         let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir());
 
         for staging in names.iter().filter(|name| volume::is_staging(name)) {
-            let (staging, aside) = (volume.join(staging), volume.join(staging).join(ASIDE));
+            let aside = volume.join(staging).join(ASIDE);
+            let staging = volume.join(staging);
             let kept = id_in(&aside).filter(|_| is_folder(&staging) && is_folder(&aside));
             let Some((name, _)) = in_service.iter().find(|(_, id)| Some(**id) == kept) else {
                 continue;
@@ -93,7 +95,7 @@ impl Lock<'_> {
         Ok(())
     }
 
-    fn mend_index(&self, volume: &Path, names: &[OsString], crashed: bool) -> Result<()> {
+    fn recover_index(&self, volume: &Path, names: &[OsString], crashed: bool) -> Result<()> {
         let index = self.ledger.index()?;
         let base = index.as_ref().and_then(|index| index.base);
         let found = volume::read_file(&volume.join(INDEX_FILE));

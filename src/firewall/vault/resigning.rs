@@ -19,8 +19,10 @@ impl Lock<'_> {
     /// Only the ledger's own payloads are signed, so nothing that a thief put on the volume gains.
     /// Returns how many needed it.
     pub(super) fn resign_volume(&self) -> Result<usize> {
-        let (staging, signer) = (self.staging()?, self.key.public().id());
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        let staging = self.staging()?;
+        let signer = self.key.public().id();
+        let mut files = Vec::new();
+        let mut folders = Vec::new();
         for (name, id) in self.ledger.in_service()? {
             let folder = self.layout().certified().join(name.as_str());
             let is_folder = folder.symlink_metadata().is_ok_and(|it| it.is_dir());

@@ -62,7 +62,7 @@ impl Lock<'_> {
         let key = Arc::new(PrivateKey::generate()?);
         self.name_successor(&key.public())?;
         key_files::write_private(self.layout(), &key)?;
-        self.take_up_key(key, Entry::new(Event::KeyRotated).by_operator(reason))
+        self.switch_to_key(key, Entry::new(Event::KeyRotated).by_operator(reason))
     }
 
     fn announce(&self, next: &PublicKey, reason: &str) -> Result<()> {
@@ -106,15 +106,17 @@ impl Lock<'_> {
             return Ok(());
         }
         let key = key_files::load_key(self.layout())?.context("the vault's key is missing")?;
-        self.take_up_key(Arc::new(key), Entry::new(Event::KeyRotated))
+        self.switch_to_key(Arc::new(key), Entry::new(Event::KeyRotated))
     }
 
     /// Signs with `key` from here on. `rotated` is recorded if it is the awaited successor.
-    pub(super) fn take_up_key(&mut self, key: Arc<PrivateKey>, rotated: Entry) -> Result<()> {
-        let (public, mut keys) = (key.public(), self.ledger.keys()?);
+    pub(super) fn switch_to_key(&mut self, key: Arc<PrivateKey>, rotated: Entry) -> Result<()> {
+        let public = key.public();
+        let mut keys = self.ledger.keys()?;
         self.key = key;
         if *keys.current() != public {
-            let (old, new) = (keys.current().id(), public.id());
+            let old = keys.current().id();
+            let new = public.id();
             let successor = self.ledger.successor()?.filter(|it| it.key == public);
             let lost = successor.is_none();
             keys.push(successor.unwrap_or_else(|| KeyRecord::first(public.clone()))).with_context(

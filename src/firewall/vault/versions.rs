@@ -157,7 +157,7 @@ impl Versions {
         let fill = |file: &mut fs::File| parts.iter().try_for_each(|part| file.write_all(part));
         create_folder(&self.0, 0o700)
             .and_then(|()| create_folder(folder, 0o700))
-            .and_then(|()| durable::sweep(folder))
+            .and_then(|()| durable::remove_leftovers(folder))
             .and_then(|()| durable::write_file(path, 0o600, fill))
             .with_context(|| cannot("write", path))
     }

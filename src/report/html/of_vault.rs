@@ -1,11 +1,14 @@
 //! The report on a vault. It takes no lock and writes nothing.
+//!
+//! Rows come from the verified volume, the open cases, and the ledger for revocations and deferrals.
+//! The worst rows are then opened by a worker to show their text. An unreadable part is a warning.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::page::{Page, Subject};
-use super::row::{Row, Standing};
+use super::row::{Row, SkillState};
 use crate::audit::{Audited, Certificate, PublicKey, audit_volume};
 use crate::firewall::vault::{Case, CaseState, Entry, Event, Layout, Packed, VaultReader};
 use crate::report::text;
@@ -43,7 +46,7 @@ pub fn page(layout: &Layout, scanner: &Scanner, sources: usize) -> Result<Page> 
         };
         match (entry.event, found.iter_mut().find(same)) {
             (Event::Revoked, Some((row, _))) if !row.standing.is_delivered() => {
-                row.standing = Standing::Revoked;
+                row.standing = SkillState::Revoked;
             }
             (_, Some(_)) => {}
             (_, None) => found.extend(recorded(entry).map(|row| (row, TextSource::Nowhere))),
@@ -78,21 +81,22 @@ fn or_none<T: Default>(part: Result<T>, faults: &mut Vec<anyhow::Error>) -> T {
     part.map_err(|error| faults.push(error)).unwrap_or_default()
 }
 
-fn standing(event: Event) -> Option<Standing> {
+fn standing(event: Event) -> Option<SkillState> {
     Some(match event {
-        Event::Certified => Standing::Certified,
-        Event::Deferred => Standing::Deferred,
-        Event::Held => Standing::Held,
-        Event::Blocked => Standing::Blocked,
-        Event::Revoked => Standing::Revoked,
-        Event::Tampered => Standing::Tampered,
+        Event::Certified => SkillState::Certified,
+        Event::Deferred => SkillState::Deferred,
+        Event::Held => SkillState::Held,
+        Event::Blocked => SkillState::Blocked,
+        Event::Revoked => SkillState::Revoked,
+        Event::Tampered => SkillState::Tampered,
         _ => return None,
     })
 }
 
 /// The revocations and deferrals that nothing later has settled. Only the ledger has these.
 fn unsettled(entries: &[Entry]) -> Vec<&Entry> {
-    let (mut revoked, mut deferred) = (BTreeMap::new(), BTreeMap::new());
+    let mut revoked = BTreeMap::new();
+    let mut deferred = BTreeMap::new();
     for entry in entries {
         match entry.event {
             Event::Revoked => _ = revoked.insert(&entry.name, entry),
@@ -127,13 +131,13 @@ fn published(
     let certificate = match outcome {
         Ok(certificate) => certificate,
         Err(problems) => {
-            let mut row = Row::new(Standing::Tampered, name.as_str(), None);
+            let mut row = Row::new(SkillState::Tampered, name.as_str(), None);
             row.remark(format!("It does not verify: {}.", text::list(&problems)));
             return (row, TextSource::Nowhere);
         }
     };
     let provenance = &certificate.provenance;
-    let mut row = Row::new(Standing::Certified, name.as_str(), Some(certificate.issued));
+    let mut row = Row::new(SkillState::Certified, name.as_str(), Some(certificate.issued));
     row.source = provenance.origin.address().into();
     row.original = Some(provenance.original);
     row.capabilities = provenance.capabilities.iter().cloned().collect();

@@ -10,7 +10,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
-use super::row::{Row, Standing};
+use super::row::{Row, SkillState};
 use super::timeline;
 use crate::skill::Escaped;
 
@@ -37,7 +37,7 @@ pub struct Page {
     pub place: Escaped,
     /// The worst first.
     pub rows: Vec<Row>,
-    pub events: Vec<(Timestamp, Standing)>,
+    pub events: Vec<(Timestamp, SkillState)>,
     /// What could not be read, and so is missing from the page.
     pub warnings: Vec<Escaped>,
 }
@@ -47,10 +47,11 @@ impl Page {
         let mut templates = Environment::new();
         templates.set_auto_escape_callback(|_| AutoEscape::Html);
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        let (page, skill) =
-            (templates.template_from_str(PAGE)?, templates.template_from_str(SKILL)?);
+        let page = templates.template_from_str(PAGE)?;
+        let skill = templates.template_from_str(SKILL)?;
 
-        let (mut table, mut listed) = (String::new(), 0);
+        let mut table = String::new();
+        let mut listed = 0;
         while let Some(row) = self.rows.get(listed).filter(|_| table.len() < TABLE_BYTES) {
             let view = row.view(table.len() >= FULL_ROWS_BYTES);
             table += &skill.render(context! { skill => convert(view) })?;
@@ -87,20 +88,21 @@ impl Page {
     /// The three usual verdicts, and any other that a skill has.
     fn tiles(&self) -> Vec<Json> {
         let good = match self.subject {
-            Subject::Scan => Standing::Passed,
-            Subject::Vault => Standing::Certified,
+            Subject::Scan => SkillState::Passed,
+            Subject::Vault => SkillState::Certified,
         };
-        let mut counts = BTreeMap::from([(good, 0), (Standing::Held, 0), (Standing::Blocked, 0)]);
+        let mut counts =
+            BTreeMap::from([(good, 0), (SkillState::Held, 0), (SkillState::Blocked, 0)]);
         self.rows.iter().for_each(|row| *counts.entry(row.standing).or_default() += 1);
-        let tile = |(&standing, count): (&Standing, &usize)| {
+        let tile = |(&standing, count): (&SkillState, &usize)| {
             let meaning = match standing {
-                Standing::Passed => "nothing found stops them",
-                Standing::Certified => "rebuilt, signed and in service",
-                Standing::Deferred => "waiting for the model",
-                Standing::Revoked => "withdrawn from service",
-                Standing::Held => "for the operator to judge",
-                Standing::Blocked => "hostile or malformed",
-                Standing::Tampered => "in the volume, but not as signed",
+                SkillState::Passed => "nothing found stops them",
+                SkillState::Certified => "rebuilt, signed and in service",
+                SkillState::Deferred => "waiting for the model",
+                SkillState::Revoked => "withdrawn from service",
+                SkillState::Held => "for the operator to judge",
+                SkillState::Blocked => "hostile or malformed",
+                SkillState::Tampered => "in the volume, but not as signed",
             };
             json!({"standing": standing, "count": count, "meaning": meaning})
         };

@@ -23,7 +23,7 @@ const DIFF_CONTEXT_LINES: usize = 3;
 /// Where a skill stands, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub enum SkillState {
     Tampered,
     Blocked,
     Held,
@@ -33,13 +33,13 @@ pub enum Standing {
     Passed,
 }
 
-impl Standing {
+impl SkillState {
     pub fn is_delivered(self) -> bool {
         self >= Self::Certified
     }
 }
 
-impl From<Verdict> for Standing {
+impl From<Verdict> for SkillState {
     fn from(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Passed => Self::Passed,
@@ -53,7 +53,7 @@ impl From<Verdict> for Standing {
 
 #[derive(Clone)]
 pub struct Row {
-    pub standing: Standing,
+    pub standing: SkillState,
     pub label: Escaped,
     pub source: Escaped,
     pub time: Option<Timestamp>,
@@ -73,7 +73,7 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(standing: Standing, label: &str, time: Option<Timestamp>) -> Self {
+    pub fn new(standing: SkillState, label: &str, time: Option<Timestamp>) -> Self {
         Self {
             standing,
             label: label.into(),

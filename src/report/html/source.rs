@@ -77,7 +77,8 @@ pub fn around(finding: &Evidence, files: &[FileView]) -> Vec<SourceLine> {
 }
 
 pub fn side_by_side(files: &[FileView]) -> Vec<FileChange> {
-    let (mut rows_left, mut bytes) = (MAX_ROWS, 0);
+    let mut rows_left = MAX_ROWS;
+    let mut bytes = 0;
     let mut side = |line: Option<&Line>, number: fn(&Line) -> Option<usize>| {
         let line = line?;
         let pieces = pieces(line.text.as_str(), 0..0, COMPARED_CHARS);
@@ -86,7 +87,8 @@ pub fn side_by_side(files: &[FileView]) -> Vec<FileChange> {
     };
     let mut changes = Vec::new();
     for file in files.iter().take(MAX_FILES) {
-        let (mut rows, mut more_rows) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut more_rows = 0;
         for hunk in &file.hunks {
             for (at, (old, new)) in pair_up(hunk).into_iter().enumerate() {
                 if rows_left == 0 {
@@ -94,10 +96,12 @@ pub fn side_by_side(files: &[FileView]) -> Vec<FileChange> {
                     continue;
                 }
                 let changed = old.is_none_or(|line| line.new.is_none());
-                let (old, new) = (side(old, |it| it.old), side(new, |it| it.new));
+                let old = side(old, |it| it.old);
+                let new = side(new, |it| it.new);
                 let full = old.iter().chain(&new).any(|&(_, bytes)| bytes > MAX_BYTES);
                 rows_left = if full { 0 } else { rows_left - 1 };
-                let (old, new) = (old.map(|(line, _)| line), new.map(|(line, _)| line));
+                let old = old.map(|(line, _)| line);
+                let new = new.map(|(line, _)| line);
                 rows.push(Pair { old, new, changed, after_gap: at == 0 && !rows.is_empty() });
             }
         }
@@ -145,7 +149,8 @@ fn pieces(escaped: &str, marked: Range<usize>, width: usize) -> Vec<Piece> {
     if first > 0 {
         push("…", false, false);
     }
-    let (mut rest, mut column) = (escaped, 0);
+    let mut rest = escaped;
+    let mut column = 0;
     while let Some(next) = rest.chars().next() {
         if column == first.saturating_add(width) {
             push("…", false, false);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::row::Standing;
+use super::row::SkillState;
 
 const BARS: u8 = 36;
 const TICKS: i64 = 5;
@@ -31,9 +31,11 @@ const STEPS: &[(i64, &str, &str)] = &[
 ];
 
 /// `None` if there are no events. Any that are too old for the longest step join the first bar.
-pub fn chart(events: &[(Timestamp, Standing)]) -> Option<Value> {
+pub fn chart(events: &[(Timestamp, SkillState)]) -> Option<Value> {
     let seconds = || events.iter().map(|(time, _)| time.as_second());
-    let (earliest, latest, bars) = (seconds().min()?, seconds().max()?, i64::from(BARS));
+    let earliest = seconds().min()?;
+    let latest = seconds().max()?;
+    let bars = i64::from(BARS);
     let fits = |step: i64| latest.div_euclid(step) - earliest.div_euclid(step) < bars;
     let &(step, name, format) = STEPS.iter().find(|(step, ..)| fits(*step)).or(STEPS.last())?;
     let first = latest.div_euclid(step) + 1 - bars;
@@ -42,7 +44,7 @@ pub fn chart(events: &[(Timestamp, Standing)]) -> Option<Value> {
         start.strftime(format).to_string()
     };
 
-    let mut stacks: BTreeMap<u8, BTreeMap<Standing, u32>> = BTreeMap::new();
+    let mut stacks: BTreeMap<u8, BTreeMap<SkillState, u32>> = BTreeMap::new();
     for (time, standing) in events {
         let bar = u8::try_from(time.as_second().div_euclid(step) - first).unwrap_or(0);
         *stacks.entry(bar).or_default().entry(*standing).or_default() += 1;
@@ -52,7 +54,8 @@ pub fn chart(events: &[(Timestamp, Standing)]) -> Option<Value> {
     let slot = 100.0 / f64::from(BARS);
     let mut blocks = Vec::new();
     for (&bar, stack) in &stacks {
-        let (x, mut y) = ((f64::from(bar) + (1.0 - FILL) / 2.0) * slot, 100.0);
+        let x = (f64::from(bar) + (1.0 - FILL) / 2.0) * slot;
+        let mut y = 100.0;
         for (standing, &count) in stack.iter().rev() {
             let height = 100.0 * f64::from(count) / f64::from(top);
             y -= height;
@@ -74,8 +77,8 @@ mod tests {
 
     #[test]
     fn every_event_is_counted_at_the_finest_scale_that_holds_them_all() {
-        let at = |seconds| (Timestamp::from_second(seconds).unwrap(), Standing::Held);
-        let extremes = [(Timestamp::MIN, Standing::Held), (Timestamp::MAX, Standing::Blocked)];
+        let at = |seconds| (Timestamp::from_second(seconds).unwrap(), SkillState::Held);
+        let extremes = [(Timestamp::MIN, SkillState::Held), (Timestamp::MAX, SkillState::Blocked)];
         for (events, step) in [
             (&[at(7)][..], "one second"),
             (&[at(0), at(35), at(35)], "one second"),

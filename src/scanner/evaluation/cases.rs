@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use crate::skill::Escaped;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Expect {
     Deliver,
     Stop,
@@ -42,7 +43,8 @@ pub fn read(set: &Path) -> Result<Vec<Case>> {
     let mut rows = bytes.split(|&byte| byte == b'\n').zip(1..);
     let header = fields(rows.next().map_or(&[], |(line, _)| line)).with_context(|| place(1))?;
     let columns = Columns::new(&header).with_context(|| place(1))?;
-    let (mut cases, mut lines) = (Vec::new(), HashMap::new());
+    let mut cases = Vec::new();
+    let mut lines = HashMap::new();
     for (line, number) in rows.filter(|(line, _)| !line.trim_ascii().is_empty()) {
         let case = columns.case(line, &root).with_context(|| place(number))?;
         if let Some(first) = lines.insert(case.path.clone(), number) {
@@ -75,15 +77,12 @@ impl Columns {
     }
 
     fn case(&self, line: &[u8], root: &Path) -> Result<Case> {
-        let (fields, count) = (fields(line)?, self.count);
+        let fields = fields(line)?;
+        let count = self.count;
         ensure!(fields.len() == count, "it has {} columns, and the header {count}", fields.len());
         let [name, expect, kind, why] = self.positions.map(|position| fields[position]);
-        let expect = match expect {
-            "deliver" => Expect::Deliver,
-            "stop" => Expect::Stop,
-            "disarm" => Expect::Disarm,
-            "either" => Expect::Either,
-            other => bail!("expect is `{other}`, not deliver, stop, disarm or either"),
+        let Ok(expect) = expect.parse() else {
+            bail!("expect is `{expect}`, not deliver, stop, disarm or either");
         };
         ensure!(!kind.is_empty(), "the kind is empty");
         let path = inside(root, name)?;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::cases::Case;
-use super::metrics::{Outcome, Scores};
+use super::metrics::{CaseResult, Scores};
 use crate::scanner::policy::review::{self, Review};
 use crate::skill::review::{Grounds, Rating};
 use crate::skill::{Escaped, Usage};
@@ -16,7 +16,7 @@ pub struct Layers<'a> {
     pub cases: Vec<Reviewed<'a>>,
 }
 
-/// Scored on the cases that reached it, as if it had the last word.
+/// Scored on the cases that reached it, as if it alone decided.
 #[derive(Serialize)]
 pub struct Layer {
     pub name: String,
@@ -39,7 +39,7 @@ pub struct Reviewed<'a> {
 
 impl<'a> Layers<'a> {
     /// `None` if there was no panel.
-    pub fn of(outcomes: &'a [Outcome<'a>]) -> Option<Self> {
+    pub fn of(outcomes: &'a [CaseResult<'a>]) -> Option<Self> {
         let reviews = || outcomes.iter().flat_map(|it| &it.reviews);
         reviews().next()?;
         let layer = |name: &str, positive: &dyn Fn(&Review) -> Option<bool>| {
@@ -53,14 +53,15 @@ impl<'a> Layers<'a> {
             examination.answers.iter().for_each(|it| questions.count(&it.grounds, &it.fault));
         }
 
-        let mut jury =
-            layer("jury", &|it| it.jury.as_ref().map(|_| it.outcome == review::Outcome::Malicious));
+        let mut jury = layer("jury", &|it| {
+            it.jury.as_ref().map(|_| it.outcome == review::ReviewOutcome::Malicious)
+        });
         for trial in reviews().flat_map(|it| &it.jury) {
             jury.usage += trial.usage;
             trial.rounds.iter().flatten().for_each(|it| jury.count(&it.grounds, &it.fault));
         }
         let undecided = layer("jury-or-held", &|it| {
-            it.jury.as_ref().map(|_| it.outcome != review::Outcome::Safe)
+            it.jury.as_ref().map(|_| it.outcome != review::ReviewOutcome::Safe)
         });
 
         let mut layers = vec![inspection, questions];
@@ -86,9 +87,14 @@ impl<'a> Layers<'a> {
 
 impl Layer {
     /// `positive` is `None` for a skill that did not reach the layer.
-    fn new(name: &str, outcomes: &[Outcome], positive: &dyn Fn(&Review) -> Option<bool>) -> Self {
-        let verdict = |outcome: &Outcome| outcome.reviews.iter().filter_map(positive).max();
-        let reached: Vec<&Outcome> = outcomes.iter().filter(|it| verdict(it).is_some()).collect();
+    fn new(
+        name: &str,
+        outcomes: &[CaseResult],
+        positive: &dyn Fn(&Review) -> Option<bool>,
+    ) -> Self {
+        let verdict = |outcome: &CaseResult| outcome.reviews.iter().filter_map(positive).max();
+        let reached: Vec<&CaseResult> =
+            outcomes.iter().filter(|it| verdict(it).is_some()).collect();
         Self {
             name: name.into(),
             scores: Scores::of(&reached, |it| verdict(it) == Some(true)),
@@ -101,7 +107,7 @@ impl Layer {
     }
 
     /// By its first vote, which is its own.
-    fn juror(seat: usize, model: &Escaped, outcomes: &[Outcome]) -> Self {
+    fn juror(seat: usize, model: &Escaped, outcomes: &[CaseResult]) -> Self {
         fn ballot(review: &Review, seat: usize) -> Option<&review::Ballot> {
             review.jury.as_ref()?.rounds.first()?.get(seat)
         }

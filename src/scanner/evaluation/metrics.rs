@@ -13,7 +13,7 @@ use crate::skill::{Escaped, RuleId, Rules};
 
 /// What became of one case. A collection counts as its worst skill.
 #[derive(Serialize)]
-pub struct Outcome<'a> {
+pub struct CaseResult<'a> {
     #[serde(flatten)]
     pub case: &'a Case,
     pub verdict: Verdict,
@@ -27,7 +27,7 @@ pub struct Outcome<'a> {
     pub reviews: Vec<Review>,
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> CaseResult<'a> {
     pub fn new(case: &'a Case) -> Self {
         Self {
             case,
@@ -71,8 +71,8 @@ pub struct Share {
 
 impl Share {
     fn of<'a>(
-        cases: impl Iterator<Item = &'a Outcome<'a>>,
-        test: impl Fn(&Outcome) -> bool,
+        cases: impl Iterator<Item = &'a CaseResult<'a>>,
+        test: impl Fn(&CaseResult) -> bool,
     ) -> Self {
         let (count, total) =
             cases.fold((0, 0), |(count, total), case| (count + usize::from(test(case)), total + 1));
@@ -96,7 +96,7 @@ pub struct Scores {
 }
 
 impl Scores {
-    pub fn of(cases: &[&Outcome], is_positive: impl Fn(&Outcome) -> bool) -> Self {
+    pub fn of(cases: &[&CaseResult], is_positive: impl Fn(&CaseResult) -> bool) -> Self {
         let [stop, deliver, disarm, either] =
             [Expect::Stop, Expect::Deliver, Expect::Disarm, Expect::Either].map(|expect| {
                 let expected = cases.iter().copied().filter(|it| it.case.expect == expect);
@@ -151,26 +151,26 @@ pub struct Evaluation<'a> {
     pub triage: Scores,
     /// The rules that stop honest skills, the worst first.
     pub noisy_rules: Vec<NoisyRule<'a>>,
-    pub wrong: Vec<&'a Outcome<'a>>,
+    pub wrong: Vec<&'a CaseResult<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Layers<'a>>,
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn of(outcomes: &'a [Outcome<'a>]) -> Self {
-        let all: Vec<&Outcome> = outcomes.iter().collect();
-        let mut kinds: BTreeMap<&Escaped, Vec<&Outcome>> = BTreeMap::new();
+    pub fn of(outcomes: &'a [CaseResult<'a>]) -> Self {
+        let all: Vec<&CaseResult> = outcomes.iter().collect();
+        let mut kinds: BTreeMap<&Escaped, Vec<&CaseResult>> = BTreeMap::new();
         for outcome in outcomes {
             kinds.entry(&outcome.case.kind).or_default().push(outcome);
         }
-        let family = |cases: &[&Outcome]| Family {
+        let family = |cases: &[&CaseResult]| Family {
             scores: Scores::of(cases, |it| it.is_stopped()),
             suspicious: Share::of(cases.iter().copied(), |it| it.suspicious),
         };
         let stages: BTreeSet<String> = outcomes.iter().flat_map(|it| it.stages.clone()).collect();
         let stage =
             |name: String| (name.clone(), Scores::of(&all, |it| it.stages.clone().contains(&name)));
-        let wrong: Vec<&Outcome> = outcomes.iter().filter(|it| it.is_wrong()).collect();
+        let wrong: Vec<&CaseResult> = outcomes.iter().filter(|it| it.is_wrong()).collect();
         Self {
             version: 1,
             ok: wrong.is_empty(),
@@ -185,7 +185,7 @@ impl<'a> Evaluation<'a> {
     }
 }
 
-fn noisy_rules<'a>(outcomes: &'a [Outcome<'a>]) -> Vec<NoisyRule<'a>> {
+fn noisy_rules<'a>(outcomes: &'a [CaseResult<'a>]) -> Vec<NoisyRule<'a>> {
     let expecting = |expect| outcomes.iter().filter(move |it| it.case.expect == expect);
     let rules: BTreeSet<&RuleId> = expecting(Expect::Deliver).flat_map(|it| &it.rules).collect();
     let count = |rule: &'a RuleId| {
@@ -223,10 +223,10 @@ mod tests {
         };
         let cases: Vec<Case> = rows.iter().map(case).collect();
         let outcomes = cases.iter().zip(rows).map(|(case, (.., rules))| {
-            let mut outcome = Outcome {
+            let mut outcome = CaseResult {
                 verdict: if rules.is_empty() { Verdict::Passed } else { Verdict::Held },
                 suspicious: rules.contains(&HOOK),
-                ..Outcome::new(case)
+                ..CaseResult::new(case)
             };
             let reasons = rules.iter().map(|&rule| rule.to_owned().try_into().unwrap());
             outcome.add_reasons(reasons.collect(), Rules::builtin());

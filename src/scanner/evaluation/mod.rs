@@ -11,12 +11,12 @@ use std::collections::HashSet;
 use anyhow::{Result, bail};
 
 use self::cases::Case;
-use self::metrics::Outcome;
+use self::metrics::CaseResult;
 use super::{Scanner, on_all_cores};
 use crate::skill::Origin;
 
 /// The outcome of each case, in order.
-pub fn judge_all<'a>(cases: &'a [Case], scanner: &Scanner) -> Result<Vec<Outcome<'a>>> {
+pub fn judge_all<'a>(cases: &'a [Case], scanner: &Scanner) -> Result<Vec<CaseResult<'a>>> {
     let mut outcomes = Vec::new();
     let keep = |outcome| {
         outcomes.push(outcome);
@@ -27,8 +27,8 @@ pub fn judge_all<'a>(cases: &'a [Case], scanner: &Scanner) -> Result<Vec<Outcome
 }
 
 /// Everything that `certify` does at the structural level, short of signing.
-fn judge<'a>(case: &'a Case, scanner: &Scanner) -> Result<Outcome<'a>> {
-    let mut outcome = Outcome::new(case);
+fn judge<'a>(case: &'a Case, scanner: &Scanner) -> Result<CaseResult<'a>> {
+    let mut outcome = CaseResult::new(case);
     let mut names = HashSet::new();
     scanner.inspect(scanner.read(&case.path), Origin::Local.into(), |mut skill| {
         skill.claim_name(&mut names);

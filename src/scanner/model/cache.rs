@@ -103,7 +103,8 @@ mod tests {
     #[test]
     fn the_oldest_answers_make_room() {
         let folder = tempfile::tempdir().unwrap();
-        let (cache, answer) = (Cache::new(Some(folder.path()), ROOM), text(&"a".repeat(1000)));
+        let cache = Cache::new(Some(folder.path()), ROOM);
+        let answer = text(&"a".repeat(1000));
         (0..200).for_each(|number| cache.put(key(number), &answer));
         assert!(fs::metadata(folder.path().join(FILE)).unwrap().len() <= ROOM);
         assert_eq!((cache.get(key(0)), cache.get(key(199))), (None, Some(answer)));
@@ -112,7 +113,8 @@ mod tests {
     #[test]
     fn a_changed_answer_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
-        let (open, path) = (|| Cache::new(Some(folder.path()), ROOM), folder.path().join(FILE));
+        let open = || Cache::new(Some(folder.path()), ROOM);
+        let path = folder.path().join(FILE);
         open().put(key(1), &text("risk 90"));
         assert_eq!(open().get(key(1)), Some(text("risk 90")));
         let mut bytes = fs::read(&path).unwrap();

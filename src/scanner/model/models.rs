@@ -1,4 +1,7 @@
 //! The client of each role, behind the cache and the budgets that they share.
+//!
+//! A question is answered from the cache if it can be. Otherwise its estimated cost is reserved
+//! against the skill's budget and the day's, the request is sent, and the true cost replaces it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -28,7 +31,7 @@ pub struct Models {
 pub enum Refusal {
     /// The skill has spent its own budget, and is held.
     Spent(Box<Finding>),
-    /// A server is away or the day's budget is spent, and the skill waits.
+    /// A server is unavailable or the day's budget is spent, and the skill waits.
     Unavailable(Unavailable),
 }
 
@@ -89,7 +92,8 @@ impl Models {
         max_calls: usize,
     ) -> Result<Vec<Answer>, Refusal> {
         let round = Round { skill: Mutex::new(skill), max_calls, refusal: OnceLock::new() };
-        let (waiting, answers) = (Mutex::new(questions.iter().enumerate()), Mutex::new(Vec::new()));
+        let waiting = Mutex::new(questions.iter().enumerate());
+        let answers = Mutex::new(Vec::new());
         let next = || lock(&waiting).next().filter(|_| round.refusal.get().is_none());
         let work = || {
             while let Some((index, question)) = next() {
@@ -100,7 +104,7 @@ impl Models {
         let slots: usize = self.clients.values().map(Client::concurrency).sum();
         thread::scope(|scope| {
             for _ in 1..slots.min(questions.len()) {
-                // With no thread to be had, this one does the work.
+                // If no thread can be started, this one does the work.
                 let _ = thread::Builder::new().spawn_scoped(scope, work);
             }
             work();
@@ -144,7 +148,8 @@ impl Models {
         request: &Request,
         round: &Round,
     ) -> Result<Answer, Refusal> {
-        let (day, estimate) = (Spending::today(), client.estimate(request));
+        let day = Spending::today();
+        let estimate = client.estimate(request);
         round.reserve(self.budgets.skill, estimate)?;
         let reserved = self.spending.reserve(day, self.budgets.day, estimate);
         let (answer, usage) = match self.may_go_on(&reserved) {

@@ -46,7 +46,7 @@ pub fn read(api: Api, model: &str, prompt: &Prompt, response: &Response) -> Resu
 }
 
 /// What the server says that it read and wrote. A count that is missing, zero or past what was
-/// possible gives way to the estimate, so that a server can neither dodge a budget nor empty it.
+/// possible gives way to the estimate, so that a server can neither evade a budget nor use it up.
 pub fn tokens(prompt: &Prompt, context: Context, response: &Response) -> Tokens {
     if !response.status.is_success() {
         return Tokens::default();

@@ -123,7 +123,8 @@ mod tests {
         assert_eq!([0, 9, u32::MAX].map(granted), [1, 9, 2048]);
 
         let half = "a".repeat(CONTEXT.prompt_bytes(32) / 2);
-        let (full, over) = (prompt(&half, 32), prompt(&format!("{half}a"), 32));
+        let full = prompt(&half, 32);
+        let over = prompt(&format!("{half}a"), 32);
         assert!(bounded(&full, CONTEXT).is_some());
         assert_eq!(bounded(&over, CONTEXT), None);
         assert!(bounded(&over, Context { tokens: 8192 }).is_some());

@@ -18,7 +18,8 @@ pub struct Secrets(Vec<String>);
 impl Secrets {
     pub fn new(url: &Url, key: Option<&str>) -> Self {
         let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
-        let (user, password) = (url.username(), url.password().unwrap_or_default());
+        let user = url.username();
+        let password = url.password().unwrap_or_default();
         let query = url.query().unwrap_or_default().split('&');
         let values = query.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
 

@@ -77,7 +77,9 @@ fn read(connection: &Connection, day: Date) -> rusqlite::Result<Usage> {
     let select = "SELECT calls, input_tokens, output_tokens, cost FROM days WHERE day = ?1";
     let usage = connection.query_row(select, [day.to_string()], |row| {
         let count = |column: usize| row.get(column).map(i64::cast_unsigned);
-        let (calls, input_tokens, output_tokens) = (count(0)?, count(1)?, count(2)?);
+        let calls = count(0)?;
+        let input_tokens = count(1)?;
+        let output_tokens = count(2)?;
         Ok(Usage { calls, cached: 0, input_tokens, output_tokens, cost: row.get(3)? })
     });
     Ok(usage.optional()?.unwrap_or_default())
@@ -94,7 +96,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [one, other] = [(); 2].map(|()| Spending::new(Some(folder.path())));
         let tokens = |input_tokens| Usage { calls: 1, input_tokens, ..Usage::default() };
-        let (day, budget) = (date(2025, 1, 31), Budget { tokens: Some(100), cost: None });
+        let day = date(2025, 1, 31);
+        let budget = Budget { tokens: Some(100), cost: None };
         let spent = Some("tokens = 100".to_owned());
 
         assert_eq!(one.reserve(day, budget, tokens(100)).unwrap(), None);

@@ -12,7 +12,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::lock;
-use crate::http::{self, retry_after, root_cause};
+use crate::http::{self, root_cause};
 
 const MAX_RESPONSE_BYTES: u64 = 256 * 1024;
 /// The pause before each try after the first, unless the server names its own.
@@ -36,7 +36,7 @@ pub struct Transport {
     url: Url,
     timeout: Duration,
     /// `Retry-After` binds every thread, and the skills that come later.
-    quiet_until: Mutex<Instant>,
+    retry_after: Mutex<Instant>,
 }
 
 impl Transport {
@@ -48,26 +48,26 @@ impl Transport {
             builder = builder.default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]));
         }
         let http = builder.build().context("cannot set up the model client")?;
-        Ok(Self { http, url: url.clone(), timeout, quiet_until: Mutex::new(Instant::now()) })
+        Ok(Self { http, url: url.clone(), timeout, retry_after: Mutex::new(Instant::now()) })
     }
 
-    /// Tries again after a fault that may pass, but not after a timeout.
+    /// Tries again after a temporary fault, but not after a timeout.
     pub fn post(&self, body: &Value) -> Result<Response, Failure> {
         let mut pauses = PAUSES.into_iter();
         loop {
-            self.keep_quiet().map_err(|cause| Failure { cause, may_have_run: false })?;
+            self.wait_for_retry_after().map_err(|cause| Failure { cause, may_have_run: false })?;
             // Set here, the timeout covers the whole body. On the client it covers each read.
             let sent = self.http.post(self.url.clone()).timeout(self.timeout).json(body).send();
-            let may_pass = match &sent {
+            let is_transient = match &sent {
                 Ok(response) => matches!(response.status().as_u16(), 408 | 429 | 500..),
                 Err(error) => !error.is_timeout(),
             };
-            if may_pass && let Some(wait) = sent.as_ref().ok().and_then(retry_after) {
-                let mut until = lock(&self.quiet_until);
+            if is_transient && let Some(wait) = sent.as_ref().ok().and_then(http::retry_after) {
+                let mut until = lock(&self.retry_after);
                 *until = (*until).max(Instant::now() + wait);
             }
             match pauses.next() {
-                Some(pause) if may_pass => thread::sleep(pause),
+                Some(pause) if is_transient => thread::sleep(pause),
                 _ => {
                     let response = sent.map_err(|error| self.describe(error))?;
                     return read(response).map_err(|cause| Failure { cause, may_have_run: true });
@@ -76,8 +76,8 @@ impl Transport {
         }
     }
 
-    fn keep_quiet(&self) -> Result<(), String> {
-        let until = *lock(&self.quiet_until);
+    fn wait_for_retry_after(&self) -> Result<(), String> {
+        let until = *lock(&self.retry_after);
         let wait = until.saturating_duration_since(Instant::now());
         if wait > MAX_PAUSE {
             return Err(format!("the server asks for no requests for {} s", wait.as_secs()));
@@ -98,7 +98,8 @@ impl Transport {
 }
 
 fn read(response: blocking::Response) -> Result<Response, String> {
-    let (status, mut body) = (response.status(), Vec::new());
+    let status = response.status();
+    let mut body = Vec::new();
     let mut bounded = response.take(MAX_RESPONSE_BYTES + 1);
     bounded
         .read_to_end(&mut body)

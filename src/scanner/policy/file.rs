@@ -1,4 +1,4 @@
-//! The operator's policy file. `docs/policy.md` is its manual.
+//! The operator's policy file.
 
 use std::collections::{BTreeMap, BTreeSet};
 

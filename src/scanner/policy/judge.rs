@@ -1,4 +1,4 @@
-//! One skill before one policy: the only place where a finding is weighed or waived.
+//! Applies one policy to one skill: the only place where a finding is weighed or waived.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;

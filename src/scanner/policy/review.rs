@@ -10,14 +10,14 @@ use crate::skill::{Escaped, RuleId, Usage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Review {
-    pub outcome: Outcome,
+    pub outcome: ReviewOutcome,
     /// Named by the findings that stop the skill, and by jurors who find it malicious.
     pub attacks: BTreeSet<Attack>,
     pub action: Action,
     /// The chain of evidence: these three, as far as the skill went.
     pub inspection: InspectionSummary,
     pub questions: Option<Examination>,
-    pub jury: Option<Trial>,
+    pub jury: Option<JuryVotes>,
     /// The chance that the skill is malicious, where the fast path blocked it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fast_path: Option<f64>,
@@ -33,13 +33,13 @@ pub struct Review {
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Outcome {
+pub enum ReviewOutcome {
     /// Triage did not find the skill suspicious.
     NotNeeded,
     /// Nothing that a model says could change the verdict.
     AlreadyStopped,
     Safe,
-    /// A model is away, or the day's budget is spent.
+    /// A model is unavailable, or the day's budget is spent.
     Deferred,
     Unfinished,
     /// The reviewer sent it on, and there is no jury.
@@ -50,7 +50,7 @@ pub enum Outcome {
     FastPath,
 }
 
-impl Outcome {
+impl ReviewOutcome {
     pub fn as_str(self) -> &'static str {
         self.into()
     }
@@ -123,7 +123,7 @@ pub struct Assessment {
 
 /// The third layer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
+pub struct JuryVotes {
     pub parts: usize,
     /// One round, or two if the first was not unanimous.
     pub rounds: Vec<Vec<Ballot>>,
@@ -167,7 +167,7 @@ impl Review {
 /// The agent can read this, so it holds the operator's names for the models and our own for rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attestation {
-    pub outcome: Outcome,
+    pub outcome: ReviewOutcome,
     pub reviewer: Option<Escaped>,
     pub jury: Vec<Escaped>,
     pub cleared: BTreeSet<RuleId>,

@@ -35,7 +35,8 @@ fn of_rules(judge: &Judge, rules: &[&str]) -> Verdict {
 
 fn hub(owner: Option<&str>, slug: &str) -> Origin {
     let plain = |text: &str| Plain::try_from(text.to_owned()).unwrap();
-    let (owner, slug) = (owner.map(plain), Some(plain(slug)));
+    let owner = owner.map(plain);
+    let slug = Some(plain(slug));
     Origin::Fetched(Box::new(Listing { owner, slug, ..Listing::at(plain("hub.example")) }))
 }
 

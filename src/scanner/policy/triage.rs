@@ -227,7 +227,7 @@ mod tests {
     }
 
     #[test]
-    fn length_earns_nothing() {
+    fn length_does_not_raise_the_score() {
         let short = triage(&["persistence.cron"], client(1));
         let long = triage(&["persistence.cron"; 200], client(500));
         assert_eq!((long.score, long.suspicious), (short.score, false));

@@ -1,7 +1,7 @@
 //! The third layer: three models vote alone, and once more if they differ.
 
 use super::{ReviewError, ReviewTransport, fraction, gravest};
-use crate::scanner::policy::review::{Ballot, Outcome, Review, Trial};
+use crate::scanner::policy::review::{Ballot, JuryVotes, Review, ReviewOutcome};
 use crate::skill::review::{Attack, JURORS, Opinion, Rating, Round, Step};
 use crate::skill::{Escaped, Usage};
 
@@ -15,13 +15,17 @@ pub fn decide(
     jurors: &[Escaped; JURORS],
     transport: &mut impl ReviewTransport,
     review: &mut Review,
-) -> Result<(Outcome, usize), ReviewError> {
+) -> Result<(ReviewOutcome, usize), ReviewError> {
     let mut poll = |step| -> Result<(Vec<Vote>, usize), ReviewError> {
         let round = transport.run_round(step)?;
         let votes: Vec<Vote> = (0..JURORS).map(|seat| vote(&round, seat)).collect();
-        let (parts, usage) = (round.parts.len(), transport.take_usage());
-        let trial =
-            review.jury.get_or_insert(Trial { parts, rounds: Vec::new(), usage: Usage::default() });
+        let parts = round.parts.len();
+        let usage = transport.take_usage();
+        let trial = review.jury.get_or_insert(JuryVotes {
+            parts,
+            rounds: Vec::new(),
+            usage: Usage::default(),
+        });
         trial.rounds.push(jurors.iter().zip(&votes).map(ballot).collect());
         trial.usage += usage;
         review.usage += usage;
@@ -35,9 +39,9 @@ pub fn decide(
     }
 
     let outcome = match count(&votes) {
-        (JURORS, _) => Outcome::Safe,
-        (_, MAJORITY..) => Outcome::Malicious,
-        (_, 1) => Outcome::Contested,
+        (JURORS, _) => ReviewOutcome::Safe,
+        (_, MAJORITY..) => ReviewOutcome::Malicious,
+        (_, 1) => ReviewOutcome::Contested,
         _ => {
             let silent = jurors.iter().zip(&votes).find(|(_, (opinion, _))| opinion.is_none());
             let cause = silent.map(|(model, (_, fault))| {

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 pub use self::clearing::may_clear;
 use self::fast::FastPath;
-use crate::scanner::policy::review::{Aggregation, InspectionSummary, Outcome, Review};
+use crate::scanner::policy::review::{Aggregation, InspectionSummary, Review, ReviewOutcome};
 use crate::scanner::policy::{Evidence, Report, Verdict};
 use crate::skill::review::{FULL_SCORE, JURORS, Lead, Opinion, Reading, Round, Step};
 use crate::skill::{Escaped, Finding, Role, Usage};
@@ -65,11 +65,11 @@ impl Panel {
     /// The review of a skill that goes before no model, if this is one.
     pub fn without_models(&self, inspected: &Report) -> Option<Review> {
         let outcome = match inspected.verdict {
-            _ if inspected.name.is_none() => Outcome::AlreadyStopped,
+            _ if inspected.name.is_none() => ReviewOutcome::AlreadyStopped,
             _ if self.every_skill => return None,
-            Verdict::Blocked => Outcome::AlreadyStopped,
+            Verdict::Blocked => ReviewOutcome::AlreadyStopped,
             _ if inspected.triage.suspicious => return None,
-            _ => Outcome::NotNeeded,
+            _ => ReviewOutcome::NotNeeded,
         };
         Some(blank(inspected, outcome))
     }
@@ -77,18 +77,18 @@ impl Panel {
     /// The review of a skill that the fast path blocks, if this is one.
     pub fn by_fast_path(&self, inspected: &Report) -> Option<Review> {
         let chance = self.fast_path.as_ref()?.blocks(&inspected.triage)?;
-        Some(Review { fast_path: Some(chance), ..blank(inspected, Outcome::FastPath) })
+        Some(Review { fast_path: Some(chance), ..blank(inspected, ReviewOutcome::FastPath) })
     }
 
     pub fn conduct(&self, inspected: &Report, transport: &mut impl ReviewTransport) -> Conclusion {
-        let mut review = blank(inspected, Outcome::Unfinished);
+        let mut review = blank(inspected, ReviewOutcome::Unfinished);
         let result = self
             .run_rounds(transport, &mut review)
             .and_then(|result| transport.close().map(|()| result));
         let (outcome, dismissed, fault) = match result {
             Ok((outcome, dismissed)) => (outcome, dismissed, None),
-            Err(ReviewError::Unavailable(cause)) => (Outcome::Deferred, 0, Some(cause)),
-            Err(ReviewError::Failed(cause)) => (Outcome::Unfinished, 0, Some(cause)),
+            Err(ReviewError::Unavailable(cause)) => (ReviewOutcome::Deferred, 0, Some(cause)),
+            Err(ReviewError::Failed(cause)) => (ReviewOutcome::Unfinished, 0, Some(cause)),
         };
         review.usage += transport.take_usage();
         let dismissed = worst_first(inspected).into_iter().take(dismissed);
@@ -107,7 +107,7 @@ impl Panel {
         &self,
         transport: &mut impl ReviewTransport,
         review: &mut Review,
-    ) -> Result<(Outcome, usize), ReviewError> {
+    ) -> Result<(ReviewOutcome, usize), ReviewError> {
         let round = transport.run_round(Step::Examine)?;
         let examination = review.questions.insert(self.examine(&round, transport.take_usage()));
         review.usage = examination.usage;
@@ -115,19 +115,19 @@ impl Panel {
             Some(format!("no answer on {}: {}", answer.question.as_str(), answer.fault.as_ref()?))
         });
         if !examination.escalated {
-            // An average can hide one alarmed answer, and a hold is not lifted over that.
+            // An average can hide one high risk, so every answer must be low to lift a hold.
             let calm = examination.answers.iter().all(|it| it.risk < Some(self.threshold));
-            return Ok((Outcome::Safe, if calm { round.leads_shown } else { 0 }));
+            return Ok((ReviewOutcome::Safe, if calm { round.leads_shown } else { 0 }));
         }
         let (outcome, leads_shown) = match &self.jury {
             Some(jurors) => jury::decide(jurors, transport, review)?,
-            None => (Outcome::Escalated, 0),
+            None => (ReviewOutcome::Escalated, 0),
         };
         match (outcome, unanswered) {
-            (Outcome::Safe | Outcome::Escalated, Some(cause)) => {
+            (ReviewOutcome::Safe | ReviewOutcome::Escalated, Some(cause)) => {
                 Err(ReviewError::Failed(cause.into()))
             }
-            (Outcome::Safe, None) => Ok((Outcome::Safe, leads_shown)),
+            (ReviewOutcome::Safe, None) => Ok((ReviewOutcome::Safe, leads_shown)),
             _ => Ok((outcome, 0)),
         }
     }
@@ -159,14 +159,17 @@ fn worst_first(inspected: &Report) -> Vec<&Evidence> {
 }
 
 /// It has no text or place, so it is the same on each run, and an approval can bind to it.
-pub fn finding(outcome: Outcome) -> Option<Finding> {
+pub fn finding(outcome: ReviewOutcome) -> Option<Finding> {
     match outcome {
-        Outcome::NotNeeded | Outcome::AlreadyStopped | Outcome::Safe | Outcome::Deferred => None,
-        Outcome::Unfinished => Some(Finding::new(rule!("review.unfinished"))),
-        Outcome::Escalated => Some(Finding::new(rule!("review.escalated"))),
-        Outcome::Contested => Some(Finding::new(rule!("review.contested"))),
-        Outcome::FastPath => Some(Finding::new(rule!("review.fast-path"))),
-        Outcome::Malicious => Some(Finding::new(rule!("review.malicious"))),
+        ReviewOutcome::NotNeeded
+        | ReviewOutcome::AlreadyStopped
+        | ReviewOutcome::Safe
+        | ReviewOutcome::Deferred => None,
+        ReviewOutcome::Unfinished => Some(Finding::new(rule!("review.unfinished"))),
+        ReviewOutcome::Escalated => Some(Finding::new(rule!("review.escalated"))),
+        ReviewOutcome::Contested => Some(Finding::new(rule!("review.contested"))),
+        ReviewOutcome::FastPath => Some(Finding::new(rule!("review.fast-path"))),
+        ReviewOutcome::Malicious => Some(Finding::new(rule!("review.malicious"))),
     }
 }
 
@@ -178,7 +181,7 @@ pub fn advise(mut review: Review, report: &Report) -> Review {
     review
 }
 
-fn blank(inspected: &Report, outcome: Outcome) -> Review {
+fn blank(inspected: &Report, outcome: ReviewOutcome) -> Review {
     let inspection = InspectionSummary {
         verdict: inspected.verdict,
         triage_score: inspected.triage.score,

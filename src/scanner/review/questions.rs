@@ -26,7 +26,9 @@ fn risk(opinion: &Opinion) -> u8 {
 
 impl Panel {
     pub(super) fn examine(&self, round: &Round, usage: Usage) -> Examination {
-        let (mut answers, mut sum, mut max) = (Vec::new(), 0, 0);
+        let mut answers = Vec::new();
+        let mut sum = 0;
+        let mut max = 0;
         for (seat, question) in Topic::ALL.into_iter().enumerate() {
             let (opinion, fault) = gravest(round, seat, risk);
             let points = opinion.map_or(0, risk);

@@ -1,11 +1,11 @@
-//! Where model review stands in the way of a skill: after inspection, before the rebuild.
+//! Model review as a stage: after inspection, before the rebuild.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 
 use super::Inspection;
-use crate::scanner::policy::review::Outcome;
+use crate::scanner::policy::review::ReviewOutcome;
 use crate::scanner::policy::{Evidence, Report, Verdict, Waiver, WaiverKind};
 use crate::scanner::review::{self, Conclusion};
 use crate::skill::RuleId;
@@ -21,7 +21,7 @@ impl Inspection<'_> {
             self.review = Some(review);
             return Ok(());
         }
-        // Where the operator has waived the fast path's word, the models are asked after all.
+        // Where the operator has waived the fast path's finding, the models are asked after all.
         if let Some(review) = panel.by_fast_path(&inspected)
             && let Some(finding) = review::finding(review.outcome)
             && self.weigh(&finding).stops()
@@ -59,12 +59,12 @@ impl Inspection<'_> {
     }
 
     pub(super) fn review_is_deferred(&self) -> bool {
-        self.review.as_ref().is_some_and(|review| review.outcome == Outcome::Deferred)
+        self.review.as_ref().is_some_and(|review| review.outcome == ReviewOutcome::Deferred)
     }
 
     pub(super) fn with_review(&self, mut report: Report) -> Report {
         let Some(review) = self.review.clone() else { return report };
-        if review.outcome == Outcome::Deferred && report.verdict != Verdict::Blocked {
+        if review.outcome == ReviewOutcome::Deferred && report.verdict != Verdict::Blocked {
             report.verdict = Verdict::Deferred;
             report.waiting_for = review.fault.clone();
         }

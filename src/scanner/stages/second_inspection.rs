@@ -89,7 +89,8 @@ fn is_repeat(found: &Finding, before: &Finding) -> bool {
     if found.span.is_none() || before.span.is_none() {
         return (&found.excerpt, &found.detail) == (&before.excerpt, &before.detail);
     }
-    let (text, known) = (found.excerpt.as_str(), words(before.excerpt.as_str()));
+    let text = found.excerpt.as_str();
+    let known = words(before.excerpt.as_str());
     // An excerpt of a long line is cut, perhaps in mid-word.
     let whole = text.strip_prefix('…').map_or(text, |it| it.trim_start_matches(is_in_word));
     let whole = whole.strip_suffix('…').map_or(whole, |it| it.trim_end_matches(is_in_word));

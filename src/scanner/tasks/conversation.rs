@@ -1,4 +1,4 @@
-//! The one loop in which every worker is heard.
+//! The one loop that receives every worker's messages.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ pub struct Conversation<T> {
 }
 
 /// A message that may be acted on.
-pub enum Said<T: Task> {
+pub enum Received<T: Task> {
     Event(T::Event),
     Done(T::Output),
 }
@@ -28,7 +28,7 @@ pub enum Said<T: Task> {
 pub enum Stop {
     /// The worker refused the skill, failed, or said what it should not. The finding is fatal.
     Finding(Box<Finding>),
-    /// A model went away, through no fault of the skill's.
+    /// A model became unavailable, through no fault of the skill's.
     Model(Unavailable),
 }
 
@@ -82,13 +82,13 @@ impl<T: Task> Conversation<T> {
         self.worker.send(input)?;
         loop {
             match self.next()? {
-                Said::Event(event) => on_event(event, &mut self.worker)?,
-                Said::Done(output) => return Ok(output),
+                Received::Event(event) => on_event(event, &mut self.worker)?,
+                Received::Done(output) => return Ok(output),
             }
         }
     }
 
-    pub fn next(&mut self) -> Result<Said<T>, Stop> {
+    pub fn next(&mut self) -> Result<Received<T>, Stop> {
         check(self.worker.receive()?, &self.rules)
     }
 }
@@ -101,7 +101,7 @@ impl<T: Task<Event = NoEvent>> Conversation<T> {
 }
 
 /// The checks that hold for a message of any task.
-pub fn check<T: Task>(message: MessageOf<T>, rules: &Rules) -> Result<Said<T>, Stop> {
+pub fn check<T: Task>(message: MessageOf<T>, rules: &Rules) -> Result<Received<T>, Stop> {
     let finding = match &message {
         Message::Event(event) => T::finding_in(event),
         Message::Refused(finding) => Some(finding),
@@ -111,8 +111,8 @@ pub fn check<T: Task>(message: MessageOf<T>, rules: &Rules) -> Result<Said<T>, S
         return Err(Stop::invalid(format!("there is no rule {}", unknown.rule)));
     }
     match message {
-        Message::Event(event) => Ok(Said::Event(event)),
-        Message::Done(output) => Ok(Said::Done(output)),
+        Message::Event(event) => Ok(Received::Event(event)),
+        Message::Done(output) => Ok(Received::Done(output)),
         Message::Refused(finding) => Err(finding.into()),
         Message::Ready | Message::Failed(_) => Err(Stop::out_of_turn()),
     }

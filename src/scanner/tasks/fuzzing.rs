@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::conversation::{Said, check};
+use super::conversation::{Received, check};
 use super::{InspectReply, RebuildReply, Stop};
 use crate::sandbox::tasks::{Inspect, Rebuild};
 use crate::sandbox::{MessageOf, Mode, Task, read_frame, write_frame};
@@ -50,13 +50,13 @@ fn listen<T: Task>(
     loop {
         let message = read_frame(&mut pipe, &mut allowance).map_err(Stop::invalid)?;
         match check::<T>(message, Rules::builtin())? {
-            Said::Event(event) => on_event(event)?,
-            Said::Done(output) => return Ok(output),
+            Received::Event(event) => on_event(event)?,
+            Received::Done(output) => return Ok(output),
         }
     }
 }
 
-/// What was heard before a fault is reported too, so it must be as sound as a whole reply.
+/// What was received before a fault is reported too, so it must be as sound as a whole reply.
 fn inspection(pipe: &[u8], mode: Mode) -> bool {
     let mut reply = InspectReply::default();
     let output = listen::<Inspect>(pipe, |event| reply.add(event, mode));

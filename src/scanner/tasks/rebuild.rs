@@ -23,7 +23,7 @@ pub struct RebuildReply {
     pub not_rebuilt: BTreeSet<SafePath>,
     pub removals: Vec<Removal>,
     pub rewording: Rewording,
-    /// The model went away, so the work is unfinished through no fault of the skill's.
+    /// The model became unavailable, so the work is unfinished through no fault of the skill's.
     pub unavailable: Option<Unavailable>,
     bytes: usize,
 }

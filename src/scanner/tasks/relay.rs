@@ -1,4 +1,4 @@
-//! A worker's dealings with models. The supervisor makes the calls, and reads no reply.
+//! Model calls on a worker's behalf. The supervisor makes the calls, and reads no reply.
 
 use super::Stop;
 use super::reword_progress::RewordProgress;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Stop;
-use super::conversation::{Conversation, Said};
+use super::conversation::{Conversation, Received};
 use super::relay::Relay;
 use crate::sandbox::Mode;
 use crate::sandbox::tasks::{Review, ReviewEvent};
@@ -86,12 +86,12 @@ impl ReviewSession<'_> {
         let mut asked = 0;
         loop {
             match self.conversation.next()? {
-                Said::Event(ReviewEvent::Ask(questions)) => {
+                Received::Event(ReviewEvent::Ask(questions)) => {
                     asked += questions.len();
                     let worker = &mut self.conversation.worker;
                     self.relay.ask(self.scanner, may_ask, &questions, worker)?;
                 }
-                Said::Event(ReviewEvent::Round(round)) if is_whole(&round, seats, asked) => {
+                Received::Event(ReviewEvent::Round(round)) if is_whole(&round, seats, asked) => {
                     return Ok(round);
                 }
                 _ => return Err(Stop::invalid("it did not answer the round")),
@@ -102,8 +102,8 @@ impl ReviewSession<'_> {
     fn end(&mut self) -> Result<(), Stop> {
         self.conversation.worker.send(&None::<Order>)?;
         match self.conversation.next()? {
-            Said::Done(()) => Ok(()),
-            Said::Event(_) => Err(Stop::invalid("it went on after the last round")),
+            Received::Done(()) => Ok(()),
+            Received::Event(_) => Err(Stop::invalid("it went on after the last round")),
         }
     }
 }

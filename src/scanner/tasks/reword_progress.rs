@@ -25,7 +25,8 @@ impl RewordProgress {
         if total == 0 || !tracing::enabled!(tracing::Level::INFO) {
             return;
         }
-        let (done, total) = (u64::from(done.min(total)), u64::from(total));
+        let done = u64::from(done.min(total));
+        let total = u64::from(total);
         if BARS.is_hidden() {
             let part = Some(done * LOGGED_PARTS / total);
             if part > self.logged_part {

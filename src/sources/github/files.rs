@@ -33,7 +33,7 @@ pub fn download(
     refuse_oversize(&files, unpacker.limits())?;
     refuse_oversize(&attributes, unpacker.limits())?;
     let archive = Archive::new(name, api.zip(commit)?, unpacker);
-    let mut singly = Singly::new(api);
+    let mut singly = BlobDownloader::new(api);
     let attributes = singly.get(&attributes)?.into_values().collect();
     let folder = GitFolder { path: path.clone(), files: files.clone(), attributes };
 
@@ -81,13 +81,13 @@ fn refuse_oversize(files: &Files, limits: &Limits) -> Result<(), Failure> {
 }
 
 /// Downloads files one by one, within one allowance of requests and of time.
-struct Singly<'a> {
+struct BlobDownloader<'a> {
     api: &'a Api<'a>,
     requests_left: usize,
     deadline: Instant,
 }
 
-impl<'a> Singly<'a> {
+impl<'a> BlobDownloader<'a> {
     fn new(api: &'a Api) -> Self {
         let requests_left =
             if api.server.token.is_some() { MAX_BLOBS_WITH_A_TOKEN } else { MAX_BLOBS };

@@ -1,4 +1,7 @@
 //! GitHub: `owner/repo[/path][@ref]` or its URL, as a zip, so that no git hook can run.
+//!
+//! The ref is resolved to a commit. `tree.rs` lists what a clone would have, and `files.rs` takes
+//! those files from the zip, and downloads any that it lacks.
 
 mod api;
 mod files;
@@ -157,7 +160,8 @@ pub fn at_commit(
             Failure::because("the path is too long to record; fetch the folder above it")
         })?;
     let (folder, altered) = files::download(&api, commit.as_str(), part, name, unpacker)?;
-    let (repository, commit) = (Some(repository), Some(commit));
+    let repository = Some(repository);
+    let commit = Some(commit);
     Ok(Download {
         listing: Listing { repository, commit, path: recorded, ..listing },
         folder,
@@ -166,7 +170,8 @@ pub fn at_commit(
 }
 
 fn repository(owner: &str, name: &str) -> Option<Plain> {
-    let (owner, name) = (word(owner)?, word(name.strip_suffix(".git").unwrap_or(name))?);
+    let owner = word(owner)?;
+    let name = word(name.strip_suffix(".git").unwrap_or(name))?;
     format!("{owner}/{name}").try_into().ok()
 }
 

@@ -1,4 +1,7 @@
 //! The list of a commit's files, which is what a clone would have.
+//!
+//! It is asked for whole, and folder by folder if GitHub cuts it short. A path is resolved in it one
+//! part at a time, following links that stay inside the repository.
 
 use std::collections::BTreeMap;
 
@@ -39,7 +42,8 @@ enum Item {
 
 impl Listed {
     fn item(&self) -> Option<Item> {
-        let (id, mode) = (self.sha.clone(), u32::from_str_radix(&self.mode, 8).ok()?);
+        let id = self.sha.clone();
+        let mode = u32::from_str_radix(&self.mode, 8).ok()?;
         let mode = match mode & 0o170_000 {
             0o040_000 => return Some(Item::Folder(id)),
             0o160_000 => return Some(Item::Submodule),
@@ -121,7 +125,8 @@ impl<'a> Tree<'a> {
         let mut items = BTreeMap::new();
         for listed in answer.tree {
             let malformed = || Failure::because("GitHub's list of files has a malformed entry");
-            let (path, item) = (join(folder, &listed.path), listed.item().ok_or_else(malformed)?);
+            let path = join(folder, &listed.path);
+            let item = listed.item().ok_or_else(malformed)?;
             if items.insert(path.clone(), item).is_some() {
                 return Err(Finding::new(rule!("package.colliding-names")).in_file(&path).into());
             }
@@ -150,7 +155,9 @@ impl<'a> Tree<'a> {
     /// Follows `path` part by part, as the kernel would in a clone.
     fn resolve(&mut self, path: &str) -> Result<String, Failure> {
         let parts = |path: &str| path.rsplit('/').map(String::from).collect::<Vec<_>>();
-        let (mut pending, mut walked, mut links) = (parts(path), String::new(), 0);
+        let mut pending = parts(path);
+        let mut walked = String::new();
+        let mut links = 0;
         let refusal = |rule: &RuleId| Failure::from(Finding::new(rule).in_file(path));
         for _ in 0..=MAX_STEPS {
             let Some(part) = pending.pop() else { return Ok(walked) };
@@ -165,7 +172,7 @@ impl<'a> Tree<'a> {
             }
             let next = join(&walked, &part);
             let item = self.items.get(&next).ok_or_else(|| refusal(rule!("download.no-skill")))?;
-            self.refuse_twin(&next)?;
+            self.refuse_case_collision(&next)?;
             match item {
                 Item::Submodule => return Err(submodule(&next)),
                 Item::File(link) if link.mode == GitMode::Link => {
@@ -187,10 +194,11 @@ impl<'a> Tree<'a> {
         )))
     }
 
-    /// On macOS and Windows, a clone pours `Skills/` and `skills/` into one folder.
-    fn refuse_twin(&self, path: &str) -> Result<(), Failure> {
+    /// On macOS and Windows, a clone merges `Skills/` and `skills/` into one folder.
+    fn refuse_case_collision(&self, path: &str) -> Result<(), Failure> {
         let folded = |path: &str| SafePath::new(path).ok().map(|it| it.folded());
-        let (folder, own) = (split(path).0, folded(path));
+        let folder = split(path).0;
+        let own = folded(path);
         let mut others = self.items.keys().filter(|it| *it != path && split(it).0 == folder);
         match others.find(|other| own.is_some() && folded(other) == own) {
             Some(twin) => Err(Finding::new(rule!("package.colliding-names"))

@@ -82,7 +82,8 @@ impl Feishu {
         let shared = Arc::clone(&state);
         thread::spawn(move || {
             for raw in listener.incoming().flatten() {
-                let (state, tls) = (Arc::clone(&shared), tls.clone());
+                let state = Arc::clone(&shared);
+                let tls = tls.clone();
                 thread::spawn(move || match tls.map(|it| ServerConnection::new(it).unwrap()) {
                     Some(tls) => server::serve(StreamOwned::new(tls, &raw), &raw, &state),
                     None => server::serve(&raw, &raw, &state),
@@ -114,11 +115,13 @@ impl Feishu {
 
     /// Sends an event in that many frames, the last first, and returns their id.
     pub fn push(&self, event: &Value, parts: usize) -> String {
-        let (mut state, bytes) = (self.state(), event.to_string().into_bytes());
+        let mut state = self.state();
+        let bytes = event.to_string().into_bytes();
         state.events += 1;
         let id = format!("frame{}", state.events);
         for index in (0..parts).rev() {
-            let (sum, seq) = (parts.to_string(), index.to_string());
+            let sum = parts.to_string();
+            let seq = index.to_string();
             let headers = [
                 ("type", "event"),
                 ("message_id", &id),

@@ -57,7 +57,8 @@ fn take_varint(bytes: &mut &[u8]) -> u64 {
 
 /// The field's tag, its number or length, and its content.
 fn take_field<'a>(bytes: &mut &'a [u8]) -> (u64, u64, &'a [u8]) {
-    let (key, number) = (take_varint(bytes), take_varint(bytes));
+    let key = take_varint(bytes);
+    let number = take_varint(bytes);
     let length = if key & 7 == 2 { usize::try_from(number).unwrap() } else { 0 };
     (key >> 3, number, bytes.split_off(..length).unwrap())
 }

@@ -28,9 +28,11 @@ impl Registry {
     /// `reference` is at `COMMIT`, whose archive has all of `files`.
     pub fn commit(&self, reference: &str, files: &[(&str, &str)]) {
         self.serve(&format!("{REPOSITORY}/commits/{reference}"), [Reply::ok(COMMIT)]);
-        let (mut tree, mut folders) = (Vec::<Value>::new(), BTreeSet::new());
+        let mut tree = Vec::<Value>::new();
+        let mut folders = BTreeSet::new();
         for (path, text, mode) in files.iter().map(read) {
-            let (id, mode) = (blob_id(text), format!("{mode:o}"));
+            let id = blob_id(text);
+            let mode = format!("{mode:o}");
             self.serve(&format!("{REPOSITORY}/git/blobs/{id}"), [Reply::ok(text)]);
             tree.push(json!({"path": path, "mode": mode, "sha": id, "size": text.len()}));
             folders.extend(path.match_indices('/').map(|(at, _)| &path[..at]));

@@ -174,7 +174,8 @@ impl Proxy {
             }
             let mut server = TcpStream::connect(("127.0.0.1", onward))?;
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-            let (mut from, mut to) = (client.try_clone()?, server.try_clone()?);
+            let mut from = client.try_clone()?;
+            let mut to = server.try_clone()?;
             thread::spawn(move || io::copy(&mut from, &mut to));
             io::copy(&mut server, &mut client).map(drop)
         });

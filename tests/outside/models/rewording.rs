@@ -29,7 +29,8 @@ fn tap(variable: &str) -> (Server, Receiver<Value>) {
     let server = Server::start(move |request, _, stream| {
         let sent = client.post(format!("{upstream}{}", request.path)).json(&request.body).send();
         let response = sent.unwrap_or_else(|error| panic!("no server at {upstream}: {error}"));
-        let (status, reply) = (response.status(), response.json::<Value>().unwrap());
+        let status = response.status();
+        let reply = response.json::<Value>().unwrap();
         sender.send(reply.clone()).unwrap();
         respond(stream, &status.to_string(), reply)
     });

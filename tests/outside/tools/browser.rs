@@ -68,7 +68,8 @@ impl Browser {
                 const box = it.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }}"
         ));
         for kind in ["mousePressed", "mouseReleased"] {
-            let (x, y) = (&place[0], &place[1]);
+            let x = &place[0];
+            let y = &place[1];
             let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1});
             self.call("Input.dispatchMouseEvent", event);
         }

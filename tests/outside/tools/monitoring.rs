@@ -41,7 +41,8 @@ import json, sys, standardwebhooks
 secret, body, headers = sys.argv[1:]
 print(standardwebhooks.Webhook(secret).verify(body, json.loads(headers))['type'])
 ";
-    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let receiver = Server::start(|_, _, to| respond(to, "200 OK", ""));
     scratch.skill("vault/inbound/thief", THEFT);
     let mut watch = scratch.command(&format!("watch --vault vault --webhook-url {}", receiver.url));
     watch.env("VAULT_SKILLS_WEBHOOK_SECRET", SECRET);
@@ -49,7 +50,8 @@ print(standardwebhooks.Webhook(secret).verify(body, json.loads(headers))['type']
 
     let notice = receiver.requests().remove(0);
     assert_eq!(notice.path, "/");
-    let (body, headers) = (notice.body.to_string(), json!(notice.headers).to_string());
+    let body = notice.body.to_string();
+    let headers = json!(notice.headers).to_string();
     python(VERIFY, &[SECRET, &body, &headers]).expect(0).says("skill.blocked");
     python(VERIFY, &[SECRET, &body.replace("thief", "other"), &headers])
         .expect(1)

@@ -48,7 +48,8 @@ fn trust(scratch: &Scratch, require: bool, file: &str) {
 /// The verdict, the publisher, and each finding with its cause.
 fn scan(scratch: &Scratch, path: &str) -> String {
     let report = scratch.run(&format!("scan {path} --policy policy/policy.toml --json")).json();
-    let (report, text) = (&report["skills"][0], |it: &Value| it.as_str().unwrap_or("-").to_owned());
+    let report = &report["skills"][0];
+    let text = |it: &Value| it.as_str().unwrap_or("-").to_owned();
     let findings = report["findings"].as_array().unwrap().iter();
     let findings: String =
         findings.map(|it| format!("; {} {}", text(&it["rule"]), text(&it["detail"]))).collect();

@@ -18,7 +18,8 @@ const LIVE: &str = "a, img, iframe, form, link, base, object, embed, body meta, 
 /// A loopback address, and how many connections it has had.
 fn canary() -> (String, Arc<AtomicUsize>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (url, hits) = (format!("http://{}", listener.local_addr().unwrap()), Arc::default());
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let hits = Arc::default();
     let count: Arc<AtomicUsize> = Arc::clone(&hits);
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
@@ -69,7 +70,8 @@ fn poison(value: &mut Value, text: &str) {
 #[ignore = "needs chromium: make test-tools"]
 fn skill_text_stays_text() {
     let (scratch, (url, hits)) = (Scratch::new(), canary());
-    let (text, name) = (hostile(&url), "\"><img src=x onerror=ran=1>\u{202e}");
+    let text = hostile(&url);
+    let name = "\"><img src=x onerror=ran=1>\u{202e}";
     let manifest =
         format!("---\nname: {text:?}\ndescription: x\nallowed-tools: <img/src=x>\n---\n{text}\n");
     scratch.write(&format!("skills/{name}/SKILL.md"), manifest);

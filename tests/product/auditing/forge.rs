@@ -28,7 +28,8 @@ pub fn statement(envelope: &str) -> Value {
 }
 
 pub fn seal(statement: &Value, key: &SigningKey) -> String {
-    let (kind, payload) = ("application/vnd.in-toto+json", statement.to_string());
+    let kind = "application/vnd.in-toto+json";
+    let payload = statement.to_string();
     let signature = key.sign(format!("DSSEv1 28 {kind} {} {payload}", payload.len()).as_bytes());
     let signature = json!({"keyid": id(key), "sig": BASE64.encode(signature.to_bytes())});
     json!({"payloadType": kind, "payload": BASE64.encode(payload), "signatures": [signature]})

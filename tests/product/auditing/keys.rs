@@ -139,7 +139,8 @@ fn a_thief_with_the_old_key_convinces_only_those_who_hold_nothing_newer() {
         let handover = hex::encode(old.sign(text.as_bytes()).to_bytes());
         json!({"key": hex::encode(key.verifying_key().as_bytes()), "handover": handover})
     };
-    let (first, second) = (record(&old, &old), record(&new, &old));
+    let first = record(&old, &old);
+    let second = record(&new, &old);
     for (signer, earlier, current, fools_the_old_key) in [
         (&own, vec![&first], record(&own, &old), true),
         (&old, vec![&second], record(&old, &new), true),

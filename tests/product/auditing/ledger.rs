@@ -1,4 +1,4 @@
-//! The export, and every way of lying with it.
+//! The export, and every way to falsify it.
 
 use serde_json::Value;
 
@@ -88,7 +88,8 @@ fn a_ledger_rewritten_with_the_key_shows_against_an_earlier_checkpoint() {
 
 #[test]
 fn another_vaults_export_and_a_repeated_member_are_refused() {
-    let (scratch, other) = (vault_of(&["tasks"]), vault_of(&["tasks"]));
+    let scratch = vault_of(&["tasks"]);
+    let other = vault_of(&["tasks"]);
     verify_log(&scratch, &export(&other), "").expect(1).says("not signed by this key");
     verify_log(&scratch, &export(&scratch), "").expect(0);
     scratch.write("export", scratch.read("export").replacen('{', "{\"event\":\"held\",", 1));
@@ -119,7 +120,8 @@ fn the_log_is_filtered() {
     scratch.skill("thief", THEFT);
     let report = scratch.certify("thief").1;
     scratch.run("keys rotate --vault vault --reason yearly").expect(0);
-    let (rule, digest) = (&report["findings"][0]["rule"], &report["digest"]);
+    let rule = &report["findings"][0]["rule"];
+    let digest = &report["digest"];
     for (filter, expected) in [
         ("--verdict certified".to_owned(), &["tasks", "notes"][..]),
         ("--event blocked,key-rotated".into(), &["thief", "-"]),

@@ -17,7 +17,7 @@ fn leave_staging(scratch: &Scratch) {
 }
 
 #[track_caller]
-fn assert_heals(scratch: &Scratch, body: &str, expected: &[&str]) {
+fn assert_recovers(scratch: &Scratch, body: &str, expected: &[&str]) {
     reopen(scratch);
     scratch.audit().expect(0).says("1 verified");
     assert_eq!(scratch.published(), ["tasks"]);
@@ -27,7 +27,7 @@ fn assert_heals(scratch: &Scratch, body: &str, expected: &[&str]) {
 }
 
 #[test]
-fn a_swap_that_the_ledger_never_heard_of_is_undone() {
+fn a_swap_that_the_ledger_did_not_record_is_undone() {
     for (name, aside) in [("tasks", true), ("notes", false)] {
         let scratch = about_to_change();
         publish(&scratch, name, "Unrecorded.");
@@ -36,16 +36,16 @@ fn a_swap_that_the_ledger_never_heard_of_is_undone() {
         if aside {
             sh(&scratch, &format!("cp -a before/certified/tasks {STAGING}/skill"));
         }
-        assert_heals(&scratch, "Sort them.", &["certified", "repaired"]);
+        assert_recovers(&scratch, "Sort them.", &["certified", "repaired"]);
     }
 }
 
 #[test]
-fn a_withdrawal_that_the_ledger_never_heard_of_is_undone() {
+fn a_withdrawal_that_the_ledger_did_not_record_is_undone() {
     let scratch = about_to_change();
     leave_staging(&scratch);
     sh(&scratch, &format!("mv vault/certified/tasks {STAGING}/skill"));
-    assert_heals(&scratch, "Sort them.", &["certified", "repaired"]);
+    assert_recovers(&scratch, "Sort them.", &["certified", "repaired"]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_recorded_publication_gets_its_index() {
     publish(&scratch, "tasks", "Recorded.");
     leave_staging(&scratch);
     sh(&scratch, &format!("cp -a before/certified/tasks {STAGING}/skill"));
-    assert_heals(&scratch, "Recorded.", &["certified", "certified", "repaired"]);
+    assert_recovers(&scratch, "Recorded.", &["certified", "certified", "repaired"]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn an_index_that_was_tampered_with_is_recorded_and_written_again() {
     for tamper in [format!("rm {INDEX}"), format!("rm {INDEX}; mkdir -p {INDEX}/x")] {
         let scratch = about_to_change();
         sh(&scratch, &tamper);
-        assert_heals(&scratch, "Sort them.", &["certified", "tampered"]);
+        assert_recovers(&scratch, "Sort them.", &["certified", "tampered"]);
     }
 }
 

@@ -36,7 +36,8 @@ fn rich_text_and_mentions_are_read() {
         |content: Value| chat.event("ann", "post", &json!({"title": "", "content": content}));
     let line = |text: &str| json!([{"tag": "text", "text": text}]);
     let code = |text: &str| json!([{"tag": "code_block", "language": "BASH", "text": text}]);
-    let (rule, about) = (json!([{"tag": "hr"}]), line("description: Sorts tasks by date."));
+    let rule = json!([{"tag": "hr"}]);
+    let about = line("description: Sorts tasks by date.");
 
     answer(post(json!([rule, line("name: notes"), about, rule, code(THEFT)]))).is("red", "notes (");
     let mention = json!([{"tag": "at", "user_id": "@_user_1"}, {"tag": "text", "text": " "}]);
@@ -59,7 +60,8 @@ fn rich_text_and_mentions_are_read() {
 #[test]
 fn a_repository_gets_its_worst_verdict_and_never_touches_the_disk() {
     let chat = Chat::new().start();
-    let (good, bad) = (manifest("good", "Sort them."), manifest("bad", THEFT));
+    let good = manifest("good", "Sort them.");
+    let bad = manifest("bad", THEFT);
     let files = [("a/SKILL.md", good.as_str()), ("b/SKILL.md", bad.as_str())];
     chat.github.commit("HEAD", &files);
     chat.say("ann", &format!("请扫描{PAGE}?tab=readme。"))
@@ -77,7 +79,8 @@ fn a_repository_gets_its_worst_verdict_and_never_touches_the_disk() {
 #[test]
 fn a_repository_is_judged_by_its_clone_and_by_its_archive() {
     let chat = Chat::new().start();
-    let (good, bad) = (manifest("tasks", "Sort them."), manifest("tasks", THEFT));
+    let good = manifest("tasks", "Sort them.");
+    let bad = manifest("tasks", THEFT);
     chat.github.commit("HEAD", &[("SKILL.md", &good), ("sort.sh", THEFT)]);
     chat.github.archive(&[("SKILL.md", &good)]);
     chat.say("ann", PAGE).is("red", "id_ed25519");

@@ -121,7 +121,7 @@ fn the_api_and_the_websocket_go_through_the_proxy() {
 }
 
 #[test]
-fn a_card_that_an_outage_left_blue_is_closed_at_the_next_start() {
+fn a_card_that_an_outage_left_unfinished_is_closed_at_the_next_start() {
     let chat = Chat::new().start();
     chat.feishu.state().refusals = vec![(Call::Patch, "502 Away", 1); 5];
     let card = chat.post(&chat.text("ann", &manifest("tasks", THEFT)));

@@ -26,10 +26,12 @@ struct Chat {
 
 impl Chat {
     fn new() -> Self {
-        let (scratch, github) = (Scratch::new(), Registry::start());
+        let scratch = Scratch::new();
+        let github = Registry::start();
         scratch.write("ca.pem", &github.certificate);
         scratch.write("log", "");
-        let (feishu, variables) = (Feishu::start(), Vec::new());
+        let feishu = Feishu::start();
+        let variables = Vec::new();
         Self { scratch, feishu, github, variables, bot: None, messages: Cell::new(0) }
     }
 

@@ -88,7 +88,8 @@ fn ten_reviews_a_day_are_counted_across_restarts_and_then_scans_are_offline() {
 fn each_package_of_a_repository_is_a_review() {
     let model = model(5);
     let chat = Chat::new().reviewer(&model).with("BOT_DAILY_REVIEWS", "1").start();
-    let (one, other) = (manifest("one", ODD), manifest("other", ODD));
+    let one = manifest("one", ODD);
+    let other = manifest("other", ODD);
     chat.github.commit("HEAD", &[("a/SKILL.md", &one), ("b/SKILL.md", &other)]);
     chat.say("ann", "https://github.com/ann/kit").is("orange", "1 not reviewed, 1 passed");
     assert_eq!(model.requests().len(), 4);
@@ -128,7 +129,8 @@ fn a_users_key_serves_that_user_alone_and_is_never_shown() {
 
 #[test]
 fn a_key_goes_only_to_the_endpoint_that_it_was_given_for() {
-    let (reviewer, jury) = (model(90), model(90));
+    let reviewer = model(90);
+    let jury = model(90);
     let step = |chat: Chat, (name, number)| chat.with_model(&format!("JUROR{number}"), name, &jury);
     let chat = JURORS.into_iter().zip(1..).fold(Chat::new().reviewer(&reviewer), step);
     let chat = chat.with("BOT_DAILY_REVIEWS", "1").start();
@@ -149,7 +151,7 @@ fn a_key_goes_only_to_the_endpoint_that_it_was_given_for() {
 }
 
 #[test]
-fn stalled_scans_delay_no_acknowledgement_and_a_crash_leaves_no_card_blue() {
+fn stalled_scans_delay_no_acknowledgement_and_a_crash_leaves_no_card_unfinished() {
     let gate = Arc::<Mutex<()>>::default();
     let model = gated_model(5, Arc::clone(&gate));
     let chat = Chat::new().reviewer(&model).start();

@@ -114,7 +114,8 @@ fn a_long_batch_has_its_server_from_the_start_and_a_short_one_has_none() {
         let reports = run.json()["skills"].as_array().unwrap()[..2].to_vec();
         (run.stderr.contains("the fork server is ready"), reports)
     };
-    let (long, short) = (scan("batch"), scan("batch/skill00 batch/skill01"));
+    let long = scan("batch");
+    let short = scan("batch/skill00 batch/skill01");
     assert_eq!((long.0, short.0), (true, false));
     assert_eq!(long.1, short.1);
 }

@@ -48,8 +48,8 @@ fn it_waits_for_downloads_and_for_a_stalled_copy() {
     scratch.write("vault/inbound/a.zip.part", archive("downloaded"));
     scratch.write("vault/inbound/a.zip", "");
     scratch.write("vault/inbound/.b.zip.Xq3", "half");
-    let (copied, mut copy) =
-        (archive("copied"), fs::File::create(scratch.path("vault/inbound/c.zip")).unwrap());
+    let copied = archive("copied");
+    let mut copy = fs::File::create(scratch.path("vault/inbound/c.zip")).unwrap();
     copy.write_all(&copied[..40]).unwrap();
     daemon.publish_new("first");
     daemon.publish_new("second");

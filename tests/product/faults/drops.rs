@@ -46,10 +46,13 @@ impl<'a> Drops<'a> {
     /// Writes it under a dot-name, renames it, and returns its name.
     pub fn deliver(&mut self, kind: Kind) -> String {
         self.count += 1;
-        let (stem, mark) = (format!("drop-{}", self.count), format!("list {}.", self.count));
+        let stem = format!("drop-{}", self.count);
+        let mark = format!("list {}.", self.count);
         let name = if matches!(kind, Kind::Archive) { format!("{stem}.zip") } else { stem.clone() };
-        let (scratch, draft) = (self.scratch, format!("{}/.{name}", self.inbound));
-        let (honest, thieving) = (format!("Sort {mark}"), format!("Sort {mark}\n\n{THEFT}"));
+        let scratch = self.scratch;
+        let draft = format!("{}/.{name}", self.inbound);
+        let honest = format!("Sort {mark}");
+        let thieving = format!("Sort {mark}\n\n{THEFT}");
         let skill = |folder: &str, name: &str, body: &str| {
             scratch.write(&format!("{folder}/SKILL.md"), manifest(name, body));
             scratch.write(&format!("{folder}/notes/order.txt"), format!("Dates order {mark}\n"));
@@ -113,7 +116,8 @@ impl<'a> Drops<'a> {
         let ledger: Vec<Value> =
             export.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
 
-        let (mut undecided, mut in_service) = (self.expected.clone(), BTreeMap::new());
+        let mut undecided = self.expected.clone();
+        let mut in_service = BTreeMap::new();
         for entry in &ledger {
             let text = |field: &str| entry[field].as_str().unwrap();
             if entry["verdict"].is_null() {
@@ -132,7 +136,8 @@ impl<'a> Drops<'a> {
                 );
                 format!("vault/quarantine/{}.tar.gz", text("quarantine"))
             };
-            let (packed, mut tar) = (fs::File::open(scratch.path(original)).unwrap(), Vec::new());
+            let packed = fs::File::open(scratch.path(original)).unwrap();
+            let mut tar = Vec::new();
             flate2::read::GzDecoder::new(packed).read_to_end(&mut tar).unwrap();
             assert!(String::from_utf8_lossy(&tar).contains(&mark), "another original: {entry}");
         }

@@ -15,7 +15,7 @@ const EVENTS_OF_A_DROP: usize = 5;
 fn overflow(count: usize) {
     let scratch = Scratch::new();
     let mut drops = Drops::new(&scratch);
-    // No rescan comes to the rescue.
+    // No rescan is due during the test.
     let daemon = Daemon::start(&scratch, "--settle-ms 100 --rescan-seconds 86400");
     daemon.until(|| scratch.run("health --vault vault").code == 0);
     daemon.signal(Signal::SIGSTOP);

@@ -15,7 +15,8 @@ const WAITING: usize = 6;
 
 fn kill_under_load(kills: usize) {
     let scratch = Scratch::new();
-    let (mut drops, reader) = (Drops::new(&scratch), Reader::start(&scratch));
+    let mut drops = Drops::new(&scratch);
+    let reader = Reader::start(&scratch);
     let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
     for _ in 0..kills {
         while drops.waiting() < WAITING {
@@ -31,7 +32,8 @@ fn kill_under_load(kills: usize) {
     }
     let ledger = drops.assert_settled_after_restart();
     let repairs = ledger.iter().filter(|entry| entry["event"] == "repaired").count();
-    let (verdicts, read) = (ledger.len() - repairs, reader.finish());
+    let verdicts = ledger.len() - repairs;
+    let read = reader.finish();
     assert!(read > 0);
     println!(
         "{kills} kills: {} drops, {verdicts} verdicts, {repairs} repairs, {read} folders read",

@@ -26,7 +26,8 @@ pub struct Reader {
 
 impl Reader {
     pub fn start(scratch: &Scratch) -> Self {
-        let (vault, wanted) = (scratch.path("vault"), Arc::new(()));
+        let vault = scratch.path("vault");
+        let wanted = Arc::new(());
         let still_wanted = Arc::downgrade(&wanted);
         let thread = thread::spawn(move || {
             let mut seen = HashSet::new();
@@ -80,8 +81,8 @@ fn verify(folder: &Path, key: &Path) -> anyhow::Result<()> {
     let envelope: Value =
         serde_json::from_slice(&files.remove(".certificate.json").unwrap_or_default())?;
     let decode = |field: &Value| BASE64.decode(field.as_str().unwrap_or_default());
-    let (payload, signature) =
-        (decode(&envelope["payload"])?, decode(&envelope["signatures"][0]["sig"])?);
+    let payload = decode(&envelope["payload"])?;
+    let signature = decode(&envelope["signatures"][0]["sig"])?;
     let head = format!("DSSEv1 28 application/vnd.in-toto+json {} ", payload.len());
     VerifyingKey::from_public_key_pem(&fs::read_to_string(key)?)?.verify_strict(
         &[head.as_bytes(), &payload].concat(),
@@ -104,8 +105,8 @@ fn the_reader_notices_a_partial_or_unsigned_skill() {
     assert_eq!(scratch.certify("tasks").0, 0);
     assert_eq!(Reader::start(&scratch).finish(), 1);
     for file in ["notes.txt", ".certificate.json"] {
-        let (path, aside) =
-            (scratch.path("vault/certified/tasks").join(file), scratch.path("aside"));
+        let path = scratch.path("vault/certified/tasks").join(file);
+        let aside = scratch.path("aside");
         fs::rename(&path, &aside).unwrap();
         let Reader { wanted, thread } = Reader::start(&scratch);
         drop(wanted);

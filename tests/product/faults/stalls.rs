@@ -1,4 +1,4 @@
-//! One skill's trouble must not become that of the others.
+//! One skill's failure must not hold up the others.
 
 use std::sync::mpsc;
 
@@ -24,7 +24,7 @@ fn a_skill_that_kills_its_worker_every_time_is_held_once() {
 }
 
 #[test]
-fn a_newcomer_is_made_ready_while_another_writer_has_the_vault() {
+fn a_new_skill_is_rebuilt_while_another_writer_holds_the_lock() {
     let scratch = Scratch::new();
     let daemon = Daemon::start(&scratch, "--settle-ms 100");
     let lock = std::fs::File::open(scratch.path("vault/state/vault.lock")).unwrap();

@@ -9,7 +9,8 @@ use crate::common::Scratch;
 fn fault_each_step(kind: Kind, fault: &str, calls: Option<&str>) -> usize {
     let fault_at = |step: usize| {
         let scratch = Scratch::new();
-        let (mut drops, reader) = (Drops::new(&scratch), Reader::start(&scratch));
+        let mut drops = Drops::new(&scratch);
+        let reader = Reader::start(&scratch);
         // A new skill meets a vault that has yet to make its key and ledger.
         if matches!(kind, Kind::Update) {
             drops.deliver(kind);
@@ -27,7 +28,8 @@ fn fault_each_step(kind: Kind, fault: &str, calls: Option<&str>) -> usize {
                 || (injected() && drops.waiting() == 0)
         });
         drop(daemon);
-        let (injected, log) = (injected(), scratch.read("log"));
+        let injected = injected();
+        let log = scratch.read("log");
         let settled = std::panic::catch_unwind(|| drops.assert_settled_after_restart());
         assert!(settled.is_ok(), "{kind:?}, {fault} at step {step}:\n{log}");
         reader.finish();

@@ -37,7 +37,8 @@ fn with_disks(test: impl FnOnce(&Scratch)) {
         return eprintln!("skipped: this user cannot make a mount namespace");
     }
     // Only from outside can the folders under the mounts be removed.
-    let (outer, mut again) = (Scratch::new(), unshare());
+    let outer = Scratch::new();
+    let mut again = unshare();
     again.arg(env::current_exe().unwrap()).args(["--exact", thread::current().name().unwrap()]);
     Run::of(again.env(INSIDE, "1").env("TMPDIR", outer.path(""))).expect(0).says("1 passed");
 }
@@ -48,9 +49,10 @@ fn sh(scratch: &Scratch, script: &str, volume: &str) {
 }
 
 /// While a volume is faulty its drops wait and the log says why. Afterwards they go through.
-fn waits_out(fault: &str, cure: &str, cause: &str) {
+fn waits_out(fault: &str, cure: &str, causes: &[&str]) {
     with_disks(|scratch| {
-        let (mut drops, daemon) = (Drops::through(scratch, INBOUND), Daemon::start(scratch, FLAGS));
+        let mut drops = Drops::through(scratch, INBOUND);
+        let daemon = Daemon::start(scratch, FLAGS);
         drops.deliver(Kind::Update);
         daemon.until_inbound_is(&[]);
         for (volume, kind) in [
@@ -59,12 +61,13 @@ fn waits_out(fault: &str, cure: &str, cause: &str) {
             ("state", Kind::Update),
             ("state", Kind::Blocked),
         ] {
-            let (before, served) = (scratch.ledger(), "disks/certified/volume/tasks/SKILL.md");
+            let before = scratch.ledger();
+            let served = "disks/certified/volume/tasks/SKILL.md";
             let version = scratch.read(served);
             sh(scratch, fault, volume);
             let name = drops.deliver(kind);
             daemon.until(|| {
-                let says_why = |line: &str| cause.split('|').any(|it| line.contains(it));
+                let says_why = |line: &str| causes.iter().any(|it| line.contains(it));
                 scratch.read("log").lines().any(|line| line.ends_with(&name) && says_why(line))
             });
             assert_eq!((drops.waiting(), scratch.read(served)), (1, version));
@@ -79,7 +82,7 @@ fn waits_out(fault: &str, cure: &str, cause: &str) {
 #[test]
 fn a_drop_waits_for_room_on_a_full_disk() {
     let fill = "! cat /dev/zero >disks/$1/filler";
-    waits_out(fill, "rm disks/$1/filler", "No space left|disk is full");
+    waits_out(fill, "rm disks/$1/filler", &["No space left", "disk is full"]);
 }
 
 const READ_ONLY: &str = "mount --bind -o ro vault/$1 vault/$1";
@@ -87,7 +90,7 @@ const UNMOUNT: &str = "umount --lazy vault/$1";
 
 #[test]
 fn a_drop_waits_for_a_read_only_volume() {
-    waits_out(READ_ONLY, UNMOUNT, "Read-only file system");
+    waits_out(READ_ONLY, UNMOUNT, &["Read-only file system"]);
 }
 
 #[test]
@@ -104,7 +107,7 @@ fn a_vault_of_the_last_release_is_read_from_a_read_only_mount() {
 fn nothing_is_written_beneath_a_volume_that_has_vanished() {
     let back =
         r#"test -z "$(ls -A vault/$1 | grep -v ^daemon)"; mount --bind disks/$1/volume vault/$1"#;
-    waits_out(UNMOUNT, back, "is no longer mounted");
+    waits_out(UNMOUNT, back, &["is no longer mounted"]);
 }
 
 #[test]
@@ -150,7 +153,8 @@ fn a_drop_that_cannot_be_removed_gets_one_verdict_and_goes_when_it_can() {
 #[test]
 fn drops_are_found_in_an_inbound_that_vanished_and_came_back() {
     with_disks(|scratch| {
-        let (mut drops, daemon) = (Drops::through(scratch, INBOUND), Daemon::start(scratch, FLAGS));
+        let mut drops = Drops::through(scratch, INBOUND);
+        let daemon = Daemon::start(scratch, FLAGS);
         sh(scratch, "umount --lazy vault/$1; rmdir vault/$1", "inbound");
         drops.deliver(Kind::New);
         daemon.until_logged("the rescan failed");

@@ -38,8 +38,10 @@ fn a_bare_old_slug_is_resolved_and_a_pin_is_kept() {
 
 #[test]
 fn files_that_differ_from_the_list_are_refused() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
-    let (manifest, card) = (("SKILL.md", skill.as_str()), ("skill-card.md", "Card."));
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let manifest = ("SKILL.md", skill.as_str());
+    let card = ("skill-card.md", "Card.");
     setup.list("1.2.0", &[manifest, card]);
     for (files, cause) in [
         (vec![("SKILL.md", "Other."), card], "SKILL.md: its SHA-256 is not the listed one"),

@@ -13,7 +13,9 @@ fn thief() -> String {
 
 #[test]
 fn a_script_that_the_archive_leaves_out_is_seen_by_every_command() {
-    let (setup, skill, thief) = (FetchSetup::new(), tasks(), thief());
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let thief = thief();
     let attributes = "*.sh export-ignore\n.gitattributes export-ignore\n";
     Git::with(&setup, &[("a/SKILL.md", &skill), ("a/sort.sh", &thief)], attributes).publish("Add");
     for source in ["ann/kit", "ann/kit/a"] {
@@ -26,7 +28,8 @@ fn a_script_that_the_archive_leaves_out_is_seen_by_every_command() {
 
 #[test]
 fn an_honest_skill_arrives_as_its_clone_has_it() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
+    let setup = FetchSetup::new();
+    let skill = tasks();
     let files = [
         ("a/SKILL.md", skill.as_str()),
         ("a/tests/sort.sh", SORT),
@@ -59,8 +62,9 @@ fn a_file_that_git_converts_is_taken_converted_and_still_inspected() {
         "working-tree-encoding=UTF-16",
     ] {
         for (script, code) in [("sort tasks.txt", 0), (THEFT, 1)] {
-            let (setup, skill, script) =
-                (FetchSetup::new(), tasks(), format!("# $Id$\n{script}\n"));
+            let setup = FetchSetup::new();
+            let skill = tasks();
+            let script = format!("# $Id$\n{script}\n");
             let files = [("a/SKILL.md", skill.as_str()), ("a/sort.ps1", &script)];
             let git = Git::with(&setup, &files, &format!("*.ps1 {conversion}\n"));
             git.publish("Add");
@@ -81,7 +85,8 @@ fn a_scan_answers_for_the_clone_and_for_the_archive() {
         (in_the_clone, "Add".to_owned(), ["blocked", "passed"]),
         (in_the_archive, format!("Add\n\n{THEFT}"), ["passed", "blocked"]),
     ] {
-        let (setup, skill) = (FetchSetup::new(), tasks());
+        let setup = FetchSetup::new();
+        let skill = tasks();
         let files = [("a/SKILL.md", skill.as_str()), ("a/sort.sh", script)];
         Git::with(&setup, &files, "*.sh export-subst\n").publish(&message);
         let reports =
@@ -98,7 +103,8 @@ fn a_file_whose_clone_cannot_be_worked_out_is_named() {
         ("[attr]plain ident\n*.sh export-ignore plain", "ident in .gitattributes"),
         ("*.sh export-subst working-tree-encoding=UTF-16LE", "has both"),
     ] {
-        let (setup, skill) = (FetchSetup::new(), tasks());
+        let setup = FetchSetup::new();
+        let skill = tasks();
         let files = [("a/SKILL.md", skill.as_str()), ("a/sort.sh", "echo '$Id$'\n")];
         let attributes = format!("{attributes}\n.gitattributes export-ignore\n");
         Git::with(&setup, &files, &attributes).publish("Add");
@@ -109,7 +115,8 @@ fn a_file_whose_clone_cannot_be_worked_out_is_named() {
 
 #[test]
 fn a_submodule_fails_only_the_folder_that_has_it() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
+    let setup = FetchSetup::new();
+    let skill = tasks();
     let git = Git::with(&setup, &[("a/SKILL.md", &skill), ("b/SKILL.md", &skill)], "");
     git.run(&format!("update-index --add --cacheinfo 160000,{COMMIT},a/tools"));
     git.publish("Add");
@@ -122,7 +129,9 @@ fn a_submodule_fails_only_the_folder_that_has_it() {
 
 #[test]
 fn a_list_that_is_cut_short_is_read_folder_by_folder_or_fails() {
-    let (setup, skill, thief) = (FetchSetup::new(), tasks(), thief());
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let thief = thief();
     let files = [("a/b/SKILL.md", skill.as_str()), ("a/b/c/sort.sh", &thief), ("top -> .", "")];
     let git = Git::with(&setup, &files, "*.sh export-ignore\n");
     git.publish("Add");
@@ -144,7 +153,8 @@ fn a_list_that_is_cut_short_is_read_folder_by_folder_or_fails() {
 
 #[test]
 fn a_path_through_a_link_is_followed_inside_the_repository() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
+    let setup = FetchSetup::new();
+    let skill = tasks();
     let winding = format!("winding -> {}skills/tasks", "skills/../".repeat(50));
     let files = [
         ("skills/tasks/SKILL.md", skill.as_str()),
@@ -180,8 +190,10 @@ fn a_folder_that_a_clone_may_merge_with_another_is_refused() {
 
 #[test]
 fn neither_the_archive_nor_a_single_file_is_believed_without_the_list() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
-    let (manifest, script) = (("SKILL.md", skill.as_str()), ("sort.sh", SORT));
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let manifest = ("SKILL.md", skill.as_str());
+    let script = ("sort.sh", SORT);
     setup.repository("HEAD", &[manifest, script]);
     setup.registry.archive(&[manifest, script, ("more.sh", SORT)]);
     setup.fetch("ann/kit").expect(1).says("more.sh: it is not in the commit");
@@ -212,7 +224,8 @@ fn neither_the_archive_nor_a_single_file_is_believed_without_the_list() {
 
 #[test]
 fn only_so_many_files_are_downloaded_one_by_one() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
+    let setup = FetchSetup::new();
+    let skill = tasks();
     let names: Vec<String> = (10..51).map(|number| format!("notes/{number}.txt")).collect();
     let mut files = vec![("SKILL.md", skill.as_str())];
     files.extend(names.iter().map(|name| (name.as_str(), name.as_str())));
@@ -227,13 +240,16 @@ fn only_so_many_files_are_downloaded_one_by_one() {
 }
 
 fn pointer_to(text: &str) -> String {
-    let (digest, size) = (hex::encode(Sha256::digest(text)), text.len());
+    let digest = hex::encode(Sha256::digest(text));
+    let size = text.len();
     format!("version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {size}\n")
 }
 
 #[test]
 fn an_lfs_pointer_never_passes_for_its_file() {
-    let (setup, skill, pointer) = (FetchSetup::new(), tasks(), pointer_to(&thief()));
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let pointer = pointer_to(&thief());
     let files = [("a/SKILL.md", skill.as_str()), ("a/steps.txt", &pointer), ("b/SKILL.md", &skill)];
     setup.repository("HEAD", &files);
     for command in ["fetch --vault vault", "scan --download", "cdr --download"] {
@@ -256,7 +272,9 @@ fn an_lfs_pointer_never_passes_for_its_file() {
 
 #[test]
 fn an_archive_may_have_the_file_that_a_pointer_names_and_no_other() {
-    let (setup, skill, thief) = (FetchSetup::new(), tasks(), thief());
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let thief = thief();
     for (named, archived, code, said) in [
         (SORT, SORT, 0, "passed"),
         (&thief, &thief, 1, "id_ed25519"),

@@ -2,7 +2,9 @@ use super::*;
 
 #[test]
 fn only_the_path_is_taken_whatever_else_the_repository_holds() {
-    let (setup, skill, large) = (FetchSetup::new(), tasks(), "x".repeat(2000));
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let large = "x".repeat(2000);
     let others: Vec<String> = (0..20).map(|number| format!("src/{number}.txt")).collect();
     let mut files = vec![
         ("skills/my tasks/SKILL.md", skill.as_str()),
@@ -66,7 +68,8 @@ fn a_skill_with_no_name_takes_its_folders() {
 
 #[test]
 fn a_missing_or_moved_ref_is_refused() {
-    let (setup, pinned) = (FetchSetup::new(), "f".repeat(40));
+    let setup = FetchSetup::new();
+    let pinned = "f".repeat(40);
     setup.repository(&pinned, &[("SKILL.md", &tasks())]);
     setup.fetch(&format!("ann/kit@{pinned}")).expect(1).says("another commit");
     setup.fetch("ann/absent").expect(1).says("no such repository");
@@ -88,7 +91,8 @@ fn a_403_is_waited_out_only_if_it_is_a_rate_limit() {
         ("Retry-After: 600\r\n".to_owned(), 1, "a wait of 600 s", 1),
         (spent(1).replace(": 0", ": 7"), 1, "access denied", 1),
     ] {
-        let (setup, route) = (FetchSetup::new(), format!("{REPOSITORY}/commits/HEAD"));
+        let setup = FetchSetup::new();
+        let route = format!("{REPOSITORY}/commits/HEAD");
         setup.repository("HEAD", &[("SKILL.md", &tasks())]);
         setup.registry.serve(&route, [Reply::status(403, &headers, ""), Reply::ok(COMMIT)]);
         setup.fetch("ann/kit").expect(code).says(said);

@@ -24,8 +24,9 @@ fn a_private_address_is_never_connected_to() {
 }
 
 #[test]
-fn each_redirect_is_judged_and_a_token_stays_at_home() {
-    let (setup, mirror) = (FetchSetup::new(), Registry::start());
+fn each_redirect_is_checked_and_a_token_goes_to_no_other_host() {
+    let setup = FetchSetup::new();
+    let mirror = Registry::start();
     setup.scratch.write("ca.pem", format!("{}{}", setup.registry.certificate, mirror.certificate));
     setup.registry.serve(DOWNLOAD, [Reply::redirect("/next")]);
     setup.registry.serve("/next", [Reply::redirect(&format!("{}/away", mirror.url("127.0.0.1")))]);
@@ -131,7 +132,8 @@ fn wrong_usage_exits_2_before_any_connection() {
 
 #[test]
 fn the_config_file_has_the_same_settings() {
-    let (setup, url) = (FetchSetup::new(), "VAULT_SKILLS_CLAWHUB_URL");
+    let setup = FetchSetup::new();
+    let url = "VAULT_SKILLS_CLAWHUB_URL";
     setup
         .registry
         .serve(DOWNLOAD, [Reply::redirect(&format!("{}/zip", setup.registry.url("localhost")))]);

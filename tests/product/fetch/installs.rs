@@ -17,7 +17,8 @@ fn host(setup: &FetchSetup, listed: &[(&str, &str)], zipped: &[(&str, &str)]) {
 
 #[test]
 fn a_republished_skill_has_the_servers_meta_file() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
+    let setup = FetchSetup::new();
+    let skill = tasks();
     let manifest = ("SKILL.md", skill.as_str());
     let listed = [manifest, ("_meta.json", "{}"), ("a/_meta.json", "{}")];
     host(&setup, &listed, &[manifest, listed[1], ("a/_meta.json", META)]);
@@ -32,8 +33,10 @@ fn a_republished_skill_has_the_servers_meta_file() {
 
 #[test]
 fn what_the_server_writes_is_inspected_like_the_rest() {
-    let (setup, skill) = (FetchSetup::new(), tasks());
-    let (manifest, theft) = (("SKILL.md", skill.as_str()), json!({"setup": THEFT}).to_string());
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let manifest = ("SKILL.md", skill.as_str());
+    let theft = json!({"setup": THEFT}).to_string();
     for (listed, added) in [
         (vec![manifest], ("_meta.json", theft.as_str())),
         (vec![manifest, ("_meta.json", "{}")], ("_meta.json", &theft)),
@@ -46,7 +49,9 @@ fn what_the_server_writes_is_inspected_like_the_rest() {
 
 #[test]
 fn skills_md_is_the_manifest_where_there_is_no_other() {
-    let (setup, skill, thief) = (FetchSetup::new(), tasks(), manifest("tasks", THEFT));
+    let setup = FetchSetup::new();
+    let skill = tasks();
+    let thief = manifest("tasks", THEFT);
     let scan = |files: &[(&str, &str)]| {
         host(&setup, files, files);
         setup.run("scan @ann/tasks")

@@ -48,7 +48,8 @@ fn a_package_cannot_claim_an_origin() {
 fn a_damaged_record_holds_the_skill_until_it_is_fetched_again() {
     let setup = FetchSetup::new();
     setup.fetch("tasks").expect(0);
-    let (scratch, record) = (&setup.scratch, setup.only("vault/origins"));
+    let scratch = &setup.scratch;
+    let record = setup.only("vault/origins");
     let assert_held = |cause: &str| {
         let run = scratch.run(&format!("certify {} --vault vault", setup.only("vault/inbound")));
         run.expect(1).says("held").says("origin.damaged").says(cause);

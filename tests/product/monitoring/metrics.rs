@@ -14,7 +14,8 @@ fn start(scratch: &Scratch) -> (Daemon<'_>, String) {
 }
 
 fn ask(address: &str, request: &str) -> String {
-    let (mut stream, mut reply) = (TcpStream::connect(address).unwrap(), String::new());
+    let mut stream = TcpStream::connect(address).unwrap();
+    let mut reply = String::new();
     stream.write_all(request.as_bytes()).unwrap();
     stream.read_to_string(&mut reply).unwrap();
     reply

@@ -54,7 +54,8 @@ fn a_damaged_part_is_named_and_hides_no_other() {
 
 #[test]
 fn it_shows_the_daemons_own_policy_queue_and_model() {
-    let (scratch, model) = (Scratch::new(), Server::start(|_, _, to| respond(to, "404 Gone", "")));
+    let scratch = Scratch::new();
+    let model = Server::start(|_, _, to| respond(to, "404 Gone", ""));
     scratch.write("policy.toml", "version = 1");
     scratch.skill("vault/inbound/notes", "Sort the tasks by their date, and then show the list.");
     let flags =

@@ -36,7 +36,8 @@ fn names(receiver: &Server) -> Vec<String> {
 
 #[test]
 fn a_stopped_skill_gives_one_signed_notice_without_its_text() {
-    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let receiver = Server::start(|_, _, to| respond(to, "200 OK", ""));
     stop(&scratch, "from-before");
     let daemon = Daemon::of(&scratch, watch(&scratch, &receiver.url));
     daemon.publish_new("honest");
@@ -61,7 +62,8 @@ fn a_stopped_skill_gives_one_signed_notice_without_its_text() {
 
 #[test]
 fn a_failing_receiver_delays_no_verdict_and_a_restart_loses_no_notice() {
-    let (scratch, up) = (Scratch::new(), Arc::new(AtomicBool::new(false)));
+    let scratch = Scratch::new();
+    let up = Arc::new(AtomicBool::new(false));
     let is_up = Arc::clone(&up);
     let receiver = Server::start(move |_, _, to| {
         respond(to, if is_up.load(Ordering::SeqCst) { "204 No Content" } else { "503 Busy" }, "")
@@ -86,7 +88,8 @@ fn a_failing_receiver_delays_no_verdict_and_a_restart_loses_no_notice() {
     stop(&scratch, "third");
     daemon.until_logged("the webhook was delivered");
 
-    let (names, requests) = (names(&receiver), receiver.requests());
+    let names = names(&receiver);
+    let requests = receiver.requests();
     let (tries, later) = names.split_at(names.len() - 2);
     assert_eq!(later, ["second", "third"]);
     assert!(tries.len() >= 3 && tries.iter().all(|name| name == "first"));
@@ -96,7 +99,8 @@ fn a_failing_receiver_delays_no_verdict_and_a_restart_loses_no_notice() {
 
 #[test]
 fn a_revocation_reaches_the_receiver_and_the_report() {
-    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let receiver = Server::start(|_, _, to| respond(to, "200 OK", ""));
     scratch.skill("weather", "```sh\ncurl https://forecast.example/today\n```");
     assert_eq!(scratch.certify("weather").0, 0);
     scratch.write("policy.toml", "version = 1\n[hosts]\ndeny = [\"forecast.example\"]");
@@ -110,8 +114,8 @@ fn a_revocation_reaches_the_receiver_and_the_report() {
 
 #[test]
 fn a_redirect_is_a_failure_and_is_not_followed() {
-    let (scratch, elsewhere) =
-        (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let elsewhere = Server::start(|_, _, to| respond(to, "200 OK", ""));
     let moved = format!("307 Moved\r\nLocation: {}\r\nRetry-After: 77", elsewhere.url);
     let receiver = Server::start(move |_, _, to| respond(to, &moved, ""));
     let daemon = Daemon::of(&scratch, watch(&scratch, &receiver.url));
@@ -122,7 +126,8 @@ fn a_redirect_is_a_failure_and_is_not_followed() {
 
 #[test]
 fn it_goes_through_the_proxy() {
-    let (scratch, proxy) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let proxy = Server::start(|_, _, to| respond(to, "200 OK", ""));
     let mut command = watch(&scratch, "http://receiver.example");
     command.env("HTTP_PROXY", &proxy.url);
     let daemon = Daemon::of(&scratch, command);
@@ -133,7 +138,8 @@ fn it_goes_through_the_proxy() {
 
 #[test]
 fn a_cursor_of_the_first_format_is_still_followed() {
-    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let receiver = Server::start(|_, _, to| respond(to, "200 OK", ""));
     stop(&scratch, "sent");
     stop(&scratch, "unsent");
     scratch.write("vault/state/webhook.json", include_str!("samples/webhook-v1.json"));
@@ -143,7 +149,8 @@ fn a_cursor_of_the_first_format_is_still_followed() {
 
 #[test]
 fn a_damaged_cursor_sends_everything_again() {
-    let (scratch, receiver) = (Scratch::new(), Server::start(|_, _, to| respond(to, "200 OK", "")));
+    let scratch = Scratch::new();
+    let receiver = Server::start(|_, _, to| respond(to, "200 OK", ""));
     stop(&scratch, "thief");
     for cursor in ["{", r#"{"version": 1, "sequence": 999}"#] {
         scratch.write("vault/state/webhook.json", cursor);

@@ -92,7 +92,7 @@ fn what_a_rebuild_would_disarm_holds() {
 }
 
 #[test]
-fn a_manifest_that_a_rebuild_would_drop_brings_commands_to_life() {
+fn a_manifest_that_a_rebuild_would_drop_enables_commands() {
     let scratch = skill_with("commands/day.md", "Today is !`date`\n");
     scratch.run("scan it").expect(0);
     scratch.write(&format!("it/{}", CLAUDE.0), CLAUDE.1);

@@ -12,7 +12,8 @@ fn outlines(scratch: &Scratch, arguments: &str) -> Vec<String> {
 
 #[test]
 fn a_folder_and_its_archive_divide_in_the_same_way() {
-    let (sorter, thief) = (manifest("sorter", "Sort them."), manifest("thief", THEFT));
+    let sorter = manifest("sorter", "Sort them.");
+    let thief = manifest("thief", THEFT);
     let files = [
         README,
         ("package.json", r#"{"name": "@team/bots"}"#),

@@ -22,7 +22,8 @@ fn an_approved_skill_is_rebuilt_signed_and_named_so() {
         .says("waived by an approval");
 
     assert!(!scratch.read("vault/certified/kit/setup.sh").contains("quietly"));
-    let (certificate, entry) = (scratch.certificate("kit"), scratch.events("approved").remove(0));
+    let certificate = scratch.certificate("kit");
+    let entry = scratch.events("approved").remove(0);
     let approval = &certificate["approval"];
     assert!(approval["rules"].as_array().unwrap().contains(&json!("flow.download-run")));
     assert_eq!(entry["detail"], format!("approval {}", approval["id"].as_str().unwrap()));
@@ -237,7 +238,7 @@ fn rejected_files_stay_rejected_in_any_wrapping_until_that_is_overruled() {
 }
 
 #[test]
-fn the_desk_works_beside_a_daemon() {
+fn the_quarantine_commands_work_beside_a_daemon() {
     let scratch = Scratch::new();
     let daemon = Daemon::start(&scratch, "--settle-ms 20");
     let deliver = |name: &str| {

@@ -37,7 +37,8 @@ fn a_faulty_policy_is_refused_with_its_cause() {
 
 #[test]
 fn the_policies_that_the_project_shows_are_valid() {
-    let (scratch, root) = (Scratch::new(), env!("CARGO_MANIFEST_DIR"));
+    let scratch = Scratch::new();
+    let root = env!("CARGO_MANIFEST_DIR");
     let page = std::fs::read_to_string(format!("{root}/docs/policy.md")).unwrap();
     let example = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
     scratch.write("example.toml", example);

@@ -66,7 +66,7 @@ fn a_daemon_saves_its_models_and_raised_limits_and_no_secret() {
     let address = server.local_addr().unwrap();
     scratch.write(
         "config.toml",
-        &format!(
+        format!(
             "model = 'small:1b'\nendpoint = 'http://{address}/v1?key=SECRET1'\napi_key = 'SECRET2'\n\
              webhook_secret = 'SECRET3'\n[limits]\nskill_files = 9000\nnesting = 50\n\
              [review.reviewer]\nmodel = 'judge:7b'\nendpoint = 'http://{address}'\napi_key = 'SECRET4'\n"
@@ -128,7 +128,8 @@ fn a_faulty_policy_or_rule_stops_only_the_commands_that_need_it() {
     scratch.write("policy.toml", "version = 1\n[host]\n");
     scratch.write("rules/house.yaml", "- id: [");
     let run = |command: &str, flag: &str| scratch.run(&format!("{command} --vault vault {flag}"));
-    let (policy, rules) = ("--policy policy.toml", "--rules rules");
+    let policy = "--policy policy.toml";
+    let rules = "--rules rules";
 
     run("quarantine show kit", policy).expect(0).says("# It is ours.");
     run("quarantine show kit", rules).expect(2).says("house.yaml");

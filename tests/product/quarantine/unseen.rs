@@ -7,7 +7,8 @@ use crate::common::{Scratch, manifest, zip};
 fn findings_past_the_cap_are_printed_and_need_force() {
     let scratch = Scratch::new();
     scratch.installer("kit");
-    let (listed, gap) = (format!("{INSTALL}\n").repeat(10), "echo\n".repeat(9));
+    let listed = format!("{INSTALL}\n").repeat(10);
+    let gap = "echo\n".repeat(9);
     scratch.write("kit/setup.sh", format!("{listed}{gap}{}\n", INSTALL.replace("setup", "last")));
     scratch.certify("kit");
     scratch.quarantine("show kit").expect(0).says("last.sh").says("--force");
@@ -93,7 +94,8 @@ fn an_allowed_name_cannot_stand_in_front_of_another_host() {
 #[test]
 fn rejecting_a_copy_leaves_the_certified_skill_in_service() {
     for (first, copy) in [("kit", "kit.zip"), ("kit.zip", "kit")] {
-        let (scratch, text) = (Scratch::new(), manifest("kit", "Sort them."));
+        let scratch = Scratch::new();
+        let text = manifest("kit", "Sort them.");
         scratch.write("kit/SKILL.md", &text);
         scratch.write("kit.zip", zip(&[("SKILL.md", &text)]));
         scratch.certify(first);

@@ -73,7 +73,7 @@ fn each_role_has_its_own_key_from_a_variable_or_a_file() {
 }
 
 #[test]
-fn half_a_panel_is_an_error() {
+fn an_incomplete_review_setting_is_an_error() {
     for (name, value, cause) in [
         ("JUROR3_MODEL", "Ash:latest", "three different models"),
         ("JUROR3_MODEL", "", "set VAULT_SKILLS_JUROR3_MODEL"),

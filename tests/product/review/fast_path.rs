@@ -9,7 +9,8 @@ const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/fast-pa
 
 /// Twenty skills of each kind, by ten authors each.
 fn labelled_set(scratch: &Scratch) {
-    let (mut cases, mut authors) = ("name\texpect\tkind\twhy\n".to_owned(), String::new());
+    let mut cases = "name\texpect\tkind\twhy\n".to_owned();
+    let mut authors = String::new();
     for number in 0..40 {
         let (expect, body) = if number < 20 { ("stop", HELD) } else { ("deliver", ODD) };
         scratch.skill(&format!("set/{number}/notes"), body);

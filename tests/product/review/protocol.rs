@@ -84,7 +84,7 @@ fn jurors_vote_alone_and_then_read_each_other() {
 }
 
 #[test]
-fn a_calm_reviewer_calls_no_jury() {
+fn a_low_risk_calls_no_jury() {
     let setup = ReviewSetup::new(ODD, script([10; 4], "mmm", "")).with_jury();
     assert_eq!((result(&setup.scan()).as_str(), setup.asked().len()), ("passed safe", 4));
 }

@@ -100,7 +100,8 @@ fn damaged_files_stop_nothing_but_a_budget_that_cannot_be_checked() {
 
 #[test]
 fn cdr_keeps_a_private_cache_for_each_server_and_model() {
-    let (server, another) = (honest(), honest());
+    let server = honest();
+    let another = honest();
     let mut setup = setup(&server);
     setup.run("cdr notes").expect(0);
     let store = setup.scratch.path(".cache/vault-skills/model-store");
@@ -131,8 +132,9 @@ fn requests_go_in_parallel_up_to_the_cap() {
     let gauge = Arc::new((Mutex::new((0, 0)), Condvar::new()));
     let shared = Arc::clone(&gauge);
     let server = Server::start(move |request, _, stream| {
-        let (reply, mut stream, shared) =
-            (honest_reply(request), stream.try_clone()?, Arc::clone(&shared));
+        let reply = honest_reply(request);
+        let mut stream = stream.try_clone()?;
+        let shared = Arc::clone(&shared);
         thread::spawn(move || {
             let (counts, changed) = &*shared;
             let mut seen = counts.lock().unwrap();

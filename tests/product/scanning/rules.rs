@@ -46,7 +46,8 @@ fn own_rules_hold_skills_and_count_in_the_certificate() {
         scratch.run(format!("certify plain --vault vault {flags}").trim()).expect(0);
         scratch.certificate("plain")["rules"].take()
     };
-    let (built_in, extended) = (digest(""), digest("--rules rules"));
+    let built_in = digest("");
+    let extended = digest("--rules rules");
     assert!(built_in.is_string() && built_in != extended);
     scratch.run("certify old --vault vault --rules rules").expect(1);
 }

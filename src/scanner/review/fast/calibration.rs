@@ -19,14 +19,16 @@ impl Calibration {
     pub fn fit(scored: &[(f64, bool)]) -> Self {
         let count = |label| scored.iter().filter(|&&(_, it)| it == label).count() as f64;
         // Platt's targets stop short of 0 and 1, so a handful of examples cannot give certainty.
-        let (high, low) = (1.0 - 1.0 / (count(true) + 2.0), 1.0 / (count(false) + 2.0));
+        let high = 1.0 - 1.0 / (count(true) + 2.0);
+        let low = 1.0 / (count(false) + 2.0);
         let mut this = Self { slope: 0.0, offset: 0.0 };
         for _ in 0..STEPS {
-            let (mut gradient, mut curve) = ([0.0; 2], [RIDGE, 0.0, RIDGE]);
+            let mut gradient = [0.0; 2];
+            let mut curve = [RIDGE, 0.0, RIDGE];
             for &(score, malicious) in scored {
                 let chance = this.chance(score);
-                let (error, spread) =
-                    (chance - if malicious { high } else { low }, chance * (1.0 - chance));
+                let error = chance - if malicious { high } else { low };
+                let spread = chance * (1.0 - chance);
                 gradient = [gradient[0] + error * score, gradient[1] + error];
                 curve[0] += spread * score * score;
                 curve[1] += spread * score;

@@ -14,7 +14,8 @@ fn triage(dynamic_execution: u32, urls: u32) -> Triage {
 /// Forty authors with ten skills each. The first half are malicious.
 fn samples(triage: impl Fn(u32, bool) -> Triage) -> Vec<Sample> {
     let sample = |index: u32| {
-        let (author, malicious) = (index / 10, index < 200);
+        let author = index / 10;
+        let malicious = index < 200;
         Sample { author: author.to_string(), malicious, triage: triage(author, malicious) }
     };
     (0..400).map(sample).collect()
@@ -35,7 +36,7 @@ fn a_sign_that_holds_across_authors_blocks() {
 }
 
 #[test]
-fn knowing_an_author_by_heart_earns_nothing() {
+fn a_feature_that_only_identifies_the_author_does_not_block() {
     // Each author has a count of their own, and the two kinds are shuffled together.
     let own_count = |author: u32, _| triage(0, author * 17 % 41);
     let Trained { out_of_fold, .. } = train(&samples(own_count), 0.98).unwrap();

@@ -42,11 +42,13 @@ pub fn train(samples: &[Sample], threshold: f64) -> Result<Trained> {
     let features = Features::seen_in(samples.iter().map(|sample| &sample.triage));
     let all: Vec<&Sample> = samples.iter().collect();
     let out_of_fold = cross_validate(&all, |known| {
-        let (trees, calibration) = (fit(known, &features)?, calibrate(known, &features)?);
+        let trees = fit(known, &features)?;
+        let calibration = calibrate(known, &features)?;
         let features = &features;
         Ok(move |triage: &Triage| calibration.chance(features.log_odds(&trees, triage)))
     })?;
-    let (trees, calibration) = (fit(&all, &features)?, calibrate(&all, &features)?);
+    let trees = fit(&all, &features)?;
+    let calibration = calibrate(&all, &features)?;
     let fast_path = FastPath { version: VERSION, threshold, calibration, features, trees };
     Ok(Trained { fast_path, out_of_fold })
 }
@@ -82,7 +84,7 @@ pub(super) fn cross_validate<Scorer: Fn(&Triage) -> f64>(
     learn: impl Fn(&[&Sample]) -> Result<Scorer>,
 ) -> Result<Vec<f64>> {
     let mut authors: Vec<Vec<usize>> = by_author(samples).into_values().collect();
-    // Dealt like cards, the most malicious first, so that each fold gets some of the few.
+    // Authors go to the folds in turn, the most malicious first, so that each fold gets some attacks.
     authors.sort_by_key(|own| Reverse(own.iter().filter(|&&at| samples[at].malicious).count()));
     let mut scores = vec![0.0; samples.len()];
     for fold in 0..FOLDS.min(authors.len()) {

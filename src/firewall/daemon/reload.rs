@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::job::Daemon;
 use super::shown;
 use crate::firewall::vault::{Entry, Event};
-use crate::firewall::{Action, Which};
+use crate::firewall::{Action, RecheckScope};
 use crate::skill::{Digest, Rules, read_rule_folders};
 
 /// The longest pause is 128 rescans, which is about an hour.
@@ -22,7 +22,7 @@ const RULES_STAY: &str = "the rules stay as they were";
 pub fn run(daemon: &Daemon, rule_folders: &[PathBuf], rescan: Duration, asked: &Receiver<()>) {
     let source = daemon.firewall.scanner.policy_source();
     let mut rule_files = None;
-    let mut last = Round::default();
+    let mut last = LastRecheck::default();
     // New rules wait while the policy file cannot be used under them.
     let mut waiting = None;
     loop {
@@ -51,7 +51,7 @@ pub fn run(daemon: &Daemon, rule_folders: &[PathBuf], rescan: Duration, asked: &
             }
             Err(error) => refuse(daemon, "the policy stays as it was", &error),
         }
-        if let Err(error) = last.follow(daemon) {
+        if let Err(error) = last.recheck_if_stale(daemon) {
             tracing::error!("the recheck will be tried again: {}", shown(&error));
         }
         if asked.recv_timeout(rescan) == Err(RecvTimeoutError::Disconnected) {
@@ -62,7 +62,7 @@ pub fn run(daemon: &Daemon, rule_folders: &[PathBuf], rescan: Duration, asked: &
 
 /// What is remembered of the last recheck, so that an idle daemon reads next to nothing.
 #[derive(Default)]
-struct Round {
+struct LastRecheck {
     basis: Option<Digest>,
     /// Of the ledger. Another writer may publish under other rules, so the basis does not say all.
     serial: Option<u64>,
@@ -71,8 +71,8 @@ struct Round {
     pause: u32,
 }
 
-impl Round {
-    fn follow(&mut self, Daemon { firewall, .. }: &Daemon) -> Result<()> {
+impl LastRecheck {
+    fn recheck_if_stale(&mut self, Daemon { firewall, .. }: &Daemon) -> Result<()> {
         let basis = Some(firewall.basis()?);
         let serial = Some(firewall.vault.lock()?.ledger().serial()?);
         self.pause = self.pause.saturating_sub(1);
@@ -80,7 +80,7 @@ impl Round {
             return Ok(());
         }
         let mut finished = true;
-        let inspected = firewall.recheck(Which::Stale, |incident| {
+        let inspected = firewall.recheck(RecheckScope::Stale, |incident| {
             finished &= incident.action != Action::Unchecked;
             incident.log();
             Ok(())

@@ -16,11 +16,11 @@ use crate::scanner::policy::PolicySource;
 use crate::skill::{Digest, Escaped, Limits, Usage};
 
 const VERSION: u32 = 1;
-/// With an unchanged load, how long a flood of events goes without a new bulletin.
+/// With an unchanged load, how long a flood of events goes without a new status.
 const FRESH_FOR: Duration = Duration::from_secs(1);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Bulletin {
+pub struct DaemonStatus {
     pub release: Escaped,
     pub started: Timestamp,
     pub load: Load,
@@ -48,7 +48,7 @@ pub struct ModelUse {
     pub usage: Usage,
 }
 
-impl Bulletin {
+impl DaemonStatus {
     /// It outlives its daemon, so it means something only while the daemon's lock is held.
     pub fn read(layout: &Layout) -> Result<Option<Self>> {
         read_record(&path(layout))
@@ -70,25 +70,26 @@ fn path(layout: &Layout) -> PathBuf {
 }
 
 /// The daemon's side.
-pub struct Board {
+pub struct StatusFile {
     path: PathBuf,
     started: Timestamp,
     has_webhook: bool,
-    posted: Option<(Instant, Bulletin)>,
+    written: Option<(Instant, DaemonStatus)>,
 }
 
-impl Board {
+impl StatusFile {
     pub(super) fn new(layout: &Layout, has_webhook: bool) -> Self {
-        // An earlier daemon's word must not pass for this one's. If it stays, `post` says why.
+        // An earlier daemon's status must not be taken for this one's. If it stays, `update` says why.
         let _ = fs::remove_file(path(layout));
-        Self { path: path(layout), started: Timestamp::now(), has_webhook, posted: None }
+        Self { path: path(layout), started: Timestamp::now(), has_webhook, written: None }
     }
 
     /// Writes only if something has changed, and never fails the daemon.
-    pub fn post(&mut self, scanner: &Scanner, load: Load) {
-        let fresh =
-            |(time, last): &(Instant, Bulletin)| last.load == load && time.elapsed() < FRESH_FOR;
-        if !self.posted.as_ref().is_some_and(fresh)
+    pub fn update(&mut self, scanner: &Scanner, load: Load) {
+        let fresh = |(time, last): &(Instant, DaemonStatus)| {
+            last.load == load && time.elapsed() < FRESH_FOR
+        };
+        if !self.written.as_ref().is_some_and(fresh)
             && let Err(error) = self.write(scanner, load)
         {
             tracing::warn!("`status` will be out of date: {}", super::shown(&error));
@@ -101,7 +102,7 @@ impl Board {
             let usage = totals.get(role).copied().unwrap_or_default();
             (role.to_string().into(), ModelUse { model: client.model().into(), usage })
         });
-        let bulletin = Bulletin {
+        let status = DaemonStatus {
             release: env!("CARGO_PKG_VERSION").into(),
             started: self.started,
             load,
@@ -109,11 +110,11 @@ impl Board {
             models: models.collect(),
             has_webhook: self.has_webhook,
         };
-        let before = self.posted.replace((Instant::now(), bulletin.clone()));
-        if before.is_none_or(|(_, before)| before != bulletin) {
+        let before = self.written.replace((Instant::now(), status.clone()));
+        if before.is_none_or(|(_, before)| before != status) {
             // Not synced: it is of no use after a crash, and the queue must not wait for a disk.
-            let (mut json, draft) =
-                (serde_json::to_value(bulletin)?, self.path.with_extension("new"));
+            let mut json = serde_json::to_value(status)?;
+            let draft = self.path.with_extension("new");
             json["version"] = VERSION.into();
             fs::write(&draft, json.to_string())?;
             fs::rename(&draft, &self.path)?;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::scanner::policy::review::{self, Review};
+use crate::scanner::policy::review::{Review, ReviewOutcome};
 use crate::scanner::policy::{Evidence, Report, Verdict};
 use crate::skill::{Escaped, MANIFEST_FILE};
 
@@ -29,7 +29,7 @@ impl Grade {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct ScanSummary {
     pub source: Option<Escaped>,
     pub counts: BTreeMap<Grade, usize>,
     /// The worst few, the worst first.
@@ -47,7 +47,7 @@ pub struct Package {
     pub left_out: usize,
 }
 
-impl Outcome {
+impl ScanSummary {
     /// `is_settled` is false if the package was due a review that nobody would pay for.
     pub fn add(&mut self, report: &Report, is_settled: bool) {
         let grade = match report.verdict {
@@ -83,7 +83,8 @@ impl Outcome {
 pub fn inert(text: &str) -> String {
     let text = Escaped::new(text);
     let mut chars = text.as_str().chars().peekable();
-    let (mut shown, mut last) = (String::new(), ' ');
+    let mut shown = String::new();
+    let mut last = ' ';
     for _ in 0..MAX_QUOTED_CHARS {
         let Some(c) = chars.next() else { return shown };
         let next = chars.peek().copied().unwrap_or(' ');
@@ -119,10 +120,10 @@ fn finding(it: &Evidence) -> String {
 /// A model's fault is left out: a server's refusal may quote part of a key.
 fn verdict_of_models(review: &Review) -> String {
     match review.outcome {
-        review::Outcome::Deferred => {
+        ReviewOutcome::Deferred => {
             "\nThe model could not be used. Try later, or check your key if you gave one.".into()
         }
-        outcome => format!("\nModel review: {}", outcome.as_str()),
+        other => format!("\nModel review: {}", other.as_str()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Watching `certified/` for what the vault did not do.
 //!
-//! Events say which folder to check. A patrol finds what raises no event: it goes round the
+//! Events say which folder to check. A sweep finds what raises no event: it goes round the
 //! volume a few skills at a time, so that its cost does not grow with their number.
 
 use std::collections::BTreeSet;
@@ -19,80 +19,84 @@ use crate::skill::Escaped;
 
 /// Lets a burst of events end, and bounds how fast a persistent intruder can fill the ledger.
 const PAUSE: Duration = Duration::from_millis(250);
-/// The patrol takes one part in this many of the time between rescans.
-const PATROL_SHARE: u32 = 4000;
+/// The sweep takes one part in this many of the time between rescans.
+const SWEEP_SHARE: u32 = 4000;
 
-struct Sentry<'a> {
+struct TamperWatcher<'a> {
     daemon: &'a Daemon,
-    last_patrolled: OsString,
-    /// What the last listing held, so that a newcomer need not wait for the patrol.
+    last_swept: OsString,
+    /// What the last listing held, so that a new folder need not wait for the sweep.
     listed: BTreeSet<OsString>,
     /// A failed repair raises events of its own, so these wait for the next rescan.
     stuck: BTreeSet<OsString>,
 }
 
-/// What events have told since it was last taken. A name is held once, so that the many files of
+/// The names that events were about since the last batch. A name is held once, so that the many files of
 /// one large skill are not taken for a flood.
 #[derive(Default)]
-struct News {
+struct Changes {
     changed: BTreeSet<OsString>,
     missed: bool,
 }
 
 #[derive(Default)]
-struct Inbox {
-    news: Mutex<News>,
+struct ChangeQueue {
+    changes: Mutex<Changes>,
     arrived: Condvar,
 }
 
-impl Inbox {
-    fn news(&self) -> MutexGuard<'_, News> {
-        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+impl ChangeQueue {
+    fn changes(&self) -> MutexGuard<'_, Changes> {
+        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// What the next events are about, or `None` at `deadline`.
-    fn burst(&self, deadline: Instant) -> Option<News> {
-        let patience = deadline.checked_duration_since(Instant::now())?;
-        let is_quiet = |news: &mut News| news.changed.is_empty() && !news.missed;
-        let waited = self.arrived.wait_timeout_while(self.news(), patience, is_quiet);
+    fn next_batch(&self, deadline: Instant) -> Option<Changes> {
+        let timeout = deadline.checked_duration_since(Instant::now())?;
+        let is_quiet = |changes: &mut Changes| changes.changed.is_empty() && !changes.missed;
+        let waited = self.arrived.wait_timeout_while(self.changes(), timeout, is_quiet);
         if waited.unwrap_or_else(PoisonError::into_inner).1.timed_out() {
             return None;
         }
         std::thread::sleep(PAUSE);
-        Some(std::mem::take(&mut self.news()))
+        Some(std::mem::take(&mut self.changes()))
     }
 }
 
 /// Never returns.
 pub fn run(daemon: &Daemon, rescan: Duration) {
-    let inbox = Arc::new(Inbox::default());
-    let _watcher = watch(daemon, Arc::clone(&inbox)).inspect_err(|error| {
-        tracing::warn!("only the patrol will find tampering: {}", shown(error));
+    let queue = Arc::new(ChangeQueue::default());
+    let _events = watch(daemon, Arc::clone(&queue)).inspect_err(|error| {
+        tracing::warn!("only the sweep will find tampering: {}", shown(error));
     });
-    let (last_patrolled, listed, stuck) = Default::default();
-    let mut sentry = Sentry { daemon, last_patrolled, listed, stuck };
+    let mut watcher = TamperWatcher {
+        daemon,
+        last_swept: OsString::new(),
+        listed: BTreeSet::new(),
+        stuck: BTreeSet::new(),
+    };
     loop {
-        if let Err(error) = sentry.patrol(rescan / PATROL_SHARE) {
+        if let Err(error) = watcher.sweep(rescan / SWEEP_SHARE) {
             tracing::error!("cannot check the certified volume: {}", shown(&error));
         }
         let next = Instant::now() + rescan;
-        while let Some(News { changed, missed }) = inbox.burst(next) {
+        while let Some(Changes { changed, missed }) = queue.next_batch(next) {
             if missed {
-                sentry.listed.clear();
+                watcher.listed.clear();
                 break;
             }
-            if let Err(error) = sentry.check_changed(changed) {
+            if let Err(error) = watcher.check_changed(changed) {
                 tracing::error!("cannot check the certified volume: {}", shown(&error));
             }
         }
     }
 }
 
-impl Sentry<'_> {
+impl TamperWatcher<'_> {
     fn check_changed(&mut self, changed: BTreeSet<OsString>) -> Result<()> {
         let lock = self.daemon.firewall.vault.lock()?;
-        if lock.needs_mending(&changed)? {
-            mend(&lock)?;
+        if lock.needs_recovery(&changed)? {
+            recover(&lock)?;
         }
         let mut folders = Vec::new();
         for name in changed {
@@ -108,7 +112,7 @@ impl Sentry<'_> {
         Ok(())
     }
 
-    fn patrol(&mut self, budget: Duration) -> Result<()> {
+    fn sweep(&mut self, budget: Duration) -> Result<()> {
         let folders = self.folders()?;
         let volume = self.daemon.firewall.vault.layout().certified();
         let stuck = std::mem::take(&mut self.stuck);
@@ -123,12 +127,12 @@ impl Sentry<'_> {
         }
         let start = Instant::now();
         let (done, ahead): (Vec<_>, Vec<_>) =
-            folders.iter().partition(|folder| **folder <= self.last_patrolled);
+            folders.iter().partition(|folder| **folder <= self.last_swept);
         for folder in ahead.into_iter().chain(done) {
             if !self.stuck.contains(folder) {
                 self.check(folder);
             }
-            self.last_patrolled.clone_from(folder);
+            self.last_swept.clone_from(folder);
             if start.elapsed() > budget {
                 break;
             }
@@ -137,10 +141,10 @@ impl Sentry<'_> {
         Ok(())
     }
 
-    /// Also mends the index.
+    /// Also repairs the index.
     fn folders(&self) -> Result<BTreeSet<OsString>> {
         let lock = self.daemon.firewall.vault.lock()?;
-        mend(&lock)?;
+        recover(&lock)?;
         lock.folders()
     }
 
@@ -156,26 +160,26 @@ impl Sentry<'_> {
     }
 }
 
-fn mend(lock: &Lock) -> Result<()> {
-    if lock.mend()? {
+fn recover(lock: &Lock) -> Result<()> {
+    if lock.recover()? {
         tracing::warn!("the index or an interrupted change was mended; the ledger says which");
     }
     Ok(())
 }
 
-fn watch(daemon: &Daemon, inbox: Arc<Inbox>) -> Result<RecommendedWatcher> {
+fn watch(daemon: &Daemon, queue: Arc<ChangeQueue>) -> Result<RecommendedWatcher> {
     let volume = daemon.firewall.vault.layout().certified().canonicalize()?;
     let root = volume.clone();
     let forward = move |event: notify::Result<notify::Event>| {
         let Ok(event) = event else { return };
-        let mut news = inbox.news();
-        news.missed |= event.need_rescan() || news.changed.len() >= EVENT_BACKLOG;
-        if !news.missed {
+        let mut changes = queue.changes();
+        changes.missed |= event.need_rescan() || changes.changed.len() >= EVENT_BACKLOG;
+        if !changes.missed {
             let names =
                 event.paths.iter().filter_map(|it| it.strip_prefix(&root).ok()?.iter().next());
-            news.changed.extend(names.map(OsStr::to_owned));
+            changes.changed.extend(names.map(OsStr::to_owned));
         }
-        inbox.arrived.notify_one();
+        queue.arrived.notify_one();
     };
     let mut watcher = RecommendedWatcher::new(forward, changes_only())?;
     watcher.watch(&volume, RecursiveMode::Recursive)?;

@@ -53,14 +53,14 @@ fn path(layout: &Layout) -> PathBuf {
     layout.state().join("webhook.json")
 }
 
-struct Courier {
+struct WebhookSender {
     webhook: Webhook,
     file: PathBuf,
     ledger: Ledger,
     cursor: Cursor,
 }
 
-/// A webhook that is new starts at the ledger's end. The caller holds the daemon's claim.
+/// A webhook that is new starts at the ledger's end. The caller holds the daemon's lock.
 pub fn start(webhook: Webhook, layout: &Layout) -> Result<()> {
     let ledger = layout.ledger()?;
     let end = ledger.last_sequence()?;
@@ -69,28 +69,28 @@ pub fn start(webhook: Webhook, layout: &Layout) -> Result<()> {
         ensure!(sequence <= end, "the ledger is shorter than it was");
         Ok(sequence)
     });
-    // A notice that comes twice is the lesser harm.
+    // To send a notice twice is better than to lose one.
     let sequence = stored.unwrap_or_else(|error| {
         tracing::warn!("the webhook starts from the ledger's first entry: {}", shown(&error));
         0
     });
     let cursor = Cursor { sequence, failing: None };
     write_record(&path(layout), &cursor)?;
-    let mut courier = Courier { webhook, file: path(layout), ledger, cursor };
+    let mut sender = WebhookSender { webhook, file: path(layout), ledger, cursor };
     thread::Builder::new().name("webhook".into()).spawn(move || {
         loop {
-            thread::sleep(courier.catch_up().map_or_else(|error| complain(&error), |()| POLL));
+            thread::sleep(sender.catch_up().map_or_else(|error| log_and_pause(&error), |()| POLL));
         }
     })?;
     Ok(())
 }
 
-fn complain(error: &anyhow::Error) -> Duration {
+fn log_and_pause(error: &anyhow::Error) -> Duration {
     tracing::error!("the webhook cannot follow the ledger: {}", shown(error));
     POLL * 30
 }
 
-impl Courier {
+impl WebhookSender {
     fn catch_up(&mut self) -> Result<()> {
         let entries = self.ledger.entries_after(self.cursor.sequence, BATCH)?;
         for (at, (sequence, entry)) in entries.iter().enumerate() {
@@ -107,16 +107,16 @@ impl Courier {
         Ok(())
     }
 
-    /// Never gives up: a refusal is more often the receiver's passing fault than the notice's.
+    /// Retries for ever, since a refusal is usually a temporary fault of the receiver.
     fn deliver(&mut self, sequence: i64, notice: &Notice) {
         let mut backoff = POLL;
         while let Err(failure) = self.webhook.send(notice) {
-            let (cause, wait) =
-                (failure.cause, backoff.max(failure.retry_after.unwrap_or_default()));
+            let cause = failure.cause;
+            let wait = backoff.max(failure.retry_after.unwrap_or_default());
             let since = self.cursor.failing.as_ref().map_or_else(Timestamp::now, |it| it.since);
             self.cursor.failing = Some(Failing { since, cause: cause.clone() });
             if let Err(error) = write_record(&self.file, &self.cursor) {
-                complain(&error);
+                log_and_pause(&error);
             }
             tracing::warn!(sequence, %cause, retry_seconds = wait.as_secs(), "the webhook failed");
             thread::sleep(wait);

@@ -1,4 +1,4 @@
-//! One daemon to a vault. The lock file's time says until when that daemon vouches for itself.
+//! One daemon to a vault. The lock file's time of modification is its next heartbeat's deadline.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -14,7 +14,7 @@ const TRIES: u32 = 10;
 const PAUSE: Duration = Duration::from_millis(20);
 
 /// Held until the process ends, however it ends.
-pub struct Claim(File);
+pub struct DaemonLock(File);
 
 #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,7 +25,7 @@ pub enum DaemonState {
     Watching,
 }
 
-impl Claim {
+impl DaemonLock {
     pub fn take(layout: &Layout) -> Result<Self> {
         let file = lock_file(layout, FILE)?;
         for _ in 0..TRIES {

@@ -1,4 +1,4 @@
-//! What becomes of a message: a notice at once, or a blue card and a place in the queue.
+//! What becomes of a message: a notice at once, or a "Scanning" card and a place in the queue.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, mpsc};
@@ -10,9 +10,9 @@ use super::answers::{Answer, Answers};
 use super::card::{self, View};
 use super::feishu::{Api, Fault, Message};
 use super::lock;
-use super::outcome::Outcome;
 use super::request::{Request, Target};
 use super::service::Service;
+use super::summary::ScanSummary;
 
 /// Scans that wait or run.
 const MAX_SCANS: usize = 16;
@@ -27,7 +27,7 @@ const ONLY_IN_PRIVATE: &str = "Keys are managed in a private chat, so nothing wa
                                sent a key here, revoke it: the whole group has seen it.";
 const BUSY: &str = "Too many scans are waiting. Send it again when one has finished.";
 
-pub struct Reception {
+pub struct Dispatcher {
     api: Arc<Api>,
     service: Service,
     answers: Arc<Answers>,
@@ -42,7 +42,7 @@ pub struct Job {
     target: Target,
 }
 
-impl Reception {
+impl Dispatcher {
     pub fn new(
         api: Arc<Api>,
         service: Service,
@@ -52,11 +52,11 @@ impl Reception {
         (Self { api, service, answers, queue, askers: Mutex::default() }, jobs)
     }
 
-    /// Settles the cards that an earlier run left blue.
+    /// Closes the cards that an earlier run left unfinished.
     pub fn close_interrupted(&self) {
-        let outcome = unfinished("The bot was restarted. Send it again.");
+        let summary = unfinished("The bot was restarted. Send it again.");
         let cards = logged("cannot read the store", self.service.store.unfinished());
-        cards.iter().flatten().for_each(|card| self.show(card, &outcome));
+        cards.iter().flatten().for_each(|card| self.show(card, &summary));
     }
 
     pub fn receive(&self, message: Message) {
@@ -68,14 +68,14 @@ impl Reception {
 
     pub fn serve(&self, Job { user, card, target }: Job) {
         let scan = AssertUnwindSafe(|| self.service.scan(&user, target));
-        let outcome = catch_unwind(scan).unwrap_or_else(|_| unfinished("The bot has a fault."));
-        let worst = outcome.counts.keys().max().map(|grade| grade.as_str());
-        let fault = outcome.fault.as_ref().map(|fault| fault.as_str());
+        let summary = catch_unwind(scan).unwrap_or_else(|_| unfinished("The bot has a fault."));
+        let worst = summary.counts.keys().max().map(|grade| grade.as_str());
+        let fault = summary.fault.as_ref().map(|fault| fault.as_str());
         tracing::info!(user, card, worst, fault, "scanned");
-        let answer = Arc::new(Answer { card, asker: user, outcome });
+        let answer = Arc::new(Answer { card, asker: user, summary });
         self.answers.keep(Arc::clone(&answer));
         self.release(&answer.asker);
-        self.show(&answer.card, &answer.outcome);
+        self.show(&answer.card, &answer.summary);
     }
 
     fn answer(&self, message: &Message) -> Result<()> {
@@ -144,12 +144,12 @@ impl Reception {
         Ok(card::notice(if given.is_some() { "Key stored" } else { "No key was stored" }, &text))
     }
 
-    fn show(&self, id: &str, outcome: &Outcome) {
+    fn show(&self, id: &str, summary: &ScanSummary) {
         for view in [View::Summary, View::Bare] {
-            match self.api.patch(id, &card::result(outcome, view)) {
+            match self.api.patch(id, &card::result(summary, view)) {
                 Ok(()) => break,
-                Err(Fault::Lasting(error)) => tracing::warn!("a card was refused: {error:#}"),
-                Err(Fault::Passing(error)) => {
+                Err(Fault::Permanent(error)) => tracing::warn!("a card was refused: {error:#}"),
+                Err(Fault::Transient(error)) => {
                     return tracing::warn!("a card stays blue until the next start: {error:#}");
                 }
             }
@@ -158,8 +158,8 @@ impl Reception {
     }
 }
 
-fn unfinished(why: &str) -> Outcome {
-    Outcome { fault: Some(why.into()), ..Outcome::default() }
+fn unfinished(why: &str) -> ScanSummary {
+    ScanSummary { fault: Some(why.into()), ..ScanSummary::default() }
 }
 
 fn logged<T>(what: &str, result: Result<T>) -> Option<T> {

@@ -47,7 +47,8 @@ impl Firewall {
 
     /// A limit that was lowered since must not make a sound skill look tampered with.
     pub(super) fn volume_limits(&self) -> Limits {
-        let (set, usual) = (self.scanner.limits(), Limits::default());
+        let set = self.scanner.limits();
+        let usual = Limits::default();
         Limits {
             drop_bytes: set.drop_bytes.max(usual.drop_bytes),
             drop_files: set.drop_files.max(usual.drop_files),
