@@ -132,8 +132,11 @@ mod tests {
         secrets.add(&"key_n0tR3al7Qm2Zk9Xw4Lp8".into());
         secrets.add(&"collector.example".into());
         let host = |name| Capability::new(CapabilityKind::Host, name);
-        let json = r#"{"source": "", "verdict": "held", "findings": [], "capabilities": [], "removals": []}"#;
-        let mut report: Report = serde_json::from_str(json).unwrap();
+        let json = serde_json::json!({
+            "source": "", "verdict": "held", "findings": [], "capabilities": [], "removals": [],
+            "triage": crate::scanner::policy::Triage::default(),
+        });
+        let mut report: Report = serde_json::from_value(json).unwrap();
         report.capabilities.push(host("key_n0tr3al7qm2zk9xw4lp8.collector.example"));
         assert_eq!(
             secrets.redact(report).capabilities,

@@ -97,7 +97,7 @@ fn with_no_binary_it_builds_its_own_source_away_from_the_workspace() {
     let scratch = Scratch::new();
     scratch.skill("work/good", "Sort them.");
     let cargo = format!(
-        "#!/bin/sh\necho \"$PWD $*\"\nmkdir -p \"$6/bin\"\nln -s '{}' \"$6/bin\"\n",
+        "#!/bin/sh\necho \"$PWD $*\"\nmkdir -p \"$8/bin\"\nln -s '{}' \"$8/bin\"\n",
         BINARY.1
     );
     scratch.write("bin/cargo", cargo);
