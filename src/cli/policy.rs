@@ -34,23 +34,24 @@ pub fn run(Command::Check { file, json }: &Command, global: &GlobalArgs) -> Resu
             return say(json!({"version": 1, "ok": false, "error": error})).map(|()| false);
         }
         Err(error) => {
-            super::complain(&error);
+            super::print_error(&error);
             return Ok(false);
         }
     };
     let today = PolicySource::today();
-    let expired: Vec<_> = written.exceptions.iter().filter(|it| it.expires < today).collect();
+    let expired: Vec<_> = written.exceptions.iter().filter(|it| it.has_expired(today)).collect();
     let policy = Policy::new(rules, config.limits, written.on(today));
     let digest = policy.digest()?;
     if *json {
-        let (file, ok) = (&policy.file, true);
+        let file = &policy.file;
+        let ok = true;
         say(json!({"version": 1, "ok": ok, "digest": digest, "policy": file, "expired": expired}))?;
         return Ok(true);
     }
     say(format!("valid  {}\n  digest: {digest}", Escaped::path(path)))?;
     say(format!("  severities changed: {}", policy.file.severity.len()))?;
     for exception in &written.exceptions {
-        let state = if exception.expires < today { "expired on" } else { "until" };
+        let state = if exception.has_expired(today) { "expired on" } else { "until" };
         say(format!("  exception, {state} {}: {}", exception.expires, exception.reason))?;
     }
     Ok(true)

@@ -2,12 +2,14 @@
 //!
 //! A flag beats a variable, which beats the user's config file, which beats the vault's own.
 
+mod doctor;
 mod layers;
 mod limits;
 mod models;
 mod review;
 mod role;
 mod settings;
+mod status;
 mod variables;
 mod vault_file;
 mod vault_record_v1;
@@ -19,12 +21,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use confique::{Config as _, Layer as _};
 
+pub use self::doctor::Check;
 use self::layers::merge;
 use self::settings::{Layer, Settings};
 pub use self::settings::{Level, LogFormat};
-use crate::firewall::daemon::Pace;
+use crate::firewall::daemon::QueueSettings;
 use crate::firewall::monitor::{Monitor, Webhook};
-use crate::firewall::vault::Layout;
+use crate::firewall::vault::{Layout, VaultReader};
 use crate::scanner::Scanner;
 use crate::scanner::policy::PolicySource;
 use crate::skill::{Limits, RewordPlan, Rules, read_rule_folders};
@@ -99,6 +102,10 @@ impl Config {
         layout.require().map(|()| layout)
     }
 
+    pub fn reader(&self) -> Result<VaultReader> {
+        VaultReader::open(&self.layout()?)
+    }
+
     /// The built-in rules and the operator's.
     pub fn rules(&self) -> Result<Arc<Rules>> {
         let added = read_rule_folders(&self.settings.rules)?;
@@ -137,8 +144,8 @@ impl Config {
         Ok(scanner.with_policy(policy))
     }
 
-    pub fn pace(&self) -> Pace {
-        Pace {
+    pub fn queue_settings(&self) -> QueueSettings {
+        QueueSettings {
             jobs: self.settings.jobs.get().into(),
             settle: Duration::from_millis(self.settings.settle_ms.into()),
             rescan: Duration::from_secs(self.settings.rescan_seconds.get().into()),

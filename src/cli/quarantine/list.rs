@@ -4,9 +4,10 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
+use strum::VariantNames;
 
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::cli::{audit, complain};
+use crate::cli::{audit, print_error};
 use crate::firewall::vault::{Case, CaseState};
 use crate::report::{JsonList, say, text};
 use crate::scanner::policy::{OriginPattern, Pattern, Verdict};
@@ -20,7 +21,7 @@ pub struct Args {
     all: bool,
     /// Only cases in these states
     #[arg(long, value_delimiter = ',', default_value = "pending")]
-    #[arg(value_parser = one_of::<CaseState>(&["pending", "approved", "rejected", "released"]))]
+    #[arg(value_parser = one_of::<CaseState>(CaseState::VARIANTS))]
     state: Vec<CaseState>,
     /// Only this verdict
     #[arg(long, value_parser = one_of::<Verdict>(&["held", "blocked"]))]
@@ -77,7 +78,7 @@ impl Args {
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let (mut cases, errors) =
         global.load(&[&args.vault])?.existing_layout()?.quarantine().cases()?;
-    errors.iter().for_each(complain);
+    errors.iter().for_each(print_error);
     let total = cases.len();
     cases.retain(|case| args.admits(case));
     if args.json {

@@ -1,19 +1,20 @@
 //! A skill after its first publication: updates, rechecks, repairs, removal and rollback.
 
 mod admit;
-mod difference;
-mod keeping;
-mod operate;
+mod gains;
+mod kept_copy;
+mod on_demand;
 mod progress;
 mod recheck;
+mod remove_and_roll_back;
 mod repair;
 mod update;
 
 use serde::Serialize;
 
-pub use self::operate::Standing;
+pub use self::on_demand::{RecheckEvent, RecheckSummary};
 pub use self::progress::Progress;
-pub use self::recheck::Which;
+pub(super) use self::recheck::RecheckScope;
 use crate::skill::Escaped;
 
 /// Something that the vault did, or could not do, about a published skill.
@@ -25,8 +26,9 @@ pub struct Incident {
     pub cause: Escaped,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Action {
     Repaired,
     Withdrawn,
@@ -43,12 +45,7 @@ impl Incident {
 
 impl Action {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Repaired => "repaired",
-            Self::Withdrawn => "withdrawn",
-            Self::Revoked => "revoked",
-            Self::Unchecked => "unchecked",
-        }
+        self.into()
     }
 }
 

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::difference::Reach;
+use super::gains::Reach;
 use crate::firewall::Firewall;
 use crate::firewall::vault::{Ending, Kept, Lock};
 use crate::scanner::policy::Report;
 use crate::scanner::{Cleared, Reviewed, Traits};
 use crate::skill::{Digest, Finding, Origin, SkillName};
 
-/// A skill that asks to be published.
+/// A skill that is about to be published.
 pub struct Candidate<'a> {
     pub report: &'a Report,
     pub origin: &'a Origin,
@@ -36,17 +36,15 @@ impl Firewall {
     /// The findings that come of what the vault holds, and not of the skill alone.
     pub(super) fn objections(&self, lock: &Lock, new: &Candidate) -> Result<Vec<Finding>> {
         let Some(name) = &new.report.name else { return Ok(Vec::new()) };
-        self.keep_all(lock)?;
         let in_service = self.kept_in_service(lock, name)?.map(|(kept, _)| kept);
-        let versions = lock.layout().versions();
-        let history = versions.of(name)?;
+        let history = lock.layout().versions().of(name)?;
         let mut findings = Vec::new();
         if in_service.is_none() && lock.ledger().serving(name)?.is_some() {
             findings.push(Finding::new(rule!("update.nothing-to-compare")));
         }
 
-        // Only the operator frees a name, so a revoked skill still has a say in what follows it.
-        let before = in_service.as_ref().or(versions.last_revoked(&history)?);
+        // Only the operator frees a name, so an update is still compared with a revoked skill.
+        let before = in_service.as_ref().or(lock.ledger().last_revoked(&history)?);
 
         let is_same = |kept: &Kept| {
             Some(kept.certificate.provenance.original) == new.report.digest
@@ -56,9 +54,9 @@ impl Firewall {
             && let Some(kept) = history.iter().rfind(|kept| is_same(kept))
         {
             // An author may release old content anew. What the operator took out stays out.
-            let ending = versions.ending(kept)?.map(Ending::as_str);
+            let ending = lock.ledger().ending(kept)?.map(Ending::in_words);
             let is_replay = Some(kept.certificate.provenance.original) == new.report.digest;
-            findings.extend(ending.or(is_replay.then_some("replaced")).map(|ending| {
+            findings.extend(ending.or(is_replay.then(|| "replaced".into())).map(|ending| {
                 let cause = format!("version {} was {ending}", kept.number);
                 Finding::new(rule!("update.earlier-version")).because(cause)
             }));
@@ -108,12 +106,12 @@ impl Firewall {
         };
         let mut findings = Vec::new();
         for wanted in nested.iter().chain([name]).filter(is_new) {
-            let mut holders = lock.layout().versions().once_around(wanted)?;
+            let mut holders = lock.layout().versions().former_parents(wanted)?;
             holders.push(wanted.clone());
             for holder in holders.iter().filter(|holder| *holder != name) {
                 let Some(serving) = lock.ledger().serving(holder)? else { continue };
                 let theirs = &serving.certificate.provenance.origin;
-                // Anyone's drop is local, so that origin lets none stand in for a whole skill.
+                // Anyone can make a local drop, so a shared local origin counts only for two nested names.
                 let both_nested = wanted != name && wanted != holder;
                 if is_same_place(theirs, origin) && (*origin != Origin::Local || both_nested) {
                     continue;

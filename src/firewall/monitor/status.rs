@@ -1,4 +1,4 @@
-//! How a vault is, read without its lock or its private key. `docs/monitoring.md` gives the JSON.
+//! How a vault is, read without its lock or its private key.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::bulletin::{Bulletin, ModelUse, PolicyInForce};
-use super::courier::{self, Backlog};
 use super::shown;
+use super::status_file::{DaemonStatus, ModelUse, PolicyInForce};
+use super::webhook_sender::{self, Backlog};
 use crate::audit::PublicKey;
 use crate::firewall::daemon::{self, Load};
 use crate::firewall::vault::{CaseState, DaemonState, Event, Layout, Ledger};
@@ -75,22 +75,27 @@ impl Problems {
 }
 
 impl Status {
+    /// Neither work that waits for the operator nor a stopped daemon is a fault.
+    pub fn is_ok(&self) -> bool {
+        self.problems.is_empty()
+    }
+
     /// Fails only if there is no vault.
     pub fn of(layout: &Layout) -> Result<Self> {
         layout.require()?;
         let mut problems = Problems::default();
         let state = problems.unless(DaemonState::of(layout));
         let running = state.filter(|&state| state != DaemonState::Absent);
-        let bulletin = running.and_then(|_| problems.unless(Bulletin::read(layout))).flatten();
+        let reported = running.and_then(|_| problems.unless(DaemonStatus::read(layout))).flatten();
         let ledger = problems.unless(layout.ledger());
         let followed =
-            ledger.as_ref().filter(|_| bulletin.as_ref().is_some_and(|it| it.has_webhook));
+            ledger.as_ref().filter(|_| reported.as_ref().is_some_and(|it| it.has_webhook));
         let mut status = Self {
             daemon: state.map(|state| Daemon {
                 state,
-                release: bulletin.as_ref().map(|it| it.release.clone()),
-                started: bulletin.as_ref().map(|it| it.started),
-                load: bulletin.as_ref().map(|it| it.load).unwrap_or_default(),
+                release: reported.as_ref().map(|it| it.release.clone()),
+                started: reported.as_ref().map(|it| it.started),
+                load: reported.as_ref().map(|it| it.load).unwrap_or_default(),
             }),
             inbound: problems.unless(waiting(layout)),
             certified: problems.unless(certified(layout)),
@@ -99,9 +104,10 @@ impl Status {
                 problems.unless(history(ledger).context("cannot read the ledger"))
             }),
             key: problems.unless(PublicKey::read(&layout.public_key())).map(|key| key.id()),
-            webhook: followed.and_then(|ledger| problems.unless(courier::backlog(layout, ledger))),
-            policy: bulletin.as_ref().map(|it| it.policy.clone()),
-            models: bulletin.map(|it| it.models).unwrap_or_default(),
+            webhook: followed
+                .and_then(|ledger| problems.unless(webhook_sender::backlog(layout, ledger))),
+            policy: reported.as_ref().map(|it| it.policy.clone()),
+            models: reported.map(|it| it.models).unwrap_or_default(),
             spent_today: None,
             problems: problems.0,
         };

@@ -7,9 +7,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use super::PrivateKey;
-use crate::audit::{
-    Index, KeyHistory, Sealed, as_indexed, chain, read_payload, verify, verify_with,
-};
+use crate::audit::{Index, KeyHistory, Sealed, chain, read_payload, verify, verify_with};
 use crate::skill::{CERTIFICATE_FILE, Digest, Entry, MANIFEST_FILE, Node, Snapshot};
 
 const NAME: &str = "meeting-summary";
@@ -52,8 +50,9 @@ fn as_changed_file(file: &[u8]) -> bool {
     assert_eq!(verifies, file == certificate, "only the certificate itself may verify");
 
     // An export may end at any checkpoint, but must say nothing that the ledger did not.
-    if chain::verify(file, keys.current(), None).unwrap().is_ok() {
-        let (found, true_ones) = (entries(file), entries(ledger));
+    if chain::verify(file, keys.current(), None).is_ok() {
+        let found = entries(file);
+        let true_ones = entries(ledger);
         assert!(true_ones.starts_with(&found), "a changed ledger verifies");
         return true;
     }
@@ -74,11 +73,9 @@ fn entries(export: &[u8]) -> Vec<serde_json::Value> {
 
 fn as_signed_statement(payload: &[u8]) -> bool {
     let Ok(claimed) = read_payload(payload) else { return false };
-    let indexed = as_indexed(payload).unwrap();
-    assert!(read_payload(&indexed).unwrap().indexed);
-    assert_eq!(as_indexed(&indexed).as_ref(), Ok(&indexed));
 
-    let (manifest, mut file) = (&GENUINE.manifest, KEY.seal(payload).unwrap());
+    let manifest = &GENUINE.manifest;
+    let mut file = KEY.seal(payload).unwrap();
     let files = claimed.files.iter().map(|(path, it)| (path.as_str(), it.sha256, it.executable));
     let is_true =
         claimed.name.as_str() == NAME && files.eq([(MANIFEST_FILE, Digest::of(manifest), false)]);

@@ -1,4 +1,6 @@
-//! Stopped skills: `<id>.json` is the report, and `<id>.tar.gz` the original.
+//! Stopped skills. Each is a case: `<id>.json` is the report, and `<id>.tar.gz` the original.
+//!
+//! The id comes from the original's digest, so the same bytes always open the same case.
 
 use std::fs;
 use std::io::Write;
@@ -11,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::Wrapping;
 use super::{Entry, Event, Layout, Packed, Vault, durable, origin_of, pack};
+use crate::scanner::RecordedOrigin;
 use crate::scanner::policy::{REJECTED, Report, Verdict, WaiverKind};
 use crate::skill::{Digest, Escaped, Snapshot};
 
@@ -21,7 +24,6 @@ pub struct Case {
     pub version: u32,
     pub id: Escaped,
     pub time: Timestamp,
-    #[serde(default)]
     pub state: CaseState,
     /// When it stopped being pending.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,15 +40,24 @@ pub struct CaseSummary {
     version: u32,
     id: Escaped,
     pub time: Timestamp,
-    #[serde(default)]
     pub state: CaseState,
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum CaseState {
-    #[default]
     Pending,
     /// Certified under an approval.
     Approved,
@@ -57,12 +68,7 @@ pub enum CaseState {
 
 impl CaseState {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Approved => "approved",
-            Self::Rejected => "rejected",
-            Self::Released => "released",
-        }
+        self.into()
     }
 }
 
@@ -115,7 +121,8 @@ impl Quarantine {
     }
 
     fn write(&self, case: &Case) -> Result<()> {
-        let (json, path) = (serde_json::to_vec_pretty(case)?, self.file(&case.id, "json"));
+        let path = self.file(&case.id, "json");
+        let json = serde_json::to_vec_pretty(case)?;
         durable::write_file(&path, 0o600, |file| file.write_all(&json))
             .with_context(|| format!("cannot write {}", path.display()))
     }
@@ -138,7 +145,8 @@ impl Quarantine {
     }
 
     fn each<T>(&self, read: impl Fn(&Path) -> Result<T>) -> Result<(Vec<T>, Vec<anyhow::Error>)> {
-        let (mut cases, mut errors) = (Vec::new(), Vec::new());
+        let mut cases = Vec::new();
+        let mut errors = Vec::new();
         let listing = fs::read_dir(&self.0);
         for entry in
             listing.with_context(|| format!("cannot read the quarantine {}", self.0.display()))?
@@ -194,19 +202,26 @@ impl Layout {
             bail!("{} could not be copied; mend it where it lies, or drop it again", report.source);
         };
         let origin = match &report.origin {
-            Some(origin) => Ok(origin.clone()),
+            Some(origin) => RecordedOrigin::Known(origin.clone()),
             None => origin_of(self, report.collection.unwrap_or(digest))?,
         };
-        let (source, skill) = (report.source.clone(), report.name.clone());
-        let (collection, wrapping) = (report.collection, drop.clone());
-        Ok(Packed { path, digest, source, origin, collection, skill, wrapping })
+        Ok(Packed {
+            path,
+            digest,
+            source: report.source.clone(),
+            origin,
+            collection: report.collection,
+            skill: report.name.clone(),
+            wrapping: drop.clone(),
+        })
     }
 }
 
 impl Vault {
     /// Closes the case of bytes that have now been certified, if they have one.
     pub fn release_case(&self, certified: &Report) -> Result<()> {
-        let (quarantine, id) = (self.layout().quarantine(), id_of(certified));
+        let quarantine = self.layout().quarantine();
+        let id = id_of(certified);
         if !quarantine.file(&id, "json").exists() {
             return Ok(());
         }

@@ -10,7 +10,6 @@ use nix::sys::stat::Mode;
 
 use super::indexing::write_readable;
 use super::{Lock, durable, volume};
-use crate::audit;
 use crate::skill::{CERTIFICATE_FILE, Digest};
 
 /// Past this many files, one sync of their file system is quicker than one for each.
@@ -20,16 +19,17 @@ impl Lock<'_> {
     /// Only the ledger's own payloads are signed, so nothing that a thief put on the volume gains.
     /// Returns how many needed it.
     pub(super) fn resign_volume(&self) -> Result<usize> {
-        let (staging, signer) = (self.staging()?, self.key.public().id());
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        let staging = self.staging()?;
+        let signer = self.key.public().id();
+        let mut files = Vec::new();
+        let mut folders = Vec::new();
         for (name, id) in self.ledger.in_service()? {
             let folder = self.layout().certified().join(name.as_str());
             let is_folder = folder.symlink_metadata().is_ok_and(|it| it.is_dir());
             let Some(found) = volume::sealed_in(&folder).filter(|_| is_folder) else { continue };
-            let Ok(payload) = audit::as_indexed(&found.payload) else { continue };
-            if Digest::of(&payload) == id && (found.signer != signer || found.payload != payload) {
+            if Digest::of(&found.payload) == id && found.signer != signer {
                 let file = staging.path().join(files.len().to_string());
-                write_readable(&file, &self.key.seal(&payload)?)
+                write_readable(&file, &self.key.seal(&found.payload)?)
                     .with_context(|| format!("cannot sign {} again", folder.display()))?;
                 files.push(file);
                 folders.push(folder);

@@ -28,14 +28,15 @@ fn of_rules(judge: &Judge, rules: &[&str]) -> Verdict {
         judge,
         &rules
             .iter()
-            .map(|rule| Finding::new(&Rules::builtin().named(rule).unwrap().id))
+            .map(|rule| Finding::new(&RuleId::try_from(rule.to_string()).unwrap()))
             .collect::<Vec<_>>(),
     )
 }
 
 fn hub(owner: Option<&str>, slug: &str) -> Origin {
     let plain = |text: &str| Plain::try_from(text.to_owned()).unwrap();
-    let (owner, slug) = (owner.map(plain), Some(plain(slug)));
+    let owner = owner.map(plain);
+    let slug = Some(plain(slug));
     Origin::Fetched(Box::new(Listing { owner, slug, ..Listing::at(plain("hub.example")) }))
 }
 

@@ -128,7 +128,8 @@ fn a_faulty_policy_or_rule_stops_only_the_commands_that_need_it() {
     scratch.write("policy.toml", "version = 1\n[host]\n");
     scratch.write("rules/house.yaml", "- id: [");
     let run = |command: &str, flag: &str| scratch.run(&format!("{command} --vault vault {flag}"));
-    let (policy, rules) = ("--policy policy.toml", "--rules rules");
+    let policy = "--policy policy.toml";
+    let rules = "--rules rules";
 
     run("quarantine show kit", policy).expect(0).says("# It is ours.");
     run("quarantine show kit", rules).expect(2).says("house.yaml");
