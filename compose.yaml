@@ -1,4 +1,4 @@
-# The perimeter. docs/stack.md is its manual, and .env.example lists its settings.
+# The perimeter. docs/containers.md is its manual, and .env.example lists its settings.
 name: vault-skills
 
 x-hardened: &hardened

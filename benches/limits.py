@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Sends inputs at each default limit, and pathological inputs at two sizes, through `certify`.
 
-Exits 1 if an outcome is wrong or a target is missed. docs/limits.md explains the figures.
+Exits 1 if an outcome is wrong or a target is missed. docs/results.md explains the figures.
 """
 
 import argparse

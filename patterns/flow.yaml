@@ -1,4 +1,4 @@
-# Raised by code in src/worker/inspect/flow/. See docs/code-analysis.md.
+# Raised by code in src/worker/inspect/flow/. See docs/detection.md.
 
 - id: flow.secret-sent
   stage: flow

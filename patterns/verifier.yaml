@@ -1,4 +1,4 @@
-# Raised by code in src/worker/inspect/verifier/. See docs/line-verifier.md.
+# Raised by code in src/worker/inspect/verifier/. See docs/detection.md.
 
 - id: verifier.opaque-blob
   stage: verifier

@@ -1,4 +1,4 @@
-"""Trains the prose classifier, and compares it with the frame model. See docs/prose.md."""
+"""Trains the prose classifier, and compares it with the frame model. See docs/detection.md."""
 
 # The linters run without the packages of requirements.txt.
 # mypy: disable-error-code="import-not-found, import-untyped"

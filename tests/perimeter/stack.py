@@ -169,7 +169,7 @@ class Stack:
         return [decision["verdict"] for decision in decisions if decision["name"] == name]
 
     def drop(self, name: str, blobs: int = 0, more: str = "") -> None:
-        """Drops a skill in the way that docs/stack.md gives. Opaque blobs, 3 MB each, get it held."""
+        """Drops a skill in the way that docs/containers.md gives. Opaque blobs, 3 MB each, get it held."""
         folder, archive = self.scratch / name, self.scratch / f"{name}.tar.gz"
         folder.mkdir()
         text = (HERE / "skills/notes/SKILL.md").read_text()

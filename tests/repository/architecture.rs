@@ -15,20 +15,44 @@ const COMMON: &[&str] = &["anyhow", "jiff", "serde", "serde_json", "strum", "thi
 /// after it, except that only `lib.rs` reaches the worker.
 #[rustfmt::skip]
 const FOLDERS: &[(&str, &[&str])] = &[
-    ("cli", &[]),
+    ("cli", &["bytesize", "clap", "clap_complete", "clap_mangen", "tracing_subscriber"]),
     ("api", &[]),
-    ("bot", &[]),
-    ("config", &[]),
-    ("report", &[]),
-    ("agents", &[]),
-    ("firewall", &[]),
-    ("audit", &[]),
-    ("scanner", &[]),
-    ("sources", &[]),
-    ("http", &[]),
-    ("worker", &[]),
-    ("sandbox", &[]),
-    ("skill", &[]),
+    ("bot", &[
+        "base64", "futures_util", "getrandom", "prost", "reqwest", "rusqlite", "tokio",
+        "tokio_tungstenite", "url",
+    ]),
+    ("config", &["clap", "confique", "nix", "toml", "toml_edit", "url"]),
+    ("report", &[
+        "annotate_snippets", "base64", "minijinja", "percent_encoding", "regex", "sha2",
+    ]),
+    ("agents", &["clap", "walkdir"]),
+    ("firewall", &[
+        "base64", "ed25519_dalek", "flate2", "getrandom", "hmac", "memchr", "nix", "notify",
+        "postcard", "prometheus_client", "reqwest", "rusqlite", "sha2", "tar", "tempfile", "tokio",
+        "url", "walkdir",
+    ]),
+    ("audit", &["base64", "ed25519_dalek", "hex", "url", "walkdir"]),
+    ("scanner", &[
+        "base64", "clap", "forust_ml", "indicatif", "percent_encoding", "regex", "reqwest",
+        "rusqlite", "rustls_pki_types", "rustls_webpki", "toml", "url", "walkdir",
+    ]),
+    ("sources", &["hyper_util", "indicatif", "percent_encoding", "reqwest", "tokio", "url"]),
+    ("http", &["reqwest", "rustls", "url"]),
+    ("worker", &[
+        "aho_corasick", "base64", "csv", "data_encoding", "encoding_rs", "flate2", "gif", "hex",
+        "htmlize", "idna", "image", "image_webp", "infer", "json5", "lopdf", "memchr", "minijinja",
+        "nix", "p521", "percent_encoding", "png", "postcard", "pulldown_cmark", "quick_xml",
+        "regex", "regex_automata", "regex_syntax", "rustls_pki_types", "rustls_webpki",
+        "serde_bytes", "serde_saphyr", "similar", "strsim", "tar", "toml", "toml_parser",
+        "tree_sitter", "tree_sitter_bash", "tree_sitter_javascript", "tree_sitter_powershell",
+        "tree_sitter_python", "tree_sitter_typescript", "unicode_normalization",
+        "unicode_properties", "unicode_security", "zip",
+    ]),
+    ("sandbox", &["landlock", "libc", "nix", "postcard", "seccompiler"]),
+    ("skill", &[
+        "encoding_rs", "hex", "nix", "postcard", "regex_automata", "serde_bytes", "serde_saphyr",
+        "sha1", "sha2", "toml", "unicode_normalization", "unicode_properties",
+    ]),
 ];
 
 /// The path below `src/` and the code of each source file, without comments and unit tests.

@@ -21,10 +21,10 @@ fn an_auditor_and_an_operator_can_follow_the_pages() {
     follow("auditing.md", "Check a volume").says("1 verified");
     follow("auditing.md", "Read the ledger");
     follow("auditing.md", "Check the ledger").says("ok      entries 1 to");
-    follow("keys.md", "Rotate").says("the vault signs with key");
-    follow("keys.md", "A key that you supply").says("takes over once");
+    follow("auditing.md", "Rotate the key").says("the vault signs with key");
+    follow("auditing.md", "A key that you supply").says("takes over once");
     let id = "id=$(vault-skills keys show --vault vault | sed -n '1s/ .*//p')\n";
-    let revoke = id.to_owned() + &pages::commands("keys.md", "Revoke a stolen key");
+    let revoke = id.to_owned() + &pages::commands("auditing.md", "Revoke a stolen key");
     scratch.shell(&[], &revoke).expect(0).says("signed again: 1");
     scratch.audit().expect(0);
 }

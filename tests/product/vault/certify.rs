@@ -165,6 +165,15 @@ fn quarantine_keeps_the_original_bytes_packed_and_shows_why() {
 }
 
 #[test]
+fn the_ledger_is_private_whatever_the_umask() {
+    let scratch = Scratch::new();
+    scratch.skill("tasks", "Sort them.");
+    scratch.shell(&[], "umask 0; vault-skills certify tasks --vault vault").expect(0);
+    let mode = scratch.path("vault/state/ledger.sqlite").metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o600);
+}
+
+#[test]
 fn the_agent_can_read_what_is_published_whatever_the_umask() {
     let scratch = Scratch::new();
     scratch.skill("tasks", "Sort them.");

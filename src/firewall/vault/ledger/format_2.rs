@@ -4,7 +4,8 @@
 //! them only afterwards, so a crash at any point loses nothing. A reader changes nothing: it copies
 //! them into temporary tables of the same names, which every query then finds.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -51,6 +52,8 @@ impl Ledger {
     /// The caller has begun a transaction. A new ledger takes this step too, since the files may
     /// have outlived a ledger that was lost.
     pub(in crate::firewall::vault) fn upgrade(&self, layout: &Layout) -> Result<()> {
+        // Approvals quote their skills, so the ledger becomes as private as the files were.
+        fs::set_permissions(layout.ledger_file(), Permissions::from_mode(0o600))?;
         self.create_tables("main", &records::TABLES)?;
         self.import(layout)?;
         self.set_fact(Fact::CleanupDue, Some(&[]))?;
