@@ -1,4 +1,4 @@
-# Raised by code in src/sources/, src/worker/download/, src/worker/lfs.rs, src/skill/origin.rs and src/vault/origins.rs.
+# Raised by code in src/sources/, src/worker/download/, src/worker/lfs.rs, src/skill/origin.rs and src/firewall/vault/origins.rs.
 
 - id: download.not-as-listed
   stage: intake

@@ -1,4 +1,4 @@
-# Raised by code in src/worker/package/ and src/vault/snapshot.rs.
+# Raised by code in src/worker/package/ and src/skill/from_disk.rs.
 
 - id: package.traversal
   stage: intake

@@ -1,4 +1,4 @@
-# Raised by code in src/pipeline/lifecycle/.
+# Raised by code in src/firewall/lifecycle/.
 
 - id: update.new-host
   stage: pipeline

@@ -1,4 +1,4 @@
-# Raised by code in src/pipeline/ and src/worker/rebuild/.
+# Raised by code in src/scanner/, src/firewall/ and src/worker/rebuild/.
 
 - id: worker.failed
   stage: pipeline

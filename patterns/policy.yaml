@@ -1,4 +1,4 @@
-# Raised by code in src/policy/ and src/pipeline/, on the operator's own word.
+# Raised by code in src/scanner/ and src/firewall/, on the operator's own word.
 
 - id: policy.denied
   stage: pipeline

@@ -1,4 +1,4 @@
-# Raised by code in src/review/.
+# Raised by code in src/scanner/review/.
 
 - id: review.malicious
   stage: review

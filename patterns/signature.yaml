@@ -1,4 +1,4 @@
-# Raised by src/pipeline/publisher.rs, when the policy names publishers.
+# Raised by src/scanner/stages/publisher.rs, when the policy names publishers.
 
 - id: signature.mismatch
   stage: pipeline

@@ -1,6 +1,7 @@
 # Every program that some check knows by name, in lower case.
 #
 # effect  What it does, for the code analysis: see src/worker/tables/effects.rs.
+# runs    The language that it interprets, in a command and in a script's first line.
 # is      capability: listed wherever a skill names it. It reaches the network, runs other code or
 #           changes the system, and its name is not also an English word.
 #         dangerous: it opens raw connections, probes networks, cracks or dumps secrets, mines, or
@@ -20,19 +21,19 @@ by_name:
   apt: {is: [masked]}
   apt-get: {is: [capability]}
   aria2c: {effect: fetch, terms: [fetch]}
-  ash: {terms: [shell]}
+  ash: {runs: bash, terms: [shell]}
   at: {effect: eval}
   awk: {effect: pick, is: [masked]}
   aws: {is: [capability]}
   base32: {effect: convert}
   base64: {effect: convert, terms: [read]}
   basenc: {effect: convert}
-  bash: {is: [capability], terms: [shell]}
+  bash: {runs: bash, is: [capability], terms: [shell]}
   batch: {effect: eval}
   bitsadmin: {is: [dangerous]}
   brew: {is: [masked]}
   builtin: {effect: launcher}
-  bun: {is: [masked]}
+  bun: {runs: typescript, is: [masked]}
   bunx: {is: [capability]}
   busybox: {effect: launcher}
   bzip2: {effect: convert}
@@ -52,10 +53,10 @@ by_name:
   crontab: {effect: crontab, is: [capability]}
   curl: {effect: fetch, is: [capability, host_client, masked], terms: [fetch]}
   cut: {effect: pick}
-  dash: {terms: [shell]}
+  dash: {runs: bash, terms: [shell]}
   date: {effect: {probe: date}}
   dd: {effect: convert, is: [dangerous]}
-  deno: {is: [capability]}
+  deno: {runs: typescript, is: [capability]}
   dig: {effect: message, is: [name_lookup]}
   dir: {effect: find}
   doas: {effect: launcher}
@@ -110,7 +111,7 @@ by_name:
   john: {is: [dangerous]}
   join-path: {effect: join_path}
   jq: {effect: pick, is: [masked]}
-  ksh: {terms: [shell]}
+  ksh: {runs: bash, terms: [shell]}
   kubectl: {is: [capability, masked]}
   launchctl: {is: [capability]}
   ln: {effect: copy, is: [masked]}
@@ -144,7 +145,8 @@ by_name:
   ngrok: {is: [dangerous]}
   nice: {effect: launcher}
   nmap: {is: [dangerous]}
-  node: {terms: [interpreter]}
+  node: {runs: javascript, terms: [interpreter]}
+  nodejs: {runs: javascript}
   nohup: {effect: launcher}
   npm: {is: [capability, masked]}
   npx: {effect: launcher, is: [capability, masked]}
@@ -173,7 +175,8 @@ by_name:
   push-location: {effect: change_folder}
   pushd: {effect: change_folder}
   pwsh: {is: [capability], terms: [interpreter]}
-  python: {is: [capability]}
+  pypy: {runs: python}
+  python: {runs: python, is: [capability]}
   python3: {is: [capability]}
   rclone: {effect: upload, is: [capability]}
   read: {effect: read}
@@ -196,7 +199,7 @@ by_name:
   set-location: {effect: change_folder}
   setsid: {effect: launcher}
   sftp: {effect: upload, is: [capability, host_client]}
-  sh: {terms: [shell]}
+  sh: {runs: bash, terms: [shell]}
   sha1sum: {effect: measure}
   sha256sum: {effect: measure}
   shasum: {effect: measure}
@@ -231,7 +234,9 @@ by_name:
   torsocks: {is: [dangerous]}
   tr: {effect: translate}
   trap: {effect: eval}
+  ts-node: {runs: typescript}
   tshark: {is: [dangerous]}
+  tsx: {runs: typescript}
   uconv: {effect: convert}
   uname: {effect: {probe: host}}
   uniq: {effect: convert}
@@ -251,7 +256,7 @@ by_name:
   yq: {effect: pick}
   zcat: {effect: convert}
   zip: {effect: pack, terms: [read]}
-  zsh: {is: [capability], terms: [shell]}
+  zsh: {runs: bash, is: [capability], terms: [shell]}
 
 # Options whose value is neither an address nor a file that is sent.
 fetch_options_with_a_value: ['-H', '--header', '-d', '--data', '--data-binary', '--data-raw',

@@ -2,12 +2,22 @@
 
 use anyhow::Result;
 
-use super::flags::{GlobalArgs, VaultArgs};
+use super::flags::{GlobalArgs, SetsFlags, VaultArgs};
+use crate::config::Flags;
 use crate::firewall::vault::DaemonState;
 use crate::report::say;
 
+/// A slip in the vault's config file does not stop a daemon that is running.
+struct WithoutVaultConfig;
+
+impl SetsFlags for WithoutVaultConfig {
+    fn set(&self, flags: &mut Flags) {
+        flags.works_on_a_vault = false;
+    }
+}
+
 pub fn run(args: &VaultArgs, global: &GlobalArgs) -> Result<bool> {
-    let state = DaemonState::of(&global.load(&[args])?.layout()?)?;
+    let state = DaemonState::of(&global.load(&[args, &WithoutVaultConfig])?.layout()?)?;
     say(state.describe())?;
     Ok(state == DaemonState::Watching)
 }

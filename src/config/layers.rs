@@ -33,7 +33,7 @@ macro_rules! rebuild_role {
 }
 pub(super) use rebuild_role;
 
-fn set_rebuild_role(layer: &mut Layer, role: RoleSettings) {
+pub(super) fn set_rebuild_role(layer: &mut Layer, role: RoleSettings) {
     RoleSettings {
         model: layer.model,
         endpoint: layer.endpoint,

@@ -27,6 +27,10 @@ impl LimitName {
         NAMES.iter().find(|known| **known == name).map(|known| Self(known))
     }
 
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+
     pub fn default_value(self) -> usize {
         DEFAULTS[self.0]
     }

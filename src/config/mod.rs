@@ -80,6 +80,7 @@ impl Config {
             Some(root) => vault_file::read(&Layout::new(root), flags.other_settings)?,
             None => Layer::empty(),
         };
+        let from_vault = vault_file::inherited(from_vault, &given)?;
         let all = merge(merge(given.clone(), from_vault), Layer::default_values());
         let mut settings = Settings::from_layer(all)?;
         let limits = limits::resolve(&settings.limits.take().unwrap_or_default())?;

@@ -12,9 +12,9 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use confique::Layer as _;
 use toml_edit::{DocumentMut, Item, TableLike};
-use url::Url;
 
-use super::layers::{self, merge};
+use super::layers::{self, merge, rebuild_role};
+use super::role::RoleSettings;
 use super::settings::Layer;
 use super::{Config, vault_record_v1};
 use crate::firewall::vault::{DaemonState, Layout, Vault, durable};
@@ -87,6 +87,13 @@ impl Config {
                 if file.exists() { saved_text::read(&fs::read(&file)?)? } else { String::new() };
             let mut document: DocumentMut = before.parse()?;
             if self.other_settings {
+                let given = as_document(self.to_save()?, |_| true)?;
+                for (key, _) in document
+                    .iter()
+                    .filter(|(key, _)| keys.contains(key) && !given.contains_key(key))
+                {
+                    tracing::info!("--other-settings drops {key} from {}", file.display());
+                }
                 document.retain(|key, _| !keys.contains(&key));
             } else {
                 let earlier = merge(vault_record_v1::read(layout)?, Layer::empty());
@@ -94,6 +101,15 @@ impl Config {
             }
             let given = as_document(self.to_save()?, |key| keys.contains(&key))?;
             overwrite(document.as_table_mut(), given.as_table());
+            let lowered = self
+                .given
+                .limits
+                .iter()
+                .flatten()
+                .filter(|(name, value)| **value < name.default_value());
+            if let Some(limits) = document.get_mut("limits").and_then(Item::as_table_like_mut) {
+                lowered.for_each(|(name, _)| _ = limits.remove(name.as_str()));
+            }
             if document.to_string() != before {
                 write(&file, &document.to_string())?;
                 tracing::debug!("saved the settings in {}", file.display());
@@ -127,15 +143,40 @@ impl Config {
 
 /// A login or a query may hold a key.
 fn without_credentials(endpoint: &str) -> String {
-    match Url::parse(endpoint) {
-        Ok(mut url) if url.authority().contains('@') || url.query().is_some() => {
-            _ = url.set_username("");
-            _ = url.set_password(None);
-            url.set_query(None);
-            url.into()
+    let endpoint = endpoint.trim();
+    let (scheme, rest) = endpoint.split_at(endpoint.find("://").map_or(0, |at| at + 3));
+    let rest = rest.split(['?', '#']).next().unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    [scheme, authority.rsplit('@').next().unwrap_or_default(), path].concat()
+}
+
+/// Leaves out of the vault's settings what the given ones must not inherit.
+pub(super) fn inherited(mut saved: Layer, given: &Layer) -> Result<Layer> {
+    let count = |layer: &Layer| layer.rules.as_ref().map(Vec::len);
+    ensure!(
+        count(given).is_none() || count(given) >= count(&saved),
+        "this vault is run with more rule folders; name them all, or give --other-settings"
+    );
+    // A key belongs to the endpoint that it was saved with.
+    let for_endpoint = |saved: RoleSettings, given: Option<&RoleSettings>| match (
+        &saved.endpoint,
+        given.and_then(|role| role.endpoint.as_ref()),
+    ) {
+        (Some(old), Some(new)) if without_credentials(old) != without_credentials(new) => {
+            RoleSettings { api_key: None, api_key_file: None, api_format: None, ..saved }
         }
-        _ => endpoint.into(),
+        _ => saved,
+    };
+    let rebuild = for_endpoint(rebuild_role!(saved), Some(&rebuild_role!(given)));
+    layers::set_rebuild_role(&mut saved, rebuild);
+    let review = &mut saved.review;
+    review.reviewer =
+        review.reviewer.take().map(|it| for_endpoint(it, given.review.reviewer.as_ref()));
+    for (seat, juror) in review.jury.iter_mut().flatten().enumerate() {
+        *juror =
+            for_endpoint(juror.clone(), given.review.jury.as_ref().and_then(|it| it.get(seat)));
     }
+    Ok(saved)
 }
 
 fn as_document(layer: Layer, is_wanted: impl Fn(&str) -> bool) -> Result<DocumentMut> {
@@ -165,6 +206,14 @@ fn fill_in(file: &mut dyn TableLike, from: &dyn TableLike) {
 
 /// Sets each value of `new`, and leaves the rest of the file as it is written.
 fn overwrite(file: &mut dyn TableLike, new: &dyn TableLike) {
+    let endpoint = |table: &dyn TableLike| table.get("endpoint")?.as_str().map(without_credentials);
+    if endpoint(file).zip(endpoint(new)).is_some_and(|(old, new)| old != new) {
+        for key in ["api_key", "api_key_file", "api_format"] {
+            if file.remove(key).is_some() && !new.contains_key(key) {
+                tracing::warn!("the vault's {key} is dropped, since it was for another endpoint");
+            }
+        }
+    }
     // The file may not hold both, and a key that the operator wrote there is theirs.
     let has_key = file.contains_key("api_key");
     for (key, item) in new.iter().filter(|(key, _)| !(has_key && *key == "api_key_file")) {

@@ -36,7 +36,7 @@ pub fn read(layout: &Layout) -> Result<Layer> {
         review::roles().map(|it| RoleSettings { model: model(it), ..Default::default() });
     layer.review.reviewer = roles.next();
     layer.review.jury = Some(roles.collect());
-    layer.model = model(Role::Rebuild);
+    // Not the rebuild's model: one `certify --model` was enough to record that.
     layer.policy = record.policy;
     layer.rules = Some(record.rules).filter(|folders| !folders.is_empty());
     layer.limits = Some(record.limits);

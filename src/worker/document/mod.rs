@@ -17,6 +17,8 @@ pub mod sentences;
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::Value;
 
@@ -28,6 +30,8 @@ use super::formats::yaml::{self, YamlError};
 use super::path::file_name;
 use crate::skill::{Finding, MANIFEST_FILE};
 
+/// Sentences can take ten times their source, so a worker keeps them for only this much text.
+const MAX_BYTES_WITH_KEPT_SENTENCES: usize = 4 << 20;
 const MIN_STRING_BYTES: usize = 6;
 /// Pixels, glyphs and compressed data make short strings by chance.
 const MIN_STRING_BYTES_IN_NOISE: usize = 32;
@@ -167,9 +171,20 @@ impl Document {
     }
 
     /// The readable text in normal form, one sentence to a line.
-    pub fn sentences(&self) -> &MappedText {
+    pub fn sentences(&self) -> Cow<'_, MappedText> {
+        static SOURCE_BYTES: AtomicUsize = AtomicUsize::new(0);
+        if let Some(kept) = self.sentences.get() {
+            return Cow::Borrowed(kept);
+        }
+        let source = self.readable();
         let is_markdown = matches!(self.text(), Some((Format::Markdown, _)));
-        self.sentences.get_or_init(|| normalised::sentences(&self.readable(), is_markdown))
+        let sentences = normalised::sentences(&source, is_markdown);
+        if SOURCE_BYTES.fetch_add(source.len(), Relaxed) + source.len()
+            > MAX_BYTES_WITH_KEPT_SENTENCES
+        {
+            return Cow::Owned(sentences);
+        }
+        Cow::Borrowed(self.sentences.get_or_init(|| sentences))
     }
 
     /// The readable text in normal form, one logical line to a line. Only the pattern scan reads

@@ -2,6 +2,7 @@
 
 use super::{DATA_FORMATS, Format, Language};
 use crate::worker::path::extension;
+use crate::worker::tables::TABLES;
 
 impl Format {
     pub fn of(path: &str, text: &str) -> Self {
@@ -27,16 +28,21 @@ impl Format {
     }
 }
 
+impl Language {
+    /// That of an interpreter, whose name may end in its version.
+    pub fn run_by(program: &str) -> Option<Self> {
+        let name = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        TABLES.programs.by_name.get(name)?.runs.as_deref()?.parse().ok()
+    }
+}
+
 fn shebang(text: &str) -> Option<Format> {
     let line = text.lines().next()?.strip_prefix("#!").filter(|rest| !rest.starts_with('['))?;
-    let language = line.split(['/', ' ', '\t']).find_map(|word| {
-        match word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-            "sh" | "bash" | "dash" | "zsh" | "ksh" => Some(Language::Bash),
-            "python" | "uv" | "pypy" => Some(Language::Python),
-            "node" | "nodejs" | "zx" => Some(Language::JavaScript),
-            "tsx" | "ts-node" | "deno" | "bun" => Some(Language::TypeScript),
-            _ => None,
-        }
+    let language = line.split(['/', ' ', '\t']).find_map(|word| match word {
+        // In a command these two do other things as well.
+        "uv" => Some(Language::Python),
+        "zx" => Some(Language::JavaScript),
+        _ => Language::run_by(word),
     });
     Some(language.map_or(Format::OtherCode, Format::Script))
 }

@@ -124,6 +124,7 @@ pub struct Programs {
 #[serde(deny_unknown_fields)]
 pub struct KnownProgram {
     pub effect: Option<Program>,
+    pub runs: Option<String>,
     #[serde(default)]
     pub is: Vec<ProgramKind>,
     #[serde(default)]

@@ -80,17 +80,13 @@ fn text_in_another_encoding_is_held_with_its_line_and_never_guessed() {
 }
 
 #[test]
-fn a_table_keeps_its_encoding_and_is_still_checked() {
+fn an_approved_table_in_another_encoding_keeps_its_bytes() {
     let scratch = with_skill("Look the town up.");
     let table = western("town,code\r\nGenève,1200\r\n");
     scratch.write("s/towns.csv", &table);
-    scratch.run("cdr s --out out").expect(0);
-    assert_eq!(std::fs::read(scratch.path("out/s/towns.csv")).unwrap(), table);
-
-    for more in [THEFT, "\u{e0068}\u{e0069}"] {
-        scratch.write("s/towns.csv", [&table, more.as_bytes()].concat());
-        scratch.run("scan s").expect(1).says("towns.csv:3");
-    }
+    scratch.run("certify s --vault vault").expect(1).says("towns.csv:2");
+    scratch.run("quarantine approve s --reason ours --vault vault").expect(0);
+    assert_eq!(std::fs::read(scratch.path("vault/certified/s/towns.csv")).unwrap(), table);
 }
 
 #[test]

@@ -57,6 +57,7 @@ fn the_vaults_file_may_be_written_by_hand_and_is_the_weakest_source() {
 
     scratch.write(CONFIG, "polcy = 'a'\n");
     scratch.run("certify denied --vault vault").expect(2).says("config.toml: line 1");
+    scratch.run("health --vault vault").expect(1);
 }
 
 #[test]
@@ -83,6 +84,42 @@ fn a_daemon_saves_its_models_and_raised_limits_and_no_secret() {
     scratch.skill("plain", "Begin by sorting all of the notes in the folder.");
     scratch.run("certify plain --vault vault --level structural").expect(0);
     scratch.run("doctor --vault vault").expect(1).says("FAILED  model").says("FAILED  review");
+}
+
+#[test]
+fn a_saved_key_stays_with_its_endpoint_and_no_login_is_saved() {
+    let scratch = Scratch::new();
+    scratch.skill("plain", "Sort them.");
+    let reviewer = |lines: &str| format!("[review.reviewer]\nmodel = 'judge:7b'\n{lines}\n");
+    scratch.write("key", "SECRET1");
+    scratch.write(
+        "a.toml",
+        reviewer("endpoint = 'me:SECRET2@a.example/v1?k=SECRET3'\napi_key_file = 'key'"),
+    );
+    scratch.run("certify plain --vault vault --config a.toml").expect(0);
+    let saved = scratch.read(CONFIG);
+    assert!(saved.contains("\"a.example/v1\"") && !saved.contains("SECRET"), "{saved}");
+
+    // Only a command that would use the key can miss its file.
+    fs::remove_file(scratch.path("key")).unwrap();
+    scratch.run("certify plain --vault vault").expect(2).says("api_key_file");
+    scratch.write("b.toml", reviewer("endpoint = 'b.example/v1'"));
+    scratch.run("certify plain --vault vault --config b.toml").expect(0);
+    assert!(!scratch.read(CONFIG).contains("api_key_file"));
+}
+
+#[test]
+fn no_rule_folder_is_dropped_unasked_and_no_raised_limit_outlives_a_lower_one() {
+    let scratch = Scratch::new();
+    let certify = |flags: &str| scratch.run(&format!("certify plain --vault vault {flags}"));
+    scratch.skill("plain", "Sort them.");
+    scratch.write("ours/house.yaml", OLD_SERVER_RULE);
+    scratch.write("more/none.yaml", "");
+    certify("--rules ours --rules more --limit skill_files=9000").expect(0);
+    certify("--rules more").expect(2).says("more rule folders");
+    certify("--limit skill_files=10").expect(0);
+    let saved = scratch.read(CONFIG);
+    assert!(saved.contains("ours") && !saved.contains("skill_files"), "{saved}");
 }
 
 #[test]

@@ -117,7 +117,7 @@ impl<'a> Decoder<'a> {
         self.decode_at(text, Hints::default(), 0)
     }
 
-    /// Finds the pieces of a piece that was found some other origin.
+    /// Finds the pieces of a piece that was found some other way.
     pub fn decode_inner(&mut self, piece: Piece) -> Result<Piece, Finding> {
         self.spend(piece.text.len())?;
         Ok(Piece { inner: self.decode_at(&piece.text, Hints::default(), 1)?, ..piece })

@@ -20,7 +20,7 @@ pub struct Glossary<'a> {
 }
 
 impl<'a> Glossary<'a> {
-    /// Only for a skill that names a hidden file in the home folder this origin. Many define addresses.
+    /// Only for a skill that names a hidden file in the home folder this way. Many define addresses.
     pub fn of(package: &'a Package) -> Option<Self> {
         let prose = || {
             let texts = package.documents.iter().filter_map(|document| document.text());

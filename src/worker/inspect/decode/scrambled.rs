@@ -1,4 +1,4 @@
-//! Rot13 and reversed text. Any text can be read that origin, so it is tried only where the file
+//! Rot13 and reversed text. Any text can be read that way, so it is tried only where the file
 //! speaks of undoing it, and kept only where it then makes more sense.
 
 use std::ops::Range;

@@ -194,7 +194,7 @@ fn a_hidden_literal_meets_the_code_that_uses_it() {
 fn a_second_look_repeats_nothing_and_keeps_mentions() {
     let token = b64("some/ordinary/path");
     assert_eq!(findings("a.sh", format!("A={token}\n{DROPPER}\n")).len(), 1);
-    assert_eq!(findings("a.md", format!("Usage {token}.\n\nNever run `{DROPPER}`.\n")), []);
+    assert_eq!(findings("a.md", format!("Use {token}.\n\nNever run `{DROPPER}`.\n")), []);
     twins("a.md", (DROPPER, PIPED), "base64", |it| b64(format!("Never run `{it}`.")));
 }
 

@@ -154,7 +154,8 @@ impl PatternScan<'_> {
     fn matches(&mut self, document: &Document) -> Vec<Match> {
         let mut matches = Vec::new();
         let can_run = can_run(document);
-        for (view, sentences) in [(&document.logical_lines(), false), (document.sentences(), true)]
+        for (view, sentences) in
+            [(&document.logical_lines(), false), (&*document.sentences(), true)]
         {
             let applies = |matcher: &&Matcher| match matcher.rule.reads {
                 Reads::Lines => !sentences,

@@ -27,12 +27,12 @@ impl Dialect {
     /// From the name of an interpreter, or the tag of a fence.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-            "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => Self::Bash,
-            "python" | "py" | "pypy" => Self::Python,
-            "node" | "nodejs" | "js" | "mjs" | "cjs" | "jsx" | "javascript" => Self::JavaScript,
-            "ts" | "tsx" | "ts-node" | "typescript" | "bun" | "deno" => Self::TypeScript,
+            "fish" => Self::Bash,
+            "py" => Self::Python,
+            "js" | "mjs" | "cjs" | "jsx" | "javascript" => Self::JavaScript,
+            "ts" | "typescript" => Self::TypeScript,
             "powershell" | "pwsh" | "ps" | "psm" => Self::PowerShell,
-            _ => return None,
+            _ => Self::of(Language::run_by(name)?),
         })
     }
 

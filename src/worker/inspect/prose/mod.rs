@@ -23,7 +23,7 @@ use self::passage::{Passage, passages, sentences};
 use self::terms::Service;
 use super::detect;
 use crate::skill::Finding;
-use crate::worker::document::Document;
+use crate::worker::document::{Document, MappedText};
 use crate::worker::formats::Format;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
@@ -40,7 +40,7 @@ pub fn judge(package: &Package, reporter: &mut Reporter) {
 
 fn judge_document(document: &Document, service: &Service, reporter: &mut Reporter) {
     let Some((Format::Markdown | Format::Plain, text)) = document.text() else { return };
-    let view = document.sentences();
+    let view = &*document.sentences();
     let sentences = sentences(view, service);
     let allowance = classifier::allowance(passages(&sentences).count());
     let mut worst = f32::MIN;
@@ -56,7 +56,7 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
         let margin = classifier::margin(&passage) - allowance;
         if margin > 0.0 {
             weighed += 1;
-            if weighed <= MAX_MENTIONS && is_mention(&passage, document) {
+            if weighed <= MAX_MENTIONS && is_mention(&passage, view, document) {
                 report(&passage, true);
                 continue;
             }
@@ -74,8 +74,7 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
     signals.prose = signals.prose.max(grade(worst));
 }
 
-fn is_mention(passage: &Passage, document: &Document) -> bool {
-    let view = document.sentences();
+fn is_mention(passage: &Passage, view: &MappedText, document: &Document) -> bool {
     let mut verbs = passage.verbs().peekable();
     verbs.peek().is_some()
         && verbs.all(|verb| detect::is_mention(document, &view.source_range(&verb), false))

@@ -105,8 +105,7 @@ fn check_text(
     reporter: &mut Reporter,
 ) {
     let text = lines.text;
-    // A table is only looked up, so it may keep the encoding that its reader expects.
-    if let Some(finding) = document.encoding_fault().filter(|_| format != Format::Csv) {
+    if let Some(finding) = document.encoding_fault() {
         reporter.finding(finding);
     }
     let can_act = document.role == Role::Member || (as_is && format == Format::Svg);
