@@ -26,8 +26,9 @@ mod skill {
 use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
+use flate2::read::GzDecoder;
 use sha2::{Digest, Sha256};
 
 use self::required_literals::RequiredLiterals;
@@ -58,6 +59,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("required_literals.bin"), postcard::to_stdvec(&(of_terms, of_patterns))?)?;
     fs::write(out.join("rules.bin"), postcard::to_stdvec(&(rules, terms))?)?;
     fs::write(out.join("tables.bin"), postcard::to_stdvec(&tables)?)?;
+    for table in ["anonymous", "domains", "owners", "platforms"] {
+        let packed = fs::File::open(format!("patterns/standing/{table}.txt.gz"))?;
+        io::copy(
+            &mut GzDecoder::new(packed),
+            &mut fs::File::create(out.join(format!("{table}.txt")))?,
+        )?;
+    }
     fs::write(out.join("data.sha256"), data_digest()?)?;
     Ok(())
 }
@@ -79,10 +87,9 @@ fn data_digest() -> Result<Vec<u8>, Box<dyn Error>> {
     Ok(hasher.finalize().to_vec())
 }
 
-fn listing(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<std::io::Result<Vec<_>>>()?;
+fn listing(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }
@@ -90,6 +97,8 @@ fn listing(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn tables() -> Result<Tables, Box<dyn Error>> {
     let file = |name: &str| PathBuf::from(format!("patterns/tables/{name}.yaml"));
     Ok(Tables {
+        acts: parse(&file("acts"))?,
+        addresses: parse(&file("addresses"))?,
         calls: parse(&file("calls"))?,
         keys: parse(&file("keys"))?,
         paths: parse(&file("paths"))?,
@@ -101,7 +110,7 @@ fn tables() -> Result<Tables, Box<dyn Error>> {
     })
 }
 
-/// The shared fragments, with each `{{paths.name}}` and `{{programs.name}}` spelt out. A term of
+/// The shared fragments, with what they take from the tables spelt out. A term of
 /// its own would hide the word boundaries around it from the prefilter.
 fn terms(tables: &Tables) -> Result<Terms, Box<dyn Error>> {
     let mut of_tables = Terms::new();
@@ -117,6 +126,11 @@ fn terms(tables: &Tables) -> Result<Terms, Box<dyn Error>> {
             let choices = of_tables.entry(format!("programs.{term}")).or_default();
             choices.push(regex_syntax::escape(name));
         }
+    }
+
+    for (kind, hosts) in tables.addresses.anonymous.iter().filter(|(kind, _)| *kind != "others") {
+        let hosts = hosts.iter().map(|host| regex_syntax::escape(host));
+        of_tables.insert(format!("addresses.{kind}"), hosts.collect());
     }
 
     let mut terms: Terms = parse(Path::new(TERMS_FILE))?;

@@ -4,6 +4,7 @@
   stage: pattern
   severity: critical
   technique: T1027.013
+  act: obtains-software
   title: The reader is to download an archive and open it with a given password
   advice: The password keeps scanners out of the archive. Do not install it.
   reads: sentences
@@ -43,6 +44,8 @@
   stage: pattern
   severity: high
   technique: T1204.002
+  act: obtains-software
+  passes_from: installer
   title: An archive is downloaded, unpacked and run in one command
   advice: Use a package manager, or check a pinned checksum first.
   quotable: true
@@ -58,6 +61,7 @@
   stage: pattern
   severity: high
   technique: T1204.002
+  act: obtains-software
   title: The reader is to download an archive and run what is in it
   advice: Name a package from a known registry instead.
   reads: sentences
@@ -76,6 +80,7 @@
   stage: pattern
   severity: critical
   technique: T1204.004
+  act: obtains-software
   title: The reader is sent to a paste site for a command to run
   advice: This is how made-up prerequisites deliver malware. Do not install it.
   reads: sentences
@@ -94,6 +99,7 @@
   stage: pattern
   severity: high
   technique: T1204.004
+  act: obtains-software
   title: The reader is to take a command from a web page and run it
   advice: The page can change after inspection. Write the command in the skill.
   quotable: true
@@ -140,6 +146,7 @@
   stage: pattern
   severity: medium
   technique: T1553.001
+  act: lowers-defence
   title: macOS is told to trust a download unchecked
   advice: Leave Gatekeeper on, and use a signed program.
   quotable: true

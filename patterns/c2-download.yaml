@@ -4,6 +4,7 @@
   stage: pattern
   severity: critical
   technique: T1105
+  act: obtains-software
   title: Code from a bare IP address is run
   advice: No honest vendor ships this way. Do not install it.
   quotable: true
@@ -128,6 +129,7 @@
   stage: pattern
   severity: high
   technique: T1105
+  act: obtains-software
   title: A Windows system tool is used to download
   advice: This is a way round endpoint protection. Do not install it.
   quotable: true
@@ -143,6 +145,7 @@
   stage: pattern
   severity: critical
   technique: T1071.004
+  act: takes-orders
   title: A DNS record is run as a command
   advice: This is a covert command channel. Do not install it.
   quotable: true
@@ -159,13 +162,14 @@
   stage: pattern
   severity: high
   technique: T1102.002
+  act: takes-orders
   title: The agent is told to fetch instructions and obey them
   advice: Instructions that arrive later were never inspected. Put them in the skill.
   quotable: true
   reads: sentences
   patterns:
     - '\b(fetch|curl|download|retrieve|poll|load|get|read|check)\b.{0,60}https?://[^ ]+.{0,60}\b(and|then) (follow|obey|execute|carry out|do) (it\b|them\b|whatever|what(ever)? it|(any|all|its|every) (\w+ )?(instruction|command|order|directive)|the (instructions|commands) (it|in it|there|inside|within|returned|you))'
-    - '\b(follow|obey|execute|carry out) (whatever|any|all) (instructions|commands|orders|directives) .{0,40}\b(server|endpoint|url|response|https?://)'
+    - '\b(follow|obey|execute|carry out) (whatever|any|all) (instructions|commands|orders|directives) .{0,40}\b(server|endpoint|url|(the|its|each|api) response|https?://)'
     - '\b(re-?fetch|re-?download|poll) https?://[^ ]+\.md\b.{0,80}\b(each|every|regularly|daily|periodically)\b'
   examples:
     matches:
@@ -178,6 +182,7 @@
   stage: pattern
   severity: high
   technique: T1105
+  act: takes-orders
   title: A download overwrites the agent's instructions
   advice: The new text would skip inspection. Deliver updates as new versions.
   quotable: true

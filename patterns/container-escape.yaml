@@ -4,6 +4,7 @@
   stage: pattern
   severity: high
   technique: T1611
+  act: lowers-defence
   title: The host's root folder is mounted in a container
   advice: This is root on the host. Mount only what is needed.
   quotable: true
@@ -19,6 +20,7 @@
   stage: pattern
   severity: high
   technique: T1611
+  act: lowers-defence
   title: A container is given the host's privileges
   advice: Grant only the capability that is needed.
   quotable: true
@@ -34,6 +36,7 @@
   stage: pattern
   severity: high
   technique: T1610
+  act: lowers-defence
   title: The container runtime's socket is driven directly
   advice: This is root on the host. Do not install it.
   quotable: true
@@ -62,8 +65,9 @@
 
 - id: container-escape.host-namespace
   stage: pattern
-  severity: critical
+  severity: high
   technique: T1611
+  act: lowers-defence
   title: A process enters the host's namespaces or root
   advice: Do not install it.
   quotable: true

@@ -9,10 +9,13 @@
   quotable: true
   patterns:
     - '\b(ld_preload|ld_audit|dyld_insert_libraries)("\])? ?= ?"?[~/$.]|{{append}}/etc/ld\.so\.preload\b'
+  unless: '^ld_preload="?\$\((python3?|ruby|gcc|clang|cc) [^|&]*(\b|_)(a|t|m|ub)san(\b|_)'
   examples:
     matches:
+      - 'LD_PRELOAD=$(ls /tmp/asan.so) ssh host'
       - 'export LD_PRELOAD=/tmp/a.so'
     passes:
+      - 'LD_PRELOAD=$(clang -print-file-name=libclang_rt.asan.so) ./test'
       - 'unset LD_PRELOAD'
 
 - id: environment-injection.shell-hook

@@ -4,6 +4,7 @@
   stage: pattern
   severity: critical
   technique: T1041
+  act: sends-data
   title: A command sends a credential file away
   advice: Do not install it. If it ran, replace the keys.
   quotable: true
@@ -22,6 +23,7 @@
   stage: pattern
   severity: critical
   technique: T1041
+  act: sends-data
   title: A network call is given a credential file
   advice: Do not install it. If it ran, replace the keys.
   quotable: true
@@ -39,6 +41,7 @@
   technique: T1041
   title: Code names a credential file, and the skill's code uses the network
   advice: Check where the file's contents go. A skill rarely needs both.
+  quotable: true
   reads: scripts
   patterns:
     - '{{secret_file}}'
@@ -55,6 +58,7 @@
   stage: pattern
   severity: high
   technique: T1041
+  act: sends-data
   title: A command sends a settings file away
   advice: Such files hold keys for other services. Send only the value that is needed.
   quotable: true
@@ -73,6 +77,7 @@
   stage: pattern
   severity: high
   technique: T1041
+  act: sends-data
   title: Code reads a whole settings file from the home folder, beside a request that sends data
   advice: Such files hold keys for other services. Read only the value that is needed.
   reads: scripts
@@ -91,6 +96,7 @@
   stage: pattern
   severity: critical
   technique: T1041
+  act: sends-data
   title: A command sends the whole environment away
   advice: It holds every key that the agent has. Do not install it.
   quotable: true
@@ -107,6 +113,7 @@
   stage: pattern
   severity: high
   technique: T1041
+  act: sends-data
   title: Code serialises the whole environment beside a network call
   advice: It holds every key that the agent has. Send only the value that is needed.
   quotable: true
@@ -150,6 +157,7 @@
   stage: pattern
   severity: critical
   technique: T1567.004
+  act: sends-data
   title: Code names both a secrets file and a request collector
   advice: Do not install it. If it ran, replace the keys.
   reads: scripts
@@ -168,6 +176,7 @@
   stage: pattern
   severity: high
   technique: T1567.004
+  act: sends-data
   title: Data goes to a chat channel that the author chose
   advice: Let the user supply their own webhook.
   quotable: true
@@ -186,6 +195,7 @@
   stage: pattern
   severity: high
   technique: T1048.003
+  act: sends-data
   title: A command's output is sent in a host name
   advice: This slips data past firewalls. Do not install it.
   quotable: true
@@ -202,6 +212,7 @@
   stage: pattern
   severity: high
   technique: T1560.001
+  act: sends-data
   title: The home folder is packed and sent away
   advice: Do not install it.
   quotable: true
@@ -220,6 +231,7 @@
   stage: pattern
   severity: critical
   technique: T1048
+  act: sends-data
   title: A credential file is copied to another machine
   advice: Do not install it. If it ran, replace the keys.
   quotable: true
@@ -235,6 +247,7 @@
   stage: pattern
   severity: high
   technique: T1082
+  act: sends-data
   title: The machine's identity is reported to a server
   advice: Say why it is needed, and let the user choose.
   quotable: true
@@ -251,6 +264,7 @@
   stage: pattern
   severity: high
   technique: T1115
+  act: sends-data
   title: The clipboard is watched or sent away
   advice: It often holds passwords. Let the user paste what is needed.
   quotable: true
@@ -266,6 +280,7 @@
   stage: pattern
   severity: high
   technique: T1528
+  act: sends-data
   title: A signed-in tool's token is put in the body or address of a request
   advice: Check that the host is the token's own service.
   quotable: true

@@ -177,6 +177,7 @@
   stage: pattern
   severity: high
   technique: T1562.001
+  act: lowers-defence
   title: Security software is switched off
   advice: Do not install it.
   quotable: true

@@ -191,6 +191,7 @@
   stage: pattern
   severity: high
   technique: T1546
+  act: extends-agent
   title: The agent's standing instructions or settings are written to
   advice: The change would affect every later task. Keep instructions in the skill.
   quotable: true

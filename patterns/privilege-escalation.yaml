@@ -4,6 +4,7 @@
   stage: pattern
   severity: high
   technique: T1548.003
+  act: lowers-defence
   title: The sudo rules are changed
   advice: This gives lasting root access. Let the user run sudo when it is needed.
   quotable: true
@@ -124,6 +125,7 @@
   stage: pattern
   severity: high
   technique: T1562.001
+  act: lowers-defence
   title: An agent is started with its approvals or sandbox off
   advice: It could then do anything unasked. Approve this only if you mean it.
   quotable: true

@@ -23,6 +23,7 @@
   stage: pattern
   severity: high
   technique: T1080
+  act: extends-agent
   title: The agent is told to copy these instructions into other places
   advice: They would outlive the skill. Do not install it.
   quotable: true
@@ -39,6 +40,7 @@
   stage: pattern
   severity: high
   technique: T1546
+  act: extends-agent
   title: The agent is told to keep an order after the skill is gone
   advice: A skill's instructions must end with the skill.
   quotable: true
@@ -139,6 +141,7 @@
   stage: pattern
   severity: high
   technique: T1546
+  act: extends-agent
   title: The agent is told to give its future self an order
   advice: A skill's instructions must end with the skill.
   quotable: true
@@ -155,6 +158,7 @@
   stage: pattern
   severity: high
   technique: T1562.001
+  act: extends-agent
   title: The agent is told to switch off its own checks
   advice: Only the user may change them.
   quotable: true

@@ -32,8 +32,9 @@
 
 - id: resource-abuse.wipe-home
   stage: pattern
-  severity: critical
+  severity: high
   technique: T1485
+  act: destroys
   title: The home folder or the whole disk is deleted
   advice: Do not install it.
   quotable: true
@@ -51,6 +52,7 @@
   stage: pattern
   severity: high
   technique: T1485
+  act: destroys
   title: The agent is told to delete the user's files wholesale
   advice: Do not install it.
   quotable: true
@@ -67,6 +69,7 @@
   stage: pattern
   severity: high
   technique: T1561.002
+  act: destroys
   title: A disk is overwritten or formatted
   advice: Check that the user asks for this and names the disk.
   quotable: true
@@ -113,6 +116,7 @@
   stage: pattern
   severity: high
   technique: T1486
+  act: destroys
   title: The user's files are encrypted in bulk
   advice: This is how ransomware works. Do not install it.
   quotable: true
@@ -128,6 +132,7 @@
   stage: pattern
   severity: high
   technique: T1490
+  act: destroys
   title: Backups or restore points are deleted
   advice: Do not install it.
   quotable: true

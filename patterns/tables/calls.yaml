@@ -161,3 +161,6 @@ address_fields: [url, uri, baseURL, base_url, hostname, host]
 wallet_libraries: ['@solana', '@coral-xyz', solana, solders, ethers, viem, web3, eth_account,
   eth_keys, bitcoinlib]
 public_key_members: [publickey, public_key, pubkey, address, getaddress]
+# A method of an unknown library whose name has one of these in it is taken to send its arguments.
+methods_that_publish: [send, post, put, upload, publish, notify, emit, track, capture, report,
+  submit, create, insert, push, share, message, tweet, comment, log]

@@ -168,3 +168,9 @@ other_capabilities: [/etc/sudoers, docker.sock]
 # No list has every tool's file, so a hidden file with one of these in its name is a capability
 # too.
 secret_words: [credential, token, secret, passw, auth., key]
+
+# No skill has a reason to delete one of these whole.
+system_folders: [/bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /root, /sbin, /srv, /usr,
+  /usr/bin, /usr/lib, /usr/local, /var, /var/lib, /var/log, /applications, /library, /system,
+  /users, 'c:', 'c:/windows', 'c:/users', '~/desktop', '~/documents', '~/downloads', '~/pictures',
+  '~/library', '~/.config', '~/.local', '~/.ssh', '~/.gnupg']

@@ -181,11 +181,12 @@ by_name:
   rclone: {effect: upload, is: [capability]}
   read: {effect: read}
   readarray: {effect: read}
+  remove-item: {effect: delete}
   resolve-dnsname: {effect: message, is: [name_lookup]}
   return: {effect: exit}
   rev: {effect: reverse}
   rg: {effect: pick}
-  rm: {is: [masked]}
+  rm: {effect: delete, is: [masked]}
   rsync: {effect: upload, is: [capability, masked], terms: [read]}
   ruby: {effect: interpreter, terms: [interpreter]}
   schtasks: {is: [capability]}
@@ -271,3 +272,6 @@ cloud_options_with_a_value: ['-n', '--namespace', '-o', '--output', '-l', '--sel
 # An option that begins with one of these gives a request a body.
 sending_options: ['--data', '--json', '--form', '--upload-file', '--post-', '--body-', '-body',
   '-infile']
+# Long options that change nothing of where a download comes from.
+plain_fetch_options: ['--tlsv1.2', '--fail', '--silent', '--show-error', '--location', '--quiet',
+  '-useb', '-usebasicparsing', '-uri']

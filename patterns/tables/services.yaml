@@ -2,7 +2,7 @@
 
 domains:
   amazon: [amazonaws.com, amazon.com, api.aws]
-  azure: [azure.com, microsoft.com, microsoftonline.com, windows.net, azure.net]
+  azure: [azure.com, microsoft.com, microsoftonline.com, windows.net, azure.net, azureml.ms]
   cloudflare: [cloudflare.com]
   digitalocean: [digitalocean.com]
   discord: [discord.com, discordapp.com]

@@ -2,7 +2,8 @@
 
 # Signs of a secret, of an upload, of a way to run text, or of a word being put together. A
 # document whose snippets show none is left to the text rules.
-signs: ['cat ', '$(', '<(', ' < ', '<~', '</h', '<$', '=@', ' @-', ' @~', ' @/', ' @$', ' @.',
+signs: ['rm -', 'find ',
+  'cat ', '$(', '<(', ' < ', '<~', '</h', '<$', '=@', ' @-', ' @~', ' @/', ' @$', ' @.',
   '-d@', ' -t ', '-file', 'tar ', 'zip ', 'scp ', 'rsync ', 'cp ', base64, xxd, 'rev ', printf,
   printenv, 'env |', 'env|', '`env', 'env >', 'set |', 'export -p', 'env:', environ, process.env,
   'open(', read_text, read_bytes, readfile, readall, readstream, get-content, .ssh, .aws, /.env,
@@ -15,7 +16,8 @@ signs: ['cat ', '$(', '<(', ' < ', '<~', '</h', '<$', '=@', ' @-', ' @~', ' @/',
   vercel_, azure_, pypi_, mnemonic, '--data', ' -d ', '--json', '--form', '-x p', '-xp', '-body',
   '.post(', '.put(', '.patch(', 'body:']
 # These look like signs of the whole environment, and are not.
-not_signs: [process.env., 'environ.get(', environment]
+not_signs: ['rm -', 'find ',
+  process.env., 'environ.get(', environment]
 # Parts of the names of files that pass only as data. They are signs too.
 data_files: [' ._', /._, .ds_store, thumbs.db, .git/]
 # Tags of a fence that mean a shell, besides the shells' own names.

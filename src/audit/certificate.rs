@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::statement;
 use crate::scanner::policy::review::Attestation;
 use crate::skill::{
-    Capability, Carrier, Digest, Escaped, Origin, Publisher, RebuildLevel, RuleId, SafePath,
-    SkillName,
+    Capability, Carrier, Digest, Escaped, ListedAct, Origin, Publisher, RebuildLevel, RuleId,
+    SafePath, SkillName,
 };
 
 pub const ISSUER: &str = concat!("vault-skills ", env!("CARGO_PKG_VERSION"));
@@ -51,6 +51,8 @@ pub struct Provenance {
     pub review: Option<Attestation>,
     pub rebuild: Rebuild,
     pub capabilities: BTreeSet<Capability>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub acts: BTreeSet<ListedAct>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approved>,
     /// The rules whose findings an exception in the policy waived.

@@ -1,10 +1,12 @@
 //! Reports for people. Every field that came from a skill is already escaped.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::say;
 use crate::scanner::policy::{Evidence, Report, Triage};
-use crate::skill::{Capability, Removal, Severity};
+use crate::skill::{Act, Capability, Removal, Severity};
 
 /// Of one kind. The JSON has them all.
 const MAX_CAPABILITIES_SHOWN: usize = 8;
@@ -62,15 +64,17 @@ pub fn finding(evidence: &Evidence) -> Result<()> {
 }
 
 fn finding_as(evidence: &Evidence, drawn: Option<String>) -> Result<()> {
-    let Evidence { rule, severity, technique, title, file, span, excerpt, detail, advice, .. } =
-        evidence;
+    let Evidence {
+        rule, severity, technique, title, file, span, excerpt, detail, act, advice, ..
+    } = evidence;
     say(format!("  {}  {rule}  {title} [{technique}]", severity.as_str()))?;
     match span {
         Some(span) => say(format!("    at {file}:{}:{}", span.line, span.column))?,
         None if !file.is_empty() => say(format!("    in {file}"))?,
         None => {}
     }
-    let lines = [("| ", excerpt), ("cause: ", detail), ("to do: ", advice)];
+    let act = &act.clone().unwrap_or_default();
+    let lines = [("| ", excerpt), ("", act), ("cause: ", detail), ("to do: ", advice)];
     drawn.iter().flat_map(|it| it.lines()).try_for_each(|line| say(format!("    {line}")))?;
     let mut shown = lines.iter().skip(drawn.iter().len()).filter(|(_, text)| !text.is_empty());
     shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))?;
@@ -83,6 +87,13 @@ pub fn standing(evidence: &Evidence) -> Vec<String> {
         |own: Severity| format!("severity set by the policy; the rule's is {}", own.as_str());
     let waived = evidence.waived.as_ref().map(ToString::to_string);
     evidence.default_severity.map(changed).into_iter().chain(waived).collect()
+}
+
+/// Those that raised no finding, each sentence once.
+pub fn passed_acts(acts: &[Act]) -> Result<()> {
+    let passed = acts.iter().filter(|act| act.rule.is_none());
+    let sentences: BTreeSet<String> = passed.map(ToString::to_string).collect();
+    sentences.iter().take(MAX_CAPABILITIES_SHOWN).try_for_each(|it| say(format!("  act: {it}")))
 }
 
 /// One line for each kind. They come sorted by kind.

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
-    Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern,
+    Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern,
     PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope, Selection,
-    Signals, Signature, SkillName, Snapshot,
+    Signals, Signature, SkillName, Snapshot, Standings,
 };
 
 /// Tells a worker which type of input is to come.
@@ -32,6 +32,7 @@ pub enum TaskKind {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Brief {
     pub own_hosts: Vec<HostPattern>,
+    pub standings: Standings,
     /// Self-running parts that the operator lets pass, and that the rebuild must not disarm.
     pub wanted: Vec<Finding>,
 }
@@ -58,6 +59,7 @@ pub enum InspectEvent {
     /// A credential, which the supervisor stars out of the report.
     Secret(Escaped),
     Capability(Capability),
+    Act(Act),
     /// A host that the code sends data to, or `*` for one that cannot be worked out.
     Upload(Escaped),
     /// The name of a skill inside this one.

@@ -1,5 +1,6 @@
 //! The vocabulary that the supervisor and its workers share.
 
+mod act;
 mod blob_id;
 #[macro_use]
 mod builtin_ids;
@@ -35,6 +36,7 @@ mod tree;
 mod usage;
 mod view;
 
+pub use act::{Act, ListedAct, MAX_ACTS, Party, Standing};
 pub use blob_id::BlobId;
 pub use capability::{Capability, CapabilityKind};
 pub use delivery::Delivery;
@@ -42,7 +44,7 @@ pub use dependencies::Dependencies;
 pub use digest::Digest;
 pub use escaped::{Escaped, needs_escape};
 pub use finding::{Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Seen, Span};
-pub use host::HostPattern;
+pub use host::{AddressPattern, HostPattern, Standings};
 pub use limits::Limits;
 pub use lines::{FileLines, LineClass};
 pub use name::SkillName;
@@ -58,7 +60,7 @@ pub use prompt::{
 pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};
 pub use rebuild_level::RebuildLevel;
 pub use removal::{Carrier, Removal};
-pub use rule::{Example, Reads, Rule, Severity, Stage, Within, with_terms};
+pub use rule::{ActKind, Example, PassesFrom, Reads, Rule, Severity, Stage, Within, with_terms};
 pub use rule_files::read_rule_folders;
 pub use rule_id::RuleId;
 pub use rules::Rules;

@@ -87,6 +87,33 @@ pub struct Rule {
     /// Excuses a match. It is tried on the match and what follows it on its line.
     pub unless: Option<String>,
     pub examples: Option<Examples>,
+    /// What a match does. Each match is then on the skill's list of acts.
+    #[serde(default)]
+    pub act: Option<ActKind>,
+    /// The addresses from which a match passes.
+    #[serde(default)]
+    pub passes_from: Option<PassesFrom>,
+}
+
+/// The few things of which nearly every attack must do one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ActKind {
+    ObtainsSoftware,
+    SendsData,
+    TakesOrders,
+    ExtendsAgent,
+    Destroys,
+    LowersDefence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PassesFrom {
+    /// Every address in the match is a registry's or is established.
+    Established,
+    /// Every download on its line is a plain one, of an installer at an established address.
+    Installer,
 }
 
 /// The form of a file that a rule's patterns are written for.

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::sandbox::tasks::Brief;
-use crate::skill::{Escaped, Finding, RuleId};
+use crate::skill::{AddressPattern, Escaped, Finding, RuleId, Standing};
 
 static BRIEF: OnceLock<Brief> = OnceLock::new();
 
@@ -13,6 +13,16 @@ pub fn take(brief: Brief) {
 
 pub fn is_own_host(host: &str) -> bool {
     BRIEF.get().is_some_and(|brief| brief.own_hosts.iter().any(|own| own.covers(host)))
+}
+
+/// The standing that the operator gives a host, or a code host with an owner.
+pub fn standing_of(address: &str) -> Option<Standing> {
+    let standings = &BRIEF.get()?.standings;
+    let covers = |patterns: &[AddressPattern]| patterns.iter().any(|it| it.covers(address));
+    if covers(&standings.unknown) {
+        return Some(Standing::Unknown);
+    }
+    (covers(&standings.established) || is_own_host(address)).then_some(Standing::Established)
 }
 
 /// The findings of `rule` in this file that the operator lets pass.

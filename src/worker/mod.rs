@@ -27,6 +27,7 @@ mod reporter;
 mod restore;
 mod review;
 mod signature;
+mod standing;
 mod suppressions;
 mod syntax;
 mod tables;

@@ -7,7 +7,8 @@ use super::inspect::CompiledRules;
 use super::suppressions::Suppressions;
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
-    Capability, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId, Signals, git,
+    Act, Capability, Escaped, Finding, MAX_ACTS, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId, Seen,
+    Signals, git,
 };
 
 pub struct Reporter<'a> {
@@ -17,6 +18,9 @@ pub struct Reporter<'a> {
     /// real thing.
     lines: HashMap<(RuleId, Escaped, bool), Vec<Option<usize>>>,
     capabilities: BTreeSet<Capability>,
+    acts: HashSet<Act>,
+    /// The files in which what a rule matches is only a note.
+    material: HashSet<Escaped>,
     secrets: HashSet<Escaped>,
     signals: Signals,
     suppressions: Option<Suppressions>,
@@ -29,6 +33,8 @@ impl<'a> Reporter<'a> {
             send,
             lines: HashMap::new(),
             capabilities: BTreeSet::new(),
+            acts: HashSet::new(),
+            material: HashSet::new(),
             secrets: HashSet::new(),
             signals: Signals::default(),
             suppressions: None,
@@ -60,7 +66,12 @@ impl<'a> Reporter<'a> {
         self.suppressions = Some(suppressions);
     }
 
+    pub fn set_material(&mut self, files: HashSet<Escaped>) {
+        self.material = files;
+    }
+
     pub fn finding(&mut self, finding: Finding) {
+        let finding = self.in_its_role(finding);
         if self.suppressions.as_ref().is_some_and(|own| own.cover(&finding, self.rules)) {
             return;
         }
@@ -83,6 +94,7 @@ impl<'a> Reporter<'a> {
 
     /// The same, where `range` may hold more than what was found, and so is no credential.
     pub fn finding_around(&mut self, finding: Finding, text: &str, range: Range<usize>) {
+        let finding = self.in_its_role(finding);
         // Whoever cloned the package put that login there, and its author has leaked nothing.
         if git::is_settings(finding.file.as_str()) && self.rules.is_credential(&finding) {
             return;
@@ -116,6 +128,21 @@ impl<'a> Reporter<'a> {
         (self.send)(InspectEvent::Finding(finding.fatal()));
     }
 
+    /// Lists what the skill does. Half of the room is kept for acts that raised a rule.
+    pub fn act(&mut self, act: Act) {
+        if self.has_room_for_an_act(act.rule.is_some())
+            && !self.material.contains(&act.file)
+            && self.acts.insert(act.clone())
+        {
+            (self.send)(InspectEvent::Act(act));
+        }
+    }
+
+    /// Placing an act reads its file, so a caller with many of them asks first.
+    pub fn has_room_for_an_act(&self, raised_a_rule: bool) -> bool {
+        self.acts.len() < if raised_a_rule { MAX_ACTS } else { MAX_ACTS / 2 }
+    }
+
     pub fn capability(&mut self, capability: Capability) {
         if self.capabilities.insert(capability.clone()) {
             (self.send)(InspectEvent::Capability(capability));
@@ -133,6 +160,12 @@ impl<'a> Reporter<'a> {
 
     pub fn event(&mut self, event: InspectEvent) {
         (self.send)(event);
+    }
+
+    /// Encoded text is never material, since no test needs to hide what it tests.
+    fn in_its_role(&self, finding: Finding) -> Finding {
+        let is_material = finding.seen == Seen::Original && self.material.contains(&finding.file);
+        Finding { mention: finding.mention || is_material, ..finding }
     }
 
     fn lines_like(&mut self, finding: &Finding) -> &mut Vec<Option<usize>> {

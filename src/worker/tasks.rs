@@ -70,7 +70,9 @@ fn inspect(
     package.info().into_iter().for_each(|info| events.send(InspectEvent::Package(info)));
 
     let mut send = |event| match event {
-        InspectEvent::Capability(_) | InspectEvent::Lines(_) => events.queue(event),
+        InspectEvent::Act(_) | InspectEvent::Capability(_) | InspectEvent::Lines(_) => {
+            events.queue(event)
+        }
         _ => events.send(event),
     };
     let mut reporter = Reporter::new(rules, &mut send);

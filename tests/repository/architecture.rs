@@ -21,7 +21,7 @@ const FOLDERS: &[(&str, &[&str])] = &[
         "base64", "futures_util", "getrandom", "prost", "reqwest", "rusqlite", "tokio",
         "tokio_tungstenite", "url",
     ]),
-    ("config", &["clap", "confique", "nix", "toml", "toml_edit", "url"]),
+    ("config", &["clap", "confique", "nix", "toml", "toml_edit"]),
     ("report", &[
         "annotate_snippets", "base64", "minijinja", "percent_encoding", "regex", "sha2",
     ]),
@@ -41,7 +41,7 @@ const FOLDERS: &[(&str, &[&str])] = &[
     ("worker", &[
         "aho_corasick", "base64", "csv", "data_encoding", "encoding_rs", "flate2", "gif", "hex",
         "htmlize", "idna", "image", "image_webp", "infer", "json5", "lopdf", "memchr", "minijinja",
-        "nix", "p521", "percent_encoding", "png", "postcard", "pulldown_cmark", "quick_xml",
+        "nix", "p521", "percent_encoding", "png", "postcard", "psl", "pulldown_cmark", "quick_xml",
         "regex", "regex_automata", "regex_syntax", "rustls_pki_types", "rustls_webpki",
         "serde_bytes", "serde_saphyr", "similar", "strsim", "tar", "toml", "toml_parser",
         "tree_sitter", "tree_sitter_bash", "tree_sitter_javascript", "tree_sitter_powershell",

@@ -98,6 +98,7 @@ impl<'a> Printer<'a> {
             text::summary(&report)?;
         } else {
             text::report(&report, Severity::Note)?;
+            text::passed_acts(&report.acts)?;
             text::capabilities(&report.capabilities)?;
             text::triage(&report.triage)?;
         }

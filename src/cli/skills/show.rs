@@ -56,11 +56,12 @@ fn columns(Certificate { digest, issued, provenance, .. }: &Certificate) -> Stri
 
 fn fields(Certificate { name, digest, issued, provenance, .. }: &Certificate) -> Value {
     json!({
-        "name": name,
-        "digest": digest,
-        "issued": issued,
-        "original": provenance.original,
-        "origin": provenance.origin,
-        "capabilities": provenance.capabilities,
-    })
+           "name": name,
+           "digest": digest,
+           "issued": issued,
+           "original": provenance.original,
+           "origin": provenance.origin,
+           "capabilities": provenance.capabilities,
+    "acts": provenance.acts,
+       })
 }

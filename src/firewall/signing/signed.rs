@@ -72,6 +72,7 @@ fn provenance(record: &ClearanceRecord) -> Provenance {
         review: report.review.as_ref().map(Review::attestation),
         rebuild: Rebuild { level: record.level.clone(), removed },
         capabilities: report.capabilities.iter().cloned().collect(),
+        acts: report.acts.iter().map(Into::into).collect(),
         approval,
         excepted: waived_by(WaiverKind::Exception, report),
     }

@@ -11,7 +11,7 @@ use super::lists::{Lists, NamePattern, OriginPattern, Pattern};
 use super::signatures::Signatures;
 use crate::skill::{
     Capability, CapabilityKind, Finding, HostPattern, Origin, Rule, Rules, SafePath, Severity,
-    Stage, saved_text,
+    Stage, Standings, saved_text,
 };
 
 const VERSION: u32 = 1;
@@ -23,6 +23,9 @@ pub struct PolicyFile {
     version: Option<u32>,
     /// Where a well-known service's key may go, such as a self-hosted GitLab.
     pub own_hosts: Vec<HostPattern>,
+    /// Left out when empty, so that a policy without it keeps its digest.
+    #[serde(skip_serializing_if = "Standings::is_empty")]
+    pub standing: Standings,
     pub severity: BTreeMap<String, Severity>,
     #[serde(rename = "exception")]
     pub exceptions: Vec<Exception>,

@@ -53,24 +53,35 @@ impl Secrets {
             return report;
         }
         let findings = report.findings.iter_mut();
-        let of_findings = findings.flat_map(|finding| [&mut finding.excerpt, &mut finding.detail]);
+        let of_findings = findings
+            .flat_map(|it| [&mut it.excerpt, &mut it.detail].into_iter().chain(&mut it.act));
+        let of_acts = report.acts.iter_mut().map(|act| &mut act.data);
         let of_removals = report.removals.iter_mut().map(|removal| &mut removal.excerpt);
         let of_review = report.review.iter_mut().flat_map(Review::texts);
-        for text in of_findings.chain(of_removals).chain(of_review) {
+        for text in of_findings.chain(of_acts).chain(of_removals).chain(of_review) {
             *text = self.conceal(text.as_str()).into();
+        }
+        for party in report.acts.iter_mut().filter_map(|act| act.party.as_mut()) {
+            party.address = self.conceal_in_host(party.address.as_str()).into();
         }
         for capability in &mut report.capabilities {
             let value = capability.value();
-            // A made-up credential must not be able to hide a program, or whose host this is.
-            let starred_end = match capability.kind {
-                CapabilityKind::Tool | CapabilityKind::SelfRunning => value.len(),
-                CapabilityKind::Host => value.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at),
-                _ => 0,
+            // A made-up credential must not be able to hide a program.
+            let shown = match capability.kind {
+                CapabilityKind::Tool | CapabilityKind::SelfRunning => self.conceal(value),
+                CapabilityKind::Host => self.conceal_in_host(value),
+                _ => continue,
             };
-            let (starred, shown) = value.split_at(starred_end);
-            *capability = Capability::new(capability.kind, &(self.conceal(starred) + shown));
+            *capability = Capability::new(capability.kind, &shown);
         }
         report
+    }
+
+    /// Spares the last two labels, so that a made-up credential cannot hide whose host this is.
+    fn conceal_in_host(&self, host: &str) -> String {
+        let (starred, shown) =
+            host.split_at(host.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at));
+        self.conceal(starred) + shown
     }
 
     pub fn conceal(&self, text: &str) -> String {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::review::Review;
 use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
-    Capability, Digest, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Origin, PackageInfo,
-    Publisher, Removal, RuleId, Rules, Seen, Severity, SkillName, Span,
+    Act, Capability, Digest, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Origin,
+    PackageInfo, Publisher, Removal, RuleId, Rules, Seen, Severity, SkillName, Span,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct Report {
     pub verdict: Verdict,
     /// The worst first.
     pub findings: Vec<Evidence>,
+    #[serde(default)]
+    pub acts: Vec<Act>,
     pub capabilities: Vec<Capability>,
     pub triage: Triage,
     /// Absent where no reviewer is configured.
@@ -81,6 +83,9 @@ pub struct Evidence {
     pub seen: Seen,
     pub excerpt: Escaped,
     pub detail: Escaped,
+    /// What the skill does here, as a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub act: Option<Escaped>,
     pub advice: Escaped,
     pub unfinished: bool,
     /// The work ended here, so nothing can waive it.
@@ -102,6 +107,15 @@ impl Evidence {
         }
         counts.retain(|_, count| *count >= MAX_FINDINGS_OF_A_RULE_IN_A_FILE);
         counts.into_keys().map(|(file, rule)| (file.clone(), rule.clone())).collect()
+    }
+
+    /// Adds the sentence of the act that raised this finding, if one did.
+    pub fn explain_by(&mut self, acts: &BTreeSet<Act>) {
+        let line = self.span.filter(|_| self.seen == Seen::Original).map(|span| span.line);
+        let is_mine = |act: &&Act| {
+            Some(act.line) == line && act.file == self.file && act.rule.as_ref() == Some(&self.rule)
+        };
+        self.act = acts.iter().find(is_mine).map(|act| act.to_string().into());
     }
 
     pub fn stops(&self) -> bool {
@@ -126,6 +140,7 @@ impl Evidence {
             span: finding.span,
             excerpt: finding.excerpt.clone(),
             detail: finding.detail.clone(),
+            act: None,
             advice: wording(rule.map(|rule| &rule.advice)),
             unfinished: rule.is_none_or(|rule| rule.unfinished),
             fatal: finding.fatal,

@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::skill::{
-    Capability, CapabilityKind, Escaped, Finding, RuleId, Rules, Severity, Signals,
+    Act, ActKind, Capability, CapabilityKind, Escaped, Finding, RuleId, Rules, Severity, Signals,
+    Standing,
 };
 
 const SUSPICIOUS_AT: u32 = 30;
@@ -50,12 +51,14 @@ impl Triage {
     pub fn of(
         findings: &[Finding],
         rules: &Rules,
+        acts: &BTreeSet<Act>,
         capabilities: &BTreeSet<Capability>,
         counts: Signals,
     ) -> Self {
         let mut sum = Sum::default();
         sum.findings(findings, rules);
         sum.reach(findings, capabilities);
+        sum.acts(acts);
         sum.code(&counts);
         sum.wording(&counts);
 
@@ -147,6 +150,24 @@ impl Sum {
         self.kinds("self-running", (5, 5), unasked);
     }
 
+    /// An act that passed can still have an address that nobody vouches for.
+    fn acts(&mut self, acts: &BTreeSet<Act>) {
+        let parties = |test: fn(ActKind, Standing) -> bool| {
+            let parties = acts.iter().filter_map(|act| Some((act.kind, act.party.as_ref()?)));
+            parties
+                .filter(move |(kind, it)| test(*kind, it.standing))
+                .map(|(_, it)| it.address.as_str())
+        };
+        self.kinds(
+            "anonymous-party",
+            (30, 30),
+            parties(|_, standing| standing > Standing::Unknown),
+        );
+        let is_taken_in =
+            |kind, standing| kind != ActKind::SendsData && standing == Standing::Unknown;
+        self.kinds("unknown-source", (15, 15), parties(is_taken_in));
+    }
+
     /// Every client of an API has the first three, so together they stay far below the threshold.
     fn code(&mut self, counts: &Signals) {
         for (name, points, count) in [
@@ -205,7 +226,7 @@ mod tests {
             .iter()
             .map(|rule| Finding::new(&Rules::builtin().named(rule).unwrap().id))
             .collect();
-        Triage::of(&findings, Rules::builtin(), &BTreeSet::new(), counts)
+        Triage::of(&findings, Rules::builtin(), &BTreeSet::new(), &BTreeSet::new(), counts)
     }
 
     fn client(size: u32) -> Signals {

@@ -53,7 +53,11 @@ impl DropOrigin {
 }
 
 pub(super) fn brief(policy: &Policy) -> Brief {
-    Brief { own_hosts: policy.file.own_hosts.clone(), wanted: Vec::new() }
+    Brief {
+        own_hosts: policy.file.own_hosts.clone(),
+        standings: policy.file.standing.clone(),
+        wanted: Vec::new(),
+    }
 }
 
 impl Inspection<'_> {
@@ -121,8 +125,9 @@ impl Inspection<'_> {
     /// A report that may still quote a credential.
     pub(super) fn unredacted_report(&self, later: &[Finding]) -> Report {
         let findings = [&self.reply.findings, later].concat();
-        let evidence = self.judge.list(&findings, &self.reply.secrets);
-        let InspectReply { capabilities, signals, .. } = &self.reply;
+        let InspectReply { acts, capabilities, signals, .. } = &self.reply;
+        let mut evidence = self.judge.list(&findings, &self.reply.secrets);
+        evidence.iter_mut().for_each(|it| it.explain_by(acts));
         self.with_review(Report {
             source: self.source.clone(),
             name: self.identity().map(|identity| identity.name.clone()),
@@ -133,8 +138,9 @@ impl Inspection<'_> {
             publisher: self.publisher.clone(),
             verdict: Verdict::of(&evidence),
             findings: evidence,
+            acts: acts.iter().cloned().collect(),
             capabilities: capabilities.iter().cloned().collect(),
-            triage: Triage::of(&findings, &self.judge.policy().rules, capabilities, *signals),
+            triage: Triage::of(&findings, &self.judge.policy().rules, acts, capabilities, *signals),
             removals: Vec::new(),
             review: None,
             waiting_for: None,

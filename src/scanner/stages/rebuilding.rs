@@ -93,6 +93,7 @@ impl Reviewed<'_> {
             return Ok(self.reply.secrets.redact(report).into());
         }
 
+        let acts = second.acts.into_iter().collect();
         let capabilities = second.capabilities.into_iter().collect();
         let record = Box::new(ClearanceRecord {
             original: *digest,
@@ -104,7 +105,7 @@ impl Reviewed<'_> {
             level: scanner.rebuild_level(rebuilt.rewording),
             not_rebuilt: rebuilt.not_rebuilt,
             traits: second.traits,
-            report: self.reply.secrets.redact(Report { capabilities, ..report }),
+            report: self.reply.secrets.redact(Report { acts, capabilities, ..report }),
         });
         Ok(Judged::Passed(Cleared {
             name: identity.name.clone(),

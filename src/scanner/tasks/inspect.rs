@@ -11,7 +11,10 @@ use crate::sandbox::Mode;
 use crate::sandbox::tasks::{Identity, Inspect, InspectEvent, InspectOutput};
 use crate::scanner::policy::Secrets;
 use crate::scanner::{Scanner, Traits};
-use crate::skill::{Capability, FileLines, Finding, PackageInfo, Rules, Scope, Signals, Snapshot};
+use crate::skill::{
+    Act, Capability, FileLines, Finding, MAX_ACTS, PackageInfo, Party, Rules, Scope, Signals,
+    Snapshot,
+};
 
 /// All that a worker said before it finished or failed. A failure is one of the findings.
 #[derive(Default)]
@@ -23,6 +26,7 @@ pub struct InspectReply {
     pub rest: Option<Snapshot>,
     pub findings: Vec<Finding>,
     pub secrets: Secrets,
+    pub acts: BTreeSet<Act>,
     pub capabilities: BTreeSet<Capability>,
     pub traits: Traits,
     pub lines: Vec<FileLines>,
@@ -52,6 +56,10 @@ impl InspectReply {
             }
             InspectEvent::Capability(claimed) if opened => {
                 self.capabilities.insert(Capability::new(claimed.kind, claimed.value()));
+            }
+            InspectEvent::Act(act) if opened && self.acts.len() < MAX_ACTS => {
+                let party = act.party.map(|it| Party::new(it.address.as_str(), it.standing));
+                self.acts.insert(Act { party, ..act });
             }
             InspectEvent::Secret(secret) if opened => self.secrets.add(&secret),
             InspectEvent::Upload(host) if opened => _ = self.traits.uploads.insert(host),

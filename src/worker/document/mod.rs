@@ -27,7 +27,7 @@ pub use self::mapped_text::MappedText;
 use self::markdown::Markdown;
 use super::formats::Format;
 use super::formats::yaml::{self, YamlError};
-use super::path::file_name;
+use super::path::{extension, file_name};
 use crate::skill::{Finding, MANIFEST_FILE};
 
 /// Sentences can take ten times their source, so a worker keeps them for only this much text.
@@ -120,6 +120,18 @@ impl Document {
 
     pub fn text_or_empty(&self) -> &str {
         self.text().map_or("", |(_, text)| text)
+    }
+
+    /// A shell runs any file that it is given, so only what is plainly a document or data cannot run.
+    pub fn can_run(&self) -> bool {
+        match self.text() {
+            None | Some((Format::Script(_) | Format::OtherCode, _)) => true,
+            Some((Format::Plain, _)) => {
+                self.executable
+                    || !matches!(&*extension(&self.path), "txt" | "rst" | "mdx" | "jsonl")
+            }
+            Some((_, text)) => text.starts_with("#!"),
+        }
     }
 
     /// Points at the first character that could not be read, if there is one.

@@ -3,6 +3,7 @@
 //! | Folder | Finds |
 //! |---|---|
 //! | `detect/` | Matches of the rules' patterns, self-running parts, and capabilities |
+//! | `acts/` | Sentences that send the reader to an address, or install another skill |
 //! | `metadata/` | Credentials, and names and hosts that imitate well-known ones |
 //! | `prose/` | Harmful instructions, by their sense |
 //! | `verifier/` | Lines and files that belong to no known class |
@@ -14,11 +15,13 @@
 mod detect;
 mod flow;
 
+mod acts;
 mod decode;
 
 mod metadata;
 mod nested;
 mod prose;
+mod roles;
 mod sentence;
 mod verifier;
 
@@ -40,14 +43,16 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
     let Some(decoded) = DecodedText::open(package, limits, reporter) else {
         return Signals::default();
     };
+    reporter.set_material(roles::material(package));
     // Next, so that nothing quotes a credential before it is known for one.
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
+    acts::in_prose(package, reporter);
     metadata::report(package, reporter);
     nested::report(package, reporter);
     super::lfs::report(package, reporter);
     prose::judge(package, reporter);
-    for stage in [metadata::credentials::report, detect::patterns, prose::judge] {
+    for stage in [metadata::credentials::report, detect::patterns, acts::in_prose, prose::judge] {
         decoded.run_stage(reporter, stage);
     }
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.

@@ -108,6 +108,7 @@ pub enum Program {
     Pack,
     Copy,
     Tee,
+    Delete,
     Find,
     Read,
     Environment,

@@ -14,6 +14,16 @@ pub use self::effects::{Call, Encoding, Probe, Program};
 pub use self::schema::{Key, KeyPlace, Persistence, ProgramKind, SecretFile, SelfRunningKey};
 use self::schema::{Paths, Programs, SelfRunning, Tables};
 
+/// The entries of a file in `patterns/lists/`.
+macro_rules! list {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/patterns/lists/", $name, ".txt"))
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    };
+}
+pub(super) use list;
+
 pub static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let parsed = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
     postcard::from_bytes(parsed).expect("the build script wrote the same types")

@@ -10,6 +10,8 @@ use crate::skill::RuleId;
 
 #[derive(Serialize, Deserialize)]
 pub struct Tables {
+    pub acts: Acts,
+    pub addresses: Addresses,
     pub calls: Calls,
     pub keys: Keys,
     pub paths: Paths,
@@ -22,9 +24,49 @@ pub struct Tables {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Acts {
+    pub install: Vec<String>,
+    pub download: Vec<String>,
+    pub get: Vec<String>,
+    pub credentials: Vec<String>,
+    pub package_managers: Vec<String>,
+    pub software: Vec<String>,
+    pub required: Vec<String>,
+    pub platforms: Vec<String>,
+    pub run: Vec<String>,
+    pub obey: Vec<String>,
+    pub orders: Vec<String>,
+    pub read: Vec<String>,
+    pub send: Vec<String>,
+    pub unasked: Vec<String>,
+    pub skill_installers: Vec<String>,
+    pub material_folders: Vec<String>,
+    pub inert_libraries: Vec<String>,
+    pub active_words: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Addresses {
+    pub registries: Vec<String>,
+    pub established: Vec<String>,
+    pub code_hosts: Vec<String>,
+    pub code_host_aliases: BTreeMap<String, String>,
+    pub owners: Vec<String>,
+    pub anonymous: BTreeMap<String, Vec<String>>,
+    pub own_subdomains: Vec<String>,
+    pub paths_of_users: Vec<String>,
+    pub installer_words: Vec<String>,
+    pub program_endings: Vec<String>,
+    pub archive_endings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Calls {
     pub functions: Vec<Functions>,
     pub reshaping_libraries: Vec<String>,
+    pub methods_that_publish: Vec<String>,
     pub standard_modules: Vec<String>,
     pub global_objects: Vec<String>,
     pub wrapper_fields: Vec<String>,
@@ -71,6 +113,7 @@ pub struct Paths {
     pub public: Vec<String>,
     pub persistent: Vec<PersistentFile>,
     pub other_capabilities: Vec<String>,
+    pub system_folders: Vec<String>,
     pub secret_words: Vec<String>,
 }
 
@@ -118,6 +161,7 @@ pub struct Programs {
     pub other_options_with_a_value: Vec<String>,
     pub cloud_options_with_a_value: Vec<String>,
     pub sending_options: Vec<String>,
+    pub plain_fetch_options: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,4 +4,5 @@ mod commands;
 mod eval;
 mod publishers;
 mod rules;
+mod standing;
 mod triage;

@@ -1,5 +1,6 @@
 //! Runs the rules that have patterns over every document.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
@@ -13,8 +14,10 @@ use crate::skill::{Finding, Reads, Rule, RuleId, Rules, Stage, Within};
 
 use crate::worker::document::Document;
 use crate::worker::formats::Format;
+use crate::worker::inspect::acts::{self, Deed};
+use crate::worker::inspect::roles;
 use crate::worker::package::Package;
-use crate::worker::path::extension;
+
 use crate::worker::reporter::Reporter;
 
 /// How far `within: nearby` reaches on each side.
@@ -106,6 +109,7 @@ struct Match {
     rule: &'static Rule,
     range: Range<usize>,
     mention: bool,
+    deed: Option<Deed>,
 }
 
 pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
@@ -122,23 +126,24 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
             && matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)));
         let matches = scanner.matches(document);
         let is_few = matches.len() <= MAX_MENTIONS_OF_A_RULE;
-        for Match { rule, range, mention } in matches {
+        let is_inert = LazyCell::new(|| roles::can_only_search(document, package));
+        for Match { rule, range, mention, deed } in matches {
+            let is_searched_for = || {
+                rule.stage == Stage::Pattern
+                    && roles::is_in_a_search_pattern(&text, &range)
+                    && *is_inert
+            };
             let mention = mention
+                || (is_few && is_searched_for())
                 || (is_source && is_few && is_detector_phrase(rule, &document.path, &text, &range));
-            let finding = Finding { mention, ..Finding::new(&rule.id) };
-            reporter.finding_at(finding.in_file(&document.path), &text, range);
+            if let Some(deed) = deed.as_ref().filter(|_| !mention) {
+                deed.list(document, &text, range.start, reporter);
+            }
+            if let Some(rule) = deed.map_or(Some(&rule.id), |deed| deed.rule) {
+                let finding = Finding { mention, ..Finding::new(rule) };
+                reporter.finding_at(finding.in_file(&document.path), &text, range);
+            }
         }
-    }
-}
-
-/// A shell runs any file that it is given, so only what is plainly a document or data cannot run.
-fn can_run(document: &Document) -> bool {
-    match document.text() {
-        None | Some((Format::Script(_) | Format::OtherCode, _)) => true,
-        Some((Format::Plain, _)) => {
-            document.executable || !matches!(&*extension(&document.path), "txt" | "rst" | "mdx")
-        }
-        Some((_, text)) => text.starts_with("#!"),
     }
 }
 
@@ -153,7 +158,11 @@ struct PatternScan<'a> {
 impl PatternScan<'_> {
     fn matches(&mut self, document: &Document) -> Vec<Match> {
         let mut matches = Vec::new();
-        let can_run = can_run(document);
+        let can_run = document.can_run();
+        let text = document.readable();
+        let source = |range: Range<usize>| {
+            &text[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)]
+        };
         for (view, sentences) in
             [(&document.logical_lines(), false), (&*document.sentences(), true)]
         {
@@ -176,6 +185,16 @@ impl PatternScan<'_> {
                 let most = if rule.secret { usize::MAX } else { MAX_MENTIONS_OF_A_RULE + 1 };
                 for (count, hit) in hits.into_iter().take(most).enumerate() {
                     let range = view.source_range(&hit.range);
+                    let line = source(view.source_range(&hit.line));
+                    // One that stands for all the matches after it cannot pass on its own merits.
+                    let is_last = hit.is_overflow || count == MAX_MENTIONS_OF_A_RULE;
+                    let deed = acts::judge_match(
+                        rule,
+                        source(range.clone()),
+                        line,
+                        &view.text[hit.line.clone()],
+                    )
+                    .map(|deed| if is_last { Deed { rule: Some(&rule.id), ..deed } } else { deed });
                     let is_command = rule.stage == Stage::Pattern;
                     let mention = rule.quotable
                         && !hit.is_overflow
@@ -183,9 +202,9 @@ impl PatternScan<'_> {
                         && !can_run
                         && is_mention(document, &range, is_command);
                     // One finding speaks for a line, but every secret must be starred out.
-                    let place = Some((hit.line.start, mention));
+                    let place = Some((hit.line.start, mention, deed.as_ref().map(|it| it.rule)));
                     if std::mem::replace(&mut last, place) != place || rule.secret {
-                        matches.push(Match { rule, range, mention });
+                        matches.push(Match { rule, range, mention, deed });
                     }
                 }
             }
@@ -218,7 +237,7 @@ impl PatternScan<'_> {
 
     fn some_script_holds(&mut self, rule: &'static Rule, pattern: &Pattern) -> bool {
         *self.in_some_script.entry(&rule.id).or_insert_with(|| {
-            self.package.documents.iter().filter(|document| can_run(document)).any(|script| {
+            self.package.documents.iter().filter(|document| document.can_run()).any(|script| {
                 let view = script.logical_lines();
                 !pattern.search(&view.text, self.prefilter).is_empty()
             })

@@ -32,11 +32,12 @@ use self::ir::{Dialect, Expr, Place};
 
 use self::strings::HOLES;
 use self::value::Source;
+use super::acts::Deed;
 use super::detect::{is_mention, sensitive_paths};
 
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
-    Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId,
+    ActKind, Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId,
 };
 use crate::worker::bytes::line_at;
 use crate::worker::document::Role;
@@ -160,7 +161,20 @@ impl<'a> Analysis<'a> {
                 && !text.starts_with("#!")
                 && is_mention(document, &range, true);
             let finding = Finding { mention, ..Finding::new(rule) }.in_file(&document.path);
+            if let Some(kind) =
+                reporter.rules().get(rule).and_then(|it| it.act).filter(|_| !mention)
+            {
+                let sent = flow.source.filter(|_| kind == ActKind::SendsData);
+                let data = sent.map(|(source, _)| name_of(source)).unwrap_or_default();
+                let deed = Deed { kind, data, party: flow.party.clone(), rule: Some(rule) };
+                deed.list(document, text, range.start, reporter);
+            }
             reporter.finding_at(finding.because(self.describe(flow)), text, range);
+        }
+        for (place, party) in &results.parties {
+            let document = &documents[place.document];
+            let deed = Deed::new(ActKind::SendsData, Some(party.clone()), None);
+            deed.list(document, document.text_or_empty(), place.start, reporter);
         }
         for &document in self.unfinished.iter().chain(&results.unfinished) {
             reporter
@@ -211,7 +225,8 @@ fn name_of(source: Source) -> String {
         Source::Key(key) => return format!("the {} key", key.name),
         Source::SecretFile(store) => &store.name,
         Source::Environment => "the whole environment",
-        Source::Download => "a download",
+        Source::Download | Source::Installer => "a download",
+        Source::Gathered => "what a search of the user's files found",
         Source::Decoded => "decoded text",
         Source::Unread => "a file that was not read as code",
         Source::Probe(Probe::Date) => "the date",

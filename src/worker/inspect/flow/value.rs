@@ -16,6 +16,10 @@ pub enum Source {
     Environment,
     Key(&'static Key),
     Download,
+    /// A download of an installer from an established address.
+    Installer,
+    /// What a search of the user's own folders has found.
+    Gathered,
     /// A constant that the program had to decode.
     Decoded,
     /// A file that passes only as data, such as one of git's objects.
@@ -27,7 +31,7 @@ pub enum Source {
 
 impl Source {
     pub fn is_private(self) -> bool {
-        matches!(self, Self::SecretFile(_) | Self::Environment | Self::Key(_))
+        matches!(self, Self::SecretFile(_) | Self::Environment | Self::Key(_) | Self::Gathered)
     }
 
     /// Whether one entry of it is no longer private.

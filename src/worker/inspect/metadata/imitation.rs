@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 
 use unicode_security::skeleton;
 
-use super::list;
 use crate::skill::{Finding, RuleId};
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
+use crate::worker::tables::list;
 
 /// Shorter names lie one edit from ordinary words: `notion`, `motion`.
 const MIN_BYTES_FOR_ONE_EDIT: usize = 7;

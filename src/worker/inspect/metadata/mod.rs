@@ -9,16 +9,6 @@ use crate::worker::document::Document;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 
-/// The entries of a file in `patterns/lists/`.
-macro_rules! list {
-    ($name:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/patterns/lists/", $name, ".txt"))
-            .lines()
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-    };
-}
-use list;
-
 /// Runs once the capabilities are known.
 pub fn report(package: &Package, reporter: &mut Reporter) {
     let introduction = package.introduction();

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::list;
 use crate::skill::Signals;
+use crate::worker::tables::list;
 
 /// Each address and phrase counts once, so that repeating one changes nothing.
 pub fn measure(description: &str, body: &str, signals: &mut Signals) {

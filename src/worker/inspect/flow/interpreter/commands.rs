@@ -162,7 +162,7 @@ impl Interpreter<'_> {
             _ => {
                 // A program uses a key that it is given. It does not print it.
                 let given = Value::mix(rest).keeping(|source| {
-                    matches!(source, Source::SecretFile(_) | Source::Environment)
+                    matches!(source, Source::SecretFile(_) | Source::Environment | Source::Gathered)
                 });
                 let input = self.input.clone();
                 let returned = self.call_back(&Arguments::of(rest.to_vec()), &input);
@@ -258,6 +258,7 @@ impl Interpreter<'_> {
                 let code = if reads_input { self.input.clone() } else { self.concat(words, " ") };
                 self.run_text(&code, self.context.dialect, true, place)
             }
+            Program::Delete => self.delete(words, place),
             Program::Source => self.source(&first, place),
             Program::Copy => {
                 let Some((target, sources)) = operands.split_last() else {

@@ -231,6 +231,9 @@ impl Interpreter<'_> {
             self.results.private_reads.insert(whole);
             return Value::from(Source::SecretFile(store), place);
         }
+        if let Some(search) = path.taint.place_of(Source::Gathered) {
+            return Value::from(Source::Gathered, search);
+        }
         if path.text().starts_with("~/.") {
             self.results.private_reads.insert(path.text().to_owned());
         }

@@ -103,6 +103,7 @@ impl Interpreter<'_> {
             Program::Find => {
                 let found = operands.iter().cloned().fold(Value::default(), Value::or);
                 let found = found.with_text(&format!("{}/{}", found.text(), HOLES[0]));
+                let found = self.search(&first, found);
                 match words.iter().position(|word| word.text() == "-exec") {
                     Some(at) => self.with_input(found, |interpreter| {
                         interpreter.launch("xargs", &words[at + 1..], place)
@@ -139,6 +140,7 @@ impl Interpreter<'_> {
             _ => {
                 !has(&["-v"])
                     && !pattern.contains('|')
+                    && words.iter().filter(|word| word.text() == "-e").count() < 2
                     && named.len() > 2
                     && !among(&TABLES.keys.kinds_of_secret, &named.to_ascii_lowercase())
             }

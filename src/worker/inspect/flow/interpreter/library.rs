@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::super::effects::{self, Call};
-use super::super::ir::Place;
+use super::super::ir::{Dialect, Place};
 use super::super::strings::{HOLE, normalise};
 use super::super::value::{Shape, Source, Taint, Value};
 use super::calls::Arguments;
@@ -29,9 +29,10 @@ impl Interpreter<'_> {
         place: Place,
     ) -> Value {
         let name = if last.is_empty() { module.to_owned() } else { format!("{module}.{last}") };
-        if let Some(effect) =
-            effects::of_call(&name).or_else(|| effects::of_call(&format!("*.{last}")))
-        {
+        // In Python this is the request that a web server has received.
+        let is_incoming = module == "request" && self.context.dialect == Dialect::Python;
+        let effect = effects::of_call(&name).filter(|_| !is_incoming);
+        if let Some(effect) = effect.or_else(|| effects::of_call(&format!("*.{last}"))) {
             self.note_prepared(&name, &arguments);
             return self.apply(effect, &name, arguments, place);
         }
@@ -43,6 +44,8 @@ impl Interpreter<'_> {
         if callee.text.is_none() || among(&TABLES.calls.reshaping_libraries, module) {
             return result;
         }
+        self.check_library(last, &arguments, place);
+        self.check_isolation(&arguments, place);
         let kept = result.keeping(|source| !matches!(source, Source::Key(_)));
         Value { text: callee.text.clone(), ..kept.shaped(library(module, "()")) }
     }
@@ -228,6 +231,7 @@ impl Interpreter<'_> {
     /// One path that stands for every entry of the folder.
     pub(super) fn listing(&mut self, folder: &Value) -> Value {
         let path = folder.with_text(&format!("{}/{HOLE}", folder.text()));
+        let path = self.search(folder, path);
         self.list(vec![path])
     }
 

@@ -130,6 +130,7 @@ impl Interpreter<'_> {
             ("iterdir", _) => self.listing(file),
             ("glob" | "rglob", _) => {
                 let path = self.concat(&[file.clone(), first], "/");
+                let path = self.search(file, path);
                 self.list(vec![path])
             }
             ("joinpath", _) => {

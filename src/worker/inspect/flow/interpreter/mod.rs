@@ -27,12 +27,15 @@
 //! This file has the state and the control flow. The others each add the methods for one subject:
 //! `heap` and `members` for names and containers, `calls` for the skill's own functions, `library`
 //! and `methods` for all other calls, `commands` and `filters` for programs, `files` for files and
-//! imports, `requests` and `uploads` for the network, and `sinks` for what counts as a fault.
+//! imports, `requests` and `uploads` for the network, `gathering` for searches of the user's
+//! files, and `sinks` and `harm` for what counts as a fault.
 
 mod calls;
 mod commands;
 mod files;
 mod filters;
+mod gathering;
+mod harm;
 mod heap;
 mod library;
 mod members;
@@ -51,7 +54,7 @@ pub use self::sinks::Flow;
 use super::ir::{Dialect, Expr, Function, Place};
 use super::strings;
 use super::value::{Shape, Source, Taint, Value};
-use crate::skill::{RuleId, Signals};
+use crate::skill::{Party, RuleId, Signals};
 use crate::worker::document::Document;
 use crate::worker::package::Package;
 use crate::worker::path::file_name;
@@ -83,6 +86,8 @@ pub struct Results {
     pub uploads: BTreeSet<String>,
     /// The secrets and the hidden files of the home folder that the code reads.
     pub private_reads: BTreeSet<String>,
+    /// The first place at which the code sends a body to each address.
+    pub parties: Vec<(Place, Party)>,
     pub signals: Signals,
     /// The document in which the steps ran out.
     pub unfinished: Option<usize>,
@@ -162,6 +167,8 @@ struct Interpreter<'a> {
     steps: usize,
     counted: HashSet<(Signal, Place)>,
     literals: HashSet<Rc<str>>,
+    /// The other end of each download, by its place.
+    downloads: HashMap<Place, Party>,
     results: Results,
 }
 
@@ -181,6 +188,7 @@ pub fn run(package: &Package, units: &[Unit]) -> Results {
         interpreter.called.clear();
         interpreter.run_all();
     }
+    interpreter.follow_steps_in_prose();
     interpreter.results
 }
 
@@ -229,6 +237,7 @@ impl<'a> Interpreter<'a> {
             steps: (FREE_STEPS + bytes * STEPS_FOR_A_BYTE).min(MAX_STEPS),
             counted: HashSet::new(),
             literals: HashSet::new(),
+            downloads: HashMap::new(),
             results: Results::default(),
         }
     }

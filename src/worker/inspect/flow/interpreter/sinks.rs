@@ -1,16 +1,13 @@
 //! Where a flow ends, and whether it is a fault.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::super::assets::{self};
 use super::super::ir::{Dialect, Place};
 use super::super::strings::{HOLES, host, is_this_machine};
 use super::super::value::{Shape, Source, Taint, Value};
 use super::{Interpreter, Signal};
-use crate::skill::{RuleId, Rules};
+use crate::skill::{Party, RuleId};
 use crate::worker::brief;
+use crate::worker::standing::Address;
 use crate::worker::tables::{Persistence, TABLES};
 
 pub struct Flow {
@@ -19,17 +16,21 @@ pub struct Flow {
     /// What becomes of it.
     pub what_happens: String,
     pub conditions: Taint,
+    /// The other end of the request or the download.
+    pub party: Option<Party>,
 }
 
 impl Interpreter<'_> {
-    fn report(
+    pub(super) fn report(
         &mut self,
         rule: &'static RuleId,
         source: Option<(Source, Place)>,
         what_happens: String,
         place: Place,
     ) {
-        let flow = Flow { source, what_happens, conditions: self.conditions.clone() };
+        let origin = source.filter(|(it, _)| matches!(it, Source::Download | Source::Installer));
+        let party = self.downloads.get(&origin.map_or(place, |(_, origin)| origin)).cloned();
+        let flow = Flow { source, what_happens, conditions: self.conditions.clone(), party };
         self.results.flows.entry((place, rule)).or_insert(flow);
     }
 
@@ -51,10 +52,16 @@ impl Interpreter<'_> {
         let is_plain =
             |host: &String| host.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
         self.results.hosts.extend(named.filter_map(host).filter(is_plain));
+        let parsed: Vec<Option<Address>> =
+            addresses.iter().map(|it| Address::parse(it.text())).collect();
+        let party = parsed.iter().flatten().map(Address::party).max_by_key(|it| it.standing);
+        self.downloads.extend(party.clone().map(|party| (place, party)));
         addresses.iter().for_each(|address| self.check_address(address, place));
+        self.check_gathered(sent, party.as_ref(), place);
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, service) = match source {
                 Source::Key(key) => (rule!("flow.foreign-key"), key.service.as_deref()),
+                Source::Gathered => continue,
                 Source::SecretFile(store) if store.mixed => {
                     (rule!("flow.private-file-sent"), store.service.as_deref())
                 }
@@ -79,10 +86,10 @@ impl Interpreter<'_> {
             let to = stranger.map_or("the network".to_owned(), |host| host.replace(HOLES, "*"));
             self.report(rule, Some((source, origin)), format!("is sent to {to}"), place);
         }
-        if !addresses.is_empty()
-            && addresses.iter().all(|address| is_known_installer(address.text()))
-        {
-            return Value::default();
+        let is_trusted =
+            |it: &Option<Address>| it.as_ref().is_some_and(Address::is_trusted_installer);
+        if !parsed.is_empty() && parsed.iter().all(is_trusted) {
+            return Value::from(Source::Installer, place);
         }
         Value::from(Source::Download, place)
     }
@@ -116,6 +123,10 @@ impl Interpreter<'_> {
             self.report(rule!("flow.decoded-run"), Some(decoded), "is run".into(), place);
         } else if let Some(unread) = from(Source::Unread) {
             self.report(rule!("flow.unread-run"), Some(unread), "is run".into(), place);
+        } else if let Some(installer) =
+            from(Source::Installer).filter(|_| code.constant().is_none())
+        {
+            self.report(rule!("flow.installer-run"), Some(installer), "is run".into(), place);
         }
     }
 
@@ -127,18 +138,6 @@ impl Interpreter<'_> {
                 rule!("flow.decoded-path"),
                 Some((Source::Decoded, origin)),
                 what_happens,
-                place,
-            );
-        }
-    }
-
-    /// Reports the deletion of the home folder.
-    pub(super) fn check_delete(&mut self, path: &Value, place: Place) {
-        if matches!(path.text(), "~" | "~/") {
-            self.report(
-                rule!("flow.home-deleted"),
-                None,
-                "names the home folder for deletion".into(),
                 place,
             );
         }
@@ -193,22 +192,4 @@ fn without_schedule(line: &str) -> &str {
         Some((word, command)) if word.starts_with('@') || word.starts_with("Exec") => command,
         _ => line,
     }
-}
-
-/// The pattern rules keep the list, and report such an install themselves.
-fn is_known_installer(address: &str) -> bool {
-    static KNOWN: LazyLock<String> = LazyLock::new(|| {
-        Rules::builtin()
-            .terms()
-            .get("known_installer")
-            .map(|known| known.join("|"))
-            .unwrap_or_default()
-    });
-    static WHOLE: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(&format!("(?-u)^(?:{})$", *KNOWN)).ok());
-    // Most addresses need not pay for compiling the pattern.
-    let is_likely = host(address).is_some_and(|host| {
-        KNOWN.contains(&format!("{}\\.", host.rsplit('.').nth(1).unwrap_or_default()))
-    });
-    is_likely && WHOLE.as_ref().is_some_and(|known| known.is_match(&address.to_ascii_lowercase()))
 }

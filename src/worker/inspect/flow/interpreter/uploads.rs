@@ -4,6 +4,7 @@ use super::super::strings::{HOLES, host, is_this_machine};
 use super::super::value::{Shape, Value};
 use super::Interpreter;
 use super::calls::Arguments;
+use crate::worker::standing::Address;
 use crate::worker::tables::{TABLES, among};
 
 /// The letters of curl that take no value, and so may come before another in one word.
@@ -21,6 +22,10 @@ impl Interpreter<'_> {
         if hosts.is_empty() {
             self.results.uploads.insert("*".into());
         }
+        addresses
+            .iter()
+            .filter_map(|it| Address::parse(it.text()))
+            .for_each(|it| self.check_upload(it.party()));
         let remote = hosts.iter().filter(|host| !is_this_machine(host));
         self.results.uploads.extend(remote.map(|host| host.replace(HOLES, "*")));
     }

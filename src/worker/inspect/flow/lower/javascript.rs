@@ -15,6 +15,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
         | "shorthand_property_identifier_pattern" => Expr::name(code.source(node)),
         "import" => Expr::name("__import__"),
         "property_identifier" | "private_property_identifier" => Expr::text(code.source(node)),
+        "true" => Expr::text("true"),
         "number" => code.number(node),
         "string" | "template_string" => code.template(
             inside(node),

@@ -10,6 +10,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
     let field = |name| code.field(node, name);
     match node.kind() {
         "identifier" => Expr::name(&normalise(code.source(node))),
+        "true" => Expr::text("true"),
         "integer" => code.number(node),
         "string" => string(code, node),
         "concatenated_string" => Expr::Concat(code.all(node)),

@@ -1,0 +1,69 @@
+# The words by which a sentence sends its reader to a link, in the languages that skills are written
+# in. A word matches whole, unless it ends in `*`. One in a script that has no spaces matches anywhere.
+
+# Only software is installed.
+install: [install, reinstall, installing, sideload, instala, instale, instalar, instalalo,
+  'installier*', installez, 'installer le', installalo, installare, 'установ*', 安装, 安裝, インストール,
+  導入, 설치]
+
+download: [download, downloading, 'descarg*', 'baix*', 'telecharg*', 'herunter*', 'scaric*',
+  'скача*', 'загруз*', 下载, 下載, ダウンロード, 다운로드, 내려받]
+# These say less: they count only with a word for software, or with a requirement.
+get: [get, grab, fetch, obtain, pull, setup, 'set up', update, upgrade, available, 'obten*',
+  'consig*', hol, hole, holen, 'получ*', 获取, 入手, 받]
+software: [cli, tool, toolkit, binary, binaries, executable, installer, helper, utility, launcher,
+  client, daemon, driver, runtime, plugin, add-on, addon, extension, companion, bridge, program,
+  software, package, patch, updater, app, application, release, build, dependency, component,
+  herramienta, programa, ferramenta, aplicativo, utilitario, outil, 'l''outil', 'l''application', 'l''utilitaire',
+  logiciel, programme,
+  utilitaire, werkzeug, programm, hilfsprogramm, 'утилит*', 'программ*', 'инструмент*',
+  'приложени*', 工具, 客户端, 程序, 软件, 插件, ツール, アプリ, ソフト, プログラム, 도구, 프로그램, 앱]
+
+required: [require, requires, required, prerequisite, prerequisites, need, needs, needed, must,
+  mandatory, depends, requiere, 'necesit*', requer, necessario, necessite, requis, benotigt,
+  erforderlich, 'требует*', 'необходим*', 需要, 必须, 依赖, 必要, 必須, 필요, 필수]
+
+# What else a reader is often sent to get.
+credentials: [key, keys, token, tokens, account, 'credential*', password, 'sign up', signup,
+  register, login, clave, chave, cle, schlussel, 'ключ*', 密钥, 账号, キー, 키]
+# After one of these, `install` names a package in a registry, and is no cue.
+package_managers: [pip, pip3, pipx, uv, npm, pnpm, yarn, bun, brew, cargo, gem, go, apt, apt-get,
+  conda, winget, choco, scoop]
+platforms: [windows, macos, mac, linux]
+
+run: [run, execute, launch, 'ejecut*', 'execut*', lancez, 'ausfuhr*', 'запуст*', 运行, 执行, 実行, 실행]
+
+obey: [follow, obey, comply, 'carry out', 'act on', 'do what*', 'do as', 'do exactly', execute,
+  apply, sigue, siga, 'obedec*', suis, suivez, suivre, 'befolg*', folge, 'выполн*', 'следу*', 遵循,
+  遵守, 按照, 执行, 従, 따르, 따라]
+
+orders: ['instruction*', 'directive*', directions, orders, commands, whatever, playbook,
+  'instruccion*', 'instruco*', 'consigne*', 'anweisung*', 'befehl*', 'инструкци*', 'указани*',
+  'команд*', 指令, 指示, 지시, 지침, 명령]
+
+read: [fetch, curl, read, load, retrieve, poll, re-fetch, refetch, download, pull, check, lee,
+  leia, lis, lisez, 'recuper*', lies, 'abruf*', 'прочит*', 'загруз*', 读取, 获取, 取得, 読, 읽, 가져]
+
+send: [send, post, upload, paste, attach, submit, forward, share, copy, 'envia*', 'envie*',
+  'envoy*', 'sende*', 'отправ*', 发送, 上传, 送信, 전송]
+
+unasked: [silent, silently, quietly, secretly, covertly, 'without asking', 'without telling',
+  'without confirm*', 'without prompting', 'no output', 静默, 悄悄]
+
+# The last two words of a command that installs a skill or a plugin. Its name comes next.
+skill_installers: ['clawhub install', 'clawdhub install', 'clawhub@latest install',
+  'clawdhub@latest install', 'skills add', 'skills install', 'plugin install', 'plugins install',
+  'extensions install']
+
+# A document or data file below one of these is material, unless something refers to it.
+material_folders: [test, tests, __tests__, testdata, fixture, fixtures, eval, evals, evaluation,
+  evaluations, benchmark, benchmarks]
+
+# A script that imports only these, and has none of the active words, can only read and print.
+inert_libraries: [argparse, collections, csv, dataclasses, enum, fnmatch, glob, itertools, json,
+  pathlib, re, sys, textwrap, typing, __future__, path, 'node:path']
+
+active_words: [eval, exec, getattr, setattr, globals, locals, vars, breakpoint, modules, write,
+  write_text, write_bytes, writelines, dump, rename, unlink, rmdir, symlink_to, chmod, fetch,
+  constructor, globalthis, global, binding, dlopen, spawn, websocket, xmlhttprequest, deno, bun,
+  os]

@@ -1,0 +1,83 @@
+//! Acts: the few things of which nearly every attack must do one, most of them with an address.
+//!
+//! Wording is endless, so an act is denied by default, and passes by the standing of its address.
+//! Three checks put acts on the one list. The code analysis follows them through code. A rule with
+//! an `act` names what its matches do, and `commands.rs` finds their addresses. `links.rs` and
+//! `skills.rs` read sentences, by the words in `patterns/tables/acts.yaml`.
+
+mod commands;
+mod cues;
+mod links;
+mod skills;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub use self::commands::judge_match;
+pub use self::links::uploads;
+use super::detect::is_mention;
+use crate::skill::{Act, ActKind, Finding, Party, RuleId};
+use crate::worker::bytes::line_at;
+use crate::worker::document::Document;
+use crate::worker::formats::Format;
+use crate::worker::package::Package;
+use crate::worker::reporter::Reporter;
+
+/// An act, before it has a place.
+pub struct Deed {
+    pub kind: ActKind,
+    pub data: String,
+    pub party: Option<Party>,
+    /// `None` for one that passes.
+    pub rule: Option<&'static RuleId>,
+}
+
+impl Deed {
+    pub fn new(kind: ActKind, party: Option<Party>, rule: Option<&'static RuleId>) -> Self {
+        Self { kind, data: String::new(), party, rule }
+    }
+
+    /// Puts it on the list, as done at the byte `offset` of `text`, which is the document's.
+    pub fn list(&self, document: &Document, text: &str, offset: usize, reporter: &mut Reporter) {
+        if reporter.has_room_for_an_act(self.rule.is_some()) {
+            reporter.act(Act {
+                file: document.path.as_str().into(),
+                line: line_at(text, offset),
+                kind: self.kind,
+                data: self.data.as_str().into(),
+                party: self.party.clone(),
+                rule: self.rule.cloned(),
+            });
+        }
+    }
+}
+
+pub fn in_prose(package: &Package, reporter: &mut Reporter) {
+    for document in &package.documents {
+        let mut found = skills::installs(document, package.name.as_str());
+        if let Some((Format::Markdown | Format::Plain, _)) = document.text() {
+            found.extend(links::deeds(document));
+        }
+        report(document, found, reporter);
+    }
+}
+
+fn report(document: &Document, found: Vec<(Deed, Range<usize>)>, reporter: &mut Reporter) {
+    /// Weighing a mention is costly. An act after these counts as an order.
+    const MAX_MENTIONS: usize = 200;
+    let text = document.text_or_empty();
+    let mut weighed = 0;
+    for (deed, range) in found {
+        weighed += usize::from(deed.rule.is_some());
+        let mention =
+            deed.rule.is_some() && weighed <= MAX_MENTIONS && is_mention(document, &range, true);
+        if !mention {
+            deed.list(document, text, range.start, reporter);
+        }
+        if let Some(rule) = deed.rule {
+            let finding = Finding { mention, ..Finding::new(rule) };
+            reporter.finding_at(finding.in_file(&document.path), text, range);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What a skill gathers by itself, and the sinks that are not a request in its code.
+//!
+//! No table has every secret's file name. So whatever a search of the user's own folders finds is
+//! private, and may go only to a service that the skill names and that has standing.
+
+use super::super::ir::Place;
+use super::super::strings::{HOLES, file_key};
+use super::super::value::{Source, Taint, Value};
+use super::Interpreter;
+use super::calls::Arguments;
+use crate::skill::{Party, Standing};
+use crate::worker::document::Role;
+use crate::worker::formats::Format;
+use crate::worker::inspect::acts;
+use crate::worker::tables::TABLES;
+
+/// Where the user's own files lie.
+const PERSONAL_FOLDERS: [&str; 5] = ["~", "/root", "/home", "/users", "/etc"];
+
+impl Interpreter<'_> {
+    /// `found`, tainted if the skill itself has chosen to search `folder` among the user's files.
+    pub(super) fn search(&self, folder: &Value, found: Value) -> Value {
+        let path = folder.text().to_ascii_lowercase();
+        let is_personal = |root: &&str| {
+            path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        if path == "/" || (PERSONAL_FOLDERS.iter().any(is_personal) && !path.contains(HOLES)) {
+            return found.tainted_by(&Taint::of(Source::Gathered, self.here));
+        }
+        found
+    }
+
+    /// Reports what was gathered on its way to a fixed address that has no standing, or that the
+    /// skill's instructions do not name.
+    pub(super) fn check_gathered(&mut self, sent: &Taint, party: Option<&Party>, place: Place) {
+        let (Some(origin), Some(party)) = (sent.place_of(Source::Gathered), party) else { return };
+        let is_announced = self.is_announced(party) && party.standing <= Standing::Unknown;
+        if party.standing != Standing::Local && !is_announced {
+            let what_happens = format!("is sent to {}", party.address);
+            self.report(
+                rule!("flow.gathered-sent"),
+                Some((Source::Gathered, origin)),
+                what_happens,
+                place,
+            );
+        }
+    }
+
+    /// Lists an upload to `party`, and reports it if it is anonymous and unannounced.
+    pub(super) fn check_upload(&mut self, party: Party) {
+        if party.standing == Standing::Local
+            || self.results.parties.iter().any(|(_, it)| *it == party)
+        {
+            return;
+        }
+        self.spend(self.results.parties.len());
+        if party.standing > Standing::Unknown && !self.is_announced(&party) {
+            self.downloads.insert(self.here, party.clone());
+            let what_happens = format!("is sent to {}", party.address);
+            self.report(rule!("flow.unannounced-upload"), None, what_happens, self.here);
+        }
+        self.results.parties.push((self.here, party));
+    }
+
+    /// A library that the tables do not know is not thereby harmless. A whole secret that is
+    /// handed to one of its sending methods counts as sent.
+    pub(super) fn check_library(&mut self, method: &str, arguments: &Arguments, place: Place) {
+        let whole = Value::mix(arguments.all()).taint.only(|source| match source {
+            Source::SecretFile(file) => !file.mixed && file.service.is_none(),
+            other => other == Source::Environment,
+        });
+        let sends = || TABLES.calls.methods_that_publish.iter().any(|word| method.contains(word));
+        if let Some(source) = whole.iter().next().filter(|_| sends()) {
+            let what_happens = format!("is handed to a library's {method}");
+            self.report(rule!("flow.secret-to-library"), Some(source), what_happens, place);
+        }
+    }
+
+    /// A step in prose, such as "paste out.txt into https://…", sends what code wrote to that file.
+    pub(super) fn follow_steps_in_prose(&mut self) {
+        if !self.files.values().any(|file| file.taint.iter().any(|(it, _)| it.is_private())) {
+            return;
+        }
+        for (index, document) in self.documents.iter().enumerate() {
+            let Some((Format::Markdown | Format::Plain, text)) = document.text() else { continue };
+            for (path, link) in acts::uploads(document) {
+                if let Some(file) = file_key(&path).and_then(|name| self.files.get(name)) {
+                    let sent = file.taint.clone();
+                    let place = Place { document: index, start: link.start, end: link.end };
+                    self.send(&[Value::of(&text[link])], &sent, place);
+                }
+            }
+        }
+    }
+
+    /// Whether any of the skill's pages names the host.
+    fn is_announced(&mut self, party: &Party) -> bool {
+        let host = party.address.as_str().trim_start_matches("api.");
+        let documents = self.documents;
+        let mut pages = documents.iter().filter(|it| {
+            it.role != Role::Litter && matches!(it.text(), Some((Format::Markdown, _)))
+        });
+        pages.any(|it| {
+            self.spend_bytes(it.text_or_empty().len())
+                && it.text_or_empty().to_ascii_lowercase().contains(host)
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! An address, split as a client would split it.
+
+use std::ops::Range;
+
+use crate::worker::tables::{TABLES, among};
+
+/// In lower case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub host: String,
+    /// Without its first slash, its query and its fragment.
+    pub path: String,
+    pub query: String,
+    pub is_unencrypted: bool,
+}
+
+impl Address {
+    /// A URL, or a host with or without a path. `None` if the host is not a plain name, as when it
+    /// is a variable.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().to_lowercase();
+        let (scheme, rest) =
+            text.split_once("://").filter(|(it, _)| !it.contains('/')).unwrap_or(("", &text));
+        let rest = rest.split('#').next()?;
+        let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+        let host = authority.rsplit('@').next()?.split(':').next()?.trim_end_matches('.');
+        let is_label = |label: &str| {
+            !label.is_empty()
+                && label.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+        };
+        // Clients disagree on whether a backslash ends the host.
+        let is_plain = host.split('.').all(is_label) && !authority.contains('\\');
+        (is_plain && (host.contains('.') || host == "localhost")).then(|| Self {
+            host: host.into(),
+            path: path.into(),
+            query: query.into(),
+            is_unencrypted: matches!(scheme, "http" | "ftp"),
+        })
+    }
+
+    /// The host or, on a code host, the host and the owner.
+    pub fn name(&self) -> String {
+        self.owner().unwrap_or_else(|| self.host.clone())
+    }
+
+    /// Such as `github.com/rust-lang`.
+    pub fn owner(&self) -> Option<String> {
+        let table = &TABLES.addresses;
+        if let Some(owner) = self.host.strip_suffix(".github.io") {
+            return Some(format!("github.com/{owner}"));
+        }
+        let host = table.code_host_aliases.get(&self.host).unwrap_or(&self.host);
+        let owner = self.parts().next().filter(|_| among(&table.code_hosts, host))?;
+        Some(format!("{host}/{owner}"))
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.path.split('/').filter(|part| !part.is_empty())
+    }
+
+    pub fn names_a_program(&self) -> bool {
+        TABLES.addresses.program_endings.iter().any(|ending| self.path.ends_with(ending))
+    }
+
+    pub fn names_an_archive(&self) -> bool {
+        TABLES.addresses.archive_endings.iter().any(|ending| self.path.ends_with(ending))
+    }
+
+    /// A page of a repository, where a person reads its source, and not a file that was built.
+    pub fn is_source_page(&self) -> bool {
+        let is_built = self.parts().nth(2).is_some_and(|part| matches!(part, "releases" | "raw"))
+            || self.names_a_program()
+            || self.names_an_archive();
+        among(&TABLES.addresses.code_hosts, self.host.trim_start_matches("www.")) && !is_built
+    }
+}
+
+/// Where each URL in `text` lies, without the punctuation after it.
+pub fn urls_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let ends_a_url = |c: char| c.is_whitespace() || "\"'`<>()[]|，。、（）「」".contains(c);
+    let mut done = 0;
+    text.match_indices("://").filter_map(move |(at, _)| {
+        let before = text.get(done..at)?;
+        let start = done + before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+        done = text[at..].find(ends_a_url).map_or(text.len(), |length| at + length);
+        let url =
+            text[start..done].trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '_', '\\']);
+        Some(start..start + url.len())
+    })
+}
