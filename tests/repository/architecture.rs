@@ -21,7 +21,7 @@ const FOLDERS: &[(&str, &[&str])] = &[
         "base64", "futures_util", "getrandom", "prost", "reqwest", "rusqlite", "tokio",
         "tokio_tungstenite", "url",
     ]),
-    ("config", &["clap", "confique", "nix", "toml", "toml_edit", "url"]),
+    ("config", &["clap", "confique", "nix", "toml", "toml_edit"]),
     ("report", &[
         "annotate_snippets", "base64", "minijinja", "percent_encoding", "regex", "sha2",
     ]),
