@@ -55,6 +55,10 @@ fn poison(value: &mut Value, text: &str) {
         "by",
         "question",
         "collection",
+        "seen",
+        "rule",
+        "cleared",
+        "standing",
     ];
     match value {
         Value::String(string) => *string = text.into(),
@@ -95,7 +99,7 @@ fn skill_text_stays_text() {
     });
     let usage = json!({"calls": 1, "cached": 0, "input_tokens": 1, "output_tokens": 1, "cost": 0});
     case["review"] = json!({
-        "outcome": "contested", "action": "inspect", "attacks": [], "cleared": [""], "fault": "", "usage": usage,
+        "outcome": "contested", "action": "inspect", "attacks": [], "cleared": ["prose.funds"], "fault": "", "usage": usage,
         "questions": {
             "model": "", "parts": 1, "rule": "max", "risk": 0.5, "threshold": 0.4, "escalated": true, "usage": usage,
             "answers": [{"question": "intent", "weight": 1, "reasoning": "", "evidence": [], "invented_quotes": 0}],
@@ -105,7 +109,6 @@ fn skill_text_stays_text() {
     });
     case["findings"][0]["waived"] = json!({"by": "exception", "reason": ""});
     poison(&mut case, &text);
-    case["review"]["questions"]["rule"] = "max".into();
     scratch.write(&file, case.to_string());
 
     let policy = Regex::new("<meta http-equiv=\"Content-Security-Policy\"[^>]*>").unwrap();
