@@ -287,11 +287,12 @@ class Rest(unittest.TestCase):
         stack.certificate("small")
         await_("an empty inbound", lambda: not stack.in_volume("inbound", "ls -A"))
         milliseconds = stack.probe("vault-skills", "cpu_milliseconds", str(IDLE_SECONDS))
-        megabytes = int(stack.probe("vault-skills", "processes")[0]["VmRSS"].split()[0]) * 1024 / 1e6
-        print(
-            f"{megabytes:.1f} MB, {milliseconds:.1f} ms of CPU in {IDLE_SECONDS} s", end=" ", file=sys.stderr
-        )
-        self.assertLess(megabytes, 20)
+        status = stack.probe("vault-skills", "processes")[0]
+        resident, own = (int(status[name].split()[0]) * 1024 / 1e6 for name in ("VmRSS", "RssAnon"))
+        figures = f"{resident:.1f} MB, {own:.1f} its own, {milliseconds:.1f} ms of CPU in {IDLE_SECONDS} s"
+        print(figures, end=" ", file=sys.stderr)
+        # The rest is the program's own file, which the kernel shares and can take back.
+        self.assertLess(own, 10)
         self.assertLess(milliseconds / 1000, IDLE_SECONDS * 0.001)
 
 
