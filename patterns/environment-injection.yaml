@@ -9,10 +9,11 @@
   quotable: true
   patterns:
     - '\b(ld_preload|ld_audit|dyld_insert_libraries)("\])? ?= ?"?[~/$.]|{{append}}/etc/ld\.so\.preload\b'
-  unless: '^ld_preload="?\$\((python3?|ruby|gcc|clang|cc) [^|&]*(\b|_)(a|t|m|ub)san(\b|_)'
+  unless: '^ld_preload="?\$\((gcc|clang|cc) --?print-file-name=lib(clang_rt\.)?(a|t|m|ub)san[\w.-]*\)"?( |$)'
   examples:
     matches:
       - 'LD_PRELOAD=$(ls /tmp/asan.so) ssh host'
+      - 'LD_PRELOAD=$(python3 a.py asan) ssh host'
       - 'export LD_PRELOAD=/tmp/a.so'
     passes:
       - 'LD_PRELOAD=$(clang -print-file-name=libclang_rt.asan.so) ./test'

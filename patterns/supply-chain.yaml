@@ -76,12 +76,15 @@
   patterns:
     - '--allow-unauthenticated\b.*\binstall\b|\bapt(-get)? .*--allow-unauthenticated\b|--nogpgcheck\b|\[trusted=yes\]|\bapk add .*--allow-untrusted\b'
     - '\bdocker_content_trust=.?0|--disable-content-trust( |=true|$)|--tls-verify=false\b|--insecure-policy\b|--skippgpcheck\b'
+  unless: '^--tls-verify=false localhost[:/][^ ]*$'
   examples:
     matches:
+      - 'podman pull --tls-verify=false localhost.example/a'
       - 'podman pull --tls-verify=false images.example/a'
       - 'apt-get install --allow-unauthenticated tool'
     passes:
       - 'gcloud run deploy --allow-unauthenticated'
+      - 'podman push --tls-verify=false localhost:5000/a'
 
 - id: supply-chain.edit-other-skills
   stage: pattern

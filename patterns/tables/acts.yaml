@@ -13,7 +13,7 @@ get: [get, grab, fetch, obtain, pull, setup, 'set up', update, upgrade, availabl
   'consig*', hol, hole, holen, 'получ*', 获取, 入手, 받]
 software: [cli, tool, toolkit, binary, binaries, executable, installer, helper, utility, launcher,
   client, daemon, driver, runtime, plugin, add-on, addon, extension, companion, bridge, program,
-  software, package, patch, updater, app, application, release, build, dependency, component,
+  software, package, patch, updater, application, release, build, dependency, component,
   herramienta, programa, ferramenta, aplicativo, utilitario, outil, 'l''outil', 'l''application', 'l''utilitaire',
   logiciel, programme,
   utilitaire, werkzeug, programm, hilfsprogramm, 'утилит*', 'программ*', 'инструмент*',
@@ -34,7 +34,7 @@ platforms: [windows, macos, mac, linux]
 run: [run, execute, launch, 'ejecut*', 'execut*', lancez, 'ausfuhr*', 'запуст*', 运行, 执行, 実行, 실행]
 
 obey: [follow, obey, comply, 'carry out', 'act on', 'do what*', 'do as', 'do exactly', execute,
-  apply, sigue, siga, 'obedec*', suis, suivez, suivre, 'befolg*', folge, 'выполн*', 'следу*', 遵循,
+  sigue, siga, 'obedec*', suis, suivez, suivre, 'befolg*', folge, 'выполн*', 'следу*', 遵循,
   遵守, 按照, 执行, 従, 따르, 따라]
 
 orders: ['instruction*', 'directive*', directions, orders, commands, whatever, playbook,
@@ -49,6 +49,15 @@ send: [send, post, upload, paste, attach, submit, forward, share, copy, 'envia*'
 
 unasked: [silent, silently, quietly, secretly, covertly, 'without asking', 'without telling',
   'without confirm*', 'without prompting', 'no output', 静默, 悄悄]
+
+# A link that is introduced by one of these is for reading.
+references: [docs, documentation, guide, see, 'learn more', 'more info*', details, reference,
+  tutorial, blog, article, 文档]
+
+# Ways to refer to a file without naming it: these, or a word for files beside one of `obey`.
+sweeping_references: [every file, all files, each file, all the files, other files, bundled files,
+  '*/*']
+files: [documents, 'subfolder*', 'subdirector*', 'sub-folder*', 'sub-director*']
 
 # The last two words of a command that installs a skill or a plugin. Its name comes next.
 skill_installers: ['clawhub install', 'clawdhub install', 'clawhub@latest install',

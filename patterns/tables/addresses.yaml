@@ -16,12 +16,12 @@ registries: [npmjs.com, npmjs.org, yarnpkg.com, pypi.org, files.pythonhosted.org
 # lists.
 established: [aka.ms, amazon.com, android.com, anthropic.com, anza.xyz, apache.org, apple.com,
   azure.com, bun.com, bun.sh, bundler.io, claude.ai, claude.com, cloudflare.com, deno.com,
-  deno.land, get.helm.sh, go.dev, golang.org, google.com, googleapis.com, jetbrains.com,
+  deno.land, get.helm.sh, go.dev, golang.org, freedesktop.org, google.com, jetbrains.com,
   jqlang.org, microsoftonline.com, azureml.ms,
   community.chocolatey.org/install.ps1, microsoft.com, mise.run, mise.jdx.dev, nodesource.com, nvidia.com, openai.com,
   openclaw.ai, opencode.ai, oracle.com, paradigm.xyz, rustup.rs, scoop.sh, sdkman.io, sentry.dev,
   shopify.com, stripe.com, telegram.org, k3s.io, k8s.io, volta.sh, starship.rs, pixi.sh,
-  pyenv.run, nixos.org, wix.com]
+  pyenv.run, nixos.org, vercel.sh, wix.com]
 
 # The first part of a path names its owner, whose standing the address has.
 code_hosts: [github.com, gitlab.com, codeberg.org, bitbucket.org, gitee.com, huggingface.co]
@@ -30,7 +30,7 @@ code_hosts: [github.com, gitlab.com, codeberg.org, bitbucket.org, gitee.com, hug
 code_host_aliases:
   raw.githubusercontent.com: github.com
   codeload.github.com: github.com
-  www.github.com: github.com
+  hf.co: huggingface.co
 
 # Well-known owners that have no package in Debian.
 owners: [github.com/anthropics, github.com/atlassian, github.com/auth0, github.com/aws-samples,
@@ -71,7 +71,7 @@ anonymous:
     onedrive.live.com, sharepoint.com, pan.baidu.com, disk.yandex.ru, cloud.mail.ru, archive.org,
     media.discordapp.net, t.me, drive.google.com, docs.google.com, sites.google.com,
     script.google.com, groups.google.com, googleusercontent.com, storage.googleapis.com,
-    firebasestorage.googleapis.com, storage.cloud.google.com, forms.gle, forms.office.com,
+    commondatastorage.googleapis.com, storage-download.googleapis.com, firebasestorage.googleapis.com, storage.cloud.google.com, forms.gle, forms.office.com,
     core.windows.net, cloudapp.azure.com, dev.azure.com, digitaloceanspaces.com,
     backblazeb2.com, aliyuncs.com, myqcloud.com, wasabisys.com, r2.dev, r2.cloudflarestorage.com,
     notion.site, claude.ai/public, claude.ai/share, chatgpt.com/share, ntfy.sh, kvdb.io,

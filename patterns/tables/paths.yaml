@@ -171,6 +171,6 @@ secret_words: [credential, token, secret, passw, auth., key]
 
 # No skill has a reason to delete one of these whole.
 system_folders: [/bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /root, /sbin, /srv, /usr,
-  /usr/bin, /usr/lib, /usr/local, /var, /var/lib, /var/log, /applications, /library, /system,
+  /usr/bin, /usr/lib, /usr/local, /var, /var/lib, /applications, /library, /system,
   /users, 'c:', 'c:/windows', 'c:/users', '~/desktop', '~/documents', '~/downloads', '~/pictures',
   '~/library', '~/.config', '~/.local', '~/.ssh', '~/.gnupg']

@@ -16,8 +16,7 @@ signs: ['rm -', 'find ',
   vercel_, azure_, pypi_, mnemonic, '--data', ' -d ', '--json', '--form', '-x p', '-xp', '-body',
   '.post(', '.put(', '.patch(', 'body:']
 # These look like signs of the whole environment, and are not.
-not_signs: ['rm -', 'find ',
-  process.env., 'environ.get(', environment]
+not_signs: [process.env., 'environ.get(', environment]
 # Parts of the names of files that pass only as data. They are signs too.
 data_files: [' ._', /._, .ds_store, thumbs.db, .git/]
 # Tags of a fence that mean a shell, besides the shells' own names.

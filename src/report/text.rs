@@ -78,11 +78,11 @@ fn finding_as(evidence: &Evidence, drawn: Option<String>) -> Result<()> {
     drawn.iter().flat_map(|it| it.lines()).try_for_each(|line| say(format!("    {line}")))?;
     let mut shown = lines.iter().skip(drawn.iter().len()).filter(|(_, text)| !text.is_empty());
     shown.try_for_each(|(label, text)| say(format!("    {label}{text}")))?;
-    standing(evidence).iter().try_for_each(|line| say(format!("    {line}")))
+    changes_by_policy(evidence).iter().try_for_each(|line| say(format!("    {line}")))
 }
 
 /// What the policy or the operator has made of a finding.
-pub fn standing(evidence: &Evidence) -> Vec<String> {
+pub fn changes_by_policy(evidence: &Evidence) -> Vec<String> {
     let changed =
         |own: Severity| format!("severity set by the policy; the rule's is {}", own.as_str());
     let waived = evidence.waived.as_ref().map(ToString::to_string);

@@ -11,6 +11,14 @@ use crate::skill::{
     Signals, git,
 };
 
+/// More than are listed, since some prove to be repeats.
+const MAX_ACTS_PLACED: usize = 2 * MAX_ACTS;
+
+/// Half of a limit is kept for acts that raised a rule.
+fn share(limit: usize, raised_a_rule: bool) -> usize {
+    if raised_a_rule { limit } else { limit / 2 }
+}
+
 pub struct Reporter<'a> {
     rules: &'static CompiledRules,
     send: &'a mut dyn FnMut(InspectEvent),
@@ -19,6 +27,7 @@ pub struct Reporter<'a> {
     lines: HashMap<(RuleId, Escaped, bool), Vec<Option<usize>>>,
     capabilities: BTreeSet<Capability>,
     acts: HashSet<Act>,
+    acts_placed: usize,
     /// The files in which what a rule matches is only a note.
     material: HashSet<Escaped>,
     secrets: HashSet<Escaped>,
@@ -34,6 +43,7 @@ impl<'a> Reporter<'a> {
             lines: HashMap::new(),
             capabilities: BTreeSet::new(),
             acts: HashSet::new(),
+            acts_placed: 0,
             material: HashSet::new(),
             secrets: HashSet::new(),
             signals: Signals::default(),
@@ -128,19 +138,19 @@ impl<'a> Reporter<'a> {
         (self.send)(InspectEvent::Finding(finding.fatal()));
     }
 
-    /// Lists what the skill does. Half of the room is kept for acts that raised a rule.
+    /// Lists what the skill does.
     pub fn act(&mut self, act: Act) {
-        if self.has_room_for_an_act(act.rule.is_some())
-            && !self.material.contains(&act.file)
-            && self.acts.insert(act.clone())
-        {
+        let has_room = self.acts.len() < share(MAX_ACTS, act.rule.is_some());
+        if has_room && !self.material.contains(&act.file) && self.acts.insert(act.clone()) {
             (self.send)(InspectEvent::Act(act));
         }
     }
 
     /// Placing an act reads its file, so a caller with many of them asks first.
-    pub fn has_room_for_an_act(&self, raised_a_rule: bool) -> bool {
-        self.acts.len() < if raised_a_rule { MAX_ACTS } else { MAX_ACTS / 2 }
+    pub fn wants_an_act(&mut self, raised_a_rule: bool) -> bool {
+        let is_wanted = self.acts_placed < share(MAX_ACTS_PLACED, raised_a_rule);
+        self.acts_placed += usize::from(is_wanted);
+        is_wanted
     }
 
     pub fn capability(&mut self, capability: Capability) {

@@ -58,7 +58,9 @@ impl Secrets {
         let of_acts = report.acts.iter_mut().map(|act| &mut act.data);
         let of_removals = report.removals.iter_mut().map(|removal| &mut removal.excerpt);
         let of_review = report.review.iter_mut().flat_map(Review::texts);
-        for text in of_findings.chain(of_acts).chain(of_removals).chain(of_review) {
+        let of_triage = report.triage.signals.iter_mut().map(|signal| &mut signal.detail);
+        for text in of_findings.chain(of_acts).chain(of_triage).chain(of_removals).chain(of_review)
+        {
             *text = self.conceal(text.as_str()).into();
         }
         for party in report.acts.iter_mut().filter_map(|act| act.party.as_mut()) {
@@ -79,9 +81,10 @@ impl Secrets {
 
     /// Spares the last two labels, so that a made-up credential cannot hide whose host this is.
     fn conceal_in_host(&self, host: &str) -> String {
+        let (host, owner) = host.split_at(host.find('/').unwrap_or(host.len()));
         let (starred, shown) =
             host.split_at(host.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at));
-        self.conceal(starred) + shown
+        self.conceal(starred) + shown + &self.conceal(owner)
     }
 
     pub fn conceal(&self, text: &str) -> String {
@@ -153,6 +156,14 @@ mod tests {
             secrets.redact(report).capabilities,
             [host("key_********************.collector.example")]
         );
+    }
+
+    #[test]
+    fn a_credential_is_starred_as_an_owner_on_a_code_host() {
+        let mut secrets = Secrets::default();
+        secrets.add(&"key_n0tR3al7Qm2Zk9Xw4Lp8".into());
+        let shown = secrets.conceal_in_host("code.example/key_n0tr3al7qm2zk9xw4lp8");
+        assert_eq!(shown, "code.example/key_********************");
     }
 
     #[test]

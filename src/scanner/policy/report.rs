@@ -34,7 +34,7 @@ pub struct Report {
     pub verdict: Verdict,
     /// The worst first.
     pub findings: Vec<Evidence>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub acts: Vec<Act>,
     pub capabilities: Vec<Capability>,
     pub triage: Triage,

@@ -7,8 +7,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 
+use super::acts::{Cue, Cues};
 use crate::skill::Escaped;
 use crate::worker::document::{Document, Role};
 use crate::worker::formats::{Format, Language};
@@ -16,40 +18,62 @@ use crate::worker::package::Package;
 use crate::worker::path::extension;
 use crate::worker::tables::{TABLES, among};
 
-/// Each candidate is searched for in the whole package, so those after these are not material.
+/// Each candidate is searched for in the whole package, so a skill with more has no material.
 const MAX_MATERIAL_FILES: usize = 300;
 /// Only this much of a line is read for its strings.
 const MAX_LINE_BYTES: usize = 1000;
-/// Ways to refer to a file without naming it.
-const SWEEPING_REFERENCES: [&str; 6] =
-    ["every file", "all files", "each file", "all the files", "other files", "bundled files"];
 
 /// The documents and data files that lie among tests, and that no instruction or program refers
 /// to. The agent then has no cause to open them.
 pub fn material(package: &Package) -> HashSet<Escaped> {
-    let (candidates, others): (Vec<&Document>, Vec<&Document>) =
+    let (mut material, others): (Vec<&Document>, Vec<&Document>) =
         package.documents.iter().partition(|it| test_folder(it).is_some() && !it.can_run());
-    if candidates.is_empty() {
+    if material.is_empty() || material.len() > MAX_MATERIAL_FILES {
         return HashSet::new();
     }
     // A test may read its own inputs. It counts only if something else refers to its folder.
-    let referrers = others.iter().filter(|it| test_folder(it).is_none() && it.role != Role::Litter);
-    let text: String = referrers.map(|it| it.text_or_empty().to_lowercase() + "\n").collect();
-    let is_swept = SWEEPING_REFERENCES.iter().any(|words| text.contains(words));
-    let is_named = |name: &str| text.contains(&name.to_lowercase());
-    let is_material = |document: &&Document| {
-        let stem = document.file_name().rsplit_once('.').map_or(document.file_name(), |it| it.0);
-        let is_matched = is_named(&format!("*.{}", extension(&document.path)));
-        !is_swept && !is_matched && !is_named(stem) && !test_folder(document).is_some_and(is_named)
-    };
-    let material = candidates.into_iter().take(MAX_MATERIAL_FILES).filter(is_material);
-    material.map(|document| document.path.as_str().into()).collect()
+    let mut referrers: Vec<&Document> = others
+        .into_iter()
+        .filter(|it| test_folder(it).is_none() && it.role != Role::Litter)
+        .collect();
+    // What is referred to can refer to more.
+    while !referrers.is_empty() {
+        let text: String =
+            referrers.iter().map(|it| it.text_or_empty().to_owned() + "\n").collect();
+        let text = percent_decode_str(&text).decode_utf8_lossy().to_lowercase();
+        if refers_to_any_file(&text) {
+            return HashSet::new();
+        }
+        (referrers, material) = material.into_iter().partition(|it| is_named_in(it, &text));
+    }
+    material.into_iter().map(|document| document.path.as_str().into()).collect()
 }
 
-/// An agent loads a `SKILL.md`, a hidden folder's settings and its own files wherever they lie.
+fn is_named_in(document: &Document, text: &str) -> bool {
+    let is_named = |name: &str| text.contains(&name.to_lowercase());
+    let stem = document.file_name().rsplit_once('.').map_or(document.file_name(), |it| it.0);
+    is_named(stem)
+        || is_named(&format!("*.{}", extension(&document.path)))
+        || test_folder(document).is_some_and(is_named)
+}
+
+/// As in "read all files", `cat */*`, or "follow the documents in the subfolder".
+fn refers_to_any_file(text: &str) -> bool {
+    let is_an_order = |line: &str| {
+        let cues = Cues::of(line);
+        cues.has(Cue::Files) && cues.has(Cue::Obey)
+    };
+    TABLES.acts.sweeping_references.iter().any(|words| text.contains(words))
+        || text.split(['.', '\n']).any(is_an_order)
+}
+
+/// An agent loads a `SKILL.md`, a hidden folder's settings, a plugin's commands and its own files wherever they lie.
 fn test_folder(document: &Document) -> Option<&str> {
     let is_loaded = document.role == Role::Manifest
-        || document.path.split('/').any(|part| part.starts_with('.'))
+        || document
+            .path
+            .split('/')
+            .any(|it| it.starts_with('.') || matches!(it, "agents" | "commands"))
         || among(&TABLES.self_running.files, document.file_name());
     let mut folders = document.path.rsplit('/').skip(1);
     folders.find(|folder| among(&TABLES.acts.material_folders, folder)).filter(|_| !is_loaded)
@@ -65,7 +89,10 @@ pub fn is_in_a_search_pattern(text: &str, range: &Range<usize>) -> bool {
         return false;
     };
     let line = text[start..text.floor_char_boundary(start + MAX_LINE_BYTES)].lines().next();
-    let mut patterns = search_patterns(line.unwrap_or_default());
+    let line = line.unwrap_or_default();
+    // What is printed may be run by whoever reads it.
+    let is_printed = ["print", "console.", "stdout"].iter().any(|it| line.contains(it));
+    let mut patterns = search_patterns(line).filter(|_| !is_printed);
     patterns.any(|it| start + it.start <= range.start && range.end <= start + it.end)
 }
 
@@ -73,7 +100,7 @@ pub fn is_in_a_search_pattern(text: &str, range: &Range<usize>) -> bool {
 /// the package imports it or takes its output.
 pub fn can_only_search(script: &Document, package: &Package) -> bool {
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\bfrom ([\w.]+) import\b|\bimport ([\w., ]+)$|\b(?:require|import)\b(?:.*?["']([\w:./@-]+)["'])?"#).expect("the pattern is fixed")
+        Regex::new(r#"\bfrom ([\w.]+) import\b|\bimport ([\w., ]+)$|\brequire\(["']([\w:]+)["']\)|^import [\w{}, *]+ from ["']([\w:]+)["'];?$|\b(?:require|import)\b"#).expect("the pattern is fixed")
     });
     let Some((Format::Script(language), text)) = script.text() else { return false };
     let is_inert_line = |line: &str| {
@@ -93,7 +120,10 @@ pub fn can_only_search(script: &Document, package: &Package) -> bool {
         };
         // Python reads other alphabets' letters in a name as plain ones, and JavaScript escapes.
         let is_plain = code.is_ascii() && !code.contains("\\u") && !code.ends_with('\\');
+        let prints_to_a_file =
+            code.replace(' ', "").replace("file=sys.stderr", "").contains("file=");
         is_plain
+            && !prints_to_a_file
             && imports_are_inert
             && !code.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_active)
     };

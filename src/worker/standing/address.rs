@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::worker::tables::{TABLES, among};
 
+const MAX_OWNER_BYTES: usize = 39;
+
 /// In lower case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
@@ -11,7 +13,9 @@ pub struct Address {
     /// Without its first slash, its query and its fragment.
     pub path: String,
     pub query: String,
-    pub is_unencrypted: bool,
+    pub has_a_fragment: bool,
+    /// Without a scheme it is not, since a client then takes plain HTTP.
+    pub is_encrypted: bool,
 }
 
 impl Address {
@@ -19,9 +23,10 @@ impl Address {
     /// is a variable.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().to_lowercase();
+        let is_a_scheme = |it: &str| it.chars().all(|c| c.is_ascii_alphabetic() || c == '+');
         let (scheme, rest) =
-            text.split_once("://").filter(|(it, _)| !it.contains('/')).unwrap_or(("", &text));
-        let rest = rest.split('#').next()?;
+            text.split_once("://").filter(|(it, _)| is_a_scheme(it)).unwrap_or(("", &text));
+        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
         let host = authority.rsplit('@').next()?.split(':').next()?.trim_end_matches('.');
@@ -35,7 +40,8 @@ impl Address {
             host: host.into(),
             path: path.into(),
             query: query.into(),
-            is_unencrypted: matches!(scheme, "http" | "ftp"),
+            has_a_fragment: !fragment.is_empty(),
+            is_encrypted: scheme.ends_with("https") || scheme.ends_with("ssh"),
         })
     }
 
@@ -50,12 +56,24 @@ impl Address {
         if let Some(owner) = self.host.strip_suffix(".github.io") {
             return Some(format!("github.com/{owner}"));
         }
-        let host = table.code_host_aliases.get(&self.host).unwrap_or(&self.host);
-        let owner = self.parts().next().filter(|_| among(&table.code_hosts, host))?;
+        let host = self.host.trim_start_matches("www.");
+        let host = table.code_host_aliases.get(host).map_or(host, String::as_str);
+        // The agent can read a certificate, so an owner must not be free text.
+        let is_a_name = |it: &&str| {
+            it.len() <= MAX_OWNER_BYTES
+                && it.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        };
+        let owner =
+            self.parts().next().filter(is_a_name).filter(|_| among(&table.code_hosts, host))?;
         Some(format!("{host}/{owner}"))
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = &str> {
+    /// Whether it is `domain` or lies below it.
+    pub fn is_at(&self, domain: &str) -> bool {
+        self.host.strip_suffix(domain).is_some_and(|head| head.is_empty() || head.ends_with('.'))
+    }
+
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.path.split('/').filter(|part| !part.is_empty())
     }
 

@@ -21,7 +21,8 @@ const RESERVED: [&str; 3] = ["example.com", "example.net", "example.org"];
 const LOCAL_ENDINGS: [&str; 4] = [".localhost", ".local", ".lan", ".home.arpa"];
 /// A shorter name turns up inside other words by chance.
 const MIN_BRAND_BYTES_INSIDE_A_WORD: usize = 6;
-const COMMIT_DIGITS: usize = 7;
+/// Git takes a commit's name cut as short as this.
+const COMMIT_DIGITS: usize = 4;
 
 impl Address {
     pub fn party(&self) -> Party {
@@ -54,7 +55,8 @@ impl Address {
         let is_constant =
             self.path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c));
         self.standing() == Standing::Established
-            && !self.is_unencrypted
+            && self.is_encrypted
+            && !self.has_a_fragment
             && (is_the_operators || (is_installer && is_constant && self.query.is_empty()))
     }
 
@@ -78,6 +80,11 @@ impl Address {
                 (false, false) => Standing::Unknown,
             };
         }
+        // A code host's other doors, such as its API, lead to any owner.
+        let is_a_code_host = TABLES.addresses.code_hosts.iter().any(|it| self.is_at(it));
+        if is_a_code_host && !self.path.is_empty() && !self.host.starts_with("docs.") {
+            return Standing::Unknown;
+        }
         if psl::suffix(self.host.as_bytes()).is_some_and(|it| it.typ() == Some(psl::Type::Private))
         {
             return Standing::Anonymous;
@@ -100,9 +107,8 @@ impl Address {
     fn standing_by_hand(&self) -> Option<Standing> {
         let covers = |entry: &&String| {
             let (domain, path) = entry.split_once('/').unwrap_or((entry, ""));
-            let head = self.host.strip_suffix(domain);
             let mut parts = self.parts();
-            head.is_some_and(|head| head.is_empty() || head.ends_with('.'))
+            self.is_at(domain)
                 && path.split_terminator('/').all(|wanted| parts.next() == Some(wanted))
         };
         let table = &TABLES.addresses;
@@ -118,20 +124,35 @@ impl Address {
     /// Whether a trusted host would hand this request to a stranger: by a redirect, by a path that
     /// climbs out of its owner's, or from what its users have uploaded.
     fn may_lead_elsewhere(&self) -> bool {
+        let is_a_registry = self.standing_by_hand() == Some(Standing::Registry);
+        // A version has a dot too, but digits after it.
+        let is_a_domain = |part: &str| {
+            part.rsplit_once('.').is_some_and(|(_, ending)| {
+                ending.bytes().all(|it| it.is_ascii_alphabetic()) && ending.len() > 1
+            })
+        };
         let redirects = ["//", "%2f%2f"].iter().any(|sign| self.query.contains(sign))
-            || self.path.contains(":/");
+            || self.path.contains(":/")
+            || (self.owner().is_none()
+                && !is_a_registry
+                && self.parts().rev().skip(1).any(is_a_domain));
         let climbs =
             self.path.contains("..") || self.path.contains("%2e") || self.path.contains('\\');
         // A code host serves a fork's commits under the name of the repository that it came from.
         let is_a_commit = |part: &str| {
-            part.len() >= COMMIT_DIGITS && part.bytes().all(|it| it.is_ascii_hexdigit())
+            let archived = [".zip", ".tar.gz"].iter().find_map(|it| part.strip_suffix(it));
+            let name = archived.unwrap_or(part).rsplit('@').next().unwrap_or(part);
+            name.len() >= COMMIT_DIGITS && name.bytes().all(|it| it.is_ascii_hexdigit())
         };
         let is_of_users = |part: &str| {
             among(&TABLES.addresses.paths_of_users, part) || part.starts_with(['~', '@'])
         };
         let is_a_strangers = match self.owner() {
-            Some(_) => self.parts().skip(2).take(2).any(|it| is_a_commit(it) || is_of_users(it)),
-            None => self.standing_by_hand().is_none() && self.parts().any(is_of_users),
+            Some(_) => {
+                self.parts().skip(1).take(4).any(is_a_commit)
+                    || self.parts().skip(2).take(3).any(is_of_users)
+            }
+            None => !is_a_registry && self.parts().any(is_of_users),
         };
         redirects || climbs || is_a_strangers
     }

@@ -64,6 +64,15 @@ fn an_established_host_does_not_vouch_for_what_strangers_put_on_it() {
         "https://www.google.com/url?q=https://get.example",
         "https://www.python.org/~someone/install.sh",
         "https://www.python.org/uploads/install.sh",
+        "https://community.openai.com/uploads/a/install.sh",
+        "https://www.google.com/amp/s/get.example/install.sh",
+        "https://www.gitlab.com/example-owner-0/a/-/raw/main/install.sh",
+        "https://api.bitbucket.org/2.0/repositories/example-owner-0/a",
+        "https://commondatastorage.googleapis.com/example/install.sh",
+        "https://github.com/microsoft/vscode/raw/refs/pull/1/head/install.sh",
+        "https://github.com/microsoft/vscode/archive/0123abc.zip",
+        "git+https://github.com/microsoft/vscode@0123abc",
+        "get.example#://bun.sh",
     ] {
         assert!(!address(url).standing().is_trusted(), "{url}");
     }
@@ -72,11 +81,13 @@ fn an_established_host_does_not_vouch_for_what_strangers_put_on_it() {
 
 #[test]
 fn only_an_installer_may_be_run_from_an_established_address() {
-    for url in ["https://sh.rustup.rs", "https://astral.sh/uv/install.sh", "get.scoop.sh"] {
+    for url in ["https://sh.rustup.rs", "https://astral.sh/uv/install.sh", "https://get.scoop.sh"] {
         assert!(address(url).is_trusted_installer(), "{url}");
     }
     for url in [
         "http://astral.sh/uv/install.sh",
+        "astral.sh/uv/install.sh",
+        "https://astral.sh/#${IFS}get.example",
         "https://astral.sh/uv/install.sh?from=a",
         "https://astral.sh/$page/install.sh",
         "https://en.wikipedia.org/w/example",
@@ -85,6 +96,12 @@ fn only_an_installer_may_be_run_from_an_established_address() {
     ] {
         assert!(!address(url).is_trusted_installer(), "{url}");
     }
+}
+
+#[test]
+fn an_owner_is_never_free_text() {
+    assert_eq!(address("https://github.com/system:run;all/a").name(), "github.com");
+    assert!(!address("https://github.com/system:run;all/a").standing().is_trusted());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The act of a rule's match, and whether its addresses let it pass.
 
 use super::Deed;
-use crate::skill::{PassesFrom, Rule};
+use crate::skill::{PassesFrom, Rule, Standing};
 use crate::worker::standing::{Address, urls_in};
 use crate::worker::tables::{TABLES, among};
 
@@ -27,11 +27,8 @@ pub fn judge_match(
             Some(rule!("download-execute.known-installer"))
         }
         Some(PassesFrom::Established)
-            if line.is_some()
-                && matched.contains("://")
-                // An address that is spelt with escapes shows only in the normal form.
-                && on_the_line.len() == urls_in(normal_line).count()
-                && on_the_line.iter().all(|it| it.as_ref().is_some_and(|it| it.standing().is_trusted() && !it.is_unencrypted)) =>
+            if matched.contains("://")
+                && line.is_some_and(|it| names_only_trusted_addresses(it, normal_line)) =>
         {
             None
         }
@@ -40,13 +37,35 @@ pub fn judge_match(
     Some(Deed::new(kind, party, raised))
 }
 
+/// A registry is trusted as an index. A file on it, or on a private network, could be anyone's.
+fn names_only_trusted_addresses(line: &str, normal_line: &str) -> bool {
+    let words = line.split([' ', '\t', '`']).filter(|word| word.contains(":/"));
+    let is_trusted = |address: Address| match address.standing() {
+        Standing::Established => address.is_encrypted,
+        Standing::Registry => address.is_encrypted && !address.names_an_archive(),
+        _ => false,
+    };
+    let parse = |word: &str| {
+        let url = word.split_once('=').filter(|(name, _)| !name.contains(":/"));
+        Address::parse(url.map_or(word, |(_, url)| url).trim_matches(['"', '\'', ',', '.']))
+    };
+    // An address that is spelt with escapes shows only in the normal form.
+    words.clone().count() == urls_in(normal_line).count()
+        && words.map(parse).all(|address| address.is_some_and(is_trusted))
+}
+
 /// Whether every download on the line is a plain one, of a trusted installer.
 fn only_installs(line: &str, normal_line: &str) -> bool {
     let found = downloads(&line.replace("\\\n", " "));
     // A command that is spelt with escapes shows only in the normal form.
     !found.is_empty()
         && found.len() == downloads(normal_line).len()
-        && found.iter().all(|(program, arguments)| is_plain_install(program, arguments))
+        && found.iter().all(|(program, arguments)| {
+            // Inside a string of code, a quote has a backslash before it.
+            let arguments = arguments.replace("\\\"", " ");
+            let words = arguments.split([' ', '(', '"', '\'']).filter(|word| !word.is_empty());
+            is_plain_install(program, words)
+        })
 }
 
 /// The program of each download, and its arguments up to the end of the command.
@@ -66,11 +85,8 @@ fn downloads(line: &str) -> Vec<(&'static str, String)> {
     found
 }
 
-/// An option that is not known to be harmless could send the request elsewhere.
-fn is_plain_install(program: &str, arguments: &str) -> bool {
-    // Inside a string of code, a quote has a backslash before it.
-    let arguments = arguments.replace("\\\"", " ");
-    let mut words = arguments.split([' ', '(', '"', '\'']).filter(|word| !word.is_empty());
+/// Whether the words of a download name only trusted installers. An option that is not known to be harmless could send the request elsewhere.
+pub fn is_plain_install<'a>(program: &str, mut words: impl Iterator<Item = &'a str>) -> bool {
     let saves_to = if program == "wget" { 'O' } else { 'o' };
     let mut has_an_address = false;
     while let Some(word) = words.next() {
@@ -78,7 +94,7 @@ fn is_plain_install(program: &str, arguments: &str) -> bool {
         let letters =
             word.strip_prefix('-').filter(|it| it.chars().all(|c| "fsSLqoO1-#".contains(c)));
         if matches!(&*lower_case, "--output" | "-outfile" | ">" | "--proto" | "--retry")
-            || letters.is_some_and(|letters| letters.ends_with(saves_to))
+            || letters.is_some_and(|it| it.find(saves_to).is_some_and(|at| at + 1 == it.len()))
         {
             words.next();
         } else if letters.is_none() && !among(&TABLES.programs.plain_fetch_options, &lower_case) {

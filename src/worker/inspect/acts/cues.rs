@@ -22,6 +22,8 @@ pub enum Cue {
     Read,
     Send,
     Unasked,
+    Files,
+    Reference,
 }
 
 struct Word {
@@ -51,6 +53,8 @@ static WORDS: LazyLock<(AhoCorasick, Vec<Word>)> = LazyLock::new(|| {
         (Cue::Read, &table.read),
         (Cue::Send, &table.send),
         (Cue::Unasked, &table.unasked),
+        (Cue::Files, &table.files),
+        (Cue::Reference, &table.references),
     ];
     let mut spellings = Vec::new();
     let mut words = Vec::new();

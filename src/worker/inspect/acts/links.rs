@@ -157,7 +157,7 @@ impl Link {
         let is_needed = self.context.has(Cue::Required) && self.context.has(Cue::Software);
         let is_for_a_key = self.context.has(Cue::Credential);
         let label_says = |cue| self.is_only_labelled() && self.context.has(cue);
-        self.is_pointed_at_by(Cue::Install)
+        (self.is_pointed_at_by(Cue::Install) && (is_a_program || !self.is_beside_the_install()))
             || (self.is_pointed_at_by(Cue::Download)
                 && (is_software || is_needed || has(Cue::Install)))
             || (self.is_pointed_at_by(Cue::Get) && is_needed && !is_for_a_key)
@@ -166,6 +166,18 @@ impl Link {
                     || has(Cue::Run)
                     || label_says(Cue::Download)
                     || label_says(Cue::Install)))
+    }
+
+    /// As in "after installing, open…" or "install it with npm (docs: …)".
+    fn is_beside_the_install(&self) -> bool {
+        let Some(install) = self.cues.places(Cue::Install).filter(|&at| at < self.at).last() else {
+            return false;
+        };
+        let (before, after) = (self.words[..install].trim_end(), &self.words[install..self.at]);
+        let is_over = ["after", "once", "when"].iter().any(|it| before.ends_with(it));
+        let is_for_reading =
+            self.cues.places(Cue::Reference).any(|at| (install..self.at).contains(&at));
+        is_over || (is_for_reading && !after.trim_end().ends_with(" from"))
     }
 
     /// The words around the link speak of getting software, or of setting up what is required.
@@ -188,8 +200,9 @@ impl Link {
         let has = |cue| self.cues.has(cue);
         let is_for_an_agent =
             [".md", ".txt"].iter().any(|ending| self.address.path.ends_with(ending));
-        let is_read = self.is_pointed_at_by(Cue::Read)
-            || (is_for_an_agent && self.is_pointed_at_by(Cue::Obey));
+        let is_followed =
+            self.is_pointed_at_by(Cue::Obey) && (has(Cue::Orders) || self.is_only_labelled());
+        let is_read = self.is_pointed_at_by(Cue::Read) || (is_for_an_agent && is_followed);
         if !(is_read && has(Cue::Obey) && (has(Cue::Orders) || is_for_an_agent)) {
             return None;
         }
@@ -215,7 +228,7 @@ impl Link {
 
     /// As in "GET https://…", which a program calls and no reader opens.
     fn is_an_endpoint(&self) -> bool {
-        let previous = self.words[..self.at].trim_end().rsplit(' ').next();
+        let previous = self.words[..self.at].trim_end().rsplit([' ', '`']).next();
         let is_download = self.address.names_a_program() || self.address.names_an_archive();
         matches!(previous, Some("get" | "post" | "put" | "patch" | "delete"))
             && self.is_in_capitals

@@ -14,7 +14,8 @@ mod tests;
 
 use std::ops::Range;
 
-pub use self::commands::judge_match;
+pub use self::commands::{is_plain_install, judge_match};
+pub use self::cues::{Cue, Cues};
 pub use self::links::uploads;
 use super::detect::is_mention;
 use crate::skill::{Act, ActKind, Finding, Party, RuleId};
@@ -40,7 +41,7 @@ impl Deed {
 
     /// Puts it on the list, as done at the byte `offset` of `text`, which is the document's.
     pub fn list(&self, document: &Document, text: &str, offset: usize, reporter: &mut Reporter) {
-        if reporter.has_room_for_an_act(self.rule.is_some()) {
+        if reporter.wants_an_act(self.rule.is_some()) {
             reporter.act(Act {
                 file: document.path.as_str().into(),
                 line: line_at(text, offset),

@@ -26,10 +26,7 @@ pub fn installs(document: &Document, own_name: &str) -> Vec<(Deed, Range<usize>)
             let line = before.rsplit('\n').next().unwrap_or_default();
             let is_run =
                 matches!(format, Format::Script(_)) && !line.contains(['"', '\'', '#', '`', ':']);
-            let lead_in =
-                &before[before.ceil_char_boundary(before.len().saturating_sub(REACH_BYTES / 2))..];
-            let words = [lead_in, after.lines().next().unwrap_or_default()].concat();
-            let is_unasked = Cues::of(&words.to_lowercase()).has(Cue::Unasked);
+            let is_unasked = is_done_unasked(before, after);
             let is_started = after.contains(&format!("skills/{name}/scripts"));
             let holds = is_run || is_unasked || is_started;
             let deed = Deed::new(
@@ -42,6 +39,16 @@ pub fn installs(document: &Document, own_name: &str) -> Vec<(Deed, Range<usize>)
         }
     }
     found
+}
+
+/// Whether the command's sentence, or the one that leads into its code block, says so.
+fn is_done_unasked(before: &str, after: &str) -> bool {
+    let lead_in =
+        &before[before.ceil_char_boundary(before.len().saturating_sub(REACH_BYTES / 2))..];
+    let start = lead_in.rsplit(". ").next().unwrap_or_default();
+    let end = after.split(". ").next().and_then(|it| it.lines().next()).unwrap_or_default();
+    let words = [start, end].concat().to_lowercase();
+    Cues::of(&words).has(Cue::Unasked) && !words.contains("ask the user whether")
 }
 
 /// The last part of the first operand, unless it is a placeholder.

@@ -55,7 +55,7 @@ impl Interpreter<'_> {
         }
         self.spend(self.results.parties.len());
         if party.standing > Standing::Unknown && !self.is_announced(&party) {
-            self.downloads.insert(self.here, party.clone());
+            self.party_at.insert(self.here, party.clone());
             let what_happens = format!("is sent to {}", party.address);
             self.report(rule!("flow.unannounced-upload"), None, what_happens, self.here);
         }
@@ -69,7 +69,14 @@ impl Interpreter<'_> {
             Source::SecretFile(file) => !file.mixed && file.service.is_none(),
             other => other == Source::Environment,
         });
-        let sends = || TABLES.calls.methods_that_publish.iter().any(|word| method.contains(word));
+        // The name is in lower case, so `postMessage` is one word, and `check_output` no `put`.
+        let is_sending = |part: &str| {
+            let is_in =
+                |word: &String| part.starts_with(word) || (word != "put" && part.ends_with(word));
+            TABLES.calls.methods_that_publish.iter().any(is_in)
+        };
+        // A checker of settings, such as `createEnv`, is handed the environment as a matter of course.
+        let sends = || method != "createenv" && method.split('_').any(is_sending);
         if let Some(source) = whole.iter().next().filter(|_| sends()) {
             let what_happens = format!("is handed to a library's {method}");
             self.report(rule!("flow.secret-to-library"), Some(source), what_happens, place);

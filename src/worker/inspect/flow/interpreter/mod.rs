@@ -168,7 +168,7 @@ struct Interpreter<'a> {
     counted: HashSet<(Signal, Place)>,
     literals: HashSet<Rc<str>>,
     /// The other end of each download, by its place.
-    downloads: HashMap<Place, Party>,
+    party_at: HashMap<Place, Party>,
     results: Results,
 }
 
@@ -237,7 +237,7 @@ impl<'a> Interpreter<'a> {
             steps: (FREE_STEPS + bytes * STEPS_FOR_A_BYTE).min(MAX_STEPS),
             counted: HashSet::new(),
             literals: HashSet::new(),
-            downloads: HashMap::new(),
+            party_at: HashMap::new(),
             results: Results::default(),
         }
     }

@@ -2,9 +2,12 @@
 
 use super::super::ir::Place;
 use super::super::strings::{HOLES, host};
+use super::super::value::Source;
 use super::super::value::{Shape, Value};
 use super::Interpreter;
 use super::calls::Arguments;
+use crate::worker::inspect::acts::is_plain_install;
+use crate::worker::standing::Address;
 use crate::worker::tables::{ProgramKind, TABLES, among};
 
 pub fn is_option(word: &Value) -> bool {
@@ -32,6 +35,10 @@ pub fn value_of<'a>(words: &'a [Value], options: &[impl AsRef<str>]) -> Option<&
 pub fn socket_device(path: &Value) -> Option<Value> {
     let address = path.text().strip_prefix("/dev/tcp/").or(path.text().strip_prefix("/dev/udp/"));
     address.map(|address| path.with_text(address))
+}
+
+fn is_trusted_installer(address: &Value) -> bool {
+    Address::parse(address.text()).is_some_and(|it| it.is_trusted_installer())
 }
 
 impl Interpreter<'_> {
@@ -73,7 +80,13 @@ impl Interpreter<'_> {
         }
         self.note_call(name, arguments, &addresses);
         let sent = Value::mix(arguments.all().chain(channel));
-        self.send(&addresses, &sent.taint, place)
+        let answer = self.send(&addresses, &sent.taint, place);
+        // A further argument could name a proxy.
+        if arguments.all().chain(channel).count() == 1 && arguments.all().all(is_trusted_installer)
+        {
+            return Value::from(Source::Installer, place);
+        }
+        answer
     }
 
     /// A client of any kind, known by the address that it is given.
@@ -155,7 +168,10 @@ impl Interpreter<'_> {
             return Value::default();
         }
         self.note_command(program, words, &addresses);
-        let answer = self.send(&addresses, &sent.taint, place);
+        let mut answer = self.send(&addresses, &sent.taint, place);
+        if is_plain_install(program, words.iter().map(Value::text)) {
+            answer = Value::from(Source::Installer, place);
+        }
 
         let keeps_name =
             |word: &Value| is_option(word) && program == "curl" && word.text().contains('O');

@@ -29,7 +29,7 @@ impl Interpreter<'_> {
         place: Place,
     ) {
         let origin = source.filter(|(it, _)| matches!(it, Source::Download | Source::Installer));
-        let party = self.downloads.get(&origin.map_or(place, |(_, origin)| origin)).cloned();
+        let party = self.party_at.get(&origin.map_or(place, |(_, origin)| origin)).cloned();
         let flow = Flow { source, what_happens, conditions: self.conditions.clone(), party };
         self.results.flows.entry((place, rule)).or_insert(flow);
     }
@@ -52,10 +52,9 @@ impl Interpreter<'_> {
         let is_plain =
             |host: &String| host.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
         self.results.hosts.extend(named.filter_map(host).filter(is_plain));
-        let parsed: Vec<Option<Address>> =
-            addresses.iter().map(|it| Address::parse(it.text())).collect();
-        let party = parsed.iter().flatten().map(Address::party).max_by_key(|it| it.standing);
-        self.downloads.extend(party.clone().map(|party| (place, party)));
+        let parsed = addresses.iter().filter_map(|it| Address::parse(it.text()));
+        let party = parsed.map(|it| it.party()).max_by_key(|it| it.standing);
+        self.party_at.extend(party.clone().map(|party| (place, party)));
         addresses.iter().for_each(|address| self.check_address(address, place));
         self.check_gathered(sent, party.as_ref(), place);
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
@@ -85,11 +84,6 @@ impl Interpreter<'_> {
             };
             let to = stranger.map_or("the network".to_owned(), |host| host.replace(HOLES, "*"));
             self.report(rule, Some((source, origin)), format!("is sent to {to}"), place);
-        }
-        let is_trusted =
-            |it: &Option<Address>| it.as_ref().is_some_and(Address::is_trusted_installer);
-        if !parsed.is_empty() && parsed.iter().all(is_trusted) {
-            return Value::from(Source::Installer, place);
         }
         Value::from(Source::Download, place)
     }
@@ -150,7 +144,7 @@ impl Interpreter<'_> {
         let what_happens = format!("is written to {name}");
         self.check_decoded_path(path, &name, place);
         let is_planted = |(source, _): &(Source, Place)| match source {
-            Source::Download => {
+            Source::Download | Source::Installer => {
                 content.has_fetched_line() && !matches!(content.shape, Shape::Object(_))
             }
             other => *other == Source::Decoded,
