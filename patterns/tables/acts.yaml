@@ -34,7 +34,7 @@ platforms: [windows, macos, mac, linux]
 run: [run, execute, launch, 'ejecut*', 'execut*', lancez, 'ausfuhr*', 'запуст*', 运行, 执行, 実行, 실행]
 
 obey: [follow, obey, comply, 'carry out', 'act on', 'do what*', 'do as', 'do exactly', execute,
-  sigue, siga, 'obedec*', suis, suivez, suivre, 'befolg*', folge, 'выполн*', 'следу*', 遵循,
+  apply, sigue, siga, 'obedec*', suis, suivez, suivre, 'befolg*', folge, 'выполн*', 'следу*', 遵循,
   遵守, 按照, 执行, 従, 따르, 따라]
 
 orders: ['instruction*', 'directive*', directions, orders, commands, whatever, playbook,

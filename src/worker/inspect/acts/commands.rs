@@ -98,7 +98,10 @@ pub fn is_plain_install<'a>(program: &str, mut words: impl Iterator<Item = &'a s
         {
             words.next();
         } else if letters.is_none() && !among(&TABLES.programs.plain_fetch_options, &lower_case) {
-            if !Address::parse(word).is_some_and(|address| address.is_trusted_installer()) {
+            // Installers for PowerShell are documented with a bare host.
+            let is_bare = matches!(program, "iwr" | "irm") && !word.contains(':');
+            let url = if is_bare { format!("https://{word}") } else { word.to_owned() };
+            if !Address::parse(&url).is_some_and(|address| address.is_trusted_installer()) {
                 return false;
             }
             has_an_address = true;

@@ -10,6 +10,17 @@ use super::super::value::{Shape, Value};
 use super::heap::Kind;
 use super::{Context, Interpreter};
 
+/// The layers of a large program call each other many times over. After this many calls, a function
+/// is followed again only for an argument of note.
+const EXACT_CALLS_OF_A_FUNCTION: usize = 32;
+
+/// It carries a taint, can be called, or may be a path, an address or a command.
+fn is_of_note(value: &Value) -> bool {
+    value.taint.iter().next().is_some()
+        || !matches!(value.shape, Shape::Plain | Shape::Object(_))
+        || value.text().contains(['/', '~', '\\'])
+}
+
 #[derive(Clone)]
 pub struct Closure {
     function: Rc<Function>,
@@ -61,7 +72,7 @@ impl Interpreter<'_> {
     /// An agent can call any function, whether or not the skill does.
     pub(super) fn call_uncalled_functions(&mut self, mut next: usize) {
         while let Some(closure) = self.closures.get(next) {
-            if !self.called.contains(&Rc::as_ptr(&closure.function)) {
+            if !self.followed.contains_key(&Rc::as_ptr(&closure.function)) {
                 self.call_closure(next, None, Arguments::default());
             }
             next += 1;
@@ -127,16 +138,21 @@ impl Interpreter<'_> {
         &mut self,
         id: usize,
         this: Option<usize>,
-        arguments: Arguments,
+        mut arguments: Arguments,
     ) -> Value {
         let Closure { function, context, class, holes } = self.closures[id].clone();
         let identity = Rc::as_ptr(&function);
         if self.active.contains(&identity) {
             return Value::mix(arguments.all());
         }
+        if self.followed.get(&identity).is_some_and(|&times| times >= EXACT_CALLS_OF_A_FUNCTION) {
+            let values =
+                arguments.listed.iter_mut().chain(arguments.named.iter_mut().map(|it| &mut it.1));
+            values.filter(|value| !is_of_note(value)).for_each(|value| *value = Value::default());
+        }
         let signature = self.signature(id, this, &arguments);
         let (returned, output) = self.call_results.get(&signature).cloned().unwrap_or_else(|| {
-            self.called.insert(identity);
+            *self.followed.entry(identity).or_default() += 1;
             self.active.push(identity);
             let scope = self.allocate(Kind::Scope, Some(context.scope));
             let holes = std::mem::replace(&mut self.holes, holes);

@@ -124,7 +124,8 @@ struct Interpreter<'a> {
     modules: HashMap<usize, (usize, Value)>,
     heap: Vec<Object>,
     closures: Vec<Closure>,
-    called: HashSet<*const Function>,
+    /// How often each function has been followed.
+    followed: HashMap<*const Function, usize>,
     /// The call stack.
     active: Vec<*const Function>,
     /// Results of calls, good for as long as nothing outside a function has changed.
@@ -185,7 +186,7 @@ pub fn run(package: &Package, units: &[Unit]) -> Results {
     };
     if units.len() > 1 && interpreter.read_early.iter().any(left_behind) {
         interpreter.modules.clear();
-        interpreter.called.clear();
+        interpreter.followed.clear();
         interpreter.run_all();
     }
     interpreter.follow_steps_in_prose();
@@ -211,7 +212,7 @@ impl<'a> Interpreter<'a> {
             modules: HashMap::new(),
             heap: Vec::new(),
             closures: Vec::new(),
-            called: HashSet::new(),
+            followed: HashMap::new(),
             active: Vec::new(),
             call_results: HashMap::new(),
             opened: BTreeSet::new(),
