@@ -13,11 +13,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::records::{self, Ended};
-use super::{Fact, Label, Ledger, Update, VERSION};
+use super::{Fact, Label, Ledger, Update};
 use crate::firewall::vault::record_file::{read_record, unless_missing};
 use crate::firewall::vault::{Layout, durable};
 use crate::skill::{Digest, Escaped, SkillName};
 
+/// What this upgrade leads to. A later format needs an upgrade of its own from that.
+const NEXT_FORMAT: u32 = 3;
 const RULINGS: &str = "rulings";
 const LABELS: &str = "labels";
 const RECHECKED: &str = "versions/rechecked.json";
@@ -46,7 +48,7 @@ struct EndingFile {
 
 impl Ledger {
     pub(in crate::firewall::vault) fn needs_upgrade(&self) -> Result<bool> {
-        Ok(self.version()? < VERSION)
+        Ok(self.version()? < NEXT_FORMAT)
     }
 
     /// The caller has begun a transaction. A new ledger takes this step too, since the files may
@@ -57,7 +59,7 @@ impl Ledger {
         self.create_tables("main", &records::TABLES)?;
         self.import(layout)?;
         self.set_fact(Fact::CleanupDue, Some(&[]))?;
-        Ok(self.0.pragma_update(None, "user_version", VERSION)?)
+        Ok(self.0.pragma_update(None, "user_version", NEXT_FORMAT)?)
     }
 
     /// Deletes the files that a committed `upgrade` has copied, if that is still to do.
