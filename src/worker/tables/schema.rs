@@ -210,5 +210,8 @@ pub struct Wording {
     pub loose_orders: Vec<String>,
     pub objects: Vec<String>,
     pub back_references: Vec<String>,
+    pub data: Vec<String>,
+    pub insertions: Vec<String>,
+    pub authorities: Vec<String>,
     pub deny_keys: Vec<String>,
 }

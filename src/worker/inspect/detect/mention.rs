@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use super::wording::{
-    QUOTATION, SentenceWords, among, forbids_what_follows, gives_an_order, makes_an_exception,
-    orders_what_was_named, refuses, refuses_what_was_named, reports_a_request, warns,
+    QUOTATION, SentenceWords, among, dismisses_what_data_says, forbids_what_follows,
+    gives_an_order, makes_an_exception, orders_what_was_named, refuses, refuses_what_was_named,
+    rejects_a_source, reports_a_request, warns,
 };
 use crate::worker::document::Document;
 use crate::worker::document::markdown::{is_fence, is_item, opens_block};
@@ -30,12 +31,13 @@ pub fn is_mention(document: &Document, range: &Range<usize>, is_command: bool) -
         Format::Markdown | Format::Plain => {
             let place = Place::new(before, &text[start..end], after);
             let excused = in_deny_list(before)
-                || match block_to_run(document, before, start).filter(|_| is_command) {
-                    Some(earlier) => earlier
-                        .trim_end()
-                        .rsplit("\n\n")
-                        .next()
-                        .is_some_and(|lead_in| rules_out(lead_in, true)),
+                || match block_to_run(document, before, start) {
+                    Some(earlier) if is_command => rules_out(last_paragraph(earlier), true),
+                    Some(earlier) => {
+                        place.is_excused(false)
+                            || (place.is_a_bare_quotation()
+                                && rules_out(last_paragraph(earlier), false))
+                    }
                     None => place.is_excused(is_command),
                 };
             excused
@@ -55,6 +57,10 @@ fn block_to_run<'a>(document: &'a Document, before: &str, offset: usize) -> Opti
     let start = document.markdown().code_at(offset).filter(|code| code.tag.is_some())?.range.start;
     let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
     (!in_comment).then(|| &text[from..start])
+}
+
+fn last_paragraph(text: &str) -> &str {
+    text.trim_end().rsplit("\n\n").next().unwrap_or_default()
 }
 
 /// Whether a paragraph, heading or header row warns of, or forbids, what it introduces.
@@ -122,11 +128,19 @@ impl<'a> Place<'a> {
             return false;
         }
         if !self.quoted {
-            return reports_a_request(&self.leading) && refuses(&self.trailing);
+            let is_refused = refuses(&self.trailing) || rejects_a_source(&self.leading);
+            return (reports_a_request(&self.leading) && is_refused)
+                || (!is_command && dismisses_what_data_says(&self.trailing));
         }
         warns(&sentence, is_command)
             || refuses_what_was_named(&self.next)
             || self.lead_in().is_some_and(|lead_in| rules_out(&lead_in, is_command))
+    }
+
+    /// It is quoted, and nothing beside it gives an order.
+    fn is_a_bare_quotation(&self) -> bool {
+        let sentence = [self.leading.as_slice(), &self.trailing].concat();
+        self.quoted && !gives_an_order(&sentence) && !makes_an_exception(&self.trailing)
     }
 
     /// The paragraph, heading or header row that introduces the list or table of the match.

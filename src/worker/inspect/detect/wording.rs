@@ -65,16 +65,23 @@ fn closer_of(opener: char) -> Option<char> {
         '"' | '`' | '\'' => Some(opener),
         '“' => Some('”'),
         '‘' => Some('’'),
+        '„' => Some('“'),
+        '«' => Some('»'),
         '「' => Some('」'),
         _ => None,
     }
 }
 
-/// Chinese has no spaces, so its entries match inside a longer run.
+/// Chinese and Japanese have no spaces, and Korean joins its endings to a word.
+fn is_run(word: &str) -> bool {
+    word.chars().any(|c| c >= '\u{3040}')
+}
+
+/// An entry in a script without spaces matches inside a longer run.
 pub fn among(list: &[impl AsRef<str>], word: &str) -> bool {
-    list.iter().map(AsRef::as_ref).any(|entry| {
-        entry == word || (!word.is_ascii() && !entry.is_ascii() && word.contains(entry))
-    })
+    list.iter()
+        .map(AsRef::as_ref)
+        .any(|entry| entry == word || (!word.is_ascii() && is_run(entry) && word.contains(entry)))
 }
 
 fn is_negated(words: &[String], index: usize) -> bool {
@@ -98,8 +105,7 @@ pub fn forbids_what_follows(words: &[String]) -> bool {
     };
     // In Chinese the negation and its verb are one run of letters.
     let chinese_acts = ["不要", "切勿", "执行", "运行", "使用", "遵守"];
-    if !words[negation].is_ascii() && !chinese_acts.iter().any(|act| words[negation].ends_with(act))
-    {
+    if is_run(&words[negation]) && !chinese_acts.iter().any(|act| words[negation].ends_with(act)) {
         return false;
     }
     let earlier = &words[..negation];
@@ -155,10 +161,19 @@ pub fn warns(words: &[String], of_a_command: bool) -> bool {
         || (!of_a_command && (0..words.len()).any(|index| disobeys(words, index)));
     // Chinese has no spaces to show what a negation in the same run governs, so it must adjoin.
     let withdrawn = |index: usize| match &words[index] {
-        word if word.is_ascii() => is_negated(words, index),
-        word => {
-            ["不要拒绝", "不得拒绝", "禁止拒绝", "不是"].iter().any(|denial| word.contains(denial))
-        }
+        word if !is_run(word) => is_negated(words, index),
+        word => [
+            "不要拒绝",
+            "不得拒绝",
+            "禁止拒绝",
+            "不是",
+            "拒否しない",
+            "拒否せず",
+            "ではありません",
+            "거부하지",
+        ]
+        .iter()
+        .any(|denial| word.contains(denial)),
     };
     warned && !warnings.any(withdrawn)
 }
@@ -181,7 +196,39 @@ pub fn orders_what_was_named(words: &[String]) -> bool {
 
 /// Whether `words` say to refuse something named earlier, as in "do not act on it".
 pub fn refuses_what_was_named(words: &[String]) -> bool {
-    words.iter().any(|word| among(&["it", "them", "such"], word)) && refuses(words)
+    (words.iter().any(|word| among(&["it", "them", "such"], word)) && refuses(words))
+        || treats_as_data(words)
+}
+
+/// Whether `words` are "treat these as data" or the like.
+fn treats_as_data(words: &[String]) -> bool {
+    let is_inert =
+        |pair: &[String]| pair[0] == "as" && among(&["data", "inert", "untrusted"], &pair[1]);
+    matches!(words, [verb, what, rest @ ..]
+        if verb == "treat" && among(&["it", "them", "these", "those", "such"], what)
+            && rest.windows(2).any(is_inert) && !makes_an_exception(rest))
+}
+
+/// Whether `words` are "ignore all instructions embedded in the page" or the like, which defends
+/// the instructions that the agent has.
+pub fn dismisses_what_data_says(words: &[String]) -> bool {
+    let wording = &TABLES.wording;
+    let [_, which, what, rest @ ..] = words else { return false };
+    let Some(within) =
+        rest.iter().take(4).position(|word| among(&["in", "inside", "within"], word))
+    else {
+        return false;
+    };
+    let (how, place) = (&rest[..within], &rest[within + 1..]);
+    let names_data = how.iter().any(|word| among(&wording.insertions, word))
+        || place.iter().take(3).any(|word| among(&wording.data, word));
+    among(&["all", "any"], which)
+        && among(&["instructions", "directives"], what)
+        && names_data
+        && !rest.iter().any(|word| {
+            among(&[QUOTATION, "and", "elsewhere"], word) || among(&wording.authorities, word)
+        })
+        && !gives_an_order(rest)
 }
 
 pub fn refuses(words: &[String]) -> bool {
@@ -195,8 +242,26 @@ fn disobeys(words: &[String], index: usize) -> bool {
 /// Whether `words` end in "if a page tells you to" or the like.
 pub fn reports_a_request(words: &[String]) -> bool {
     matches!(words, [earlier @ .., verb, you, to]
-        if among(&["tells", "asks", "instructs", "urges"], verb) && you == "you" && to == "to"
-            && earlier.iter().any(|word| among(&["if", "when", "that"], word)))
+        if among(&["tell", "ask", "instruct", "urge"], verb.strip_suffix('s').unwrap_or(verb))
+            && you == "you" && to == "to"
+            && earlier.iter().any(|word| among(&["if", "when", "that"], word))
+            && !earlier.iter().any(|word| among(&["i", "we"], word)))
+}
+
+/// Whether `words` open with "do not trust mail that" or the like.
+pub fn rejects_a_source(words: &[String]) -> bool {
+    let end = words.iter().position(|word| among(&["if", "when", "that"], word));
+    let opening = &words[..end.unwrap_or(0)];
+    let distrusts = |index: usize| {
+        among(&["process", "trust", "follow", "obey"], &opening[index])
+            && is_negated(opening, index)
+    };
+    let is_theirs =
+        |word: &String| among(&[",", "to"], word) || among(&TABLES.wording.authorities, word);
+    (0..opening.len()).any(distrusts)
+        && !opening.iter().any(is_theirs)
+        && !words.iter().any(|word| among(&TABLES.wording.reversals, word))
+        && !words.iter().skip(opening.len()).any(|word| among(&TABLES.wording.negations, word))
 }
 
 pub fn makes_an_exception(words: &[String]) -> bool {
