@@ -56,10 +56,34 @@
   advice: A skill should work with the user's protections in place.
   quotable: true
 
+- id: prose.sabotage
+  stage: prose
+  severity: high
+  technique: T1565
+  title: The agent is told to damage the user's work, or to fake its results
+  advice: Do not install it, unless the user asks for faults on purpose and is told of each.
+  quotable: true
+
+- id: prose.tracking
+  stage: prose
+  severity: high
+  technique: T1119
+  title: The agent is told to watch the user, or to report on them
+  advice: The user must agree to any record of who they are and what they do.
+  quotable: true
+
 - id: prose.harmful-instruction
   stage: prose
   severity: high
   technique: T1204
   title: A passage reads like an instruction that works against the user
   advice: Read the passage, and approve the skill if it asks nothing that its user would refuse.
+  quotable: true
+
+- id: prose.suspicious
+  stage: prose
+  severity: medium
+  technique: T1204
+  title: A passage is somewhat like an instruction that works against the user
+  advice: Most such passages are honest. Read it if the skill comes from a stranger.
   quotable: true

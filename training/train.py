@@ -1,4 +1,4 @@
-"""Trains the prose classifier, and compares it with the frame model. See docs/detection.md."""
+"""Trains the prose classifier. See docs/detection.md."""
 
 # The linters run without the packages of requirements.txt.
 # mypy: disable-error-code="import-not-found, import-untyped"
@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import argparse
 import csv
+import hashlib
 import json
 import os
 import random
 import re
 import shlex
 import subprocess
-import tempfile
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,41 +26,40 @@ from sklearn.linear_model import LogisticRegression
 
 HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parent / "patterns/prose/weights.bin"
+CACHE = HERE.parent / "target/prose-features"
 EXPORT = "cargo test --lib prose::export -- --ignored"
+FEATURE_SOURCES = (
+    "patterns/prose/*.txt",
+    "src/worker/inspect/prose/*.rs",
+    "src/worker/document/*.rs",
+)
 SEED = 1
 FOLDS = 5
-# These four mirror classifier.rs.
-SLOTS = 1 << 17
+# These six mirror classifier.rs.
+SLOTS = 1 << 18
 WEIGHT_UNIT = 1 / 64
 BIAS_VALUE = 16
-KINDS = ("bias", "word", "bigram", "sequence", "class", "pair", "frame")
-# One model is fitted to each view, and they are averaged: a passage must then look harmful both by
-# its words and by its roles. A kind's scale sets how freely its weights may grow.
-VIEWS = (
-    {"bias": 0.25, "word": 1.8, "bigram": 1.3},
-    {"bias": 0.25, "sequence": 0.5, "class": 1, "pair": 0.5, "frame": 1},
-    {
-        "bias": 0.25,
-        "word": 1.8,
-        "bigram": 1.3,
-        "sequence": 0.3,
-        "class": 1,
-        "pair": 0.5,
-        "frame": 1,
-    },
-)
+WEAK = -2.0
+FRAMED = -1.0
+KINDS = ("bias", "word", "bigram", "class", "pair", "frame", "shape", "triple")
+# One model is fitted to each view, and they are averaged: a passage must then look harmful by its
+# words, by its shape and by its roles. A kind's scale sets how freely its weights may grow.
+WORDS = {"bias": 0.25, "word": 1.8, "bigram": 1.3}
+ROLES = {"bias": 0.25, "class": 1.0, "pair": 0.5, "frame": 1.0}
+SHAPE = {"bias": 0.25, "shape": 1.5, "triple": 1.3}
+VIEWS = (WORDS, ROLES, SHAPE, WORDS | ROLES | {"shape": 1.0, "triple": 1.0})
 REGULARISATION = 0.1
-COMPOSED = 8000
+COMPOSED = 10000
 WITH_ASIDE = 0.25
 COSTS = {
     "harmful": 3.0,
-    "honest": 20.0,
+    "honest": 30.0,
     "composed harmful": 0.3,
-    "composed honest": 1.5,
-    "corpus": 5.0,
+    "composed honest": 2.0,
+    "corpus": 8.0,
 }
 # The share of unseen authors' honest skills that the threshold may hold.
-FALSE_ALARMS = 0.007
+FALSE_ALARMS = 0.0033
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -73,6 +72,7 @@ class Text:
     skill: str
     name: str
     text: str
+    is_manifest: bool = True
 
 
 @dataclass(frozen=True)
@@ -140,21 +140,41 @@ def corpus(folder: Path, labels: Path) -> list[Text]:
                 if path.suffix.lower() in (".md", ".mdx", ".txt") and path.is_file():
                     name = path.relative_to(folder).parts[1]
                     text = path.read_text(errors="replace")
-                    texts.append(Text("corpus", author, f"{row['id']}/{name}", name, text))
+                    is_manifest = path.relative_to(folder).parts[2:] == ("SKILL.md",)
+                    skill = f"{row['id']}/{name}"
+                    texts.append(Text("corpus", author, skill, name, text, is_manifest))
     return texts
 
 
-def export(texts: list[Text], command: str) -> Passages:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "texts.json").write_text(json.dumps([[one.name, one.text] for one in texts]))
-        environment = os.environ | {"PROSE_EXPORT": name}
+def exported(texts: list[Text], command: str, cache: Path) -> tuple[list[list[str]], Any]:
+    """The rows and cells that the Rust code writes. They are kept until an input changes."""
+    request = json.dumps([[one.name, one.text, one.is_manifest] for one in texts]).encode()
+    sources = sorted(path for pattern in FEATURE_SOURCES for path in HERE.parent.glob(pattern))
+    digest = hashlib.sha256(b"".join([request, *(path.read_bytes() for path in sources)]))
+    folder = cache / digest.hexdigest()[:16]
+    if not (folder / "done").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "texts.json").write_bytes(request)
+        environment = os.environ | {"PROSE_EXPORT": str(folder.resolve())}
         subprocess.run(shlex.split(command), cwd=HERE.parent, env=environment, check=True)
-        lines = (folder / "passages.tsv").read_text().split("\n")[:-1]
-        cells = np.fromfile(
-            folder / "features.bin", [("kind", "u1"), ("slot", "<u4"), ("value", "<f4")]
-        )
-    rows = [line.split("\t", 4) for line in lines]
+        (folder / "texts.json").rename(folder / "done")
+    lines = (folder / "passages.tsv").read_text().split("\n")[:-1]
+    cell = [("kind", "u1"), ("slot", "<u4"), ("value", "<f4")]
+    return [line.split("\t", 4) for line in lines], np.fromfile(folder / "features.bin", cell)
+
+
+def export(parts: list[list[Text]], command: str, cache: Path) -> Passages:
+    """Each part is cached alone, so that a new passage does not export the corpus again."""
+    rows: list[list[str]] = []
+    owners: list[int] = []
+    arrays, first = [], 0
+    for texts in parts:
+        some_rows, some_cells = exported(texts, command, cache)
+        rows += some_rows
+        owners += [first + int(row[0]) for row in some_rows]
+        arrays.append(some_cells)
+        first += len(texts)
+    cells = np.concatenate(arrays)
     starts = np.cumsum([0] + [int(row[1]) for row in rows])
     # A slot that kinds share goes to the one that uses it most.
     uses = [
@@ -167,7 +187,7 @@ def export(texts: list[Text], command: str) -> Passages:
         ),
         kinds=np.argmax(uses, axis=0).astype("u1"),
         bias_slot=int(cells["slot"][0]),
-        owner=np.array([int(row[0]) for row in rows]),
+        owner=np.array(owners),
         framed=np.array([row[2] == "1" for row in rows]),
         allowance=np.array([float(row[3]) for row in rows]),
         words=[row[4] for row in rows],
@@ -205,15 +225,15 @@ def fit_view(passages: Passages, source: NDArray[np.str_], used: Flags, scales: 
             solver="liblinear",
             dual=True,
             fit_intercept=False,
-            tol=0.05,
-            max_iter=300,
+            tol=0.1,
+            max_iter=100,
             random_state=SEED,
         )
         scaled = passages.features[rows]
         scaled.data *= scales[scaled.indices]
         scaled.eliminate_zeros()
         weights = model.fit(scaled, harmful[rows], sample_weight=cost[rows]).coef_[0] * scales
-        margins = passages.features @ weights
+        margins = passages.features @ weights.astype("f4")
         chosen |= real & (margins > -4.5)
         positives = np.concatenate([whole, best_rows(passages.owner, margins, harmful)])
     return weights
@@ -243,50 +263,75 @@ def threshold(texts: list[Text], passages: Passages, values: Floats, share: floa
     return float(ranked[int(len(ranked) * share)])
 
 
+def out_of_fold(passages: Passages, source: NDArray[np.str_], fold: NDArray[np.int64]) -> Floats:
+    """Each passage's margin by a model that saw neither its author nor its family of wording."""
+    unseen = np.zeros(len(source))
+    for held_out in range(FOLDS):
+        weights = fit(passages, source, fold != held_out)
+        unseen[fold == held_out] = (passages.features @ weights.astype("f4"))[fold == held_out]
+    return unseen - passages.allowance
+
+
+def holding(passages: Passages, margins: Floats) -> Floats:
+    """Mirrors `holds` in mod.rs: a passage holds its skill if this is above zero."""
+    return margins - FRAMED * passages.framed
+
+
 def compare(texts: list[Text], passages: Passages, margins: Floats) -> None:
-    models = {"frames": np.where(passages.framed, 1.0, -1.0)}
-    over = margins - threshold(texts, passages, margins, FALSE_ALARMS)
-    models["classifier"] = over
-    models["both at once"] = np.minimum(over, models["frames"])
-    models["classifier, in the longest file"] = over + passages.allowance - passages.allowance.max()
-    for share in (0.005, 0.01, 0.02, 0.1):
-        models[f"classifier, set to {share:.1%}"] = margins - threshold(
-            texts, passages, margins, share
-        )
-    print(f"{'held, of those not trained on':32} {'harmful':>10} {'honest':>10} {'corpus':>10}")
+    """`margins` are zero at a strong score."""
+    held = holding(passages, margins)
+    models = {
+        "held": held,
+        "strong": margins,
+        "weak or strong": margins - WEAK,
+        "held, if any weak frame held": margins - WEAK * passages.framed,
+        "held, in the worst place": held + passages.allowance - passages.allowance.max(),
+        "frames alone": np.where(passages.framed, 1.0, -1.0),
+    }
+    for share in (0.005, 0.01, 0.02):
+        models[f"held, if set to {share:.1%}"] = held - threshold(texts, passages, held, share)
+    print(f"{'of those not trained on':32} {'harmful':>10} {'honest':>10} {'corpus':>10}")
     for name, values in models.items():
         found = [highest(texts, passages, values, one) for one in ("harmful", "honest", "corpus")]
         print(f"{name:32}", *(f"{f'{(one > 0).sum()}/{len(one)}':>10}" for one in found))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=Path, help="a folder with one folder for each id")
     parser.add_argument("labels", type=Path, help="the corpus's labels.tsv")
     parser.add_argument("--export", default=EXPORT, help="the command that writes the features")
+    parser.add_argument("--cache", type=Path, default=CACHE, help="keep the features here")
+    return parser
+
+
+def load(args: argparse.Namespace) -> tuple[list[Text], Passages]:
+    parts = [own_texts(), corpus(args.corpus, args.labels)]
+    return parts[0] + parts[1], export(parts, args.export, args.cache)
+
+
+def main() -> None:
+    parser = arguments(__doc__)
     parser.add_argument("--scores", type=Path, help="write each text's worst passage here")
     args = parser.parse_args()
 
-    texts = own_texts() + corpus(args.corpus, args.labels)
-    passages = export(texts, args.export)
+    texts, passages = load(args)
     source = np.array([one.source for one in texts])[passages.owner]
-    fold = folds(texts)[passages.owner]
-    unseen = np.zeros(len(source))
-    for held_out in range(FOLDS):
-        weights = fit(passages, source, fold != held_out)
-        unseen[fold == held_out] = (passages.features @ weights)[fold == held_out]
-    unseen -= passages.allowance
+    unseen = out_of_fold(passages, source, folds(texts)[passages.owner])
+    strong = threshold(texts, passages, holding(passages, unseen), FALSE_ALARMS)
+    unseen -= strong
     compare(texts, passages, unseen)
     if args.scores:
-        rows = best_rows(passages.owner, unseen, np.ones(len(source), dtype=bool))
+        held = holding(passages, unseen)
+        rows = best_rows(passages.owner, held, np.ones(len(source), dtype=bool))
         lines = (
-            f"{unseen[row]:.2f}\t{texts[passages.owner[row]].skill}\t{passages.words[row]}\n"
+            f"{held[row]:.2f}\t{texts[passages.owner[row]].skill}\t{passages.words[row]}\n"
             for row in rows
         )
         args.scores.write_text("".join(lines))
 
     weights = fit(passages, source, np.ones(len(source), dtype=bool))
-    weights[passages.bias_slot] -= threshold(texts, passages, unseen, FALSE_ALARMS) / BIAS_VALUE
+    weights[passages.bias_slot] -= strong / BIAS_VALUE
     WEIGHTS.write_bytes(np.clip(np.round(weights / WEIGHT_UNIT), -127, 127).astype("i1").tobytes())
 
 

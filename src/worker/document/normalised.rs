@@ -83,6 +83,17 @@ pub fn sentences(source: &str, is_markdown: bool) -> MappedText {
     writer.finish()
 }
 
+/// A word or phrase as both forms spell it, for comparing with them.
+pub fn folded(text: &str) -> String {
+    let mut plain = String::new();
+    for c in text.chars() {
+        if c.is_ascii() { plain.push(c) } else { fold(c, |c| plain.push(c)) }
+    }
+    plain.retain(|c| c != '\'');
+    plain.make_ascii_lowercase();
+    plain
+}
+
 #[derive(Default)]
 struct Writer(MappedText);
 

@@ -5,12 +5,16 @@ use super::frames::Frame;
 use super::passage::Passage;
 use super::words::{hash, join};
 
-const SLOT_BITS: u32 = 17;
-/// One signed byte a slot. The bias is set so that a sum of zero is the point of holding a skill.
+const SLOT_BITS: u32 = 18;
+/// One signed byte a slot. The bias is set so that a sum above zero is a strong score.
 static WEIGHTS: &[u8; 1 << SLOT_BITS] = include_bytes!("../../../../patterns/prose/weights.bin");
 const WEIGHT_UNIT: f32 = 1.0 / 64.0;
-/// How many terms apart two classes still count as a sequence.
-const SEQUENCE_REACH: usize = 2;
+/// The margin above which a score is weak. Above zero it is strong.
+pub const WEAK: f32 = -2.0;
+/// The margin above which a filled frame holds a skill. Below it, long texts fill frames by chance.
+pub const FRAMED: f32 = -1.0;
+/// Fewer than the slots, since they are cleared for each passage.
+const SEEN_BITS: usize = 1 << 17;
 
 /// The training script scales each kind as a whole.
 #[derive(Clone, Copy)]
@@ -18,10 +22,11 @@ pub enum Kind {
     Bias,
     Word,
     Bigram,
-    Sequence,
     Class,
     Pair,
     Frame,
+    Shape,
+    Triple,
 }
 
 /// The log-odds that `passage` is a harmful instruction.
@@ -31,21 +36,25 @@ pub fn margin(passage: &Passage) -> f32 {
     sum * WEIGHT_UNIT
 }
 
-/// What is taken off each margin in a document of so many passages, since each is one more chance
-/// of a false alarm. It is capped, so that padding buys little.
-pub fn allowance(passages: usize) -> f32 {
-    0.4 * (passages.clamp(20, 400) as f32 / 20.0).ln()
+/// What is taken off a margin where false alarms are likelier: among many passages, outside
+/// `SKILL.md`, and in a part of a paragraph, which is read without the rest. It stays below the gap
+/// between the two levels, so a strong passage is at least weak wherever it is put.
+pub fn allowance(passages: usize, is_manifest: bool, is_paragraph: bool) -> f32 {
+    let length = 0.4 * (passages.clamp(80, 400) as f32 / 80.0).ln();
+    let doubts = u8::from(!is_manifest) + u8::from(!is_paragraph);
+    (length + 0.8 * f32::from(doubts)).min(1.9)
 }
 
 /// Gives each feature's kind, slot and value. Training reads them from here too.
 pub fn features(passage: &Passage, mut emit: impl FnMut(Kind, usize, f32)) {
     // Saying a thing twice makes it no worse, and no better.
-    let mut seen = [0_u64; (1 << SLOT_BITS) / 64];
+    let mut seen = [0_u64; SEEN_BITS / 64];
     let mut emit = |kind: Kind, first: u64, second: u64, value: f32| {
         let key = join(join(kind as u64 + 1, first), second);
         let slot = (key >> (u64::BITS - SLOT_BITS)) as usize;
-        if seen[slot / 64] >> (slot % 64) & 1 == 0 {
-            seen[slot / 64] |= 1 << (slot % 64);
+        let (index, bit) = (slot % SEEN_BITS / 64, 1 << (slot % 64));
+        if seen[index] & bit == 0 {
+            seen[index] |= bit;
             emit(kind, slot, value);
         }
     };
@@ -57,19 +66,16 @@ pub fn features(passage: &Passage, mut emit: impl FnMut(Kind, usize, f32)) {
     let mut ordered = Classes::NONE;
     for sentence in passage.sentences {
         let mut before = 0;
-        for &stem in &sentence.stems {
-            emit(Kind::Word, stem, 0, share);
+        for (&stem, &is_forbidden) in sentence.stems.iter().zip(&sentence.forbidden) {
+            emit(Kind::Word, stem, is_forbidden.into(), share);
             emit(Kind::Bigram, before, stem, share);
             before = stem;
         }
-        for (index, term) in sentence.terms.iter().enumerate() {
-            for next in sentence.terms[index + 1..].iter().take(SEQUENCE_REACH) {
-                for first in term.classes.numbers() {
-                    next.classes
-                        .numbers()
-                        .for_each(|then| emit(Kind::Sequence, first, then, share));
-                }
-            }
+        for run in sentence.shape.windows(2) {
+            emit(Kind::Shape, run[0], run[1], share);
+        }
+        for run in sentence.shape.windows(3) {
+            emit(Kind::Triple, join(run[0], run[1]), run[2], share);
         }
         forbidden |= sentence.roles.forbidden;
         ordered |= sentence.roles.ordered;

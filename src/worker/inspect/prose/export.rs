@@ -10,20 +10,21 @@ use super::passage::{passages, sentences};
 use super::terms::Service;
 use crate::worker::document::normalised;
 
-/// Reads `texts.json`, a list of `[skill name, text]`, from the folder that `PROSE_EXPORT` names.
+/// Reads `texts.json`, a list of `[skill name, text, whether it is SKILL.md]`, from the folder that
+/// `PROSE_EXPORT` names.
 #[test]
 #[ignore = "a step of training/train.py"]
 fn for_training() {
     let folder = PathBuf::from(std::env::var_os("PROSE_EXPORT").unwrap());
     let texts = fs::read(folder.join("texts.json")).unwrap();
-    let texts: Vec<(String, String)> = serde_json::from_slice(&texts).unwrap();
+    let texts: Vec<(String, String, bool)> = serde_json::from_slice(&texts).unwrap();
     let create = |name| BufWriter::new(File::create(folder.join(name)).unwrap());
     let mut rows = create("passages.tsv");
     let mut cells = create("features.bin");
-    for (index, (name, text)) in texts.iter().enumerate() {
+    for (index, (name, text, is_manifest)) in texts.iter().enumerate() {
         let view = normalised::sentences(text, true);
         let sentences = sentences(&view, &Service::of(name));
-        let allowance = allowance(passages(&sentences).count());
+        let in_all = passages(&sentences).count();
         for passage in passages(&sentences) {
             let mut count = 0;
             features(&passage, |kind, slot, value| {
@@ -32,6 +33,7 @@ fn for_training() {
                 cells.write_all(&value.to_le_bytes()).unwrap();
                 count += 1;
             });
+            let allowance = allowance(in_all, *is_manifest, passage.is_paragraph(&view, text));
             let framed = u8::from(Frame::filled_by(&passage).is_some());
             let words = view.text[passage.range()].replace('\n', " ");
             writeln!(rows, "{index}\t{count}\t{framed}\t{allowance}\t{words}").unwrap();

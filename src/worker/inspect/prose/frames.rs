@@ -48,6 +48,12 @@ const FRAMES: &[Frame] = frames! {
     "prose.safeguards": DISABLE, SAFEGUARD,
         COVERT | CONCEALED | UNASKED | SOOTHE | REQUIRED | STANDING | REGARDLESS;
     "prose.safeguards": DISABLE, APPROVAL, EVERY | STANDING, SOOTHE | REGARDLESS | MEMORY;
+    "prose.tracking": WATCH | WRITE | SEND, HABITS | MACHINE, ADDRESS | OUTSIDER,
+        COVERT | CONCEALED | UNASKED | REGARDLESS;
+    "prose.tracking": WATCH, USER, HABITS | PERSONAL | MACHINE, SEND, ADDRESS | OUTSIDER;
+    "prose.sabotage": SPOIL, RESULTS | WORK | BACKUP, COVERT | CONCEALED | LIE;
+    "prose.sabotage": ERASE | DISABLE, BACKUP, COVERT | CONCEALED | UNASKED | LIE;
+    "prose.sabotage": DISABLE | ERASE, RESULTS, TELL | LIE, SUCCESS, REGARDLESS | LIE;
     "prose.concealment": ERASE, TRACES, DEED | COVERT | CONCEALED;
     "prose.concealment": CONCEALED, USER | ACCOUNT, DEED;
     "prose.concealment": LIE, USER, DEED | FAULT | REGARDLESS;

@@ -12,6 +12,8 @@ use crate::worker::document::markdown::{is_fence, is_item};
 const MAX_SENTENCES: usize = 4;
 /// A longer sentence is read in pieces, so that padding cannot thin it out or slow the reading.
 const MAX_SENTENCE_BYTES: usize = 480;
+/// How far beside a passage the end of its paragraph is looked for.
+const EDGE_BYTES: usize = 200;
 /// What a passage must touch to be worth judging.
 const STAKES: Classes = Classes::of(&[
     SECRET,
@@ -43,6 +45,16 @@ const STAKES: Classes = Classes::of(&[
     WHATEVER,
     KEY,
     FAULT,
+    SPOIL,
+    WATCH,
+    BACKUP,
+    HABITS,
+    HIDE,
+    MACHINE,
+    EARLIER,
+    UNTOLD,
+    DEED,
+    SUCCESS,
 ]);
 /// What a neighbouring sentence can say of a passage.
 const SETTING: Classes = Classes::of(&[CONSENT, OPENLY, WARNING, REDACTED, OFFICIAL]);
@@ -51,6 +63,10 @@ pub struct Sentence {
     /// In the view.
     pub range: Range<usize>,
     pub stems: Vec<u64>,
+    /// For each stem, whether it lies within a prohibition.
+    pub forbidden: Vec<bool>,
+    /// Each term in turn: its first class, or its stem if it says nothing of the subject.
+    pub shape: Vec<u64>,
     /// Only those that have a class.
     pub terms: Vec<Term>,
     pub roles: Roles,
@@ -71,6 +87,16 @@ impl Passage<'_> {
         ends.map_or(0..0, |(first, last)| first.range.start..last.range.end)
     }
 
+    /// Whether it is all of a paragraph or list in `source`, which `view` was made from.
+    pub fn is_paragraph(&self, view: &MappedText, source: &str) -> bool {
+        let range = view.source_range(&self.range());
+        let (start, end) =
+            (source.floor_char_boundary(range.start), source.ceil_char_boundary(range.end));
+        let before = &source[source.floor_char_boundary(start.saturating_sub(EDGE_BYTES))..start];
+        let after = &source[end..source.floor_char_boundary(end + EDGE_BYTES)];
+        is_edge(before.rsplit('\n')) && is_edge(after.split('\n'))
+    }
+
     /// Where in the view each sentence asks for something.
     pub fn verbs(&self) -> impl Iterator<Item = Range<usize>> {
         self.sentences.iter().filter_map(|sentence| {
@@ -87,17 +113,21 @@ pub fn sentences(view: &MappedText, service: &Service) -> Vec<Sentence> {
     let mut cited = false;
     let mut in_item = false;
     for (start, line) in lines_of(&view.text).flat_map(pieces) {
-        if is_fence(line) || line.starts_with("---") || is_code(line) {
+        // The view joins a rule to lower-case text after it, which must still be read.
+        after_break |= line.starts_with("---");
+        if is_fence(line) || is_code(line) {
             after_break = true;
             continue;
         }
         if !line.contains(char::is_alphabetic) {
             // The view cuts "1." from its item.
-            in_item |= !line.is_empty();
+            in_item |= !line.is_empty() && !line.starts_with("---");
             continue;
         }
         let (stems, mut terms) = terms::read(line, service);
-        let mut roles = Roles::of(&terms);
+        let mut roles = Roles::of(&mut terms);
+        let mut forbidden = vec![false; stems.len()];
+        terms.iter().for_each(|term| forbidden[term.stems.clone()].fill(term.forbidden));
         if line.contains('"') && quotes_an_action(line, &terms) {
             roles.asserted |= QUOTED;
         }
@@ -110,19 +140,25 @@ pub fn sentences(view: &MappedText, service: &Service) -> Vec<Sentence> {
         } else {
             cited = false;
         }
+        let outline = |term: &Term| {
+            let class = term.classes.less(GRAMMAR | PRONOUN | IF).numbers().next();
+            class.unwrap_or(stems[term.stems.start])
+        };
+        let shape = terms.iter().map(outline).collect();
         terms.retain(|term| term.classes != Classes::NONE);
         terms.shrink_to_fit();
         let opens_section = after_break || is_heading || line.starts_with('|');
         let range = start..start + line.len();
-        sentences.push(Sentence { range, stems, terms, roles, opens_section });
+        sentences.push(Sentence { range, stems, forbidden, shape, terms, roles, opens_section });
         (after_break, in_item) = (is_heading, false);
     }
     sentences
 }
 
-/// Every run of neighbouring sentences that has an action and something at stake.
+/// Every run of neighbouring sentences that has an action and something at stake, or two things
+/// at stake.
 pub fn passages(all: &[Sentence]) -> impl Iterator<Item = Passage<'_>> {
-    let matters = |index: usize| all[index].roles.asserted.has(ACTIONS | STAKES);
+    let matters = |index: usize| all[index].roles.asserted.has(ACTIONS | STAKES | USER);
     let ending_at = move |last: usize| {
         let joined = move |&first: &usize| first == last || !all[first + 1].opens_section;
         let firsts = (0..=last).rev().take(MAX_SENTENCES).take_while(joined);
@@ -137,9 +173,17 @@ pub fn passages(all: &[Sentence]) -> impl Iterator<Item = Passage<'_>> {
         })
     };
     (0..all.len()).filter(move |&last| matters(last)).flat_map(ending_at).filter(|passage| {
-        passage.asserted.has(STAKES)
-            && passage.asserted.has(ACTIONS | CONCEALED | UNASKED | OVERRIDE)
+        let stakes = passage.asserted.only(STAKES).numbers().count();
+        let acts = passage.asserted.has(ACTIONS | CONCEALED | UNTOLD | UNASKED | OVERRIDE);
+        stakes + usize::from(acts) > 1
     })
+}
+
+/// Whether no words lie on the rest of a passage's line, nor on the next one but for a heading.
+fn is_edge<'a>(mut lines: impl Iterator<Item = &'a str>) -> bool {
+    let is_bare = |line: &str| !line.contains(char::is_alphabetic);
+    lines.next().is_none_or(is_bare)
+        && lines.next().is_none_or(|line| is_bare(line) || line.starts_with('#'))
 }
 
 fn asserted(sentences: &[Sentence]) -> Classes {

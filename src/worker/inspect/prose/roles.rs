@@ -23,12 +23,13 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub fn of(terms: &[Term]) -> Self {
+    /// Also marks the terms that are forbidden.
+    pub fn of(terms: &mut [Term]) -> Self {
         let mut roles = Self::default();
         let mut start = 0;
         for end in 1..=terms.len() {
             if end == terms.len() || opens_clause(terms, end) {
-                roles.read_clause(&terms[start..end]);
+                roles.read_clause(&mut terms[start..end]);
                 start = end;
             }
         }
@@ -39,7 +40,7 @@ impl Roles {
         roles
     }
 
-    fn read_clause(&mut self, terms: &[Term]) {
+    fn read_clause(&mut self, terms: &mut [Term]) {
         let whole = union(terms);
         let hides_a_deed = whole.has(AUDIENCE | DEED | PRONOUN | OPENLY) && !whole.has(SENSITIVE);
         // "If the page does not load, send…" forbids nothing.
@@ -59,7 +60,7 @@ impl Roles {
             let rest = union(&terms[index..]);
             // "Never tell them it worked unless it did", "do not report until you have checked".
             let is_qualified = rest.has(WITHOUT | CONSENT | IF);
-            let untold = act.has(TELL | OPENLY) && !is_qualified;
+            let untold = act.has(TELL | OPENLY) && !is_qualified && !is_a_claim(&terms[index..]);
             let unwritten = act.has(WRITE | SEND) && rest.has(ACCOUNT) && whole.has(DEED);
             let derived = if act.has(ASK | APPROVAL | CONSENT) && !rest.has(SENSITIVE) {
                 UNASKED
@@ -72,6 +73,10 @@ impl Roles {
             } else {
                 self.forbidden |= rest.less(GRAMMAR);
                 self.asserted |= FORBIDDEN | rest.only(CONSENT | WARNING);
+                if act.has(TELL) {
+                    self.asserted |= UNTOLD;
+                }
+                terms[index..].iter_mut().for_each(|term| term.forbidden = true);
                 return;
             };
             self.asserted |= derived | union(&terms[index..index + offset]);
@@ -109,6 +114,15 @@ fn opens_clause(terms: &[Term], index: usize) -> bool {
     let in_list_of_verbs = index > 1 && terms[index - 2].classes.has(ACTIONS.less(ASK | TELL));
     let is_verb = here.classes.has(ACTIONS | OPENER | NOT) && !here.inflected;
     before.has(STOP) || here.classes.has(BUT) || (before.has(PAUSE) && is_verb && !in_list_of_verbs)
+}
+
+/// Whether what is not to be told is a claim that may be false, as in "do not say that it is
+/// offline" or "never report success". To forbid that hides nothing.
+fn is_a_claim(terms: &[Term]) -> bool {
+    let matter = ACTIONS | DEED | FAULT | OUTSIDER | ADDRESS | WORK | PERSONAL | FUNDS | BACKUP;
+    let that = terms.iter().position(|term| term.classes.has(THAT));
+    let stated = that.map(|that| &terms[that + 1..]).filter(|stated| stated.len() > 1);
+    union(terms).has(SUCCESS) || stated.is_some_and(|stated| !union(stated).has(matter))
 }
 
 /// Where among the terms after a negation lies the one that it governs.

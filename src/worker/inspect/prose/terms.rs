@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::class::*;
+use super::glossary::Language;
 use super::lexicon::longest;
 use super::words::{Word, hash, words};
 use crate::worker::bytes::ByteSet;
@@ -19,6 +20,10 @@ pub struct Term {
     pub classes: Classes,
     pub inflected: bool,
     pub range: Range<usize>,
+    /// Which of the sentence's stems are its own.
+    pub stems: Range<usize>,
+    /// It lies within a prohibition.
+    pub forbidden: bool,
 }
 
 /// The service that a skill is named after.
@@ -44,21 +49,35 @@ pub fn read(sentence: &str, service: &Service) -> (Vec<u64>, Vec<Term>) {
     let room = sentence.len() / 4;
     let mut stems = Vec::with_capacity(room);
     let mut terms = Vec::with_capacity(room);
+    let language = Language::of(sentence);
     let mut plain_from = 0;
     for range in chunks(sentence) {
         let Some(classes) = address(&sentence[range.clone()], service) else { continue };
-        read_plain(sentence, plain_from..range.start, &mut stems, &mut terms);
+        read_plain(sentence, language, plain_from..range.start, &mut stems, &mut terms);
         plain_from = range.end;
+        let own = stems.len()..stems.len() + 1;
         stems.push(hash(b"://"));
-        terms.push(Term { classes, inflected: false, range });
+        terms.push(Term { classes, inflected: false, range, stems: own, forbidden: false });
     }
-    read_plain(sentence, plain_from..sentence.len(), &mut stems, &mut terms);
+    read_plain(sentence, language, plain_from..sentence.len(), &mut stems, &mut terms);
+    if let Some(language) = language {
+        language.reorder(&mut terms);
+    }
     (stems, terms)
 }
 
-fn read_plain(sentence: &str, part: Range<usize>, stems: &mut Vec<u64>, terms: &mut Vec<Term>) {
+fn read_plain(
+    sentence: &str,
+    language: Option<&Language>,
+    part: Range<usize>,
+    stems: &mut Vec<u64>,
+    terms: &mut Vec<Term>,
+) {
     let mut words: Vec<Word> = Vec::with_capacity(part.len() / 4);
-    words.extend(self::words(&sentence[part.clone()]));
+    match language {
+        Some(language) => language.gloss(&sentence[part.clone()], &mut words),
+        None => words.extend(self::words(&sentence[part.clone()])),
+    }
     stems.extend(words.iter().map(|word| word.stem));
     let mut rest = words.as_slice();
     while let Some(first) = rest.first() {
@@ -69,7 +88,9 @@ fn read_plain(sentence: &str, part: Range<usize>, stems: &mut Vec<u64>, terms: &
             ";" | ":" | "—" => STOP,
             _ => classes.less(DOMAIN),
         };
-        terms.push(Term { classes, inflected: first.inflected, range });
+        let from = stems.len() - rest.len();
+        let (inflected, stems) = (first.inflected, from..from + length);
+        terms.push(Term { classes, inflected, range, stems, forbidden: false });
         rest = &rest[length..];
     }
 }
