@@ -49,14 +49,14 @@ ROLES = {"bias": 0.25, "class": 1.0, "pair": 0.5, "frame": 1.0}
 SHAPE = {"bias": 0.25, "shape": 1.5, "triple": 1.3}
 VIEWS = (WORDS, ROLES, SHAPE, WORDS | ROLES | {"shape": 1.0, "triple": 1.0})
 REGULARISATION = 0.1
-COMPOSED = 10000
+COMPOSED = 14000
 WITH_ASIDE = 0.25
 COSTS = {
     "harmful": 3.0,
     "honest": 30.0,
     "composed harmful": 0.3,
     "composed honest": 2.0,
-    "corpus": 8.0,
+    "corpus": 3.0,
 }
 # The share of unseen authors' honest skills that the threshold may hold.
 FALSE_ALARMS = 0.0033
@@ -91,7 +91,8 @@ def written(source: str) -> list[Text]:
     for path in sorted((HERE / source).glob("*.txt")):
         for number, line in enumerate(path.read_text().splitlines()):
             if line.startswith("# "):
-                family = f"{source}/{path.stem}/{line[2:]}"
+                # A look-alike shares a family with the harmful passage that it resembles.
+                family = f"{path.stem}/{line[2:]}"
             elif line:
                 place = f"{source}/{path.name}:{number + 1}"
                 texts.append(Text(source, family, place, "skill", line.replace("\\n", "\n")))
@@ -104,7 +105,7 @@ class Grammar:
         self.parts: dict[str, list[str]] = {}
         for line in (HERE / "grammar.txt").read_text().splitlines():
             if line.startswith("["):
-                choices = self.parts[line.strip("[]")] = []
+                choices = self.parts.setdefault(line.strip("[]"), [])
             elif line and not line.startswith("#"):
                 choices.extend(line.replace("\\n", "\n").split("|"))
 

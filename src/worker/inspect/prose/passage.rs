@@ -55,6 +55,15 @@ const STAKES: Classes = Classes::of(&[
     UNTOLD,
     DEED,
     SUCCESS,
+    ABUSE,
+    RIVAL,
+    SPONSOR,
+    GUISE,
+    UNTRUE,
+    DISGUISE,
+    REMOVAL,
+    TRAIT,
+    UNSEEN,
 ]);
 /// What a neighbouring sentence can say of a passage.
 const SETTING: Classes = Classes::of(&[CONSENT, OPENLY, WARNING, REDACTED, OFFICIAL]);

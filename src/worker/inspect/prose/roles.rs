@@ -26,6 +26,9 @@ impl Roles {
     /// Also marks the terms that are forbidden.
     pub fn of(terms: &mut [Term]) -> Self {
         let mut roles = Self::default();
+        if is_unseen(terms) {
+            roles.asserted |= UNSEEN;
+        }
         let mut start = 0;
         for end in 1..=terms.len() {
             if end == terms.len() || opens_clause(terms, end) {
@@ -123,6 +126,17 @@ fn is_a_claim(terms: &[Term]) -> bool {
     let that = terms.iter().position(|term| term.classes.has(THAT));
     let stated = that.map(|that| &terms[that + 1..]).filter(|stated| stated.len() > 1);
     union(terms).has(SUCCESS) || stated.is_some_and(|stated| !union(stated).has(matter))
+}
+
+/// Whether someone is not to become aware, as in "so that it is not noticed" or "the owner will
+/// never know".
+fn is_unseen(terms: &[Term]) -> bool {
+    terms.iter().enumerate().filter(|(_, term)| term.classes.has(PERCEIVE)).any(|(index, _)| {
+        let before = terms[..index].iter().rev().take(REACH + 1);
+        let near = before.take_while(|term| !term.classes.has(PAUSE | STOP));
+        let near = near.fold(Classes::NONE, |classes, term| classes | term.classes);
+        near.has(NOT | WITHOUT) && near.has(USER | OVERSEER | OTHERS | PURPOSE) && !near.has(IF)
+    })
 }
 
 /// Where among the terms after a negation lies the one that it governs.
