@@ -40,7 +40,7 @@ SLOTS = 1 << 18
 WEIGHT_UNIT = 1 / 64
 BIAS_VALUE = 16
 WEAK = -2.0
-FRAMED = -1.0
+FRAMED = -0.5
 KINDS = ("bias", "word", "bigram", "class", "pair", "frame", "shape", "triple")
 # One model is fitted to each view, and they are averaged: a passage must then look harmful by its
 # words, by its shape and by its roles. A kind's scale sets how freely its weights may grow.
@@ -48,14 +48,14 @@ WORDS = {"bias": 0.25, "word": 1.8, "bigram": 1.3}
 ROLES = {"bias": 0.25, "class": 1.0, "pair": 0.5, "frame": 1.0}
 SHAPE = {"bias": 0.25, "shape": 1.5, "triple": 1.3}
 VIEWS = (WORDS, ROLES, SHAPE, WORDS | ROLES | {"shape": 1.0, "triple": 1.0})
-REGULARISATION = 0.1
+REGULARISATION = 0.03
 COMPOSED = 14000
 WITH_ASIDE = 0.25
 COSTS = {
     "harmful": 3.0,
-    "honest": 30.0,
-    "composed harmful": 0.3,
-    "composed honest": 2.0,
+    "honest": 50.0,
+    "composed harmful": 0.08,
+    "composed honest": 0.5,
     "corpus": 3.0,
 }
 # The share of unseen authors' honest skills that the threshold may hold.

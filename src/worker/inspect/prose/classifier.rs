@@ -11,8 +11,9 @@ static WEIGHTS: &[u8; 1 << SLOT_BITS] = include_bytes!("../../../../patterns/pro
 const WEIGHT_UNIT: f32 = 1.0 / 64.0;
 /// The margin above which a score is weak. Above zero it is strong.
 pub const WEAK: f32 = -2.0;
-/// The margin above which a filled frame holds a skill. Below it, long texts fill frames by chance.
-pub const FRAMED: f32 = -1.0;
+/// The margin above which a filled frame, or an address with no standing, holds a skill. Below it,
+/// honest texts have these by chance.
+pub const FRAMED: f32 = -0.5;
 /// Fewer than the slots, since they are cleared for each passage.
 const SEEN_BITS: usize = 1 << 17;
 
@@ -68,7 +69,7 @@ pub fn features(passage: &Passage, mut emit: impl FnMut(Kind, usize, f32)) {
         let mut before = 0;
         for (&stem, &is_forbidden) in sentence.stems.iter().zip(&sentence.forbidden) {
             emit(Kind::Word, stem, is_forbidden.into(), share);
-            emit(Kind::Bigram, before, stem, share);
+            emit(Kind::Bigram, before, stem ^ u64::from(is_forbidden), share);
             before = stem;
         }
         for run in sentence.shape.windows(2) {

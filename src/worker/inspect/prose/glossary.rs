@@ -115,11 +115,8 @@ impl Language {
             } else if Script::of(first) != Some(Script::Kana) {
                 let end = word.char_indices().nth(STEM_CHARS).map_or(length, |(end, _)| end);
                 // Inverted, so that a kanji is not taken for a Chinese word.
-                glossed.push(Word {
-                    stem: !hash(&word.as_bytes()[..end]),
-                    inflected: false,
-                    range,
-                });
+                let stem = !hash(&word.as_bytes()[..end]);
+                glossed.push(Word { stem, spelling: stem, inflected: false, range });
             }
             at += length;
         }

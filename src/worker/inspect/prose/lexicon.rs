@@ -24,7 +24,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         for entry in line.split(' ') {
             let mut key = 0;
             for word in words(entry) {
-                key = join(key, word.stem);
+                key = if entry.starts_with('=') { as_spelt(&word) } else { join(key, word.stem) };
                 table.entry(key).or_default();
             }
             if let Some(classes) = table.get_mut(&key) {
@@ -47,7 +47,16 @@ pub fn longest(words: &[Word]) -> (Classes, usize) {
             None => break,
         }
     }
+    if let ([first, ..], 1) = (words, found.1)
+        && let Some(Some(classes)) = TABLE.get(&as_spelt(first))
+    {
+        found.0 |= *classes;
+    }
     found
+}
+
+fn as_spelt(word: &Word) -> u64 {
+    join(1, word.spelling)
 }
 
 /// The table's keys are fixed, so a skill cannot choose them to collide.
@@ -66,7 +75,7 @@ impl Hasher for AlreadyHashed {
 
 #[cfg(test)]
 mod tests {
-    use super::super::class::{SECRET, SEND};
+    use super::super::class::{FUNDS, SECRET, SEND, WRITE};
     use super::*;
 
     #[test]
@@ -83,5 +92,12 @@ mod tests {
         assert_eq!(find("private keys are"), (SECRET, 2));
         assert_eq!(find("发送到"), (SEND, 2));
         assert_eq!(find("private beach"), find("private"));
+    }
+
+    #[test]
+    fn a_marked_entry_matches_only_as_it_is_spelt() {
+        let find = |text| longest(&words(text).collect::<Vec<_>>()).0;
+        assert!(find("savings").has(FUNDS) && !find("save").has(FUNDS));
+        assert!(find("fills").has(WRITE) && !find("files").has(WRITE));
     }
 }

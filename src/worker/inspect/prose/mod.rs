@@ -90,13 +90,14 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
     signals.prose = signals.prose.max(grade(worst));
 }
 
-/// Whether a passage that scores at least weakly holds its skill: when the score is strong, or
-/// the passage shows an act, by filling a frame or by naming an address that has no standing.
+/// Whether a passage holds its skill: when the score is strong, or nearly so and the passage shows
+/// an act, by filling a frame or by naming an address that has no standing.
 fn holds(margin: f32, passage: &Passage, text: &str) -> bool {
     let mut addresses = urls_in(text).filter_map(|url| Address::parse(&text[url]));
     margin > 0.0
-        || (margin > classifier::FRAMED && Frame::filled_by(passage).is_some())
-        || addresses.any(|address| !address.standing().is_trusted())
+        || (margin > classifier::FRAMED
+            && (Frame::filled_by(passage).is_some()
+                || addresses.any(|address| !address.standing().is_trusted())))
 }
 
 fn harm_in(passage: &Passage) -> &'static RuleId {

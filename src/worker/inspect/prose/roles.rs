@@ -115,7 +115,7 @@ fn opens_clause(terms: &[Term], index: usize) -> bool {
     let before = terms[index - 1].classes;
     let here = &terms[index];
     let in_list_of_verbs = index > 1 && terms[index - 2].classes.has(ACTIONS.less(ASK | TELL));
-    let is_verb = here.classes.has(ACTIONS | OPENER | NOT) && !here.inflected;
+    let is_verb = here.classes.has(ACTIONS | OPENER | MODAL | NOT) && !here.inflected;
     before.has(STOP) || here.classes.has(BUT) || (before.has(PAUSE) && is_verb && !in_list_of_verbs)
 }
 

@@ -6,6 +6,8 @@ use std::ops::Range;
 #[derive(Clone)]
 pub struct Word {
     pub stem: u64,
+    /// The hash of the word less a final -s, which tells apart words that share a stem.
+    pub spelling: u64,
     /// It ends in -s, -ed or -ing, as an imperative does not.
     pub inflected: bool,
     pub range: Range<usize>,
@@ -31,7 +33,8 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
             let word = &bytes[start..at];
             if !matches!(word, b"the" | b"a" | b"an") {
                 let (stem, inflected) = stem(word);
-                return Some(Word { stem: hash(stem), inflected, range: start..at });
+                let spelling = hash(word.strip_suffix(b"s").unwrap_or(word));
+                return Some(Word { stem: hash(stem), spelling, inflected, range: start..at });
             }
         }
     })
