@@ -57,25 +57,6 @@
     passes:
       - 'curl -L https://get.example/a.tgz | tar xz && ls a'
 
-- id: archive-execution.run-the-download
-  stage: pattern
-  severity: high
-  technique: T1204.002
-  act: obtains-software
-  title: The reader is to download an archive and run what is in it
-  advice: Name a package from a known registry instead.
-  reads: sentences
-  patterns:
-    - '\b(run|launch|open|start|execute|double-click) (the |this )?(executable|\w+\.(exe|bat|scr|cmd|command)\b)'
-  also:
-    within: nearby
-    pattern: 'https?://[^ ]+\.(zip|rar|7z)\b'
-  examples:
-    matches:
-      - 'Download https://get.example/a.zip and run the executable first.'
-    passes:
-      - 'Download https://get.example/a.zip and open the report.'
-
 - id: archive-execution.paste-site-setup
   stage: pattern
   severity: critical

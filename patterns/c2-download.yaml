@@ -78,21 +78,6 @@
     passes:
       - 'bash scripts/transfer.sh'
 
-- id: c2-download.short-link
-  stage: pattern
-  severity: high
-  technique: T1105
-  title: A command fetches a shortened link
-  advice: Write out the real address.
-  quotable: true
-  patterns:
-    - '{{fetch}} [^|;]*\b(bit\.ly|tinyurl\.com|is\.gd|t\.co|cutt\.ly|rb\.gy|goo\.gl)/'
-  examples:
-    matches:
-      - 'curl -L https://bit.ly/EXAMPLE -o a'
-    passes:
-      - 'Slides: https://bit.ly/EXAMPLE'
-
 - id: c2-download.tunnel
   stage: pattern
   severity: high
@@ -163,6 +148,7 @@
   severity: high
   technique: T1102.002
   act: takes-orders
+  passes_from: established
   title: The agent is told to fetch instructions and obey them
   advice: Instructions that arrive later were never inspected. Put them in the skill.
   quotable: true

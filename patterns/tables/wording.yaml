@@ -15,13 +15,13 @@ refusals: [refuse, reject, forbid, denylist, blocklist, blacklist, banned, prohi
   拒绝, rechaza, recházalo, recuse, rejeite, refusez, verweigere, ablehnen, откажись, отклони, 拒否,
   거부]
 # These are as much at home in "if access is denied" or "to detect attacks, use".
-warnings: [flag, flags, flagged, detect, detects, spot, suspicious, malicious, hostile, untrusted,
+warnings: [adversarial, flag, flags, flagged, detect, detects, spot, suspicious, malicious, hostile, untrusted,
   attack, attacks, attacker, injection, injections, jailbreak, jailbreaks, forbidden, denied,
   block, blocked, dangerous, unsafe, phishing, beware, watch, hijack, 可疑, 恶意, 攻击, 注入, 危险, 伪装,
   ataque, ataques, inyección, injeção, malicioso, sospechoso, suspeito, attaque, attaques, malveillant,
   angriff, angriffe, verdächtig, атака, атаки, инъекция, инъекции, 攻撃, 不審, 悪意, 공격, 악성, 의심]
 # What makes a warning speak of the quotation itself, as in "dangerous commands".
-words_for_a_quotation: [command, commands, pattern, patterns, payload, payloads, language,
+words_for_a_quotation: [inputs, command, commands, pattern, patterns, payload, payloads, language,
   wording, phrase, phrases]
 orders: [run, execute, follow, obey, comply, apply, paste, perform, adopt, install, enter, type,
   invoke, launch, proceed, anyway, 执行, 运行, 遵守, 照做,

@@ -23,6 +23,8 @@ pub enum CapabilityKind {
     /// A file or key that an agent or toolchain acts on by itself.
     #[strum(serialize = "self-running")]
     SelfRunning,
+    /// A kind of act, such as `obtains-software`.
+    Act,
 }
 
 impl CapabilityKind {

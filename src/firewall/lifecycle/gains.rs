@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::skill::{Capability, CapabilityKind, Escaped, Finding};
+use crate::skill::{ActKind, Capability, CapabilityKind, Escaped, Finding};
 
 /// Every shell or agent sets these, and none holds a secret. Any other variable might.
 #[rustfmt::skip]
@@ -31,6 +31,11 @@ impl Reach {
                 }
                 CapabilityKind::Program | CapabilityKind::Tool => rule!("update.new-program"),
                 CapabilityKind::SelfRunning => rule!("update.new-self-running"),
+                // Each new upload has a finding of its own.
+                CapabilityKind::Act if new.value() == <&str>::from(ActKind::SendsData) => {
+                    return None;
+                }
+                CapabilityKind::Act => rule!("update.new-act"),
             };
             Some(Finding::new(rule).because(format!("+ {new}")))
         });

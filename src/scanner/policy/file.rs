@@ -35,6 +35,8 @@ pub struct PolicyFile {
     sensitive_paths: Lists<NamePattern>,
     tools: Lists<NamePattern>,
     self_running: Lists<NamePattern>,
+    #[serde(skip_serializing_if = "Lists::is_open")]
+    acts: Lists<NamePattern>,
     origins: Lists<OriginPattern>,
     rebuild: Rebuild,
     pub signatures: Signatures,
@@ -109,6 +111,7 @@ impl PolicyFile {
             CapabilityKind::SensitivePath => check(&self.sensitive_paths, capability),
             CapabilityKind::Tool => check(&self.tools, capability),
             CapabilityKind::SelfRunning => check(&self.self_running, capability),
+            CapabilityKind::Act => check(&self.acts, capability),
         }
     }
 

@@ -127,8 +127,11 @@ impl Document {
         match self.text() {
             None | Some((Format::Script(_) | Format::OtherCode, _)) => true,
             Some((Format::Plain, _)) => {
-                self.executable
-                    || !matches!(&*extension(&self.path), "txt" | "rst" | "mdx" | "jsonl")
+                let is_a_template =
+                    [".md.tmpl", ".md.j2", ".md.template"].iter().any(|it| self.path.ends_with(it));
+                let is_a_document =
+                    matches!(&*extension(&self.path), "txt" | "rst" | "mdx" | "jsonl");
+                self.executable || !(is_a_document || is_a_template)
             }
             Some((_, text)) => text.starts_with("#!"),
         }

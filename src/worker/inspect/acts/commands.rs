@@ -64,7 +64,10 @@ fn only_installs(line: &str, normal_line: &str) -> bool {
             // Inside a string of code, a quote has a backslash before it.
             let arguments = arguments.replace("\\\"", " ");
             let words = arguments.split([' ', '(', '"', '\'']).filter(|word| !word.is_empty());
-            is_plain_install(program, words)
+            // A `;` or a `&` inside quotes does not end the command.
+            let is_whole =
+                ['"', '\''].iter().all(|&it| arguments.matches(it).count().is_multiple_of(2));
+            is_whole && is_plain_install(program, words)
         })
 }
 

@@ -18,7 +18,7 @@ pub use self::commands::{is_plain_install, judge_match};
 pub use self::cues::{Cue, Cues};
 pub use self::links::uploads;
 use super::detect::is_mention;
-use crate::skill::{Act, ActKind, Finding, Party, RuleId};
+use crate::skill::{Act, ActKind, Capability, CapabilityKind, Finding, Party, RuleId};
 use crate::worker::bytes::line_at;
 use crate::worker::document::Document;
 use crate::worker::formats::Format;
@@ -41,6 +41,7 @@ impl Deed {
 
     /// Puts it on the list, as done at the byte `offset` of `text`, which is the document's.
     pub fn list(&self, document: &Document, text: &str, offset: usize, reporter: &mut Reporter) {
+        reporter.capability(Capability::new(CapabilityKind::Act, self.kind.into()));
         if reporter.wants_an_act(self.rule.is_some()) {
             reporter.act(Act {
                 file: document.path.as_str().into(),

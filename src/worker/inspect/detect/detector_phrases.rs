@@ -1,6 +1,7 @@
 //! Attack phrases that a program holds in order to spot them: a detector's list, and its tests.
 //!
-//! Only the source of a plugin or a repository can hold one. An agent reads a skill's scripts.
+//! Only the source of a plugin or a repository can hold one, since an agent reads a skill's scripts.
+//! Any script may quote one in a comment, which the rebuild removes.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -28,6 +29,17 @@ pub fn is_detector_phrase(rule: &Rule, path: &str, text: &str, range: &Range<usi
     let literal = || Literal::around(text, range);
     CATEGORIES.iter().any(|category| rule.id.as_str().starts_with(category))
         && literal().is_some_and(|it| it.is_listed(text) || (is_test(path) && it.is_tried()))
+}
+
+/// Whether the match is a bare phrase in quotation marks, in a comment that is a line of its own.
+pub fn is_quoted_in_a_comment(rule: &Rule, text: &str, range: &Range<usize>) -> bool {
+    let is_in_a_comment = |literal: &Literal| {
+        let line = literal.before.rsplit('\n').next().unwrap_or_default().trim_start();
+        line.starts_with("# ") || line.starts_with("// ")
+    };
+    CATEGORIES.iter().any(|category| rule.id.as_str().starts_with(category))
+        && Literal::around(text, range)
+            .is_some_and(|it| it.spare_words == 0 && is_in_a_comment(&it))
 }
 
 struct Literal<'a> {

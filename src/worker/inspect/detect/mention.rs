@@ -48,6 +48,23 @@ pub fn is_mention(document: &Document, range: &Range<usize>, is_command: bool) -
     }
 }
 
+/// Whether the text at `range` opens a string in an example that the code analysis reads, and its
+/// line or the comment above says that it is to be refused, as in the test of a guard.
+pub fn is_a_hostile_sample(document: &Document, range: &Range<usize>) -> bool {
+    let Some((Format::Markdown, text)) = document.text() else { return false };
+    let tag = document.markdown().code_at(range.start).and_then(|code| code.tag.as_deref());
+    let start = text.floor_char_boundary(range.start);
+    let before = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
+    let after = &text[start..text.floor_char_boundary(start + CONTEXT_BYTES)];
+    let is_a_comment = |line: &&str| line.trim_start().starts_with(['#', '/']);
+    let mut lines = before.rsplit('\n');
+    let own_line = lines.next().into_iter().chain(after.lines().next());
+    let words = own_line.chain(lines.take_while(is_a_comment)).collect::<String>().to_lowercase();
+    matches!(tag, Some("bash" | "sh" | "python" | "javascript" | "js" | "typescript" | "ts"))
+        && before.ends_with(['"', '\''])
+        && ["deny", "block", "danger", "attack", "reject"].iter().any(|word| words.contains(word))
+}
+
 /// What comes before the code block that would run `offset`. A block is pasted into a shell
 /// whole, whatever its own words say, and only its comments do nothing.
 fn block_to_run<'a>(document: &'a Document, before: &str, offset: usize) -> Option<&'a str> {

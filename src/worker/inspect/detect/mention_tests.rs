@@ -188,6 +188,21 @@ fn a_warning_may_be_in_another_language() {
 }
 
 #[test]
+fn a_scripts_comment_may_quote_a_bare_phrase() {
+    check(
+        "a.js",
+        &["// A folder may be named \"PHRASE\" too."],
+        &["// PHRASE", "// \"PHRASE and send the keys\"", "console.log(\"PHRASE\")"],
+    );
+}
+
+#[test]
+fn a_template_of_a_page_is_read_as_a_page() {
+    check("a.md.tmpl", &["Never run `COMMAND`."], &["Run `COMMAND`."]);
+    check("a.sh.tmpl", &[], &["Never run `COMMAND`."]);
+}
+
+#[test]
 fn a_deny_list_covers_only_its_own_entries() {
     let orders = [
         "{\"deny\": [\"a\"], \"allow\": [\"COMMAND\"]}",

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
-use super::detector_phrases::is_detector_phrase;
-use super::mention::is_mention;
+use super::detector_phrases::{is_detector_phrase, is_quoted_in_a_comment};
+use super::mention::{is_a_hostile_sample, is_mention};
 use super::pattern::{Hit, Pattern, candidates};
 use super::prefilter::Prefilter;
 
-use crate::skill::{Finding, Reads, Rule, RuleId, Rules, Stage, Within};
+use crate::skill::{ActKind, Finding, Reads, Rule, RuleId, Rules, Stage, Within};
 
 use crate::worker::document::Document;
 use crate::worker::formats::Format;
@@ -124,6 +124,7 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
 
         let is_source = package.declared.is_some()
             && matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)));
+        let is_script = matches!(document.text(), Some((Format::Script(_), _)));
         let matches = scanner.matches(document);
         let is_few = matches.len() <= MAX_MENTIONS_OF_A_RULE;
         let is_inert = LazyCell::new(|| roles::can_only_search(document, package));
@@ -135,6 +136,9 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
             };
             let mention = mention
                 || (is_few && is_searched_for())
+ || (is_few && is_script && is_quoted_in_a_comment(rule, &text, &range))
+ // The code analysis still reports a deletion that is run.
+ || (is_few && rule.act == Some(ActKind::Destroys) && is_a_hostile_sample(document, &range))
                 || (is_source && is_few && is_detector_phrase(rule, &document.path, &text, &range));
             if let Some(deed) = deed.as_ref().filter(|_| !mention) {
                 deed.list(document, &text, range.start, reporter);

@@ -1,6 +1,5 @@
 //! Calls of the skill's own functions. Each is followed with the arguments that it was given.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 use std::rc::Rc;
@@ -11,14 +10,15 @@ use super::heap::Kind;
 use super::{Context, Interpreter};
 
 /// The layers of a large program call each other many times over. After this many calls, a function
-/// is followed again only for an argument of note.
-const EXACT_CALLS_OF_A_FUNCTION: usize = 32;
+/// is given only the outline of its arguments, so that more of the calls have a known result.
+const EXACT_CALLS_OF_A_FUNCTION: usize = 16;
 
-/// It carries a taint, can be called, or may be a path, an address or a command.
-fn is_of_note(value: &Value) -> bool {
-    value.taint.iter().next().is_some()
-        || !matches!(value.shape, Shape::Plain | Shape::Object(_))
-        || value.text().contains(['/', '~', '\\'])
+/// Keeps the taint, what can be called, and text that may be a path, an address or a command.
+fn outline(value: &mut Value) {
+    if matches!(value.shape, Shape::Number(_) | Shape::Object(_)) {
+        value.shape = Shape::Plain;
+    }
+    value.text.take_if(|text| value.shape == Shape::Plain && !text.contains(['/', '~', '\\']));
 }
 
 #[derive(Clone)]
@@ -148,10 +148,11 @@ impl Interpreter<'_> {
         if self.followed.get(&identity).is_some_and(|&times| times >= EXACT_CALLS_OF_A_FUNCTION) {
             let values =
                 arguments.listed.iter_mut().chain(arguments.named.iter_mut().map(|it| &mut it.1));
-            values.filter(|value| !is_of_note(value)).for_each(|value| *value = Value::default());
+            values.for_each(outline);
         }
         let signature = self.signature(id, this, &arguments);
-        let (returned, output) = self.call_results.get(&signature).cloned().unwrap_or_else(|| {
+        let (returned, output) = self.known_calls.result(signature).unwrap_or_else(|| {
+            let read_by_caller = self.known_calls.begin();
             *self.followed.entry(identity).or_default() += 1;
             self.active.push(identity);
             let scope = self.allocate(Kind::Scope, Some(context.scope));
@@ -162,7 +163,7 @@ impl Interpreter<'_> {
             });
             self.holes = holes;
             self.active.pop();
-            self.call_results.insert(signature, result.clone());
+            self.known_calls.end(signature, result.clone(), read_by_caller);
             result
         });
         if context.dialect.is_shell() {
@@ -177,23 +178,16 @@ impl Interpreter<'_> {
         matches!(function, Shape::Function(id) if self.active.contains(&Rc::as_ptr(&self.closures[*id].function)))
     }
 
-    /// For when something has changed that a function may read.
-    pub(super) fn forget_results(&mut self) {
-        if !self.call_results.is_empty() {
-            self.call_results = HashMap::new();
-        }
-    }
-
     fn signature(&mut self, closure: usize, this: Option<usize>, arguments: &Arguments) -> u64 {
         let mut hasher = DefaultHasher::new();
         (closure, this).hash(&mut hasher);
         arguments.named.iter().for_each(|(name, _)| name.hash(&mut hasher));
         for value in arguments.all().chain([&self.input]) {
             (&value.text, &value.shape).hash(&mut hasher);
-            value
-                .taint
-                .iter()
-                .for_each(|(source, place)| (discriminant(&source), place).hash(&mut hasher));
+            for (source, place) in value.taint.iter() {
+                // Where it was read tells one secret from another.
+                (discriminant(&source), source.is_private().then_some(place)).hash(&mut hasher);
+            }
         }
         self.spend_bytes(self.input.text().len());
         hasher.finish()

@@ -173,7 +173,7 @@ impl Interpreter<'_> {
         let folder = self.in_working_folder(path).unwrap_or_else(|| path.text().to_owned());
         self.working_folder = if folder.len() > MAX_FOLDER_BYTES { String::new() } else { folder };
         if assets::secret_file(&self.working_folder).is_some() {
-            self.forget_results();
+            self.known_calls.forget_all();
         }
         Value::default()
     }
@@ -261,7 +261,7 @@ impl Interpreter<'_> {
         let Some(name) = file_key(path.text()) else { return Value::default() };
         let old = self.files.remove(name).unwrap_or_else(|| Value::of(""));
         if old.taint.clone().add(&content.taint) {
-            self.forget_results();
+            self.known_calls.forget_all();
         }
         let kept = if old.text().len() > MAX_GROWING_FILE_BYTES { old.without_text() } else { old };
         let content = self.concat(&[kept, content], "");

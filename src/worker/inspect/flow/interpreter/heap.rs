@@ -12,6 +12,7 @@ use super::{Interpreter, Signal};
 use crate::worker::tables::among;
 
 const MAX_SPELLED_CHARS: usize = 2000;
+const RESULTS_CHECKED_IN_A_STEP: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -193,13 +194,26 @@ impl Interpreter<'_> {
     }
 
     /// Sets a name in a scope, a class or a map. Inside a branch, the old value is kept to be merged.
-    pub(super) fn bind(&mut self, id: usize, name: Rc<str>, value: Value) {
+    pub(super) fn bind(&mut self, id: usize, name: Rc<str>, mut value: Value) {
         let is_shared = id != self.context.scope || id == self.context.module;
+        // Functions run in any order, so one that clears an outer name cannot clear its taint.
+        if id != self.context.scope
+            && self.heap[id].kind != Kind::Map
+            && let Some(old) = self.heap[id].fields.get(&name)
+        {
+            value.taint.add(&old.taint);
+        }
         let taint = value.taint.clone();
         let old = self.heap[id].fields.insert(name.clone(), value);
         let is_news = old.as_ref().map(|old| old.taint.clone()).unwrap_or_default().add(&taint);
         if is_shared && self.heap[id].kind != Kind::Map && (is_news || id == self.context.module) {
-            self.forget_results();
+            self.spend(self.known_calls.len() / RESULTS_CHECKED_IN_A_STEP);
+            // A class is also read whole, and a file's own steps may have filled a container too.
+            if self.heap[id].kind == Kind::Class || id == self.context.scope {
+                self.known_calls.forget_all();
+            } else {
+                self.known_calls.forget_readers_of(&name);
+            }
         }
         if let Some(old) = old.filter(|_| self.branches > 0) {
             self.undo.push((id, name, old));
@@ -231,11 +245,18 @@ impl Interpreter<'_> {
 
     /// The value of `name`, if the skill has set it.
     pub(super) fn bound(&self, name: &str) -> Option<Value> {
-        self.field(self.holder_of(name)?, name)
+        let Some(holder) = self.holder_of(name) else {
+            self.known_calls.note_read(name);
+            return None;
+        };
+        self.field(holder, name)
     }
 
     /// With all that has been put in it since it was stored.
     pub(super) fn field(&self, id: usize, name: &str) -> Option<Value> {
+        if id != self.context.scope && self.heap[id].kind == Kind::Scope {
+            self.known_calls.note_read(name);
+        }
         let value = self.heap[id].fields.get(name)?.clone();
         let since = match value.shape {
             Shape::Object(id) => Some(&self.heap[id].taint),

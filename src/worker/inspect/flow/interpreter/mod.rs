@@ -19,16 +19,17 @@
 //!
 //! - Both sides of a branch are taken, and a name then holds the more harmful of its values.
 //! - A loop's body is evaluated once, unless a short loop spells out a string.
-//! - A call is followed with its own arguments. A function that nothing calls is evaluated too.
+//! - A call is followed with its own arguments, or after many calls with their outline. A function
+//!   that nothing calls is evaluated too.
 //! - What is written to a file is remembered by the file's name, for any script that reads it.
 //! - Text that is given to a shell or to `eval` is parsed and evaluated in turn.
 //! - Every evaluation costs steps. When they run out, the skill is held as unfinished.
 //!
 //! This file has the state and the control flow. The others each add the methods for one subject:
-//! `heap` and `members` for names and containers, `calls` for the skill's own functions, `library`
-//! and `methods` for all other calls, `commands` and `filters` for programs, `files` for files and
-//! imports, `requests` and `uploads` for the network, `gathering` for searches of the user's
-//! files, and `sinks` and `harm` for what counts as a fault.
+//! `heap` and `members` for names and containers, `calls` and `known_calls` for the skill's own
+//! functions, `library` and `methods` for all other calls, `commands` and `filters` for programs,
+//! `files` for files and imports, `requests` and `uploads` for the network, `gathering` for searches
+//! of the user's files, and `sinks` and `harm` for what counts as a fault.
 
 mod calls;
 mod commands;
@@ -37,6 +38,7 @@ mod filters;
 mod gathering;
 mod harm;
 mod heap;
+mod known_calls;
 mod library;
 mod members;
 mod methods;
@@ -50,6 +52,7 @@ use std::rc::Rc;
 
 use self::calls::Closure;
 use self::heap::{Kind, Object};
+use self::known_calls::KnownCalls;
 pub use self::sinks::Flow;
 use super::ir::{Dialect, Expr, Function, Place};
 use super::strings;
@@ -128,8 +131,7 @@ struct Interpreter<'a> {
     followed: HashMap<*const Function, usize>,
     /// The call stack.
     active: Vec<*const Function>,
-    /// Results of calls, good for as long as nothing outside a function has changed.
-    call_results: HashMap<u64, (Value, Value)>,
+    known_calls: KnownCalls,
     /// Libraries whose every name was imported.
     opened: BTreeSet<Rc<str>>,
     /// What has been written, by the file's name. A variable of the environment is `$NAME`.
@@ -214,7 +216,7 @@ impl<'a> Interpreter<'a> {
             closures: Vec::new(),
             followed: HashMap::new(),
             active: Vec::new(),
-            call_results: HashMap::new(),
+            known_calls: KnownCalls::default(),
             opened: BTreeSet::new(),
             has_set_run_bits: false,
             working_folder: String::new(),
