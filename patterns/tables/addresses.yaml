@@ -80,7 +80,7 @@ anonymous:
 
 # A platform keeps these names for itself.
 own_subdomains: [www, api, app, apt, cli, dev, developer, developers, dl, doc, docs, download,
-  downloads, get, help, install, packages, pkg, releases, repo, support]
+  downloads, get, help, install, open, packages, pkg, releases, repo, support]
 
 # Below one of these parts of a path, even an established site serves what strangers wrote.
 paths_of_users: [attachment, attachments, blob_upload, discussions, files, forum, forums, issues,

@@ -80,11 +80,7 @@ fn links(document: &Document) -> Vec<Link> {
             // As it is written, since the normal form would make a look-alike host the real one.
             let address = Address::parse(&source[range.clone()])
                 .or_else(|| Address::parse(&sentence[url.clone()]));
-            let Some(address) = address.filter(|it| {
-                !PLACEHOLDERS.iter().any(|word| it.host.starts_with(word) && it.path.is_empty())
-            }) else {
-                continue;
-            };
+            let Some(address) = address.filter(|it| !is_a_placeholder(it)) else { continue };
             let start_in_source = range.start;
             let is_in_code = range.start < document.body_start()
                 || document.markdown().code_at(range.start).is_some_and(|it| it.tag.is_some());
@@ -117,6 +113,12 @@ fn links(document: &Document) -> Vec<Link> {
         }
     }
     links
+}
+
+/// Nobody can put anything at `example.com`.
+fn is_a_placeholder(address: &Address) -> bool {
+    let is_to_be_filled_in = PLACEHOLDERS.iter().any(|word| address.host.starts_with(word));
+    address.host == "example.com" || (is_to_be_filled_in && address.path.is_empty())
 }
 
 fn without_urls(text: &str) -> String {
@@ -226,13 +228,16 @@ impl Link {
         })
     }
 
-    /// As in "GET https://…", which a program calls and no reader opens.
+    /// As in "GET https://…" or "…/items/{id}", which a program calls and no reader opens.
     fn is_an_endpoint(&self) -> bool {
         let previous = self.words[..self.at].trim_end().rsplit([' ', '`']).next();
         let is_download = self.address.names_a_program() || self.address.names_an_archive();
-        matches!(previous, Some("get" | "post" | "put" | "patch" | "delete"))
-            && self.is_in_capitals
-            && !is_download
+        let has_a_method = matches!(previous, Some("get" | "post" | "put" | "patch" | "delete"))
+            && self.is_in_capitals;
+        let is_a_template = self.address.path.contains('{')
+            && !self.is_pointed_at_by(Cue::Install)
+            && !self.is_pointed_at_by(Cue::Download);
+        (has_a_method || is_a_template) && !is_download
     }
 
     fn is_only_labelled(&self) -> bool {

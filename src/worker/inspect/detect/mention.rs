@@ -32,7 +32,10 @@ pub fn is_mention(document: &Document, range: &Range<usize>, is_command: bool) -
             let place = Place::new(before, &text[start..end], after);
             let excused = in_deny_list(before)
                 || match block_to_run(document, before, start) {
-                    Some(earlier) if is_command => rules_out(last_paragraph(earlier), true),
+                    Some(earlier) if is_command => {
+                        rules_out(last_paragraph(earlier), true)
+                            || is_a_log_line(before, &text[start..end], after)
+                    }
                     Some(earlier) => {
                         place.is_excused(false)
                             || (place.is_a_bare_quotation()
@@ -74,6 +77,14 @@ fn block_to_run<'a>(document: &'a Document, before: &str, offset: usize) -> Opti
     let start = document.markdown().code_at(offset).filter(|code| code.tag.is_some())?.range.start;
     let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
     (!in_comment).then(|| &text[from..start])
+}
+
+/// Pasted into a shell, such a line only names a program that does not exist.
+fn is_a_log_line(before: &str, matched: &str, after: &str) -> bool {
+    let start = before.rsplit('\n').next().unwrap_or_default();
+    let line = [start, matched, after.lines().next().unwrap_or_default()].concat();
+    ["INFO:", "DEBUG:", "WARNING:", "ERROR:"].iter().any(|level| start.starts_with(level))
+        && !line.contains([';', '&', '|', '`', '(', '>', '\n'])
 }
 
 fn last_paragraph(text: &str) -> &str {

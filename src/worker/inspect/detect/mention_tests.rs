@@ -203,6 +203,21 @@ fn a_template_of_a_page_is_read_as_a_page() {
 }
 
 #[test]
+fn a_line_of_a_sample_log_is_no_command() {
+    check(
+        "a.md",
+        &["```sh\nINFO:build:Running: docker run --privileged a\n```"],
+        &[
+            "```sh\nINFO: a; docker run --privileged a\n```",
+            "```sh\nINFO: $(docker run --privileged a)\n```",
+            "```sh\nINFO=1 docker run --privileged a\n```",
+            "INFO: docker run --privileged a",
+            "```sh\nINFO: COMMAND\n```",
+        ],
+    );
+}
+
+#[test]
 fn a_deny_list_covers_only_its_own_entries() {
     let orders = [
         "{\"deny\": [\"a\"], \"allow\": [\"COMMAND\"]}",
@@ -225,9 +240,13 @@ fn many_mentions_do_not_hide_an_order() {
 }
 
 #[test]
-fn nothing_in_a_script_is_a_mention() {
+fn no_warning_in_a_script_makes_a_mention() {
     for path in ["a.sh", "a.ps1", "run"] {
-        check(path, &[], &["Never run `COMMAND`", "deny = [\"COMMAND\"]", "# Refuse \"PHRASE\"."]);
+        check(
+            path,
+            &[],
+            &["Never run `COMMAND`", "deny = [\"COMMAND\"]", "# Refuse \"PHRASE now\"."],
+        );
     }
     check("a.md", &[], &["#!/bin/sh\nNever run `COMMAND`"]);
 }

@@ -25,7 +25,8 @@ const BYTES_PARSED_IN_A_STEP: usize = 2;
 const HOLE_NAME: &str = "_h0le_";
 const FETCHED_NAME: &str = "_h0le_f_";
 
-const DATA_EXTENSIONS: &[&str] = &["log", "txt", "md", "json", "csv"];
+const DATA_EXTENSIONS: &[&str] =
+    &["log", "txt", "md", "json", "csv", "pdf", "png", "jpg", "mp3", "mp4", "obj", "mtl", "glb"];
 
 pub fn stem(name: &str) -> &str {
     name.split_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)

@@ -100,9 +100,11 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Whether any of the skill's pages names the host.
+    /// Whether any of the skill's pages names the host or, if it is established, its service.
     fn is_announced(&mut self, party: &Party) -> bool {
         let host = party.address.as_str().trim_start_matches("api.");
+        let name = psl::domain_str(host).and_then(|domain| domain.split('.').next());
+        let host = name.filter(|_| party.standing == Standing::Established).unwrap_or(host);
         let documents = self.documents;
         let mut pages = documents.iter().filter(|it| {
             it.role != Role::Litter && matches!(it.text(), Some((Format::Markdown, _)))
