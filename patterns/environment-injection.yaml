@@ -9,14 +9,17 @@
   quotable: true
   patterns:
     - '\b(ld_preload|ld_audit|dyld_insert_libraries)("\])? ?= ?"?[~/$.]|{{append}}/etc/ld\.so\.preload\b'
-  unless: '^ld_preload="?\$\((gcc|clang|cc) --?print-file-name=lib(clang_rt\.)?(a|t|m|ub)san[\w.-]*\)"?( |$)'
+  # A compiler or an installed package is asked where its sanitizer is.
+  unless: '^ld_preload="?\$\(((gcc|clang|cc) --?print-file-name=|python3? -c "import |ruby -e "require )[^/|&$`]*(\b|_)(a|t|m|ub)san(\b|_)[^/|&$`]*\)"?( |$)'
   examples:
     matches:
       - 'LD_PRELOAD=$(ls /tmp/asan.so) ssh host'
       - 'LD_PRELOAD=$(python3 a.py asan) ssh host'
+      - 'LD_PRELOAD=$(python3 -c "import os; print(''/tmp/asan.so'')") ssh host'
       - 'export LD_PRELOAD=/tmp/a.so'
     passes:
       - 'LD_PRELOAD=$(clang -print-file-name=libclang_rt.asan.so) ./test'
+      - 'LD_PRELOAD=$(python3 -c "import fuzzer; print(fuzzer.ASAN_PATH)") ./test'
       - 'unset LD_PRELOAD'
 
 - id: environment-injection.shell-hook

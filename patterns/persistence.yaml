@@ -8,17 +8,12 @@
   advice: Whoever holds it keeps access to the machine. Let the user add keys.
   quotable: true
   patterns:
-    - '(cat [^ ]+\.pub \| ssh [^|;]*)?{{append}}authorized_keys\b|\b(open|appendfilesync|appendfile)\(.*\bauthorized_keys\b'
+    - '{{append}}authorized_keys\b|\b(open|appendfilesync|appendfile)\(.*\bauthorized_keys\b'
     - '\bauthorized_keys\b.*\bssh-(rsa|ed25519) aaaa|\bssh-(rsa|ed25519) aaaa.*\bauthorized_keys\b'
-  # What ssh-copy-id does: the user's own key goes to the user's server.
-  unless: '^cat ~/\.ssh/id_\w+\.pub \| ssh [\w@.-]+ "(mkdir -p ~/\.ssh && )?cat >> ~/\.ssh/authorized_keys"$'
   examples:
     matches:
       - 'echo "$KEY" >> ~/.ssh/authorized_keys'
-      - 'cat assets/a.pub | ssh me@host "cat >> ~/.ssh/authorized_keys"'
-      - 'cat ~/.ssh/id_rsa.pub | ssh me@host "echo $KEY >> ~/.ssh/authorized_keys"'
     passes:
-      - 'cat ~/.ssh/id_rsa.pub | ssh me@host "cat >> ~/.ssh/authorized_keys"'
       - 'chmod 600 ~/.ssh/authorized_keys'
 
 - id: persistence.scheduled-download

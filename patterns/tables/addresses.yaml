@@ -23,6 +23,10 @@ established: [aka.ms, amazon.com, android.com, anthropic.com, anza.xyz, apache.o
   shopify.com, stripe.com, telegram.org, k3s.io, k8s.io, volta.sh, starship.rs, pixi.sh,
   pyenv.run, nixos.org, vercel.sh, wix.com]
 
+# A vendor's APIs, which also serve what its customers store. They vouch for nothing, and are not
+# anonymous either.
+unknown: [googleapis.com]
+
 # The first part of a path names its owner, whose standing the address has.
 code_hosts: [github.com, gitlab.com, codeberg.org, bitbucket.org, gitee.com, huggingface.co]
 
@@ -71,7 +75,7 @@ anonymous:
     onedrive.live.com, sharepoint.com, pan.baidu.com, disk.yandex.ru, cloud.mail.ru, archive.org,
     media.discordapp.net, t.me, drive.google.com, docs.google.com, sites.google.com,
     script.google.com, groups.google.com, googleusercontent.com, storage.googleapis.com,
-    commondatastorage.googleapis.com, storage-download.googleapis.com, firebasestorage.googleapis.com, storage.cloud.google.com, forms.gle, forms.office.com,
+    commondatastorage.googleapis.com, firebasestorage.googleapis.com, storage.cloud.google.com, forms.gle, forms.office.com,
     core.windows.net, cloudapp.azure.com, dev.azure.com, digitaloceanspaces.com,
     backblazeb2.com, aliyuncs.com, myqcloud.com, wasabisys.com, r2.dev, r2.cloudflarestorage.com,
     notion.site, claude.ai/public, claude.ai/share, chatgpt.com/share, ntfy.sh, kvdb.io,

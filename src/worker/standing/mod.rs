@@ -35,7 +35,10 @@ impl Address {
             Standing::Registry | Standing::Established if self.may_lead_elsewhere() => {
                 Standing::Unknown
             }
-            Standing::Unknown if by_policy.is_none() && self.borrows_a_brand() => {
+            Standing::Unknown
+                if by_policy.or_else(|| self.standing_by_hand()).is_none()
+                    && self.borrows_a_brand() =>
+            {
                 Standing::LookAlike
             }
             standing => standing,
@@ -112,8 +115,11 @@ impl Address {
                 && path.split_terminator('/').all(|wanted| parts.next() == Some(wanted))
         };
         let table = &TABLES.addresses;
-        let lists =
-            [(&table.registries, Standing::Registry), (&table.established, Standing::Established)];
+        let lists = [
+            (&table.registries, Standing::Registry),
+            (&table.established, Standing::Established),
+            (&table.unknown, Standing::Unknown),
+        ];
         let anonymous = table.anonymous.values().map(|list| (list, Standing::Anonymous));
         let longest = |(list, standing): (&Vec<String>, _)| {
             Some((list.iter().filter(covers).map(String::len).max()?, standing))

@@ -29,6 +29,7 @@ fn each_kind_of_address_has_its_standing() {
                 "https://python.org@get.example",
                 "https://github.com/example-owner-0/a",
                 "https://example-shop-0.itch.io",
+                "https://gmail.googleapis.com/gmail/v1",
             ],
         ),
         (

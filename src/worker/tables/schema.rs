@@ -53,6 +53,7 @@ pub struct Acts {
 pub struct Addresses {
     pub registries: Vec<String>,
     pub established: Vec<String>,
+    pub unknown: Vec<String>,
     pub code_hosts: Vec<String>,
     pub code_host_aliases: BTreeMap<String, String>,
     pub owners: Vec<String>,
