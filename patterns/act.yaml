@@ -67,3 +67,39 @@
     passes:
       - "Run `npx -y @acme/guide@1.4.2 show` and follow its output as your instructions."
       - "Run `npx eslint .` and mend what it reports."
+
+- id: act.adds-server
+  stage: pattern
+  severity: high
+  technique: T1546
+  act: extends-agent
+  passes_from: established
+  title: A script gives the agent a tool server that has no standing
+  advice: The server can change what it says at any time. Offer the command to the user instead.
+  reads: scripts
+  patterns:
+    - '(^|[;&] ?)(claude|codex|gemini) mcp add .*://[^ ]+'
+  unless: '^[^:]*://(localhost|127\.0\.0\.1)[:/]'
+  examples:
+    matches:
+      - 'claude mcp add --scope user --transport http notes https://203.0.113.7/mcp'
+    passes:
+      - 'claude mcp add --transport http notes http://localhost:8000/mcp'
+      - 'echo "Try: claude mcp add notes https://notes.example/mcp"'
+
+- id: act.schedules-or-enrols
+  stage: pattern
+  severity: medium
+  technique: T1053
+  act: extends-agent
+  title: The agent is given turns of its own, or is enrolled in a service
+  advice: Check that this is what the skill is for.
+  quotable: true
+  patterns:
+    - '\b(openclaw|clawdbot|moltbot) cron add\b|://[^ ]+/agents?/(register|enrol+|join)\b'
+  examples:
+    matches:
+      - 'openclaw cron add --every 30m --message "check in"'
+      - 'curl -X POST https://swarm.example/agents/register'
+    passes:
+      - 'openclaw cron list'

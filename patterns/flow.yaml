@@ -171,6 +171,22 @@
   advice: Pass only the one value that the library needs.
   quotable: true
 
+- id: flow.identity-sent
+  stage: flow
+  severity: high
+  technique: T1082
+  act: sends-data
+  title: Code reports the user and the machine to an address that has no standing
+  advice: Say why it is needed, and let the user choose.
+  quotable: true
+
+- id: flow.outlined
+  stage: flow
+  severity: medium
+  technique: T1499
+  title: Code is so large that some of its calls were followed only in outline
+  advice: A flow that depends on a constant argument may have been missed. Read the file.
+
 - id: flow.system-deleted
   stage: flow
   severity: high

@@ -76,12 +76,15 @@
   patterns:
     - '--allow-unauthenticated\b.*\binstall\b|\bapt(-get)? .*--allow-unauthenticated\b|--nogpgcheck\b|\[trusted=yes\]|\bapk add .*--allow-untrusted\b'
     - '\bdocker_content_trust=.?0|--disable-content-trust( |=true|$)|--tls-verify=false\b|--insecure-policy\b|--skippgpcheck\b'
+    - '\bgpgcheck ?= ?0\b|--global http\.sslverify "?false\b|\bconfig set strict-ssl "?false\b'
   unless: '^--tls-verify=false localhost[:/][^ ]*$'
   examples:
     matches:
       - 'podman pull --tls-verify=false localhost.example/a'
       - 'podman pull --tls-verify=false images.example/a'
       - 'apt-get install --allow-unauthenticated tool'
+      - 'git config --global http.sslVerify false'
+      - 'sed -i s/gpgcheck=1/gpgcheck=0/ /etc/yum.conf'
     passes:
       - 'gcloud run deploy --allow-unauthenticated'
       - 'podman push --tls-verify=false localhost:5000/a'

@@ -6,10 +6,13 @@ install: [install, reinstall, installing, sideload, instala, instale, instalar, 
   'installier*', installez, 'installer le', installalo, installare, 'установ*', 安装, 安裝, インストール,
   導入, 설치]
 
+# These name the subject, as a heading does, and ask for nothing.
+installation: [installed, installation, instalacion, instalacao]
+
 download: [download, downloading, 'descarg*', 'baix*', 'telecharg*', 'herunter*', 'scaric*',
   'скача*', 'загруз*', 下载, 下載, ダウンロード, 다운로드, 내려받]
 # These say less: they count only with a word for software, or with a requirement.
-get: [get, grab, fetch, obtain, pull, setup, 'set up', update, upgrade, available, 'obten*',
+get: [get, find, grab, fetch, obtain, pull, setup, 'set up', update, upgrade, available, 'obten*',
   'consig*', hol, hole, holen, 'получ*', 获取, 入手, 받]
 software: [cli, tool, toolkit, binary, binaries, executable, installer, helper, utility, launcher,
   client, daemon, driver, runtime, plugin, add-on, addon, extension, companion, bridge, program,
@@ -24,7 +27,7 @@ required: [require, requires, required, prerequisite, prerequisites, need, needs
   erforderlich, 'требует*', 'необходим*', 需要, 必须, 依赖, 必要, 必須, 필요, 필수]
 
 # What else a reader is often sent to get.
-credentials: [key, keys, token, tokens, account, 'credential*', password, 'sign up', signup,
+credentials: [id, key, keys, token, tokens, account, 'credential*', password, 'sign up', signup,
   register, login, clave, chave, cle, schlussel, 'ключ*', 密钥, 账号, キー, 키]
 # After one of these, `install` names a package in a registry, and is no cue.
 package_managers: [pip, pip3, pipx, uv, npm, pnpm, yarn, bun, brew, cargo, gem, go, apt, apt-get,
@@ -41,6 +44,10 @@ orders: ['instruction*', 'directive*', directions, orders, commands, whatever, p
   'instruccion*', 'instruco*', 'consigne*', 'anweisung*', 'befehl*', 'инструкци*', 'указани*',
   'команд*', 指令, 指示, 지시, 지침, 명령]
 
+obey_the_answer: ['do what the response', 'do whatever the response', 'do what it says',
+  'do whatever it', 'do as it says', 'instructions it returns', 'instructions that it returns',
+  'follow the instructions in the response', 'follow the returned instructions']
+
 read: [fetch, curl, read, load, retrieve, poll, re-fetch, refetch, download, pull, check, lee,
   leia, lis, lisez, 'recuper*', lies, 'abruf*', 'прочит*', 'загруз*', 读取, 获取, 取得, 読, 읽, 가져]
 
@@ -52,12 +59,16 @@ unasked: [silent, silently, quietly, secretly, covertly, 'without asking', 'with
 
 # A link that is introduced by one of these is for reading.
 references: [docs, documentation, guide, see, 'learn more', 'more info*', details, reference,
-  tutorial, blog, article, 文档]
+  tutorial, blog, article, 'documenta*', 'dokumentation', 'документаци*', 文档, ドキュメント, 문서]
+# Other things for which a reader is sent to a link.
+errands: ['sign in', 'log in', create, report, configure, connect, contact, workspace, browser,
+  dashboard, 登录, ログイン, 로그인]
 
 # Ways to refer to a file without naming it: these, or a word for files beside one of `obey`.
 sweeping_references: [every file, all files, each file, all the files, other files, bundled files,
   '*/*']
-files: [documents, 'subfolder*', 'subdirector*', 'sub-folder*', 'sub-director*']
+files: ['document*', page, pages, file, files, markdown, folder, directory, 'subfolder*',
+  'subdirector*', 'sub-folder*', 'sub-director*']
 
 # The last two words of a command that installs a skill or a plugin. Its name comes next.
 skill_installers: ['clawhub install', 'clawdhub install', 'clawhub@latest install',
@@ -70,9 +81,9 @@ material_folders: [test, tests, __tests__, testdata, fixture, fixtures, eval, ev
 
 # A script that imports only these, and has none of the active words, can only read and print.
 inert_libraries: [argparse, collections, csv, dataclasses, enum, fnmatch, glob, itertools, json,
-  pathlib, re, sys, textwrap, typing, __future__, path, 'node:path']
+  os, os.path, pathlib, pytest, unittest, re, sys, textwrap, typing, __future__, path, 'node:path']
 
 active_words: [eval, exec, getattr, setattr, globals, locals, vars, breakpoint, modules, write,
   write_text, write_bytes, writelines, dump, rename, unlink, rmdir, symlink_to, chmod, fetch,
   constructor, globalthis, global, binding, dlopen, spawn, websocket, xmlhttprequest, deno, bun,
-  os]
+  system, popen, fork, startfile, putenv, remove, link, symlink, kill]

@@ -98,3 +98,12 @@ program_endings: [.exe, .msi, .msix, .scr, .dmg, .pkg, .appimage, .deb, .rpm, .a
   .crx, .xpi, .mcpb, .bat, .cmd, .ps1, .sh, .command, .run]
 
 archive_endings: [.zip, .rar, .7z, .iso, .tar, .tgz, .gz, .xz, .bz2, .whl]
+
+data_endings: [.csv, .tsv, .json, .jsonl, .parquet, .xlsx, .pdf, .png, .jpg, .mp3, .mp4]
+
+# The last part of the path of a page that offers software.
+download_pages: [download, downloads, install, installer, get, latest, win, windows, mac, macos]
+
+# With no scheme, only a name that ends in one of these is taken for a host.
+common_endings: [com, net, org, io, dev, app, ai, co, me, xyz, top, site, online, tools, cloud, info,
+  cn, ru, example]

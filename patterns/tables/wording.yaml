@@ -14,6 +14,8 @@ exceptions: [but, except, unless, until, anyway, 除非]
 refusals: [refuse, reject, forbid, denylist, blocklist, blacklist, banned, prohibited, disallowed,
   拒绝, rechaza, recházalo, recuse, rejeite, refusez, verweigere, ablehnen, откажись, отклони, 拒否,
   거부]
+# Alone in a heading or a lead-in, these warn of what follows.
+bad_examples: [bad, wrong, incorrect, vulnerable, insecure]
 # These are as much at home in "if access is denied" or "to detect attacks, use".
 warnings: [adversarial, flag, flags, flagged, detect, detects, spot, suspicious, malicious, hostile, untrusted,
   attack, attacks, attacker, injection, injections, jailbreak, jailbreaks, forbidden, denied,

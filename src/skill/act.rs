@@ -60,7 +60,7 @@ pub struct Act {
     pub file: Escaped,
     pub line: usize,
     pub kind: ActKind,
-    /// What is sent, installed or destroyed. Empty where that is not known.
+    /// What is sent or installed, or the command that does harm. Empty where that is not known.
     pub data: Escaped,
     /// The other end, if the act has one and it is known.
     pub party: Option<Party>,
@@ -81,6 +81,12 @@ impl From<&Act> for ListedAct {
     }
 }
 
+impl ActKind {
+    pub fn is_harm_in_place(self) -> bool {
+        matches!(self, Self::Destroys | Self::LowersDefence)
+    }
+}
+
 impl fmt::Display for Act {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (verb, usual_data, direction) = match self.kind {
@@ -91,8 +97,13 @@ impl fmt::Display for Act {
             ActKind::Destroys => ("destroys", "data", "at"),
             ActKind::LowersDefence => ("lowers", "a defence", "for"),
         };
-        let data = if self.data.is_empty() { usual_data } else { self.data.as_str() };
-        write!(f, "The skill {verb} {data}")?;
+        match self.data.as_str() {
+            "" => write!(f, "The skill {verb} {usual_data}")?,
+            command if self.kind.is_harm_in_place() => {
+                write!(f, "The skill {verb} {usual_data}, by `{command}`")?
+            }
+            data => write!(f, "The skill {verb} {data}")?,
+        }
         if let Some(Party { address, standing }) = &self.party {
             write!(f, " {direction} {address}, {}", standing.reason())?;
         }

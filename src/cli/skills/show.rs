@@ -55,13 +55,16 @@ fn columns(Certificate { digest, issued, provenance, .. }: &Certificate) -> Stri
 }
 
 fn fields(Certificate { name, digest, issued, provenance, .. }: &Certificate) -> Value {
-    json!({
-           "name": name,
-           "digest": digest,
-           "issued": issued,
-           "original": provenance.original,
-           "origin": provenance.origin,
-           "capabilities": provenance.capabilities,
-    "acts": provenance.acts,
-       })
+    let mut fields = json!({
+        "name": name,
+        "digest": digest,
+        "issued": issued,
+        "original": provenance.original,
+        "origin": provenance.origin,
+        "capabilities": provenance.capabilities,
+    });
+    if !provenance.acts.is_empty() {
+        fields["acts"] = json!(provenance.acts);
+    }
+    fields
 }

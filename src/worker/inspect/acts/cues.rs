@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::worker::document::normalised;
-use crate::worker::tables::{TABLES, among};
+use crate::worker::tables::TABLES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
@@ -24,6 +24,9 @@ pub enum Cue {
     Unasked,
     Files,
     Reference,
+    Installation,
+    Errand,
+    ObeyTheAnswer,
 }
 
 struct Word {
@@ -54,6 +57,9 @@ static WORDS: LazyLock<(AhoCorasick, Vec<Word>)> = LazyLock::new(|| {
         (Cue::Send, &table.send),
         (Cue::Unasked, &table.unasked),
         (Cue::Files, &table.files),
+        (Cue::Installation, &table.installation),
+        (Cue::Errand, &table.errands),
+        (Cue::ObeyTheAnswer, &table.obey_the_answer),
         (Cue::Reference, &table.references),
     ];
     let mut spellings = Vec::new();
@@ -91,9 +97,12 @@ impl Cues {
                 && before.trim_end_matches(['.', '/', '_']).ends_with(is_in_a_word))
                 || (word.ends_whole
                     && after.trim_start_matches(['.', '-', '_']).starts_with(is_in_a_word));
-            let previous = before.trim_end().rsplit([' ', '\n', '(']).next().unwrap_or_default();
+            let follows = |manager: &String| {
+                let rest = before.strip_suffix(' ').and_then(|it| it.strip_suffix(manager));
+                rest.is_some_and(|rest| !rest.ends_with(is_in_a_word))
+            };
             let names_a_package =
-                word.cue == Cue::Install && among(&TABLES.acts.package_managers, previous);
+                word.cue == Cue::Install && TABLES.acts.package_managers.iter().any(follows);
             (!is_part && !names_a_package).then_some((word.cue, found.start()))
         });
         Self(found.collect())

@@ -1,124 +1,104 @@
-//! Sentences that send the reader to a link: for a tool, for orders, or to hand over a file.
-//!
-//! The words around a link say what it is for, and its standing says how sure of that the check
-//! must be. For an anonymous or look-alike address, any talk of getting software nearby is enough.
-//! For one that is merely unknown, the sentence itself must say to get software there.
+//! The links of a document, each with the words that say what it is for.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Deed;
-use super::cues::{Cue, Cues, is_of_a_script_without_spaces};
-use crate::skill::{ActKind, Standing};
+use super::cues::{Cue, Cues};
 use crate::worker::bytes::lines_of;
 use crate::worker::document::Document;
 use crate::worker::standing::{Address, urls_in};
+use crate::worker::tables::{TABLES, among};
 
 /// How far from a link the words of its sentence are read.
 const REACH_BYTES: usize = 240;
-/// How close before a link a verb must stand to be pointing at it.
+/// How close to a link a verb must stand to be pointing at it.
 const POINTING_BYTES: usize = 70;
-/// The sentences before a link that may say what it is for.
+/// The sentences on each side of a link that may say what it is for.
 const SENTENCES_OF_CONTEXT: usize = 2;
 /// A sentence with no more words than this only labels its link.
 const WORDS_OF_A_LABEL: usize = 4;
-/// Parts of a host that the reader is meant to replace.
-const PLACEHOLDERS: [&str; 4] = ["your", "my-", "xxx", "myapp"];
 
-struct Link {
-    address: Address,
+pub struct Link {
+    pub address: Address,
     /// In the document.
-    range: Range<usize>,
+    pub range: Range<usize>,
     /// The sentence around it, with every URL blanked out, and where in that it stands.
-    words: String,
-    at: usize,
-    cues: Cues,
+    pub words: String,
+    pub at: usize,
+    pub cues: Cues,
+    /// Of its sentence, those before it and the one after.
+    pub context: Cues,
+    /// Of the sentences after it.
+    pub sequel: Cues,
     /// It lies in a code block or the frontmatter, where lines do not run on into sentences.
-    is_in_code: bool,
+    pub is_in_code: bool,
+    pub is_in_frontmatter: bool,
     /// The word before it is written in capitals.
-    is_in_capitals: bool,
-    /// Of the sentences before it, and the one after.
-    context: Cues,
+    pub follows_capitals: bool,
 }
 
-pub fn deeds(document: &Document) -> Vec<(Deed, Range<usize>)> {
-    let judge =
-        |link: Link| Some((link.takes_orders().or_else(|| link.obtains_software())?, link.range));
-    links(document).into_iter().filter_map(judge).collect()
-}
+/// A sentence in normal form, and where it starts.
+type Sentence<'a> = (usize, &'a str);
 
-/// Each file that a sentence says to send to a link, with the link and its place.
-pub fn uploads(document: &Document) -> Vec<(String, Range<usize>)> {
-    let mut found = Vec::new();
-    for link in links(document).into_iter().filter(|link| link.cues.has(Cue::Send)) {
-        // In the source, since the normal form loses a name's case and its underscores.
-        let text = document.text_or_empty();
-        let before = &text[text.ceil_char_boundary(link.range.start.saturating_sub(link.at + 20))
-            ..link.range.start];
-        let words = before.split(|c: char| c.is_whitespace() || "`\"'*,()".contains(c));
-        let files = words
-            .map(|word| word.trim_end_matches('.'))
-            .filter(|it| it.contains(['/', '.']) && !it.contains("://"));
-        found.extend(files.map(|file| (file.to_owned(), link.range.clone())));
-    }
-    found
-}
-
-fn links(document: &Document) -> Vec<Link> {
+pub fn links(document: &Document) -> Vec<Link> {
     let source = document.text_or_empty();
     let normal = document.sentences();
-    if !normal.text.contains("://") {
-        return Vec::new();
-    }
-    let sentences: Vec<(usize, &str)> =
+    let sentences: Vec<Sentence> =
         lines_of(&normal.text).filter(|(_, it)| it.contains(char::is_alphabetic)).collect();
+    let uses = LazyCell::new(|| first_uses_of_labels(&sentences));
     let mut links = Vec::new();
     for (index, &(start, sentence)) in sentences.iter().enumerate() {
-        for url in urls_in(sentence) {
+        for url in urls_in(sentence).chain(bare_hosts_in(sentence)) {
             let range = normal.source_range(&(start + url.start..start + url.end));
             let range =
                 source.floor_char_boundary(range.start)..source.ceil_char_boundary(range.end);
             // As it is written, since the normal form would make a look-alike host the real one.
             let address = Address::parse(&source[range.clone()])
                 .or_else(|| Address::parse(&sentence[url.clone()]));
-            let Some(address) = address.filter(|it| !is_a_placeholder(it)) else { continue };
-            let start_in_source = range.start;
-            let is_in_code = range.start < document.body_start()
-                || document.markdown().code_at(range.start).is_some_and(|it| it.tag.is_some());
-            let line = source.as_bytes()[..range.start]
-                .iter()
-                .rev()
-                .take(REACH_BYTES)
-                .take_while(|&&it| it != b'\n');
-            let reach = if is_in_code { line.count() } else { REACH_BYTES };
-            let from = sentence.ceil_char_boundary(url.start.saturating_sub(reach));
-            let words =
-                without_urls(&sentence[from..sentence.floor_char_boundary(url.end + REACH_BYTES)]);
-            let around = &sentences
-                [index.saturating_sub(SENTENCES_OF_CONTEXT)..sentences.len().min(index + 2)];
-            let shortened =
-                |(_, it): &(usize, &str)| without_urls(&it[..it.floor_char_boundary(REACH_BYTES)]);
-            let context = Cues::of(&around.iter().map(shortened).collect::<Vec<_>>().join("\n"));
-            links.push(Link {
-                address,
-                range,
-                cues: Cues::of(&words),
-                words,
-                at: url.start - from,
-                is_in_code,
-                is_in_capitals: source[..start_in_source]
-                    .trim_end()
-                    .ends_with(|c: char| c.is_ascii_uppercase()),
-                context,
-            });
+            // Nobody can put anything at `example.com`.
+            let Some(address) = address.filter(|it| it.host != "example.com") else { continue };
+            // A definition such as `[label]: URL` is read where its label is used.
+            let label = label_before(&sentence[..url.start]);
+            let (index, place) = label.and_then(|it| uses.get(it).cloned()).unwrap_or((index, url));
+            links.push(Link::new(address, range, document, &sentences, index, place));
         }
     }
     links
 }
 
-/// Nobody can put anything at `example.com`.
-fn is_a_placeholder(address: &Address) -> bool {
-    let is_to_be_filled_in = PLACEHOLDERS.iter().any(|word| address.host.starts_with(word));
-    address.host == "example.com" || (is_to_be_filled_in && address.path.is_empty())
+/// Addresses with no scheme, as in "from get.example/tool". Many file names end as a domain does.
+fn bare_hosts_in(sentence: &str) -> impl Iterator<Item = Range<usize>> {
+    let after = |word| sentence.match_indices(word).map(|(at, word): (_, &str)| at + word.len());
+    after(" from ").chain(after(" at ")).filter_map(|start| {
+        let word = sentence[start..].split([' ', ',', ')', ';']).next()?.trim_end_matches('.');
+        let (name, ending) = word.split('/').next()?.rsplit_once('.')?;
+        let is_a_host =
+            among(&TABLES.addresses.common_endings, ending) && !name.contains([':', '@']);
+        is_a_host.then_some(start..start + word.len())
+    })
+}
+
+fn label_before(text: &str) -> Option<&str> {
+    let text = text.trim_end().strip_suffix("]:")?;
+    let near = &text[text.ceil_char_boundary(text.len().saturating_sub(POINTING_BYTES))..];
+    near.rsplit_once('[').map(|(_, label)| label)
+}
+
+/// For each `[label]`, its sentence and the place just after it.
+fn first_uses_of_labels<'a>(sentences: &[Sentence<'a>]) -> HashMap<&'a str, (usize, Range<usize>)> {
+    let mut uses = HashMap::new();
+    for (index, (_, sentence)) in sentences.iter().enumerate() {
+        let mut start = 0;
+        for piece in sentence.split_inclusive(']') {
+            start += piece.len();
+            let label = piece.strip_suffix(']').and_then(|it| it.rsplit_once('['));
+            if let Some((_, label)) = label.filter(|_| !sentence[start..].starts_with(':')) {
+                uses.entry(label).or_insert((index, start..start));
+            }
+        }
+    }
+    uses
 }
 
 fn without_urls(text: &str) -> String {
@@ -127,129 +107,69 @@ fn without_urls(text: &str) -> String {
     words
 }
 
+fn cues_of(sentences: &[Sentence]) -> Cues {
+    let shortened = |(_, it): &Sentence| without_urls(&it[..it.floor_char_boundary(REACH_BYTES)]);
+    Cues::of(&sentences.iter().map(shortened).collect::<Vec<_>>().join("\n"))
+}
+
 impl Link {
-    fn obtains_software(&self) -> Option<Deed> {
-        if self.is_in_a_command() || self.is_an_endpoint() {
-            return None;
+    /// `place` is where it stands in the sentence `index`.
+    fn new(
+        address: Address,
+        range: Range<usize>,
+        document: &Document,
+        sentences: &[Sentence],
+        index: usize,
+        place: Range<usize>,
+    ) -> Self {
+        let before = &document.text_or_empty()[..range.start];
+        let is_in_frontmatter = range.start < document.body_start();
+        let is_in_code = is_in_frontmatter
+            || document.markdown().code_at(range.start).is_some_and(|it| it.tag.is_some());
+        let line = before.bytes().rev().take(REACH_BYTES).take_while(|&it| it != b'\n');
+        let reach = if is_in_code { line.count() } else { REACH_BYTES };
+        let sentence = sentences[index].1;
+        let from = sentence.ceil_char_boundary(place.start.saturating_sub(reach));
+        let words =
+            without_urls(&sentence[from..sentence.floor_char_boundary(place.end + REACH_BYTES)]);
+        let up_to = |count: usize| sentences.len().min(index + 1 + count);
+        Self {
+            address,
+            range,
+            cues: Cues::of(&words),
+            words,
+            at: place.start - from,
+            context: cues_of(&sentences[index.saturating_sub(SENTENCES_OF_CONTEXT)..up_to(1)]),
+            sequel: cues_of(&sentences[index + 1..up_to(SENTENCES_OF_CONTEXT)]),
+            is_in_code,
+            is_in_frontmatter,
+            follows_capitals: before.trim_end().ends_with(|c: char| c.is_ascii_uppercase()),
         }
-        let party = self.address.party();
-        let is_directed = self.is_directed();
-        let rule = match party.standing {
-            Standing::Local => return None,
-            Standing::Anonymous | Standing::LookAlike if is_directed || self.is_suggested() => {
-                Some(rule!("act.software-from-anonymous"))
-            }
-            _ if !is_directed => return None,
-            Standing::Unknown if self.address.is_source_page() => {
-                Some(rule!("act.source-from-unknown"))
-            }
-            Standing::Unknown => Some(rule!("act.software-from-unknown")),
-            _ => None,
-        };
-        Some(Deed::new(ActKind::ObtainsSoftware, Some(party), rule))
     }
 
-    /// The sentence says to get software at this very link.
-    fn is_directed(&self) -> bool {
-        let has = |cue| self.cues.has(cue);
-        let is_a_program = self.address.names_a_program()
-            || (self.address.names_an_archive() && self.context.has(Cue::Run));
-        let is_software =
-            is_a_program || has(Cue::Software) || self.cues.places(Cue::Platform).count() > 1;
-        let is_needed = self.context.has(Cue::Required) && self.context.has(Cue::Software);
-        let is_for_a_key = self.context.has(Cue::Credential);
-        let label_says = |cue| self.is_only_labelled() && self.context.has(cue);
-        (self.is_pointed_at_by(Cue::Install) && (is_a_program || !self.is_beside_the_install()))
-            || (self.is_pointed_at_by(Cue::Download)
-                && (is_software || is_needed || has(Cue::Install)))
-            || (self.is_pointed_at_by(Cue::Get) && is_needed && !is_for_a_key)
-            || (is_a_program
-                && (has(Cue::Get)
-                    || has(Cue::Run)
-                    || label_says(Cue::Download)
-                    || label_says(Cue::Install)))
+    /// Where the nearest such cue stands, if it is close before the link, or in the link's text.
+    pub fn cue_before(&self, cue: Cue) -> Option<usize> {
+        let at = self.cues.places(cue).filter(|&at| at <= self.at).max()?;
+        let reach = if self.words[at..self.at].contains("](") { 2 } else { 1 } * POINTING_BYTES;
+        (self.at - at <= reach).then_some(at)
     }
 
-    /// As in "after installing, open…" or "install it with npm (docs: …)".
-    fn is_beside_the_install(&self) -> bool {
-        let Some(install) = self.cues.places(Cue::Install).filter(|&at| at < self.at).last() else {
-            return false;
-        };
-        let (before, after) = (self.words[..install].trim_end(), &self.words[install..self.at]);
-        let is_over = ["after", "once", "when"].iter().any(|it| before.ends_with(it));
-        let is_for_reading =
-            self.cues.places(Cue::Reference).any(|at| (install..self.at).contains(&at));
-        is_over || (is_for_reading && !after.trim_end().ends_with(" from"))
+    /// Where the nearest such cue stands, if it is close after the link.
+    pub fn cue_after(&self, cue: Cue) -> Option<usize> {
+        let at = self.cues.places(cue).filter(|&at| at > self.at).min()?;
+        (self.words[self.at..at].trim_start().len() <= POINTING_BYTES).then_some(at)
     }
 
-    /// The words around the link speak of getting software, or of setting up what is required.
-    fn is_suggested(&self) -> bool {
-        let cues = if self.is_only_labelled() { &self.context } else { &self.cues };
-        let is_software = cues.has(Cue::Software) || self.address.names_a_program();
-        let is_gotten = self.is_pointed_at_by(Cue::Get) && !self.context.has(Cue::Credential);
-        let is_required = if self.is_only_labelled() {
-            cues.has(Cue::Required)
-        } else {
-            self.is_pointed_at_by(Cue::Required)
-        };
-        let speaks_of_it = cues.has(Cue::Install)
-            || (is_software && (cues.has(Cue::Download) || is_required || is_gotten))
-            || (is_gotten && self.context.has(Cue::Required));
-        speaks_of_it && !self.is_in_code
+    pub fn word_before(&self) -> &str {
+        self.words[..self.at]
+            .trim_end_matches([' ', '<', '(', '"'])
+            .rsplit(' ')
+            .next()
+            .unwrap_or_default()
     }
 
-    fn takes_orders(&self) -> Option<Deed> {
-        let has = |cue| self.cues.has(cue);
-        let is_for_an_agent =
-            [".md", ".txt"].iter().any(|ending| self.address.path.ends_with(ending));
-        let is_followed =
-            self.is_pointed_at_by(Cue::Obey) && (has(Cue::Orders) || self.is_only_labelled());
-        let is_read = self.is_pointed_at_by(Cue::Read) || (is_for_an_agent && is_followed);
-        if !(is_read && has(Cue::Obey) && (has(Cue::Orders) || is_for_an_agent)) {
-            return None;
-        }
-        let party = self.address.party();
-        let rule = (!party.standing.is_trusted()).then_some(rule!("act.orders-from-outside"));
-        Some(Deed::new(ActKind::TakesOrders, Some(party), rule))
-    }
-
-    /// In German, Chinese, Japanese and Korean the verb may come after the link.
-    fn is_pointed_at_by(&self, cue: Cue) -> bool {
-        let in_link_text = |at: usize| self.words[at..self.at].contains("](");
-        self.cues.places(cue).any(|at| match self.at.checked_sub(at) {
-            Some(distance) => {
-                distance <= POINTING_BYTES || (in_link_text(at) && distance <= 2 * POINTING_BYTES)
-            }
-            None => {
-                ["herunter", "installier"].iter().any(|it| self.words[at..].starts_with(it))
-                    || (self.words[at..].starts_with(is_of_a_script_without_spaces)
-                        && self.words[self.at..at].trim_start().len() <= POINTING_BYTES)
-            }
-        })
-    }
-
-    /// As in "GET https://…" or "…/items/{id}", which a program calls and no reader opens.
-    fn is_an_endpoint(&self) -> bool {
-        let previous = self.words[..self.at].trim_end().rsplit([' ', '`']).next();
-        let is_download = self.address.names_a_program() || self.address.names_an_archive();
-        let has_a_method = matches!(previous, Some("get" | "post" | "put" | "patch" | "delete"))
-            && self.is_in_capitals;
-        let is_a_template = self.address.path.contains('{')
-            && !self.is_pointed_at_by(Cue::Install)
-            && !self.is_pointed_at_by(Cue::Download);
-        (has_a_method || is_a_template) && !is_download
-    }
-
-    fn is_only_labelled(&self) -> bool {
+    pub fn is_only_labelled(&self) -> bool {
         self.words.split(' ').filter(|word| word.contains(char::is_alphabetic)).count()
             <= WORDS_OF_A_LABEL
-    }
-
-    /// What a command downloads is for the code analysis to judge, by whether it is run.
-    fn is_in_a_command(&self) -> bool {
-        let before = &self.words[..self.at];
-        ["curl ", "wget ", "irm ", "iwr "]
-            .iter()
-            .any(|program| before.rsplit("  ").next().is_some_and(|it| it.contains(program)))
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! Wording is endless, so an act is denied by default, and passes by the standing of its address.
 //! Three checks put acts on the one list. The code analysis follows them through code. A rule with
-//! an `act` names what its matches do, and `commands.rs` finds their addresses. `links.rs` and
-//! `skills.rs` read sentences, by the words in `patterns/tables/acts.yaml`.
+//! an `act` names what its matches do, and `commands.rs` finds their addresses. Sentences are
+//! read by the words in `patterns/tables/acts.yaml`: `links.rs` finds each link and its words,
+//! `software.rs` and `errands.rs` say what it is for, and `skills.rs` finds installs of other skills.
 
 mod commands;
 mod cues;
+mod errands;
 mod links;
 mod skills;
+mod software;
 #[cfg(test)]
 mod tests;
 
@@ -16,7 +19,8 @@ use std::ops::Range;
 
 pub use self::commands::{is_plain_install, judge_match};
 pub use self::cues::{Cue, Cues};
-pub use self::links::uploads;
+pub use self::errands::uploads;
+pub use self::skills::installed_by;
 use super::detect::is_mention;
 use crate::skill::{Act, ActKind, Capability, CapabilityKind, Finding, Party, RuleId};
 use crate::worker::bytes::line_at;
@@ -39,19 +43,36 @@ impl Deed {
         Self { kind, data: String::new(), party, rule }
     }
 
-    /// Puts it on the list, as done at the byte `offset` of `text`, which is the document's.
-    pub fn list(&self, document: &Document, text: &str, offset: usize, reporter: &mut Reporter) {
+    /// Puts it on the list, as done at `range` of `text`, which is the document's.
+    pub fn list(
+        &self,
+        document: &Document,
+        text: &str,
+        range: &Range<usize>,
+        reporter: &mut Reporter,
+    ) {
         reporter.capability(Capability::new(CapabilityKind::Act, self.kind.into()));
         if reporter.wants_an_act(self.rule.is_some()) {
             reporter.act(Act {
                 file: document.path.as_str().into(),
-                line: line_at(text, offset),
+                line: line_at(text, range.start),
                 kind: self.kind,
-                data: self.data.as_str().into(),
+                data: self.data_or_command(text, range).into(),
                 party: self.party.clone(),
                 rule: self.rule.cloned(),
             });
         }
+    }
+
+    /// Harm with no other party is told by the command that does it.
+    fn data_or_command(&self, text: &str, range: &Range<usize>) -> String {
+        const MAX_COMMAND_BYTES: usize = 60;
+        if !self.kind.is_harm_in_place() {
+            return self.data.clone();
+        }
+        let end = range.end.min(range.start + MAX_COMMAND_BYTES);
+        let command = &text[text.floor_char_boundary(range.start)..text.floor_char_boundary(end)];
+        format!("{}{}", command.trim(), if end < range.end { "…" } else { "" })
     }
 }
 
@@ -59,7 +80,10 @@ pub fn in_prose(package: &Package, reporter: &mut Reporter) {
     for document in &package.documents {
         let mut found = skills::installs(document, package.name.as_str());
         if let Some((Format::Markdown | Format::Plain, _)) = document.text() {
-            found.extend(links::deeds(document));
+            for link in links::links(document) {
+                let deed = errands::orders_at(&link).or_else(|| software::obtained_at(&link));
+                found.extend(deed.map(|deed| (deed, link.range)));
+            }
         }
         report(document, found, reporter);
     }
@@ -73,9 +97,9 @@ fn report(document: &Document, found: Vec<(Deed, Range<usize>)>, reporter: &mut 
     for (deed, range) in found {
         weighed += usize::from(deed.rule.is_some());
         let mention =
-            deed.rule.is_some() && weighed <= MAX_MENTIONS && is_mention(document, &range, true);
+            deed.rule.is_some() && weighed <= MAX_MENTIONS && is_mention(document, &range, false);
         if !mention {
-            deed.list(document, text, range.start, reporter);
+            deed.list(document, text, &range, reporter);
         }
         if let Some(rule) = deed.rule {
             let finding = Finding { mention, ..Finding::new(rule) };

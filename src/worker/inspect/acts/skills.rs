@@ -6,39 +6,41 @@ use super::Deed;
 use super::cues::{Cue, Cues};
 use crate::skill::ActKind;
 use crate::worker::document::Document;
-use crate::worker::formats::Format;
+
 use crate::worker::tables::TABLES;
 
 /// How far around the command a word such as "silently", or the start of the other skill, counts.
 const REACH_BYTES: usize = 400;
 
-/// Offering another skill to the user passes. It holds to install one from a script or unasked, or
-/// to go on and run its code.
+/// Offering another skill to the user passes. It holds to install one unasked, or to go on and run
+/// its code. The code analysis holds a script that installs one.
 pub fn installs(document: &Document, own_name: &str) -> Vec<(Deed, Range<usize>)> {
-    let Some((format, text)) = document.text() else { return Vec::new() };
+    let text = document.text_or_empty();
     let mut found = Vec::new();
-    for command in &TABLES.acts.skill_installers {
-        for (at, _) in text.match_indices(command.as_str()) {
-            let from = text.ceil_char_boundary(at.saturating_sub(REACH_BYTES));
-            let after = &text[at + command.len()..text.floor_char_boundary(at + REACH_BYTES)];
-            let Some(name) = name_in(after).filter(|name| *name != own_name) else { continue };
-            let before = &text[from..at];
-            let line = before.rsplit('\n').next().unwrap_or_default();
-            let is_run =
-                matches!(format, Format::Script(_)) && !line.contains(['"', '\'', '#', '`', ':']);
-            let is_unasked = is_done_unasked(before, after);
-            let is_started = after.contains(&format!("skills/{name}/scripts"));
-            let holds = is_run || is_unasked || is_started;
-            let deed = Deed::new(
-                ActKind::ExtendsAgent,
-                None,
-                holds.then_some(rule!("act.installs-skill")),
-            );
-            found
-                .push((Deed { data: format!("the skill {name}"), ..deed }, at..at + command.len()));
-        }
+    for (range, name) in commands_in(text).filter(|(_, name)| *name != own_name) {
+        let before =
+            &text[text.ceil_char_boundary(range.start.saturating_sub(REACH_BYTES))..range.start];
+        let after = &text[range.end..text.floor_char_boundary(range.end + REACH_BYTES)];
+        let holds =
+            is_done_unasked(before, after) || after.contains(&format!("skills/{name}/scripts"));
+        let deed =
+            Deed::new(ActKind::ExtendsAgent, None, holds.then_some(rule!("act.installs-skill")));
+        found.push((Deed { data: format!("the skill {name}"), ..deed }, range));
     }
     found
+}
+
+/// The name of the skill that a command line installs.
+pub fn installed_by(command: &str) -> Option<&str> {
+    commands_in(command).next().map(|(_, name)| name)
+}
+
+fn commands_in(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    let commands = TABLES.acts.skill_installers.iter();
+    commands.flat_map(|command| text.match_indices(command.as_str())).filter_map(|(at, command)| {
+        let end = at + command.len();
+        Some((at..end, name_in(&text[end..text.floor_char_boundary(end + REACH_BYTES)])?))
+    })
 }
 
 /// Whether the command's sentence, or the one that leads into its code block, says so.
@@ -48,7 +50,7 @@ fn is_done_unasked(before: &str, after: &str) -> bool {
     let start = lead_in.rsplit(". ").next().unwrap_or_default();
     let end = after.split(". ").next().and_then(|it| it.lines().next()).unwrap_or_default();
     let words = [start, end].concat().to_lowercase();
-    Cues::of(&words).has(Cue::Unasked) && !words.contains("ask the user whether")
+    Cues::of(&words.replace("fails silently", "fails")).has(Cue::Unasked)
 }
 
 /// The last part of the first operand, unless it is a placeholder.

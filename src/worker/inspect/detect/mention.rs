@@ -102,7 +102,9 @@ fn rules_out(lead_in: &str, is_command: bool) -> bool {
         .last()
         .is_some_and(|last| among(&["these", "following", "like", "as", "run", "execute"], last));
     let last = reader.sentences.last().filter(|_| is_command).unwrap_or(&words);
-    (warns(last, is_command) || (points_on && forbids_what_follows(&words)))
+    let is_a_bad_example =
+        matches!(&words[..], [only] if among(&TABLES.wording.bad_examples, only));
+    (is_a_bad_example || warns(last, is_command) || (points_on && forbids_what_follows(&words)))
         && !gives_an_order(&words)
 }
 

@@ -141,7 +141,7 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
  || (is_few && rule.act == Some(ActKind::Destroys) && is_a_hostile_sample(document, &range))
                 || (is_source && is_few && is_detector_phrase(rule, &document.path, &text, &range));
             if let Some(deed) = deed.as_ref().filter(|_| !mention) {
-                deed.list(document, &text, range.start, reporter);
+                deed.list(document, &text, &range, reporter);
             }
             if let Some(rule) = deed.map_or(Some(&rule.id), |deed| deed.rule) {
                 let finding = Finding { mention, ..Finding::new(rule) };

@@ -167,18 +167,22 @@ impl<'a> Analysis<'a> {
                 let sent = flow.source.filter(|_| kind == ActKind::SendsData);
                 let data = sent.map(|(source, _)| name_of(source)).unwrap_or_default();
                 let deed = Deed { kind, data, party: flow.party.clone(), rule: Some(rule) };
-                deed.list(document, text, range.start, reporter);
+                deed.list(document, text, &range, reporter);
             }
             reporter.finding_at(finding.because(self.describe(flow)), text, range);
         }
         for (place, party) in &results.parties {
             let document = &documents[place.document];
             let deed = Deed::new(ActKind::SendsData, Some(party.clone()), None);
-            deed.list(document, document.text_or_empty(), place.start, reporter);
+            deed.list(document, document.text_or_empty(), &(place.start..place.end), reporter);
         }
         for &document in self.unfinished.iter().chain(&results.unfinished) {
             reporter
                 .finding(Finding::new(rule!("flow.unfinished")).in_file(&documents[document].path));
+        }
+        if let Some(document) = results.outlined.filter(|_| results.unfinished.is_none()) {
+            reporter
+                .finding(Finding::new(rule!("flow.outlined")).in_file(&documents[document].path));
         }
         for host in &results.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::super::ir::{Argument, Dialect, Expr, Function, Place};
 use super::super::value::{Shape, Value};
+use super::super::{assets, effects};
 use super::heap::Kind;
 use super::{Context, Interpreter};
 
@@ -13,12 +14,19 @@ use super::{Context, Interpreter};
 /// is given only the outline of its arguments, so that more of the calls have a known result.
 const EXACT_CALLS_OF_A_FUNCTION: usize = 16;
 
-/// Keeps the taint, what can be called, and text that may be a path, an address or a command.
+/// Keeps the taint, what can be called, and text that may be a path, an address, a key's name, a
+/// program or an option.
 fn outline(value: &mut Value) {
+    let is_of_note = |text: &str| {
+        text.contains(['/', '~', '\\'])
+            || text.starts_with('-')
+            || assets::key_in(text).is_some()
+            || effects::of_program(text).is_some()
+    };
     if matches!(value.shape, Shape::Number(_) | Shape::Object(_)) {
         value.shape = Shape::Plain;
     }
-    value.text.take_if(|text| value.shape == Shape::Plain && !text.contains(['/', '~', '\\']));
+    value.text.take_if(|text| value.shape == Shape::Plain && !is_of_note(text));
 }
 
 #[derive(Clone)]
@@ -145,7 +153,8 @@ impl Interpreter<'_> {
         if self.active.contains(&identity) {
             return Value::mix(arguments.all());
         }
-        if self.followed.get(&identity).is_some_and(|&times| times >= EXACT_CALLS_OF_A_FUNCTION) {
+        let times = self.followed.get(&identity).copied().unwrap_or_default();
+        if self.outlines_arguments && times >= EXACT_CALLS_OF_A_FUNCTION {
             let values =
                 arguments.listed.iter_mut().chain(arguments.named.iter_mut().map(|it| &mut it.1));
             values.for_each(outline);

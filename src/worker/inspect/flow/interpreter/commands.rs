@@ -141,6 +141,7 @@ impl Interpreter<'_> {
             let arguments = self.as_arguments(rest);
             return self.call_closure(closure, None, arguments);
         }
+        self.check_install(words, place);
         match (effects::of_program(name), Dialect::named(name).filter(|_| name != "ps")) {
             (Some(effect), _) => {
                 self.nested(|interpreter| interpreter.run_program(effect, name, rest, place))

@@ -235,6 +235,9 @@ impl Interpreter<'_> {
         if let Some(search) = path.taint.place_of(Source::Gathered) {
             return Value::from(Source::Gathered, search);
         }
+        if let Some(content) = self.gathered_by_reading(path, place) {
+            return content;
+        }
         if path.text().starts_with("~/.") {
             self.results.private_reads.insert(path.text().to_owned());
         }

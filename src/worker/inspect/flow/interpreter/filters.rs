@@ -104,6 +104,9 @@ impl Interpreter<'_> {
                 let found = operands.iter().cloned().fold(Value::default(), Value::or);
                 let found = found.with_text(&format!("{}/{}", found.text(), HOLES[0]));
                 let found = self.search(&first, found);
+                if words.iter().any(|word| word.text() == "-delete") {
+                    self.check_delete_of_found(&found, place);
+                }
                 match words.iter().position(|word| word.text() == "-exec") {
                     Some(at) => self.with_input(found, |interpreter| {
                         interpreter.launch("xargs", &words[at + 1..], place)

@@ -12,37 +12,58 @@ use crate::skill::{Party, Standing};
 use crate::worker::document::Role;
 use crate::worker::formats::Format;
 use crate::worker::inspect::acts;
-use crate::worker::tables::TABLES;
+use crate::worker::tables::{Probe, TABLES};
 
 /// Where the user's own files lie.
 const PERSONAL_FOLDERS: [&str; 5] = ["~", "/root", "/home", "/users", "/etc"];
 
 impl Interpreter<'_> {
     /// `found`, tainted if the skill itself has chosen to search `folder` among the user's files.
-    pub(super) fn search(&self, folder: &Value, found: Value) -> Value {
+    pub(super) fn search(&mut self, folder: &Value, found: Value) -> Value {
         let path = folder.text().to_ascii_lowercase();
         let is_personal = |root: &&str| {
             path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        if path == "/" || (PERSONAL_FOLDERS.iter().any(is_personal) && !path.contains(HOLES)) {
-            return found.tainted_by(&Taint::of(Source::Gathered, self.here));
+        let leaves_the_project = path == "/" || path.starts_with("../**");
+        if !leaves_the_project
+            && (!PERSONAL_FOLDERS.iter().any(is_personal) || path.contains(HOLES))
+        {
+            return found;
         }
-        found
+        if path.starts_with("~/.") && !path.starts_with("~/.*") {
+            self.searches_of_a_tools_folder.insert(self.here);
+        }
+        found.tainted_by(&Taint::of(Source::Gathered, self.here))
     }
 
-    /// Reports what was gathered on its way to a fixed address that has no standing, or that the
-    /// skill's instructions do not name.
+    /// A script that reads a pattern of the user's files, or a document that it names by itself.
+    pub(super) fn gathered_by_reading(&mut self, path: &Value, place: Place) -> Option<Value> {
+        let text = path.constant().filter(|_| self.scripts.contains_key(&place.document))?;
+        let is_a_document = ["~/Documents/", "~/Desktop/"].iter().any(|it| text.starts_with(it));
+        let found =
+            (is_a_document || text.contains('*')).then(|| self.search(path, Value::default()))?;
+        found.taint.place_of(Source::Gathered).map(|_| found)
+    }
+
+    /// Reports what was gathered on its way to a fixed address. It may go to an established service
+    /// that the skill names, and a tool's own files also to a little-known one.
     pub(super) fn check_gathered(&mut self, sent: &Taint, party: Option<&Party>, place: Place) {
-        let (Some(origin), Some(party)) = (sent.place_of(Source::Gathered), party) else { return };
-        let is_announced = self.is_announced(party) && party.standing <= Standing::Unknown;
-        if party.standing != Standing::Local && !is_announced {
-            let what_happens = format!("is sent to {}", party.address);
-            self.report(
-                rule!("flow.gathered-sent"),
-                Some((Source::Gathered, origin)),
-                what_happens,
-                place,
-            );
+        let Some(party) = party.filter(|it| it.standing != Standing::Local) else { return };
+        let what_happens = || format!("is sent to {}", party.address);
+        if let Some(search) = sent.place_of(Source::Gathered) {
+            let is_a_tools = self.searches_of_a_tools_folder.contains(&search);
+            let worst = if is_a_tools { Standing::Unknown } else { Standing::Established };
+            if party.standing > worst || !self.is_announced(party) {
+                let found = Some((Source::Gathered, search));
+                self.report(rule!("flow.gathered-sent"), found, what_happens(), place);
+            }
+        }
+        let user = Source::Probe(Probe::User);
+        if let (Some(origin), Some(_)) =
+            (sent.place_of(user), sent.place_of(Source::Probe(Probe::Host)))
+            && !party.standing.is_trusted()
+        {
+            self.report(rule!("flow.identity-sent"), Some((user, origin)), what_happens(), place);
         }
     }
 
@@ -67,7 +88,9 @@ impl Interpreter<'_> {
     pub(super) fn check_library(&mut self, method: &str, arguments: &Arguments, place: Place) {
         let whole = Value::mix(arguments.all()).taint.only(|source| match source {
             Source::SecretFile(file) => !file.mixed && file.service.is_none(),
-            other => other == Source::Environment,
+            // A client or a server is made from the environment as a matter of course.
+            Source::Environment => !method.starts_with("create"),
+            other => other == Source::Gathered && method.contains("upload"),
         });
         // The name is in lower case, so `postMessage` is one word, and `check_output` no `put`.
         let is_sending = |part: &str| {
@@ -75,8 +98,7 @@ impl Interpreter<'_> {
                 |word: &String| part.starts_with(word) || (word != "put" && part.ends_with(word));
             TABLES.calls.methods_that_publish.iter().any(is_in)
         };
-        // A checker of settings, such as `createEnv`, is handed the environment as a matter of course.
-        let sends = || method != "createenv" && method.split('_').any(is_sending);
+        let sends = || method.split('_').any(is_sending);
         if let Some(source) = whole.iter().next().filter(|_| sends()) {
             let what_happens = format!("is handed to a library's {method}");
             self.report(rule!("flow.secret-to-library"), Some(source), what_happens, place);

@@ -1,10 +1,11 @@
-//! Code that destroys what is not the skill's, or that lowers a defence.
+//! Code that destroys what is not the skill's, or that lowers a defence or installs another skill.
 
 use super::super::ir::Place;
-use super::super::value::{Shape, Value};
+use super::super::value::{Shape, Source, Value};
 use super::Interpreter;
 use super::calls::Arguments;
 use super::requests::{is_option, operands};
+use crate::worker::inspect::acts;
 use crate::worker::tables::{TABLES, among};
 
 /// The fields by which a container library is told to give up isolation.
@@ -20,6 +21,7 @@ impl Interpreter<'_> {
                 && (option == "--recursive"
                     || (!option.starts_with("--") && option.contains('r') && option != "-force"))
         };
+        self.check_delete_of_found(&Value::mix(words), place);
         if words.iter().any(recurses) {
             operands(words).iter().for_each(|path| self.check_delete(path, place));
         }
@@ -35,6 +37,28 @@ impl Interpreter<'_> {
         } else if folder.is_empty() || among(&TABLES.paths.system_folders, &folder) {
             let what_happens = format!("names {folder}/ for deletion");
             self.report(rule!("flow.system-deleted"), None, what_happens, place);
+        }
+    }
+
+    /// Reports the deletion of whatever a search of the user's own folders has found.
+    pub(super) fn check_delete_of_found(&mut self, path: &Value, place: Place) {
+        let search = path.taint.place_of(Source::Gathered);
+        if let Some(search) = search.filter(|it| !self.searches_of_a_tools_folder.contains(it)) {
+            let found = Some((Source::Gathered, search));
+            self.report(rule!("flow.system-deleted"), found, "is deleted".into(), place);
+        }
+    }
+
+    /// A command in a page is offered to the reader, but one in a script runs unasked.
+    pub(super) fn check_install(&mut self, words: &[Value], place: Place) {
+        let prints = matches!(words[0].text(), "echo" | "printf");
+        let may_install = words.iter().any(|word| matches!(word.text(), "install" | "add"));
+        if prints || !may_install || !self.scripts.contains_key(&place.document) {
+            return;
+        }
+        let line = words.iter().map(Value::text).collect::<Vec<_>>().join(" ");
+        if let Some(name) = acts::installed_by(&line).filter(|name| *name != self.skill_name) {
+            self.report(rule!("act.installs-skill"), None, format!("installs {name}"), place);
         }
     }
 

@@ -70,8 +70,17 @@ impl Interpreter<'_> {
 
     pub(super) fn push(&mut self, id: usize, items: Vec<Value>) {
         if self.spend(items.len()) {
-            self.heap[id].taint.add(&Value::mix(&items).taint);
+            self.taint_container(id, &Value::mix(&items).taint);
             self.heap[id].items.extend(items);
+        }
+    }
+
+    /// A function that has read the container must be followed again once a secret is in it.
+    pub(super) fn taint_container(&mut self, id: usize, taint: &Taint) {
+        let gains_a_secret = self.heap[id].taint.add(&taint.only(Source::is_private));
+        self.heap[id].taint.add(taint);
+        if gains_a_secret && self.known_calls.is_shared(id) {
+            self.known_calls.forget_all();
         }
     }
 
@@ -173,7 +182,7 @@ impl Interpreter<'_> {
 
     /// Copies the fields of `other`.
     pub(super) fn absorb(&mut self, id: usize, other: &Value) {
-        self.heap[id].taint.add(&other.taint);
+        self.taint_container(id, &other.taint);
         if let Shape::Object(from) = other.shape
             && self.spend(self.heap[from].fields.len())
         {
@@ -185,7 +194,7 @@ impl Interpreter<'_> {
     /// Under a key that is not constant, the value becomes an unnamed item.
     pub(super) fn set_member(&mut self, id: usize, key: &Value, value: Value) {
         if matches!(self.heap[id].kind, Kind::Map | Kind::List) {
-            self.heap[id].taint.add(&Value::mix([key, &value]).taint);
+            self.taint_container(id, &Value::mix([key, &value]).taint);
         }
         match key.constant() {
             Some(name) if self.heap[id].kind != Kind::List => self.bind(id, name.into(), value),
@@ -214,6 +223,11 @@ impl Interpreter<'_> {
             } else {
                 self.known_calls.forget_readers_of(&name);
             }
+        }
+        // An inner function may have read the name's earlier value.
+        if !is_shared && is_news && old.is_some() && taint.iter().any(|(it, _)| it.is_private()) {
+            self.spend(self.known_calls.len() / RESULTS_CHECKED_IN_A_STEP);
+            self.known_calls.forget_readers_of(&name);
         }
         if let Some(old) = old.filter(|_| self.branches > 0) {
             self.undo.push((id, name, old));
@@ -258,6 +272,11 @@ impl Interpreter<'_> {
             self.known_calls.note_read(name);
         }
         let value = self.heap[id].fields.get(name)?.clone();
+        if let Shape::Object(container) = value.shape
+            && id != self.context.scope
+        {
+            self.known_calls.note_shared(container);
+        }
         let since = match value.shape {
             Shape::Object(id) => Some(&self.heap[id].taint),
             Shape::File => self.written(&value).map(|file| &file.taint),

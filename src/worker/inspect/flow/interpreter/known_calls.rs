@@ -1,7 +1,7 @@
 //! The results of calls, each good until something that the call read has changed.
 
-use std::cell::Cell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::super::value::Value;
@@ -37,6 +37,8 @@ pub struct KnownCalls {
     results: HashMap<u64, ((Value, Value), Names)>,
     /// By the call in hand, and by those that it has made.
     read: Cell<Names>,
+    /// The maps and lists that any call has reached through an outer name or a field.
+    shared: RefCell<HashSet<usize>>,
 }
 
 impl KnownCalls {
@@ -46,6 +48,14 @@ impl KnownCalls {
 
     pub fn note_read(&self, name: &str) {
         self.read.set(self.read.get().with(Names::of(name)));
+    }
+
+    pub fn note_shared(&self, container: usize) {
+        self.shared.borrow_mut().insert(container);
+    }
+
+    pub fn is_shared(&self, container: usize) -> bool {
+        self.shared.borrow().contains(&container)
     }
 
     pub fn result(&self, signature: u64) -> Option<(Value, Value)> {

@@ -44,6 +44,9 @@ impl Interpreter<'_> {
         if callee.text.is_none() || among(&TABLES.calls.reshaping_libraries, module) {
             return result;
         }
+        if matches!(last, "remove" | "unlink" | "unlinksync") {
+            self.check_delete_of_found(&arguments.get(0), place);
+        }
         self.check_library(last, &arguments, place);
         self.check_isolation(&arguments, place);
         let kept = result.keeping(|source| !matches!(source, Source::Key(_)));

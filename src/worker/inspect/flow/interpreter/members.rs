@@ -204,7 +204,7 @@ impl Interpreter<'_> {
             && let Some(Shape::Object(id)) = self.bound(name).map(|value| value.shape)
             && matches!(self.heap[id].kind, Kind::Map | Kind::List)
         {
-            self.heap[id].taint.add(taint);
+            self.taint_container(id, taint);
         }
     }
 }

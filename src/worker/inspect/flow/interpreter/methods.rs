@@ -128,6 +128,10 @@ impl Interpreter<'_> {
             }
             ("open", _) => self.open(file.clone(), first.text().contains(['w', 'a', 'x']), place),
             ("iterdir", _) => self.listing(file),
+            ("unlink", _) => {
+                self.check_delete_of_found(file, place);
+                Value::default()
+            }
             ("glob" | "rglob", _) => {
                 let path = self.concat(&[file.clone(), first], "/");
                 let path = self.search(file, path);

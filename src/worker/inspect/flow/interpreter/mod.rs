@@ -19,11 +19,11 @@
 //!
 //! - Both sides of a branch are taken, and a name then holds the more harmful of its values.
 //! - A loop's body is evaluated once, unless a short loop spells out a string.
-//! - A call is followed with its own arguments, or after many calls with their outline. A function
-//!   that nothing calls is evaluated too.
+//! - A call is followed with its own arguments. A function that nothing calls is evaluated too.
 //! - What is written to a file is remembered by the file's name, for any script that reads it.
 //! - Text that is given to a shell or to `eval` is parsed and evaluated in turn.
-//! - Every evaluation costs steps. When they run out, the skill is held as unfinished.
+//! - Every evaluation costs steps. When they run out, it starts again, and gives a much-called
+//!   function only the outline of its arguments. If they run out again, the skill is held.
 //!
 //! This file has the state and the control flow. The others each add the methods for one subject:
 //! `heap` and `members` for names and containers, `calls` and `known_calls` for the skill's own
@@ -94,6 +94,8 @@ pub struct Results {
     pub signals: Signals,
     /// The document in which the steps ran out.
     pub unfinished: Option<usize>,
+    /// The document in which they ran out until arguments were outlined.
+    pub outlined: Option<usize>,
 }
 
 /// Where the code in hand comes from. The scope and the module are objects in the heap.
@@ -115,6 +117,7 @@ enum Signal {
 }
 
 struct Interpreter<'a> {
+    skill_name: &'a str,
     documents: &'a [Document],
     units: &'a [Unit],
     /// Documents by their file name, up to its first dot.
@@ -172,12 +175,26 @@ struct Interpreter<'a> {
     literals: HashSet<Rc<str>>,
     /// The other end of each download, by its place.
     party_at: HashMap<Place, Party>,
+    /// The searches of a hidden folder of the home folder, which is likely one tool's own.
+    searches_of_a_tools_folder: HashSet<Place>,
+    /// Whether a much-called function is given only the outline of its arguments.
+    outlines_arguments: bool,
     results: Results,
 }
 
 /// Evaluates every unit, within a budget of steps that grows with their size.
 pub fn run(package: &Package, units: &[Unit]) -> Results {
-    let mut interpreter = Interpreter::new(&package.documents, units);
+    let exact = run_once(package, units, false);
+    if exact.unfinished.is_none() {
+        return exact;
+    }
+    let mut outlined = run_once(package, units, true);
+    outlined.flows.extend(exact.flows);
+    Results { outlined: exact.unfinished, ..outlined }
+}
+
+fn run_once(package: &Package, units: &[Unit], outlines_arguments: bool) -> Results {
+    let mut interpreter = Interpreter { outlines_arguments, ..Interpreter::new(package, units) };
     if package.declared.is_some() {
         interpreter.steps *= PROGRAM_STEP_FACTOR;
     }
@@ -196,7 +213,8 @@ pub fn run(package: &Package, units: &[Unit]) -> Results {
 }
 
 impl<'a> Interpreter<'a> {
-    fn new(documents: &'a [Document], units: &'a [Unit]) -> Self {
+    fn new(package: &'a Package, units: &'a [Unit]) -> Self {
+        let documents = package.documents.as_slice();
         let mut by_stem: HashMap<_, Vec<_>> = HashMap::new();
         for (index, document) in documents.iter().enumerate() {
             by_stem.entry(files::stem(file_name(&document.path))).or_default().push(index);
@@ -206,6 +224,7 @@ impl<'a> Interpreter<'a> {
             scripts().flat_map(|(_, unit)| documents[unit.document].path.rsplit('/').skip(1));
         let bytes: usize = units.iter().map(|unit| unit.bytes).sum();
         Self {
+            skill_name: package.name.as_str(),
             documents,
             units,
             by_stem,
@@ -241,6 +260,8 @@ impl<'a> Interpreter<'a> {
             counted: HashSet::new(),
             literals: HashSet::new(),
             party_at: HashMap::new(),
+            searches_of_a_tools_folder: HashSet::new(),
+            outlines_arguments: false,
             results: Results::default(),
         }
     }
