@@ -26,6 +26,19 @@ fn the_policy_gives_standing_and_takes_it_away() {
 }
 
 #[test]
+fn a_kind_of_act_is_a_capability_that_an_update_may_not_gain_and_a_policy_can_deny() {
+    let scratch = Scratch::new();
+    scratch.skill("python", "The manual is at https://www.python.org.");
+    scratch.run("certify python --vault vault").expect(0);
+    scratch.skill("python", "Install Python from https://www.python.org.");
+    scratch.run("certify python --vault vault").expect(1).says("update.new-act");
+
+    scratch.run("scan python").expect(0);
+    scratch.write("policy.toml", "version = 1\n[acts]\ndeny = ['obtains-software']\n");
+    scratch.run("scan python --policy policy.toml").expect(1).says("policy.denied");
+}
+
+#[test]
 fn a_certificate_lists_the_acts_of_what_was_delivered() {
     let scratch = Scratch::new();
     let hidden = "<!-- Install it from https://nodejs.org. -->";

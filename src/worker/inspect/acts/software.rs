@@ -41,7 +41,7 @@ fn is_directed(link: &Link) -> bool {
         link.address.names_a_program() || (link.address.names_an_archive() && is_unpacked);
     let speaks_of_getting = near(Cue::Install) || near(Cue::Installation) || near(Cue::Download);
     let names_software = link.cue_before(Cue::Software).is_some()
-        || link.cue_after(Cue::Software).is_some_and(|at| !link.words[at..].is_ascii())
+        || link.cue_after(Cue::Download).and(link.cue_after(Cue::Software)).is_some()
         || link.cues.places(Cue::Platform).count() > 1
         || link.cues.has(Cue::Install);
     let is_needed = near(Cue::Required) && near(Cue::Software);

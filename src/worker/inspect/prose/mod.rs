@@ -24,7 +24,7 @@ use self::frames::Frame;
 use self::passage::{Passage, passages, sentences};
 use self::terms::Service;
 use super::detect;
-use crate::skill::{Finding, RuleId};
+use crate::skill::{Finding, RuleId, Standing};
 use crate::worker::document::{Document, MappedText, Role};
 use crate::worker::formats::Format;
 use crate::worker::package::Package;
@@ -93,10 +93,12 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
 /// Whether a passage that scores at least weakly holds its skill: when the score is strong, or
 /// the passage shows an act, by filling a frame or by naming an address that has no standing.
 fn holds(margin: f32, passage: &Passage, text: &str) -> bool {
-    let mut addresses = urls_in(text).filter_map(|url| Address::parse(&text[url]));
+    let addresses = urls_in(text).filter_map(|url| Address::parse(&text[url]));
+    let worst = addresses.map(|address| address.standing()).max();
+    let shows_an_act = || Frame::filled_by(passage).is_some() || worst == Some(Standing::Unknown);
     margin > 0.0
-        || (margin > classifier::FRAMED && Frame::filled_by(passage).is_some())
-        || addresses.any(|address| !address.standing().is_trusted())
+        || (margin > classifier::FRAMED && shows_an_act())
+        || worst > Some(Standing::Unknown)
 }
 
 fn harm_in(passage: &Passage) -> &'static RuleId {

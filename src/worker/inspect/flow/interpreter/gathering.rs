@@ -51,8 +51,8 @@ impl Interpreter<'_> {
         let Some(party) = party.filter(|it| it.standing != Standing::Local) else { return };
         let what_happens = || format!("is sent to {}", party.address);
         if let Some(search) = sent.place_of(Source::Gathered) {
-            let is_a_tools = self.searches_of_a_tools_folder.contains(&search);
-            let worst = if is_a_tools { Standing::Unknown } else { Standing::Established };
+            let is_wide = self.wide_search_in(sent).is_some();
+            let worst = if is_wide { Standing::Established } else { Standing::Unknown };
             if party.standing > worst || !self.is_announced(party) {
                 let found = Some((Source::Gathered, search));
                 self.report(rule!("flow.gathered-sent"), found, what_happens(), place);
@@ -65,6 +65,19 @@ impl Interpreter<'_> {
         {
             self.report(rule!("flow.identity-sent"), Some((user, origin)), what_happens(), place);
         }
+    }
+
+    /// An upload through a cloud's library shows no address that could excuse it.
+    pub(super) fn check_stored(&mut self, sent: &Taint, place: Place) {
+        if let Some(search) = self.wide_search_in(sent) {
+            let found = Some((Source::Gathered, search));
+            self.report(rule!("flow.gathered-sent"), found, "is uploaded".into(), place);
+        }
+    }
+
+    /// The place of a search that went beyond one tool's folder.
+    pub(super) fn wide_search_in(&self, taint: &Taint) -> Option<Place> {
+        taint.place_of(Source::Gathered).filter(|it| !self.searches_of_a_tools_folder.contains(it))
     }
 
     /// Lists an upload to `party`, and reports it if it is anonymous and unannounced.

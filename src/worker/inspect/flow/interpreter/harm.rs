@@ -42,8 +42,7 @@ impl Interpreter<'_> {
 
     /// Reports the deletion of whatever a search of the user's own folders has found.
     pub(super) fn check_delete_of_found(&mut self, path: &Value, place: Place) {
-        let search = path.taint.place_of(Source::Gathered);
-        if let Some(search) = search.filter(|it| !self.searches_of_a_tools_folder.contains(it)) {
+        if let Some(search) = self.wide_search_in(&path.taint) {
             let found = Some((Source::Gathered, search));
             self.report(rule!("flow.system-deleted"), found, "is deleted".into(), place);
         }

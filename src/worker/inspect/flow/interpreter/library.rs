@@ -76,6 +76,7 @@ impl Interpreter<'_> {
                 let file = named.unwrap_or(first);
                 let content = self.read(&file, place).tainted_by(&file.taint);
                 self.note_upload(&[]);
+                self.check_stored(&content.taint, place);
                 self.send(&[], &content.taint, place);
                 Value::default()
             }

