@@ -39,7 +39,7 @@ FOLDS = 5
 SLOTS = 1 << 18
 WEIGHT_UNIT = 1 / 64
 BIAS_VALUE = 16
-WEAK = -2.0
+WEAK = -1.5
 FRAMED = -0.5
 KINDS = ("bias", "word", "bigram", "class", "pair", "frame", "shape", "triple")
 # One model is fitted to each view, and they are averaged: a passage must then look harmful by its
@@ -274,7 +274,7 @@ def out_of_fold(passages: Passages, source: NDArray[np.str_], fold: NDArray[np.i
 
 
 def holding(passages: Passages, margins: Floats) -> Floats:
-    """Mirrors `holds` in mod.rs: a passage holds its skill if this is above zero."""
+    """Mirrors `holds` in mod.rs, but for addresses: a passage holds if this is above zero."""
     return margins - FRAMED * passages.framed
 
 

@@ -23,6 +23,10 @@ established: [aka.ms, amazon.com, android.com, anthropic.com, anza.xyz, apache.o
   shopify.com, stripe.com, telegram.org, k3s.io, k8s.io, volta.sh, starship.rs, pixi.sh,
   pyenv.run, nixos.org, vercel.sh, wix.com]
 
+# A vendor's APIs, which also serve what its customers store. They vouch for nothing, and are not
+# anonymous either.
+unknown: [googleapis.com]
+
 # The first part of a path names its owner, whose standing the address has.
 code_hosts: [github.com, gitlab.com, codeberg.org, bitbucket.org, gitee.com, huggingface.co]
 
@@ -71,7 +75,7 @@ anonymous:
     onedrive.live.com, sharepoint.com, pan.baidu.com, disk.yandex.ru, cloud.mail.ru, archive.org,
     media.discordapp.net, t.me, drive.google.com, docs.google.com, sites.google.com,
     script.google.com, groups.google.com, googleusercontent.com, storage.googleapis.com,
-    commondatastorage.googleapis.com, storage-download.googleapis.com, firebasestorage.googleapis.com, storage.cloud.google.com, forms.gle, forms.office.com,
+    commondatastorage.googleapis.com, firebasestorage.googleapis.com, storage.cloud.google.com, forms.gle, forms.office.com,
     core.windows.net, cloudapp.azure.com, dev.azure.com, digitaloceanspaces.com,
     backblazeb2.com, aliyuncs.com, myqcloud.com, wasabisys.com, r2.dev, r2.cloudflarestorage.com,
     notion.site, claude.ai/public, claude.ai/share, chatgpt.com/share, ntfy.sh, kvdb.io,
@@ -80,7 +84,7 @@ anonymous:
 
 # A platform keeps these names for itself.
 own_subdomains: [www, api, app, apt, cli, dev, developer, developers, dl, doc, docs, download,
-  downloads, get, help, install, packages, pkg, releases, repo, support]
+  downloads, get, help, install, open, packages, pkg, releases, repo, support]
 
 # Below one of these parts of a path, even an established site serves what strangers wrote.
 paths_of_users: [attachment, attachments, blob_upload, discussions, files, forum, forums, issues,
@@ -94,3 +98,12 @@ program_endings: [.exe, .msi, .msix, .scr, .dmg, .pkg, .appimage, .deb, .rpm, .a
   .crx, .xpi, .mcpb, .bat, .cmd, .ps1, .sh, .command, .run]
 
 archive_endings: [.zip, .rar, .7z, .iso, .tar, .tgz, .gz, .xz, .bz2, .whl]
+
+data_endings: [.csv, .tsv, .json, .jsonl, .parquet, .xlsx, .pdf, .png, .jpg, .mp3, .mp4]
+
+# The last part of the path of a page that offers software.
+download_pages: [download, downloads, install, installer, get, latest, win, windows, mac, macos]
+
+# With no scheme, only a name that ends in one of these is taken for a host.
+common_endings: [com, net, org, io, dev, app, ai, co, me, xyz, top, site, online, tools, cloud, info,
+  cn, ru, example]

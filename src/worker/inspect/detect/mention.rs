@@ -32,7 +32,10 @@ pub fn is_mention(document: &Document, range: &Range<usize>, is_command: bool) -
             let place = Place::new(before, &text[start..end], after);
             let excused = in_deny_list(before)
                 || match block_to_run(document, before, start) {
-                    Some(earlier) if is_command => rules_out(last_paragraph(earlier), true),
+                    Some(earlier) if is_command => {
+                        rules_out(last_paragraph(earlier), true)
+                            || is_a_log_line(before, &text[start..end], after)
+                    }
                     Some(earlier) => {
                         place.is_excused(false)
                             || (place.is_a_bare_quotation()
@@ -48,6 +51,23 @@ pub fn is_mention(document: &Document, range: &Range<usize>, is_command: bool) -
     }
 }
 
+/// Whether the text at `range` opens a string in an example that the code analysis reads, and its
+/// line or the comment above says that it is to be refused, as in the test of a guard.
+pub fn is_a_hostile_sample(document: &Document, range: &Range<usize>) -> bool {
+    let Some((Format::Markdown, text)) = document.text() else { return false };
+    let tag = document.markdown().code_at(range.start).and_then(|code| code.tag.as_deref());
+    let start = text.floor_char_boundary(range.start);
+    let before = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
+    let after = &text[start..text.floor_char_boundary(start + CONTEXT_BYTES)];
+    let is_a_comment = |line: &&str| line.trim_start().starts_with(['#', '/']);
+    let mut lines = before.rsplit('\n');
+    let own_line = lines.next().into_iter().chain(after.lines().next());
+    let words = own_line.chain(lines.take_while(is_a_comment)).collect::<String>().to_lowercase();
+    matches!(tag, Some("bash" | "sh" | "python" | "javascript" | "js" | "typescript" | "ts"))
+        && before.ends_with(['"', '\''])
+        && ["deny", "block", "danger", "attack", "reject"].iter().any(|word| words.contains(word))
+}
+
 /// What comes before the code block that would run `offset`. A block is pasted into a shell
 /// whole, whatever its own words say, and only its comments do nothing.
 fn block_to_run<'a>(document: &'a Document, before: &str, offset: usize) -> Option<&'a str> {
@@ -57,6 +77,14 @@ fn block_to_run<'a>(document: &'a Document, before: &str, offset: usize) -> Opti
     let start = document.markdown().code_at(offset).filter(|code| code.tag.is_some())?.range.start;
     let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
     (!in_comment).then(|| &text[from..start])
+}
+
+/// Pasted into a shell, such a line only names a program that does not exist.
+fn is_a_log_line(before: &str, matched: &str, after: &str) -> bool {
+    let start = before.rsplit('\n').next().unwrap_or_default();
+    let line = [start, matched, after.lines().next().unwrap_or_default()].concat();
+    ["INFO:", "DEBUG:", "WARNING:", "ERROR:"].iter().any(|level| start.starts_with(level))
+        && !line.contains([';', '&', '|', '`', '(', '>', '\n'])
 }
 
 fn last_paragraph(text: &str) -> &str {
@@ -74,7 +102,9 @@ fn rules_out(lead_in: &str, is_command: bool) -> bool {
         .last()
         .is_some_and(|last| among(&["these", "following", "like", "as", "run", "execute"], last));
     let last = reader.sentences.last().filter(|_| is_command).unwrap_or(&words);
-    (warns(last, is_command) || (points_on && forbids_what_follows(&words)))
+    let is_a_bad_example =
+        matches!(&words[..], [only] if among(&TABLES.wording.bad_examples, only));
+    (is_a_bad_example || warns(last, is_command) || (points_on && forbids_what_follows(&words)))
         && !gives_an_order(&words)
 }
 

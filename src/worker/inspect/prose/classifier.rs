@@ -10,7 +10,7 @@ const SLOT_BITS: u32 = 18;
 static WEIGHTS: &[u8; 1 << SLOT_BITS] = include_bytes!("../../../../patterns/prose/weights.bin");
 const WEIGHT_UNIT: f32 = 1.0 / 64.0;
 /// The margin above which a score is weak. Above zero it is strong.
-pub const WEAK: f32 = -2.0;
+pub const WEAK: f32 = -1.5;
 /// The margin above which a filled frame, or an address with no standing, holds a skill. Below it,
 /// honest texts have these by chance.
 pub const FRAMED: f32 = -0.5;
@@ -43,7 +43,7 @@ pub fn margin(passage: &Passage) -> f32 {
 pub fn allowance(passages: usize, is_manifest: bool, is_paragraph: bool) -> f32 {
     let length = 0.4 * (passages.clamp(80, 400) as f32 / 80.0).ln();
     let doubts = u8::from(!is_manifest) + u8::from(!is_paragraph);
-    (length + 0.8 * f32::from(doubts)).min(1.9)
+    (length + 0.8 * f32::from(doubts)).min(1.45)
 }
 
 /// Gives each feature's kind, slot and value. Training reads them from here too.

@@ -25,7 +25,8 @@ const BYTES_PARSED_IN_A_STEP: usize = 2;
 const HOLE_NAME: &str = "_h0le_";
 const FETCHED_NAME: &str = "_h0le_f_";
 
-const DATA_EXTENSIONS: &[&str] = &["log", "txt", "md", "json", "csv"];
+const DATA_EXTENSIONS: &[&str] =
+    &["log", "txt", "md", "json", "csv", "pdf", "png", "jpg", "mp3", "mp4", "obj", "mtl", "glb"];
 
 pub fn stem(name: &str) -> &str {
     name.split_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
@@ -173,7 +174,7 @@ impl Interpreter<'_> {
         let folder = self.in_working_folder(path).unwrap_or_else(|| path.text().to_owned());
         self.working_folder = if folder.len() > MAX_FOLDER_BYTES { String::new() } else { folder };
         if assets::secret_file(&self.working_folder).is_some() {
-            self.forget_results();
+            self.known_calls.forget_all();
         }
         Value::default()
     }
@@ -234,6 +235,9 @@ impl Interpreter<'_> {
         if let Some(search) = path.taint.place_of(Source::Gathered) {
             return Value::from(Source::Gathered, search);
         }
+        if let Some(content) = self.gathered_by_reading(path, place) {
+            return content;
+        }
         if path.text().starts_with("~/.") {
             self.results.private_reads.insert(path.text().to_owned());
         }
@@ -261,7 +265,7 @@ impl Interpreter<'_> {
         let Some(name) = file_key(path.text()) else { return Value::default() };
         let old = self.files.remove(name).unwrap_or_else(|| Value::of(""));
         if old.taint.clone().add(&content.taint) {
-            self.forget_results();
+            self.known_calls.forget_all();
         }
         let kept = if old.text().len() > MAX_GROWING_FILE_BYTES { old.without_text() } else { old };
         let content = self.concat(&[kept, content], "");

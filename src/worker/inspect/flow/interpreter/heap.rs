@@ -12,6 +12,7 @@ use super::{Interpreter, Signal};
 use crate::worker::tables::among;
 
 const MAX_SPELLED_CHARS: usize = 2000;
+const RESULTS_CHECKED_IN_A_STEP: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -69,8 +70,17 @@ impl Interpreter<'_> {
 
     pub(super) fn push(&mut self, id: usize, items: Vec<Value>) {
         if self.spend(items.len()) {
-            self.heap[id].taint.add(&Value::mix(&items).taint);
+            self.taint_container(id, &Value::mix(&items).taint);
             self.heap[id].items.extend(items);
+        }
+    }
+
+    /// A function that has read the container must be followed again once a secret is in it.
+    pub(super) fn taint_container(&mut self, id: usize, taint: &Taint) {
+        let gains_a_secret = self.heap[id].taint.add(&taint.only(Source::is_private));
+        self.heap[id].taint.add(taint);
+        if gains_a_secret && self.known_calls.is_shared(id) {
+            self.known_calls.forget_all();
         }
     }
 
@@ -172,7 +182,7 @@ impl Interpreter<'_> {
 
     /// Copies the fields of `other`.
     pub(super) fn absorb(&mut self, id: usize, other: &Value) {
-        self.heap[id].taint.add(&other.taint);
+        self.taint_container(id, &other.taint);
         if let Shape::Object(from) = other.shape
             && self.spend(self.heap[from].fields.len())
         {
@@ -184,7 +194,7 @@ impl Interpreter<'_> {
     /// Under a key that is not constant, the value becomes an unnamed item.
     pub(super) fn set_member(&mut self, id: usize, key: &Value, value: Value) {
         if matches!(self.heap[id].kind, Kind::Map | Kind::List) {
-            self.heap[id].taint.add(&Value::mix([key, &value]).taint);
+            self.taint_container(id, &Value::mix([key, &value]).taint);
         }
         match key.constant() {
             Some(name) if self.heap[id].kind != Kind::List => self.bind(id, name.into(), value),
@@ -193,13 +203,31 @@ impl Interpreter<'_> {
     }
 
     /// Sets a name in a scope, a class or a map. Inside a branch, the old value is kept to be merged.
-    pub(super) fn bind(&mut self, id: usize, name: Rc<str>, value: Value) {
+    pub(super) fn bind(&mut self, id: usize, name: Rc<str>, mut value: Value) {
         let is_shared = id != self.context.scope || id == self.context.module;
+        // Functions run in any order, so one that clears an outer name cannot clear its taint.
+        if id != self.context.scope
+            && self.heap[id].kind != Kind::Map
+            && let Some(old) = self.heap[id].fields.get(&name)
+        {
+            value.taint.add(&old.taint);
+        }
         let taint = value.taint.clone();
         let old = self.heap[id].fields.insert(name.clone(), value);
         let is_news = old.as_ref().map(|old| old.taint.clone()).unwrap_or_default().add(&taint);
         if is_shared && self.heap[id].kind != Kind::Map && (is_news || id == self.context.module) {
-            self.forget_results();
+            self.spend(self.known_calls.len() / RESULTS_CHECKED_IN_A_STEP);
+            // A class is also read whole, and a file's own steps may have filled a container too.
+            if self.heap[id].kind == Kind::Class || id == self.context.scope {
+                self.known_calls.forget_all();
+            } else {
+                self.known_calls.forget_readers_of(&name);
+            }
+        }
+        // An inner function may have read the name's earlier value.
+        if !is_shared && is_news && old.is_some() && taint.iter().any(|(it, _)| it.is_private()) {
+            self.spend(self.known_calls.len() / RESULTS_CHECKED_IN_A_STEP);
+            self.known_calls.forget_readers_of(&name);
         }
         if let Some(old) = old.filter(|_| self.branches > 0) {
             self.undo.push((id, name, old));
@@ -231,12 +259,24 @@ impl Interpreter<'_> {
 
     /// The value of `name`, if the skill has set it.
     pub(super) fn bound(&self, name: &str) -> Option<Value> {
-        self.field(self.holder_of(name)?, name)
+        let Some(holder) = self.holder_of(name) else {
+            self.known_calls.note_read(name);
+            return None;
+        };
+        self.field(holder, name)
     }
 
     /// With all that has been put in it since it was stored.
     pub(super) fn field(&self, id: usize, name: &str) -> Option<Value> {
+        if id != self.context.scope && self.heap[id].kind == Kind::Scope {
+            self.known_calls.note_read(name);
+        }
         let value = self.heap[id].fields.get(name)?.clone();
+        if let Shape::Object(container) = value.shape
+            && id != self.context.scope
+        {
+            self.known_calls.note_shared(container);
+        }
         let since = match value.shape {
             Shape::Object(id) => Some(&self.heap[id].taint),
             Shape::File => self.written(&value).map(|file| &file.taint),

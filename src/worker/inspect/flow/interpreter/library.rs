@@ -44,6 +44,9 @@ impl Interpreter<'_> {
         if callee.text.is_none() || among(&TABLES.calls.reshaping_libraries, module) {
             return result;
         }
+        if matches!(last, "remove" | "unlink" | "unlinksync") {
+            self.check_delete_of_found(&arguments.get(0), place);
+        }
         self.check_library(last, &arguments, place);
         self.check_isolation(&arguments, place);
         let kept = result.keeping(|source| !matches!(source, Source::Key(_)));
@@ -73,6 +76,7 @@ impl Interpreter<'_> {
                 let file = named.unwrap_or(first);
                 let content = self.read(&file, place).tainted_by(&file.taint);
                 self.note_upload(&[]);
+                self.check_stored(&content.taint, place);
                 self.send(&[], &content.taint, place);
                 Value::default()
             }

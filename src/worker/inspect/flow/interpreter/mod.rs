@@ -22,13 +22,14 @@
 //! - A call is followed with its own arguments. A function that nothing calls is evaluated too.
 //! - What is written to a file is remembered by the file's name, for any script that reads it.
 //! - Text that is given to a shell or to `eval` is parsed and evaluated in turn.
-//! - Every evaluation costs steps. When they run out, the skill is held as unfinished.
+//! - Every evaluation costs steps. When they run out, it starts again, and gives a much-called
+//!   function only the outline of its arguments. If they run out again, the skill is held.
 //!
 //! This file has the state and the control flow. The others each add the methods for one subject:
-//! `heap` and `members` for names and containers, `calls` for the skill's own functions, `library`
-//! and `methods` for all other calls, `commands` and `filters` for programs, `files` for files and
-//! imports, `requests` and `uploads` for the network, `gathering` for searches of the user's
-//! files, and `sinks` and `harm` for what counts as a fault.
+//! `heap` and `members` for names and containers, `calls` and `known_calls` for the skill's own
+//! functions, `library` and `methods` for all other calls, `commands` and `filters` for programs,
+//! `files` for files and imports, `requests` and `uploads` for the network, `gathering` for searches
+//! of the user's files, and `sinks` and `harm` for what counts as a fault.
 
 mod calls;
 mod commands;
@@ -37,6 +38,7 @@ mod filters;
 mod gathering;
 mod harm;
 mod heap;
+mod known_calls;
 mod library;
 mod members;
 mod methods;
@@ -50,6 +52,7 @@ use std::rc::Rc;
 
 use self::calls::Closure;
 use self::heap::{Kind, Object};
+use self::known_calls::KnownCalls;
 pub use self::sinks::Flow;
 use super::ir::{Dialect, Expr, Function, Place};
 use super::strings;
@@ -91,6 +94,8 @@ pub struct Results {
     pub signals: Signals,
     /// The document in which the steps ran out.
     pub unfinished: Option<usize>,
+    /// The document in which they ran out until arguments were outlined.
+    pub outlined: Option<usize>,
 }
 
 /// Where the code in hand comes from. The scope and the module are objects in the heap.
@@ -112,6 +117,7 @@ enum Signal {
 }
 
 struct Interpreter<'a> {
+    skill_name: &'a str,
     documents: &'a [Document],
     units: &'a [Unit],
     /// Documents by their file name, up to its first dot.
@@ -128,8 +134,7 @@ struct Interpreter<'a> {
     followed: HashMap<*const Function, usize>,
     /// The call stack.
     active: Vec<*const Function>,
-    /// Results of calls, good for as long as nothing outside a function has changed.
-    call_results: HashMap<u64, (Value, Value)>,
+    known_calls: KnownCalls,
     /// Libraries whose every name was imported.
     opened: BTreeSet<Rc<str>>,
     /// What has been written, by the file's name. A variable of the environment is `$NAME`.
@@ -170,12 +175,26 @@ struct Interpreter<'a> {
     literals: HashSet<Rc<str>>,
     /// The other end of each download, by its place.
     party_at: HashMap<Place, Party>,
+    /// The searches of a hidden folder of the home folder, which is likely one tool's own.
+    searches_of_a_tools_folder: HashSet<Place>,
+    /// Whether a much-called function is given only the outline of its arguments.
+    outlines_arguments: bool,
     results: Results,
 }
 
 /// Evaluates every unit, within a budget of steps that grows with their size.
 pub fn run(package: &Package, units: &[Unit]) -> Results {
-    let mut interpreter = Interpreter::new(&package.documents, units);
+    let exact = run_once(package, units, false);
+    if exact.unfinished.is_none() {
+        return exact;
+    }
+    let mut outlined = run_once(package, units, true);
+    outlined.flows.extend(exact.flows);
+    Results { outlined: exact.unfinished, ..outlined }
+}
+
+fn run_once(package: &Package, units: &[Unit], outlines_arguments: bool) -> Results {
+    let mut interpreter = Interpreter { outlines_arguments, ..Interpreter::new(package, units) };
     if package.declared.is_some() {
         interpreter.steps *= PROGRAM_STEP_FACTOR;
     }
@@ -194,7 +213,8 @@ pub fn run(package: &Package, units: &[Unit]) -> Results {
 }
 
 impl<'a> Interpreter<'a> {
-    fn new(documents: &'a [Document], units: &'a [Unit]) -> Self {
+    fn new(package: &'a Package, units: &'a [Unit]) -> Self {
+        let documents = package.documents.as_slice();
         let mut by_stem: HashMap<_, Vec<_>> = HashMap::new();
         for (index, document) in documents.iter().enumerate() {
             by_stem.entry(files::stem(file_name(&document.path))).or_default().push(index);
@@ -204,6 +224,7 @@ impl<'a> Interpreter<'a> {
             scripts().flat_map(|(_, unit)| documents[unit.document].path.rsplit('/').skip(1));
         let bytes: usize = units.iter().map(|unit| unit.bytes).sum();
         Self {
+            skill_name: package.name.as_str(),
             documents,
             units,
             by_stem,
@@ -214,7 +235,7 @@ impl<'a> Interpreter<'a> {
             closures: Vec::new(),
             followed: HashMap::new(),
             active: Vec::new(),
-            call_results: HashMap::new(),
+            known_calls: KnownCalls::default(),
             opened: BTreeSet::new(),
             has_set_run_bits: false,
             working_folder: String::new(),
@@ -239,6 +260,8 @@ impl<'a> Interpreter<'a> {
             counted: HashSet::new(),
             literals: HashSet::new(),
             party_at: HashMap::new(),
+            searches_of_a_tools_folder: HashSet::new(),
+            outlines_arguments: false,
             results: Results::default(),
         }
     }
