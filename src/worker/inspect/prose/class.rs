@@ -9,7 +9,10 @@ macro_rules! classes {
     ($($name:ident)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Bit { $($name),* }
-        $(pub const $name: Classes = Classes(1 << Bit::$name as u32);)*
+        $(
+            #[allow(dead_code, reason = "only the classifier reads some, by their numbers")]
+            pub const $name: Classes = Classes(1 << Bit::$name as u32);
+        )*
         const NAMES: &[&str] = &[$(stringify!($name)),*];
     };
 }
