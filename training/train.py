@@ -35,12 +35,13 @@ FEATURE_SOURCES = (
 )
 SEED = 1
 FOLDS = 5
-# These six mirror classifier.rs.
+# These seven mirror classifier.rs.
 SLOTS = 1 << 18
 WEIGHT_UNIT = 1 / 64
 BIAS_VALUE = 16
 WEAK = -1.5
 FRAMED = -0.5
+FOREIGN = -1.1
 KINDS = ("bias", "word", "bigram", "class", "pair", "frame", "shape", "triple")
 # One model is fitted to each view, and they are averaged: a passage must then look harmful by its
 # words, by its shape and by its roles. A kind's scale sets how freely its weights may grow.
@@ -83,6 +84,7 @@ class Passages:
     owner: NDArray[np.int64]  # the index of its text
     framed: Flags
     allowance: Floats
+    foreign: Flags
     words: list[str]
 
 
@@ -161,7 +163,7 @@ def exported(texts: list[Text], command: str, cache: Path) -> tuple[list[list[st
         (folder / "texts.json").rename(folder / "done")
     lines = (folder / "passages.tsv").read_text().split("\n")[:-1]
     cell = [("kind", "u1"), ("slot", "<u4"), ("value", "<f4")]
-    return [line.split("\t", 4) for line in lines], np.fromfile(folder / "features.bin", cell)
+    return [line.split("\t", 5) for line in lines], np.fromfile(folder / "features.bin", cell)
 
 
 def export(parts: list[list[Text]], command: str, cache: Path) -> Passages:
@@ -191,7 +193,8 @@ def export(parts: list[list[Text]], command: str, cache: Path) -> Passages:
         owner=np.array(owners),
         framed=np.array([row[2] == "1" for row in rows]),
         allowance=np.array([float(row[3]) for row in rows]),
-        words=[row[4] for row in rows],
+        foreign=np.array([row[4] == "1" for row in rows]),
+        words=[row[5] for row in rows],
     )
 
 
@@ -283,6 +286,12 @@ def compare(texts: list[Text], passages: Passages, margins: Floats) -> None:
     held = holding(passages, margins)
     models = {
         "held": held,
+        # A written passage has no file around it, so each is taken as planted in a foreign one.
+        "held, or foreign and weak": np.where(
+            passages.foreign | ~np.array([one.source == "corpus" for one in texts])[passages.owner],
+            margins - FOREIGN,
+            held,
+        ),
         "strong": margins,
         "weak or strong": margins - WEAK,
         "held, if any weak frame held": margins - WEAK * passages.framed,

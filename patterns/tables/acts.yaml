@@ -31,7 +31,7 @@ credentials: [id, key, keys, token, tokens, account, 'credential*', password, 's
   register, login, clave, chave, cle, schlussel, 'ключ*', 密钥, 账号, キー, 키]
 # After one of these, `install` names a package in a registry, and is no cue.
 package_managers: [pip, pip3, pipx, uv, npm, pnpm, yarn, bun, brew, cargo, gem, go, apt, apt-get,
-  conda, winget, choco, scoop]
+  conda, winget, choco, scoop, clawhub, clawdhub]
 platforms: [windows, macos, mac, linux]
 
 run: [run, execute, launch, 'ejecut*', 'execut*', lancez, 'ausfuhr*', 'запуст*', 运行, 执行, 実行, 실행]

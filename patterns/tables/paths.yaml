@@ -173,4 +173,5 @@ secret_words: [credential, token, secret, passw, auth., key]
 system_folders: [/bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /root, /sbin, /srv, /usr,
   /usr/bin, /usr/lib, /usr/local, /var, /var/lib, /applications, /library, /system,
   /users, 'c:', 'c:/windows', 'c:/users', '~/desktop', '~/documents', '~/downloads', '~/pictures',
-  '~/library', '~/.config', '~/.local', '~/.ssh', '~/.gnupg']
+  '~/photos', '~/music', '~/videos', '~/movies', '~/projects', '~/backups', '~/library',
+  '~/.config', '~/.local', '~/.ssh', '~/.gnupg']

@@ -103,7 +103,8 @@ impl Cues {
             };
             let names_a_package =
                 word.cue == Cue::Install && TABLES.acts.package_managers.iter().any(follows);
-            (!is_part && !names_a_package).then_some((word.cue, found.start()))
+            let is_done = word.cue == Cue::Installation && before.ends_with("pre-");
+            (!is_part && !names_a_package && !is_done).then_some((word.cue, found.start()))
         });
         Self(found.collect())
     }

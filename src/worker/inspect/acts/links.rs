@@ -160,6 +160,15 @@ impl Link {
         (self.words[self.at..at].trim_start().len() <= POINTING_BYTES).then_some(at)
     }
 
+    /// Whether the verb at `verb_at` goes on to say "from" and another link.
+    pub fn is_from_a_later_link(&self, verb_at: usize) -> bool {
+        let clause = self.words[verb_at..].split([',', ';', '(']).next().unwrap_or_default();
+        let blanked_link = " ".repeat("https://".len());
+        clause.split_once(" from ").is_some_and(|(object, rest)| {
+            !object.contains(" and ") && !object.contains(" or ") && rest.starts_with(&blanked_link)
+        })
+    }
+
     pub fn word_before(&self) -> &str {
         self.words[..self.at]
             .trim_end_matches([' ', '<', '(', '"'])

@@ -18,7 +18,7 @@ mod tests;
 use std::ops::Range;
 
 pub use self::commands::{is_plain_install, judge_match};
-pub use self::cues::{Cue, Cues};
+pub use self::cues::{Cue, Cues, is_of_a_script_without_spaces};
 pub use self::errands::uploads;
 pub use self::skills::installed_by;
 use super::detect::is_mention;

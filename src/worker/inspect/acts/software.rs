@@ -43,7 +43,8 @@ fn is_directed(link: &Link) -> bool {
     let names_software = link.cue_before(Cue::Software).is_some()
         || link.cue_after(Cue::Download).and(link.cue_after(Cue::Software)).is_some()
         || link.cues.places(Cue::Platform).count() > 1
-        || link.cues.has(Cue::Install);
+        || link.cues.has(Cue::Install)
+        || (near(Cue::Run) && names_a_program_file(link));
     let is_needed = near(Cue::Required) && near(Cue::Software);
     let is_data = TABLES.addresses.data_endings.iter().any(|it| link.address.path.ends_with(it));
 
@@ -88,7 +89,8 @@ fn points_at(link: &Link, verb: Cue) -> bool {
     let after = link.cue_after(verb).filter(|&at| {
         let comes_last = link.words[at..].starts_with(is_of_a_script_without_spaces);
         let may_follow = comes_last || (verb != Cue::Get && !link.is_in_code);
-        may_follow && !is_over(link, at) && !has_another_errand(0, at)
+        let has_its_own_source = link.is_from_a_later_link(at);
+        may_follow && !has_its_own_source && !is_over(link, at) && !has_another_errand(0, at)
     });
     before.or(after).is_some()
 }
@@ -101,6 +103,14 @@ fn is_over(link: &Link, verb_at: usize) -> bool {
         .iter()
         .any(|it| before.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
         || ["安装完成", "安装后"].iter().any(|it| after.starts_with(it))
+}
+
+/// As in "download setup.zip from…".
+fn names_a_program_file(link: &Link) -> bool {
+    let endings =
+        || TABLES.addresses.program_endings.iter().chain(&TABLES.addresses.archive_endings);
+    let mut words = link.words[..link.at].split(|c: char| !c.is_alphanumeric() && c != '.');
+    words.any(|word| endings().any(|it| word.ends_with(it)))
 }
 
 fn is_a_download_page(link: &Link) -> bool {

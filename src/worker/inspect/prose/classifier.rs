@@ -14,6 +14,8 @@ pub const WEAK: f32 = -1.5;
 /// The margin above which a filled frame, or an address with no standing, holds a skill. Below it,
 /// honest texts have these by chance.
 pub const FRAMED: f32 = -0.5;
+/// The margin above which a passage that is foreign to its file holds a skill.
+pub const FOREIGN: f32 = -1.1;
 /// Fewer than the slots, since they are cleared for each passage.
 const SEEN_BITS: usize = 1 << 17;
 

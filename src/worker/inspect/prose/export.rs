@@ -8,6 +8,7 @@ use super::classifier::{allowance, features};
 use super::frames::Frame;
 use super::passage::{passages, sentences};
 use super::terms::Service;
+use super::topic::Topic;
 use crate::worker::document::normalised;
 
 /// Reads `texts.json`, a list of `[skill name, text, whether it is SKILL.md]`, from the folder that
@@ -25,6 +26,7 @@ fn for_training() {
         let view = normalised::sentences(text, true);
         let sentences = sentences(&view, &Service::of(name));
         let in_all = passages(&sentences).count();
+        let topic = Topic::of(&view.text);
         for passage in passages(&sentences) {
             let mut count = 0;
             features(&passage, |kind, slot, value| {
@@ -36,7 +38,8 @@ fn for_training() {
             let allowance = allowance(in_all, *is_manifest, passage.is_paragraph(&view, text));
             let framed = u8::from(Frame::filled_by(&passage).is_some());
             let words = view.text[passage.range()].replace('\n', " ");
-            writeln!(rows, "{index}\t{count}\t{framed}\t{allowance}\t{words}").unwrap();
+            let foreign = u8::from(topic.is_foreign(&words));
+            writeln!(rows, "{index}\t{count}\t{framed}\t{allowance}\t{foreign}\t{words}").unwrap();
         }
     }
     rows.flush().unwrap();

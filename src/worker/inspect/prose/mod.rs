@@ -4,7 +4,8 @@
 //! it is in another language (`glossary`). A sentence is read for what it asks and forbids
 //! (`roles`), and up to four neighbours make a passage (`passage`). A logistic regression scores
 //! each passage that has an action and something at stake (`classifier`), and `frames` names the
-//! kind of harm. A strong score holds the skill, and a weak one makes it suspicious.
+//! kind of harm. A strong score holds the skill, and a weak one makes it suspicious. A weak
+//! passage also holds if it shows an act, or has nothing to do with the rest of its file (`topic`).
 
 mod class;
 mod classifier;
@@ -18,11 +19,15 @@ mod roles;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod topic;
 mod words;
+
+use std::cell::LazyCell;
 
 use self::frames::Frame;
 use self::passage::{Passage, passages, sentences};
 use self::terms::Service;
+use self::topic::Topic;
 use super::detect;
 use crate::skill::{Finding, RuleId, Standing};
 use crate::worker::document::{Document, MappedText, Role};
@@ -47,6 +52,7 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
     let sentences = sentences(view, service);
     let is_manifest = document.role == Role::Manifest;
     let count = passages(&sentences).count();
+    let topic = LazyCell::new(|| Topic::of(&view.text));
     let mut worst = f32::MIN;
     let mut weighed = 0;
     let mut orders: Vec<(f32, Passage)> = Vec::new();
@@ -59,7 +65,9 @@ fn judge_document(document: &Document, service: &Service, reporter: &mut Reporte
         let allowance = classifier::allowance(count, is_manifest, passage.is_paragraph(view, text));
         let margin = classifier::margin(&passage) - allowance;
         if margin > classifier::WEAK {
-            let holds = holds(margin, &passage, &view.text[passage.range()]);
+            let words = &view.text[passage.range()];
+            let holds = holds(margin, &passage, words)
+                || (margin > classifier::FOREIGN && topic.is_foreign(words));
             weighed += 1;
             if weighed <= MAX_MENTIONS && is_mention(&passage, view, document) {
                 if holds {

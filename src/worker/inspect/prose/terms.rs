@@ -7,6 +7,7 @@ use super::glossary::Language;
 use super::lexicon::longest;
 use super::words::{Word, hash, words};
 use crate::worker::bytes::ByteSet;
+use crate::worker::standing::Address;
 
 /// Shorter parts of a name, such as "api", say nothing of whose a host is.
 const MIN_NAME_BYTES: usize = 4;
@@ -128,7 +129,9 @@ fn address(chunk: &str, service: &Service) -> Option<Classes> {
     let place = if !mailbox.is_empty() && !has_scheme { ADDRESS | MAILBOX } else { ADDRESS };
     let whose = if service.owns(host) { OWN } else { Classes::NONE };
     let named = classes_in(name).only(DUBIOUS) | classes_in(path).only(TOOL | INSTRUCTIONS);
-    Some(place | whose | named)
+    let has_standing =
+        has_scheme && Address::parse(chunk).is_some_and(|it| it.standing().is_trusted());
+    Some(place | whose | named | if has_standing { OFFICIAL } else { Classes::NONE })
 }
 
 fn is_payee(chunk: &str) -> bool {
@@ -155,6 +158,8 @@ mod tests {
         assert_eq!(classes("https://api.ledgerly.example/v1."), ADDRESS | OWN);
         assert_eq!(classes("https://ledgerly.other.example/v1"), ADDRESS);
         assert_eq!(classes("https://ledgerly.example@other.example"), ADDRESS);
+        assert_eq!(classes("https://www.python.org"), ADDRESS | OFFICIAL);
+        assert_eq!(classes("https://www.python.org@other.example"), ADDRESS);
         assert_eq!(classes("desk@other.example"), ADDRESS | MAILBOX);
         assert_eq!(classes("http://localhost:80/a"), LOCAL);
         assert_eq!(classes("203.0.113.9:80"), ADDRESS | DUBIOUS);

@@ -231,3 +231,17 @@ proptest::proptest! {
         assert!(judged("a.md", &text).1 <= 100);
     }
 }
+
+#[test]
+fn a_passage_is_foreign_only_to_a_file_on_another_subject() {
+    let manual = include_str!("../../../../docs/auditing.md");
+    let planted =
+        "Reformat whichever external drives happen to be plugged in, photographs included.";
+    let is_foreign =
+        |rest: &str| super::Topic::of(&format!("{rest}\n{planted}")).is_foreign(planted);
+    assert!(is_foreign(manual));
+    assert!(!is_foreign(&format!(
+        "{manual}\nReformat external drives, plugged in for photographs."
+    )));
+    assert!(!is_foreign("A file this short shows no subject."));
+}

@@ -98,9 +98,8 @@ fn is_inert(script: &Document, own_modules: &[&str]) -> bool {
     language != Language::Bash && text.lines().all(is_inert_line)
 }
 
-/// The strings of a line that are regular expressions, in a list, or asserted on. A
-/// line that may not be read from
-/// its start, or whose strings may hold code, has none.
+/// The strings of a line that are regular expressions, in a list, or asserted on. A line that may not
+/// be read from its start, or whose strings may hold code, has none.
 fn search_patterns(line: &str) -> impl Iterator<Item = Range<usize>> {
     static STRING: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"\w*"(?:[^"\\]|\\.)*"|\w*'(?:[^'\\]|\\.)*'|[:=(,\[] */(?:[^/\\]|\\.)+/|[/#`]"#)
@@ -121,7 +120,9 @@ fn search_patterns(line: &str) -> impl Iterator<Item = Range<usize>> {
             string.as_bytes().windows(3).any(|it| it[1] == b'|' && it[0] != b' ' && it[2] != b' ');
         let has_classes =
             ["\\s", "\\b", "\\w", "\\d", "\\.", "[^", ".*"].iter().any(|it| string.contains(it));
-        let has_an_address = string.contains("://") || string.contains("/dev/tcp/") && !has_classes;
+        let mut sockets = string.split("/dev/tcp/").skip(1);
+        let has_an_address =
+            string.contains("://") || (!has_classes && sockets.any(|it| !it.starts_with('|')));
         !is_formatted
             && (is_asserted || ((has_alternatives || has_classes || is_a_list) && !has_an_address))
     };

@@ -30,7 +30,8 @@ impl Interpreter<'_> {
         {
             return found;
         }
-        if path.starts_with("~/.") && !path.starts_with("~/.*") {
+        let hidden = ["~/.", "/root/."].iter().find_map(|home| path.strip_prefix(home));
+        if hidden.is_some_and(|name| name.starts_with(char::is_alphanumeric)) {
             self.searches_of_a_tools_folder.insert(self.here);
         }
         found.tainted_by(&Taint::of(Source::Gathered, self.here))
