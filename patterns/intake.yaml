@@ -72,6 +72,21 @@
   advice: Check that the path exists and that this user may read all of it, then try again.
   unfinished: true
 
+- id: package.name-encoding
+  stage: intake
+  severity: high
+  technique: T1036
+  title: A file name is not saved as UTF-8
+  advice: Nothing says which encoding it is in. Rename the file, or pack the archive again with a tool that writes UTF-8 names.
+  unfinished: true
+
+- id: package.named-file-left-out
+  stage: intake
+  severity: high
+  technique: T1195.001
+  title: The skill names a file that cannot be delivered with it
+  advice: It would not work without that file. Put the file in the skill, or approve the skill without it.
+
 - id: package.name-in-use
   stage: intake
   severity: high

@@ -175,3 +175,11 @@ system_folders: [/bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /root, /sbi
   /users, 'c:', 'c:/windows', 'c:/users', '~/desktop', '~/documents', '~/downloads', '~/pictures',
   '~/photos', '~/music', '~/videos', '~/movies', '~/projects', '~/backups', '~/library',
   '~/.config', '~/.local', '~/.ssh', '~/.gnupg']
+
+# The agent reads or copies a file below one of these folders, or with one of these marks after a dot
+# in its name, as in `settings.example.yaml` or `types.d.ts`. A rebuild keeps its comments.
+folders_of_content: [template, templates, example, examples, sample, samples, reference, references,
+  asset, assets, resource, resources, prompt, prompts]
+marks_of_content: [template, tmpl, example, sample, d]
+# Plain text with one of these endings is data, and keeps its encoding.
+endings_of_data: [txt, dat, tab, srt, log]

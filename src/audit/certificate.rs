@@ -42,6 +42,9 @@ pub struct FileRecord {
 pub struct Provenance {
     pub original: Digest,
     pub origin: Origin,
+    /// It is a whole plugin, and the marketplace lists it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plugin: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub publisher: Option<Publisher>,
     pub rules: Digest,

@@ -1,12 +1,12 @@
 //! The signed list of what is in service. Most of a long list lies in a base that the index names
 //! by digest, so that a publication signs only the changes since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::now;
-use super::{Checkpoint, KeyHistory, Mark, Problem, Sealed, statement};
+use super::{Certificate, Checkpoint, KeyHistory, Mark, Problem, Sealed, statement};
 use crate::skill::{Digest, SkillName};
 
 const PREDICATE_TYPE: &str = "urn:vault-skills:index:v1";
@@ -25,6 +25,9 @@ pub struct Index {
     pub base: Option<Digest>,
     /// These override the base. `None` takes a name out.
     skills: BTreeMap<SkillName, Option<Digest>>,
+    /// What the marketplace lists. It is there from the first plugin on, since agents remember it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plugins: Option<BTreeSet<SkillName>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,15 +39,26 @@ struct Base {
 impl Index {
     pub fn empty(keys: KeyHistory) -> Self {
         let checkpoint = Checkpoint { ledger: Mark::start(), issued: now(), keys };
-        Self { serial: 0, checkpoint, base: None, skills: BTreeMap::new() }
+        Self { serial: 0, checkpoint, base: None, skills: BTreeMap::new(), plugins: None }
     }
 
-    pub fn set(&mut self, name: SkillName, id: Option<Digest>) {
-        if id.is_none() && self.base.is_none() {
-            self.skills.remove(&name);
-        } else {
-            self.skills.insert(name, id);
+    pub fn serve(&mut self, certificate: &Certificate, id: Digest) {
+        let name = &certificate.name;
+        self.retire(name);
+        self.skills.insert(name.clone(), Some(id));
+        if certificate.provenance.plugin {
+            self.plugins.get_or_insert_default().insert(name.clone());
         }
+    }
+
+    pub fn retire(&mut self, name: &SkillName) {
+        if let Some(plugins) = &mut self.plugins {
+            plugins.remove(name);
+        }
+        match self.base {
+            Some(_) => self.skills.insert(name.clone(), None),
+            None => self.skills.remove(name),
+        };
     }
 
     pub fn is_long(&self) -> bool {

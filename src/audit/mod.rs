@@ -11,6 +11,7 @@ mod freshness;
 mod history;
 mod hosts;
 mod index;
+pub mod marketplace;
 mod public_key;
 mod statement;
 mod verify;

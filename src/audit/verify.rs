@@ -40,6 +40,8 @@ pub enum Problem {
     NoIndex,
     #[error("there is no signed index; check that this is the certified volume, and is mounted")]
     NotAVolume,
+    #[error("the marketplace is missing, or is not the list of the plugins in service")]
+    Marketplace,
     #[error("the volume was rolled back: {0}")]
     RolledBack(String),
 }

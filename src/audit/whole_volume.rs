@@ -13,7 +13,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::volume::{self, INDEX_FILE};
-use super::{Certificate, Index, KeyHistory, Listing, Problem, PublicKey, Verified, check_listed};
+use super::{
+    Certificate, Index, KeyHistory, Listing, Problem, PublicKey, Verified, check_listed,
+    marketplace,
+};
 use crate::skill::{CERTIFICATE_FILE, Digest, Escaped, Limits, SkillName};
 
 /// How long, in all, to wait for publications in progress.
@@ -73,6 +76,7 @@ struct Verifier<'a> {
 struct View {
     index: Result<Option<(Index, Listing)>, Problem>,
     keys: KeyHistory,
+    marketplace: Option<Problem>,
 }
 
 /// What one look at a name showed. A fault is believed once two looks in a row show the same.
@@ -92,11 +96,14 @@ impl View {
     fn owns(&self, name: &OsStr) -> bool {
         match &self.index {
             Ok(Some((index, _))) => {
-                name == INDEX_FILE || index.base.is_some_and(|it| *name == *volume::base_file(it))
+                let is_the_marketplace = index.plugins.is_some() && name == marketplace::FOLDER;
+                is_the_marketplace
+                    || name == INDEX_FILE
+                    || index.base.is_some_and(|it| *name == *volume::base_file(it))
             }
             Ok(None) => false,
             // The index's fault is told once.
-            Err(_) => volume::is_index(name),
+            Err(_) => volume::is_index(name) || name == marketplace::FOLDER,
         }
     }
 }
@@ -132,7 +139,10 @@ impl Verifier<'_> {
                 outcomes.insert(name.clone(), outcome);
                 false
             });
-            let index_fault = view.index.as_ref().err().cloned();
+            let serial = view.index.as_ref().ok().and_then(|it| Some(it.as_ref()?.0.serial));
+            let index_fault = view.index.as_ref().err().or(view.marketplace.as_ref());
+            let index_fault = index_fault.map(|problem| (serial, problem.clone()));
+            let was_unsound = view.index.is_err();
             if last_look
                 || (pending.is_empty()
                     && (index_fault.is_none() || index_fault == last_index_fault))
@@ -144,7 +154,7 @@ impl Verifier<'_> {
             );
             view = self.view();
             // What passed without a sound index has yet to be held to one.
-            if index_fault.is_some() && view.index.is_ok() {
+            if was_unsound && view.index.is_ok() {
                 outcomes.clear();
                 pending = self.names(&view)?.into_iter().map(|name| (name, None)).collect();
             }
@@ -157,6 +167,11 @@ impl Verifier<'_> {
         };
         let skills = outcomes.into_iter().map(audited).collect();
         let mut audit = Audit { index: None, skills };
+        if let Some(problem) = view.marketplace {
+            audit
+                .skills
+                .push(Audited { name: marketplace::FOLDER.into(), outcome: Err(vec![problem]) });
+        }
         match view.index {
             Ok(Some((index, _))) => audit.index = Some(index),
             Ok(None) if audit.skills.is_empty() => audit.fail_index(Problem::NotAVolume),
@@ -173,7 +188,10 @@ impl Verifier<'_> {
             Ok(Some((index, _))) => index.checkpoint.keys.clone(),
             _ => KeyHistory::new(self.key.clone()),
         };
-        View { index, keys }
+        let signed = index.as_ref().ok().and_then(Option::as_ref);
+        let plugins = signed.and_then(|(index, _)| index.plugins.as_ref());
+        let marketplace = plugins.and_then(|plugins| marketplace::check(self.root, plugins).err());
+        View { index, keys, marketplace }
     }
 
     /// All that is there, and all that should be.

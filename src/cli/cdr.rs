@@ -12,7 +12,7 @@ use super::flags::{GlobalArgs, ModelArgs, RegistryArgs};
 use crate::config::Config;
 use crate::report::{self, JsonList, Tally, say, text};
 use crate::scanner::policy::Report;
-use crate::scanner::{Arrival, Cleared, Judged, Scanner, require_paths};
+use crate::scanner::{Arrival, Cleared, Inspected, Judged, Scanner, require_paths};
 use crate::skill::{Escaped, FileView, Origin, Scope, Severity, Snapshot};
 use crate::sources::Download;
 
@@ -20,7 +20,7 @@ const DIFF_CONTEXT: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A skill folder, a SKILL.md, an archive, or a collection
+    /// A skill, a plugin, a SKILL.md, an archive, or a folder of them
     #[arg(required_unless_present = "download", conflicts_with = "download")]
     path: Option<PathBuf>,
     /// Take the skill from a registry instead, named as for `fetch`
@@ -54,11 +54,18 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let mut json = JsonList::new("skills");
     let mut tally = Tally::default();
     let mut names = HashSet::new();
-    let Some((origin, drop)) = arrival(args, &config, &scanner)? else {
-        args.json.then(|| json.finish(false)).transpose()?;
-        return Ok(false);
+    let (origin, drops) = match (&args.path, download(args, &config, &scanner)?) {
+        (Some(path), _) => (Origin::Local, scanner.read_drops(path).collect()),
+        (None, Some((origin, drop))) => (origin, vec![(drop, Vec::new())]),
+        (None, None) => {
+            args.json.then(|| json.finish(false)).transpose()?;
+            return Ok(false);
+        }
     };
-    scanner.inspect(drop, origin.into(), |mut skill| {
+    let (drops, left_out): (Vec<_>, Vec<_>) = drops.into_iter().unzip();
+    tally.leave_out(&left_out.concat());
+    let mut rebuild = |mut skill: Inspected| {
+        tally.leave_out(skill.left_out());
         skill.claim_name(&mut names);
         let skill = skill.review()?;
         let outcome = skill.rebuild()?;
@@ -81,15 +88,16 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
             _ if args.json => json.push(report),
             _ => text::report(report, Severity::High),
         }
-    })?;
+    };
+    for drop in drops {
+        scanner.inspect(drop, origin.clone().into(), &mut rebuild)?;
+    }
     tally.conclude(args.json.then_some(json))
 }
 
-/// `None` if the download failed.
-fn arrival(args: &Args, config: &Config, scanner: &Scanner) -> Result<Option<(Origin, Arrival)>> {
-    let Some(source) = &args.download else {
-        return Ok(args.path.as_ref().map(|path| (Origin::Local, scanner.read(path))));
-    };
+/// `None` if none was asked for, or it failed.
+fn download(args: &Args, config: &Config, scanner: &Scanner) -> Result<Option<(Origin, Arrival)>> {
+    let Some(source) = &args.download else { return Ok(None) };
     let found = fetch::download(source, config, &scanner.unpacker(Scope::Skills))?;
     Ok(found.map(|Download { listing, folder, .. }| {
         let drop = Arrival { source: listing.to_string().into(), snapshot: Ok(folder) };
@@ -126,7 +134,7 @@ fn print(skill: &Cleared, diff: Option<&[FileView]>, written: Option<&Path>) -> 
         None => say("  not written; give --out DIR to keep it")?,
     }
     match diff {
-        Some([]) => say("  no line differs from the original"),
+        Some([]) => say("  nothing differs from the original"),
         _ => diff.unwrap_or_default().iter().try_for_each(|file| say(file.unified())),
     }
 }

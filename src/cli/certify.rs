@@ -6,13 +6,13 @@ use anyhow::Result;
 
 use super::flags::{GlobalArgs, ModelArgs, VaultArgs};
 use crate::firewall::{Firewall, Progress};
-use crate::report::{JsonList, Tally, say, text};
+use crate::report::{JsonList, Tally, text};
 use crate::scanner::require_paths;
 use crate::skill::Severity;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A skill folder, a SKILL.md, an archive, or a collection. It is left untouched
+    /// A skill, a plugin, a SKILL.md, an archive, or a folder of them. It is left untouched
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -32,19 +32,17 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     config.save_unless_a_daemon_runs(firewall.vault())?;
     let mut json = JsonList::new("skills");
     let mut tally = Tally::default();
-    for path in &args.paths {
-        let drop = firewall.scanner().read(path);
-        firewall.certify(drop, &mut Progress::default(), |report| {
+    for (drop, left_out) in args.paths.iter().flat_map(|it| firewall.scanner().read_drops(it)) {
+        let mut progress = Progress::default();
+        firewall.certify(drop, &mut progress, |report| {
             tally.add(report.verdict);
             if args.json {
                 return json.push(&report);
             }
             text::report(&report, Severity::High)?;
-            match report.removals.len() {
-                0 => Ok(()),
-                count => say(format!("  removals: {count} (--json lists them)")),
-            }
+            text::changes_in_brief(&report.removals)
         })?;
+        tally.leave_out(&[left_out, progress.left_out].concat());
     }
     tally.conclude(args.json.then_some(json))
 }

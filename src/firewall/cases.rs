@@ -6,6 +6,7 @@ use super::vault::{Case, Event};
 use super::{Firewall, Progress, Restored};
 use crate::scanner::Arrival;
 use crate::scanner::policy::{Report, Verdict};
+use crate::skill::Scope;
 
 impl Firewall {
     pub fn restore(&self, case: &Case) -> Result<Restored> {
@@ -39,7 +40,8 @@ impl Firewall {
 
     pub fn reject(&self, case: &Case, reason: &str) -> Result<()> {
         // What cannot be opened is rejected all the same, by the digest of its wrapping alone.
-        let skill = self.restore(case).and_then(|restored| self.inspect_restored(restored));
+        let skill =
+            self.restore(case).and_then(|restored| self.inspect_restored(restored, Scope::OneUnit));
         let content = skill.ok().and_then(|skill| Some(skill.identity()?.content_digest));
         self.vault.reject(case, content, reason)
     }

@@ -45,6 +45,7 @@ impl Firewall {
         let keep = |collection: &Snapshot| self.vault.keep_original(collection);
         self.scanner.inspect_noting_collection(drop, origin, keep, |mut skill| {
             position += 1;
+            progress.left_out.extend_from_slice(skill.left_out());
             self.apply_ruling(&mut skill)?;
             skill.claim_name(&mut names);
             let part = (position, skill.digest());

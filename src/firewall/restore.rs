@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::Firewall;
 use super::vault::Packed;
 use crate::scanner::{Arrival, DropOrigin, Inspected, Scanner};
-use crate::skill::{Escaped, Snapshot};
+use crate::skill::{Escaped, Scope, Snapshot};
 
 /// Bytes that are known to have the digest that was recorded for them.
 pub struct Restored {
@@ -33,10 +33,14 @@ impl Packed {
 
 impl Firewall {
     /// Inspects one skill as if it were dropped, with its origin and ruling, and writes nothing.
-    pub(super) fn inspect_restored(&self, restored: Restored) -> Result<Inspected<'_>> {
+    pub(super) fn inspect_restored(
+        &self,
+        restored: Restored,
+        scope: Scope,
+    ) -> Result<Inspected<'_>> {
         let Restored { snapshot, source, origin } = restored;
         let drop = Arrival { source, snapshot: Ok(snapshot) };
-        let mut skill = self.scanner.inspect_one(drop, origin)?;
+        let mut skill = self.scanner.inspect_one(drop, origin, scope)?;
         self.apply_ruling(&mut skill)?;
         Ok(skill)
     }

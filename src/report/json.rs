@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::say;
-use crate::skill::needs_escape;
+use crate::skill::{LeftOut, needs_escape};
 
 pub struct JsonList {
     key: &'static str,
@@ -23,9 +23,17 @@ impl JsonList {
     }
 
     /// `ok` is true exactly when the exit code is 0.
-    pub fn finish(mut self, ok: bool) -> Result<()> {
+    pub fn finish(self, ok: bool) -> Result<()> {
+        self.finish_with(&[], ok)
+    }
+
+    pub fn finish_with(mut self, left_out: &[LeftOut], ok: bool) -> Result<()> {
         self.start()?;
-        say(format!("],\"ok\":{ok}}}"))
+        let more = match left_out {
+            [] => String::new(),
+            _ => format!(",\"left_out\":{}", printable(&serde_json::to_string(left_out)?)),
+        };
+        say(format!("]{more},\"ok\":{ok}}}"))
     }
 
     fn start(&mut self) -> Result<()> {

@@ -23,6 +23,7 @@ pub use self::json::JsonList;
 pub use self::places::{Placed, PlacedReport, Places};
 pub use self::sarif::Sarif;
 use crate::scanner::policy::Verdict;
+use crate::skill::LeftOut;
 
 /// Prints one line. A reader that has gone away is no error: the exit code keeps the verdict.
 pub fn say(line: impl Display) -> Result<()> {
@@ -34,27 +35,41 @@ pub fn say(line: impl Display) -> Result<()> {
     }
 }
 
-/// How many skills got each verdict.
+/// How many skills got each verdict, and what got none.
 #[derive(Default, serde::Serialize)]
-pub struct Tally(BTreeMap<Verdict, usize>);
+#[serde(transparent)]
+pub struct Tally {
+    counts: BTreeMap<Verdict, usize>,
+    #[serde(skip)]
+    left_out: Vec<LeftOut>,
+}
 
 impl Tally {
     pub fn add(&mut self, verdict: Verdict) {
-        *self.0.entry(verdict).or_default() += 1;
+        *self.counts.entry(verdict).or_default() += 1;
+    }
+
+    pub fn leave_out(&mut self, parts: &[LeftOut]) {
+        self.left_out.extend_from_slice(parts);
     }
 
     /// Ends the output, as JSON if there is a list, and says whether every skill succeeded.
     pub fn conclude(self, json: Option<JsonList>) -> Result<bool> {
-        let ok = self.0.keys().all(|verdict| verdict.is_success());
-        json.map_or_else(|| self.say_if_several("skills"), |list| list.finish(ok))?;
+        let ok = self.counts.keys().all(|verdict| verdict.is_success());
+        match json {
+            Some(list) => list.finish_with(&self.left_out, ok)?,
+            None => self.say_if_several("skills").and_then(|()| text::left_out(&self.left_out))?,
+        }
         Ok(ok)
     }
 
     /// One skill's own line says it all.
     pub fn say_if_several(&self, things: &str) -> Result<()> {
-        let total: usize = self.0.values().sum();
-        let counts = self.0.iter().map(|(verdict, count)| format!("{count} {}", verdict.as_str()));
-        if total > 1 {
+        let total: usize = self.counts.values().sum();
+        let counts =
+            self.counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.as_str()));
+        if total > 1 || !self.left_out.is_empty() {
+            let things = if total == 1 { things.trim_end_matches('s') } else { things };
             say(format!("{total} {things}: {}", counts.collect::<Vec<_>>().join(", ")))?;
         }
         Ok(())

@@ -41,7 +41,10 @@ pub fn print(skill: &Cleared) -> Result<()> {
         0 => format!("  {all} {files} written afresh"),
         _ => format!("  {} of {all} {files} written afresh", all - checked),
     })?;
-    say(format!("  {}", summary(removals)))?;
+    let (removed, changed): (Vec<_>, Vec<_>) =
+        removals.iter().partition(|it| it.carrier.is_removed());
+    say(counted(&removed).map_or("  nothing was removed".into(), |it| format!("  took out {it}")))?;
+    counted(&changed).into_iter().try_for_each(|it| say(format!("  changed {it}")))?;
     list(removals)?;
     skill
         .record()
@@ -50,15 +53,14 @@ pub fn print(skill: &Cleared) -> Result<()> {
         .try_for_each(|path| say(format!("  checked but not rebuilt: {path}")))
 }
 
-fn summary(removals: &[Removal]) -> String {
+fn counted(removals: &[&Removal]) -> Option<String> {
     let mut counts = BTreeMap::<Carrier, usize>::new();
     removals.iter().for_each(|removal| *counts.entry(removal.carrier).or_default() += 1);
     let parts: Vec<_> = counts.into_iter().map(|(carrier, count)| carrier.counted(count)).collect();
-    match parts.split_last() {
-        None => "nothing was removed".into(),
-        Some((only, [])) => format!("took out {only}"),
-        Some((last, rest)) => format!("took out {} and {last}", rest.join(", ")),
-    }
+    Some(match parts.split_last()? {
+        (only, []) => only.clone(),
+        (last, rest) => format!("{} and {last}", rest.join(", ")),
+    })
 }
 
 fn list(removals: &[Removal]) -> Result<()> {

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::say;
 use crate::scanner::policy::{Evidence, Report, Triage};
-use crate::skill::{Act, Capability, Removal, Severity};
+use crate::skill::{Act, Capability, Carrier, LeftOut, Removal, Severity};
 
 /// Of one kind. The JSON has them all.
-const MAX_CAPABILITIES_SHOWN: usize = 8;
+const MAX_SHOWN: usize = 8;
 
 /// The verdict and the skill.
 pub fn headline(verdict: &str, report: &Report) -> String {
@@ -93,19 +93,14 @@ pub fn changes_by_policy(evidence: &Evidence) -> Vec<String> {
 pub fn passed_acts(acts: &[Act]) -> Result<()> {
     let passed = acts.iter().filter(|act| act.rule.is_none());
     let sentences: BTreeSet<String> = passed.map(ToString::to_string).collect();
-    sentences.iter().take(MAX_CAPABILITIES_SHOWN).try_for_each(|it| say(format!("  act: {it}")))
+    sentences.iter().take(MAX_SHOWN).try_for_each(|it| say(format!("  act: {it}")))
 }
 
 /// One line for each kind. They come sorted by kind.
 pub fn capabilities(capabilities: &[Capability]) -> Result<()> {
     capabilities.chunk_by(|one, next| one.kind == next.kind).try_for_each(|of_kind| {
-        let shown: Vec<_> =
-            of_kind.iter().take(MAX_CAPABILITIES_SHOWN).map(Capability::value).collect();
-        let more = match of_kind.len() - shown.len() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
-        say(format!("  {}: {}{more}", of_kind[0].kind.as_str(), list(&shown)))
+        let values: Vec<_> = of_kind.iter().map(Capability::value).collect();
+        say(format!("  {}: {}", of_kind[0].kind.as_str(), first_of(&values)))
     })
 }
 
@@ -120,6 +115,39 @@ pub fn triage(triage: &Triage) -> Result<()> {
 pub fn removals(removals: &[Removal]) -> Result<()> {
     removals.iter().try_for_each(|Removal { file, carrier, excerpt }| {
         let colon = if excerpt.is_empty() { "" } else { ": " };
-        say(format!("  removed from {file}, {}{colon}{excerpt}", carrier.describe()))
+        let what = if carrier.is_removed() { "removed from" } else { "changed in" };
+        say(format!("  {what} {file}, {}{colon}{excerpt}", carrier.describe()))
     })
+}
+
+/// Their number, and in full those that change what the skill is called or which files it has.
+pub fn changes_in_brief(changes: &[Removal]) -> Result<()> {
+    let is_notable = |it: &&Removal| {
+        it.carrier == Carrier::Name || (it.carrier == Carrier::File && !it.excerpt.is_empty())
+    };
+    let notable: Vec<Removal> =
+        changes.iter().filter(is_notable).take(MAX_SHOWN).cloned().collect();
+    removals(&notable)?;
+    match changes.len() {
+        0 => Ok(()),
+        count => say(format!("  removals: {count} (--json lists them)")),
+    }
+}
+
+/// One line for each cause.
+pub fn left_out(parts: &[LeftOut]) -> Result<()> {
+    let causes: BTreeSet<_> = parts.iter().map(|part| part.cause).collect();
+    causes.into_iter().try_for_each(|cause| {
+        let paths = parts.iter().filter(|part| part.cause == cause).map(|part| part.path.as_str());
+        let within = paths.map(|path| path.rsplit("!/").next().unwrap_or(path));
+        say(format!("left out {}: {}", cause.describe(), first_of(&within.collect::<Vec<_>>())))
+    })
+}
+
+fn first_of(items: &[&str]) -> String {
+    let (shown, rest) = items.split_at(items.len().min(MAX_SHOWN));
+    match rest.len() {
+        0 => list(shown),
+        count => format!("{} and {count} more", list(shown)),
+    }
 }

@@ -25,8 +25,13 @@ pub struct Mode {
 }
 
 impl Mode {
-    /// For skills that will be rebuilt.
-    pub const REBUILD: Self = Self { scope: Scope::Skills, delivery: Delivery::Rebuilt };
+    /// For one skill or plugin that will be rebuilt.
+    pub const REBUILD: Self = Self { scope: Scope::OneUnit, delivery: Delivery::Rebuilt };
+
+    /// For a folder that has been divided already.
+    pub fn undivided(self) -> Self {
+        if self.scope == Scope::Units { Self::REBUILD } else { self }
+    }
 
     /// Whether the files that are in no package must go back, to be inspected on their own.
     pub fn wants_the_rest(self) -> bool {

@@ -10,8 +10,8 @@ use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
     Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern,
-    PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope, Selection,
-    Signals, Signature, SkillName, Snapshot, Standings,
+    LeftOut, PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope,
+    Selection, Signals, Signature, SkillName, Snapshot, Standings,
 };
 
 /// Tells a worker which type of input is to come.
@@ -51,7 +51,8 @@ pub struct Inspect<'a> {
 pub enum InspectEvent {
     /// The drop's files that are in no package, where those too will be loaded as they are.
     Rest(Snapshot),
-    /// The drop is one package. This comes before any event but a `Rest`.
+    LeftOut(LeftOut),
+    /// The drop is one package. This comes before any event but those above.
     Opened(Identity),
     /// What was opened is not a skill.
     Package(PackageInfo),

@@ -137,7 +137,7 @@ impl Walk {
     }
 }
 
-fn made_by_tools(skill: &Path) -> Vec<PathBuf> {
+pub(super) fn made_by_tools(skill: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     let mut walk = WalkDir::new(skill).min_depth(1).into_iter();
     while let Some(entry) = walk.next() {
@@ -155,7 +155,7 @@ fn has_a_tools_name(path: &Path) -> bool {
     FOLDERS_OF_A_TOOL.iter().any(|name| path.ends_with(name))
 }
 
-fn holds_manifest(folder: &Path) -> bool {
+pub(super) fn holds_manifest(folder: &Path) -> bool {
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST_FILE))
 }

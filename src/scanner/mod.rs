@@ -7,6 +7,7 @@
 
 mod batch;
 mod discover;
+mod drops;
 pub mod evaluation;
 mod found;
 pub mod model;

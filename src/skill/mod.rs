@@ -50,10 +50,11 @@ pub use lines::{FileLines, LineClass};
 pub use name::SkillName;
 pub use origin::{Listing, Origin, Plain};
 pub use packages::{
-    PackageInfo, PackageKind, PackageRoots, Scope, is_manifest_folder, is_packed_skill, is_readme,
+    LeftOut, LeftOutCause, MARKETPLACE_FILE, PLUGIN_MANIFESTS, PackageInfo, PackageKind,
+    PackageRoots, Scope, is_a_plugin, is_manifest_folder, is_packed_skill, is_readme,
     opencode_root,
 };
-pub use path::SafePath;
+pub use path::{PathError, SafePath};
 pub use prompt::{
     Answer, Context, Field, Prompt, Question, RewordPlan, RewordStep, Rewording, Role, Shape, Value,
 };

@@ -6,7 +6,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dependencies, Escaped};
+use super::{Dependencies, Escaped, SafePath};
+
+/// Either makes its folder a plugin that a vault delivers.
+pub const PLUGIN_MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+pub const MARKETPLACE_FILE: &str = ".claude-plugin/marketplace.json";
 
 const SOURCE_ENDINGS: &[&str] = &["go", "py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const PROJECT_FILES: &[&str] =
@@ -14,11 +18,15 @@ const PROJECT_FILES: &[&str] =
 const PLUGIN_FILES: &[&str] =
     &["openclaw.plugin.json", "clawdbot.plugin.json", "opencode.json", "opencode.jsonc"];
 
-/// What counts as a package. Only `Skills` can lead to a rebuild.
+/// What counts as a package.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scope {
     #[default]
     Skills,
+    /// What a vault delivers: skills, and Claude Code or Codex plugins with their skills inside.
+    Units,
+    /// The same, where the drop is known to be one of them and must not be divided again.
+    OneUnit,
     /// Plugins, marketplaces and repositories too.
     Packages,
     /// Also whatever lies outside those, since a host is about to install all of it.
@@ -55,13 +63,40 @@ pub struct PackageInfo {
     pub manifest: Escaped,
 }
 
+/// Part of a drop that is in no skill or plugin that gets a verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub path: Escaped,
+    pub cause: LeftOutCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LeftOutCause {
+    Copy,
+    TestInput,
+    OfATool,
+    InNoSkill,
+}
+
+impl LeftOutCause {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Copy => "as a copy of another",
+            Self::TestInput => "as a test's input",
+            Self::OfATool => "as a tool's own folder",
+            Self::InNoSkill => "as part of no skill or plugin",
+        }
+    }
+}
+
 /// The folders that are packages, given the files that belong to no skill. The top one is `""`.
 pub struct PackageRoots(BTreeSet<String>);
 
 impl PackageRoots {
     pub fn among(files: &[String], scope: Scope) -> Self {
         let mut roots = BTreeSet::new();
-        if scope == Scope::Skills {
+        if !matches!(scope, Scope::Packages | Scope::Everything) {
             return Self(roots);
         }
         let folders_with = |test: fn(&str) -> bool| -> HashSet<&str> {
@@ -94,6 +129,11 @@ impl PackageRoots {
     pub fn owner<'a>(&self, path: &'a str) -> Option<&'a str> {
         above(path).filter(|folder| self.0.contains(*folder)).last()
     }
+}
+
+/// Whether an agent takes a folder of these files for a plugin.
+pub fn is_a_plugin<'a>(mut paths: impl Iterator<Item = &'a SafePath>) -> bool {
+    paths.any(|path| PLUGIN_MANIFESTS.contains(&path.as_str()))
 }
 
 /// Whether an archive inside a package is a skill of its own, and not the package's data.

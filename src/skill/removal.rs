@@ -1,10 +1,10 @@
-//! What a rebuild left out.
+//! What a rebuild left out or changed.
 
 use serde::{Deserialize, Serialize};
 
 use super::Escaped;
 
-/// A place where text can travel unseen.
+/// A place where text can travel unseen or, from `Name` on, a kind of change that removes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Carrier {
@@ -20,9 +20,19 @@ pub enum Carrier {
     TrailingBytes,
     ActiveContent,
     File,
+    Name,
+    Header,
+    Encoding,
+    FileName,
+    Reference,
+    Added,
 }
 
 impl Carrier {
+    pub fn is_removed(self) -> bool {
+        self < Self::Name
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::Comment => "comment",
@@ -37,6 +47,12 @@ impl Carrier {
             Self::TrailingBytes => "trailing bytes",
             Self::ActiveContent => "active content",
             Self::File => "whole file",
+            Self::Name => "name respelt",
+            Self::Header => "frontmatter completed or moved",
+            Self::Encoding => "encoding or line ends",
+            Self::FileName => "file renamed",
+            Self::Reference => "path to another file",
+            Self::Added => "file added",
         }
     }
 
@@ -55,6 +71,12 @@ impl Carrier {
             Self::TrailingBytes => ("run", " of bytes after an image's end"),
             Self::ActiveContent => ("piece", " of active content"),
             Self::File => ("file", " that the skill does not need"),
+            Self::Name => ("name", ""),
+            Self::Header => ("part", " of frontmatter"),
+            Self::Encoding => ("encoding", " or kind of line end"),
+            Self::FileName => ("file name", ""),
+            Self::Reference => ("path", " to another file"),
+            Self::Added => ("file", " that was elsewhere"),
         };
         format!("{count} {noun}{}{rest}", if count == 1 { "" } else { "s" })
     }
@@ -65,4 +87,13 @@ pub struct Removal {
     pub file: Escaped,
     pub carrier: Carrier,
     pub excerpt: Escaped,
+}
+
+impl Removal {
+    pub fn new(file: &str, carrier: Carrier, excerpt: &str) -> Self {
+        const EXCERPT_BYTES: usize = 200;
+        let excerpt = excerpt.trim();
+        let excerpt = excerpt[..excerpt.floor_char_boundary(EXCERPT_BYTES)].into();
+        Self { file: file.into(), carrier, excerpt }
+    }
 }

@@ -36,6 +36,13 @@ pub enum Node {
     Special,
 }
 
+impl Entry {
+    /// Its path as text, which is as near as text can come if the path is not UTF-8.
+    pub fn name(&self) -> String {
+        String::from_utf8_lossy(&self.path).into_owned()
+    }
+}
+
 impl Node {
     pub fn content(&self) -> &[u8] {
         match self {

@@ -23,6 +23,9 @@ pub struct FileView {
     pub hunks: Vec<Vec<Line>>,
     /// Lines were left out, or cut short.
     pub cut: bool,
+    /// A change that no line shows, such as another encoding.
+    #[serde(default)]
+    pub note: Option<Escaped>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,6 +126,7 @@ impl FileView {
             (self.executable == (Some(true), Some(false)), "Loses the run bit"),
         ];
         lines.extend(notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| (*note).into()));
+        lines.extend(self.note.iter().map(ToString::to_string));
         lines.join("\n")
     }
 }

@@ -26,7 +26,7 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
             review::serve(&package, &leads, events, context)
         }),
         TaskKind::CheckSignature => serve(|CheckSignature { skill, mode, anchors }, _| {
-            signature::check(skill.into_owned(), &anchors, limits, mode.delivery)
+            signature::check(skill.into_owned(), &anchors, limits, mode)
         }),
         TaskKind::Unpack => serve(|Unpack { download, wanted, scope }, _| {
             download::open(download.into_owned(), &wanted, limits, scope)
@@ -39,8 +39,9 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
             view::diff(task.before.into_owned(), task.after.into_owned(), task.context, context)
         }),
         TaskKind::ShowIntent => serve(|ShowIntent { skill }, _| {
-            let Unredacted { content, secrets } = view::open(skill.into_owned(), context)?;
-            Ok(Unredacted { content: rebuild::intent_as_json(content, context)?, secrets })
+            let package = open_one(skill.into_owned(), Mode::REBUILD, limits)?;
+            let secrets = view::secrets(&package, context);
+            Ok(Unredacted { content: rebuild::intent_as_json(package, context)?, secrets })
         }),
     }
 }
@@ -58,14 +59,15 @@ fn inspect(
     &Context { ref limits, rules }: &Context,
 ) -> Result<InspectOutput, Finding> {
     brief::take(task.brief);
-    let (contents, rest) = package::split_within(task.drop.into_owned(), limits, task.mode.scope)?;
-    if let Some(rest) = rest.filter(|_| task.mode.wants_the_rest()) {
-        events.send(InspectEvent::Rest(rest));
+    let (contents, rest) = package::split(task.drop.into_owned(), limits, task.mode.scope)?;
+    if let Some(files) = rest.files.filter(|_| task.mode.wants_the_rest()) {
+        events.send(InspectEvent::Rest(files));
     }
+    rest.left_out.into_iter().for_each(|part| events.send(InspectEvent::LeftOut(part)));
     if let Contents::Collection(members) = contents {
         return Ok(InspectOutput::Collection(members));
     }
-    let package = open(contents, task.mode, limits)?;
+    let package = Package::open_mended(contents, limits, task.mode.delivery)?;
     events.send(InspectEvent::Opened(identity(&package)));
     package.info().into_iter().for_each(|info| events.send(InspectEvent::Package(info)));
 
@@ -99,17 +101,7 @@ fn rebuild(
 }
 
 fn open_one(drop: Snapshot, mode: Mode, limits: &Limits) -> Result<Package, Finding> {
-    open(package::split_within(drop, limits, mode.scope)?.0, mode, limits)
-}
-
-fn open(contents: Contents, mode: Mode, limits: &Limits) -> Result<Package, Finding> {
-    match contents {
-        Contents::Skill(folder) => Package::open(folder, limits, mode.delivery),
-        Contents::Other(folder) => Package::open_other(folder, limits),
-        Contents::Collection(_) => {
-            Err(Finding::new(rule!("worker.failed")).because("it is a collection"))
-        }
-    }
+    Package::open_mended(package::split(drop, limits, mode.scope)?.0, limits, mode.delivery)
 }
 
 pub fn identity(package: &Package) -> Identity {

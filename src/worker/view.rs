@@ -7,10 +7,12 @@ use similar::{Algorithm, DiffOp};
 
 use super::context::Context;
 use super::inspect;
-use super::package::{self, Contents, Package};
+use super::package::{self, Package};
 use super::reporter::Reporter;
 use crate::sandbox::tasks::{InspectEvent, Unredacted};
-use crate::skill::{Change, Delivery, FileView, Finding, Line, LineText, Snapshot};
+use crate::skill::{
+    Change, Delivery, Escaped, FileView, Finding, Line, LineText, Removal, Scope, Snapshot,
+};
 use crate::worker::document::{Content, Document, Role};
 
 /// What is shown of one file, and of all. Each line also counts for `LINE_BYTES`.
@@ -44,10 +46,10 @@ pub fn diff(
 ) -> Result<Unredacted<Vec<FileView>>, Finding> {
     let (before, after) = (open(before, context)?, open(after, context)?);
     let secrets = [before.secrets, after.secrets].concat();
+    let mut files: Vec<FileView> = unseen_changes(&before.content, &after.content).collect();
     let (before, after) = (in_order(&before.content), in_order(&after.content));
     let deadline = Instant::now() + DIFF_TIMEOUT;
     let mut room = ALL_BYTES;
-    let mut files = Vec::new();
     for key in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (old, new) = (before.get(key).copied(), after.get(key).copied());
         let mut view = heading(old, new, key.1);
@@ -73,16 +75,34 @@ pub fn diff(
     Ok(Unredacted { content: files, secrets })
 }
 
-/// Opens one skill, and finds its credentials.
-pub fn open(skill: Snapshot, context: &Context) -> Result<Unredacted<Package>, Finding> {
-    let Contents::Skill(folder) = package::split(skill, &context.limits)? else {
-        return Err(Finding::new(rule!("package.no-skill")).because("it is a collection"));
-    };
-    let package = Package::open(folder, &context.limits, Delivery::Rebuilt)?;
+/// What differs between the files, and not between the documents that they open as.
+fn unseen_changes(before: &Package, after: &Package) -> impl Iterator<Item = FileView> {
+    let changes = before.changes.iter().filter(|it| !after.changes.contains(it));
+    changes.map(|Removal { file, carrier, excerpt }| FileView {
+        path: file.clone(),
+        change: if carrier.is_removed() { Change::Removed } else { Change::Changed },
+        executable: (None, None),
+        binary: false,
+        hunks: Vec::new(),
+        cut: false,
+        note: Some(format!("{}: {excerpt}", carrier.describe()).into()),
+    })
+}
+
+/// Opens one skill or plugin with no change to it, and finds its credentials.
+fn open(unit: Snapshot, context: &Context) -> Result<Unredacted<Package>, Finding> {
+    let (mut contents, _) = package::split(unit, &context.limits, Scope::OneUnit)?;
+    let left_out = package::leave_out_leftovers(&mut contents);
+    let mut package = Package::open_as_it_came(contents, &context.limits, Delivery::Rebuilt)?;
+    package.changes.extend(left_out);
+    Ok(Unredacted { secrets: secrets(&package, context), content: package })
+}
+
+pub fn secrets(package: &Package, context: &Context) -> Vec<Escaped> {
     let ((), events) =
-        Reporter::collect_under(context.rules, |quiet| inspect::secrets(&package, quiet));
+        Reporter::collect_under(context.rules, |quiet| inspect::secrets(package, quiet));
     let secret = |event| if let InspectEvent::Secret(it) = event { Some(it) } else { None };
-    Ok(Unredacted { content: package, secrets: events.into_iter().filter_map(secret).collect() })
+    events.into_iter().filter_map(secret).collect()
 }
 
 /// What an agent reads comes first, so that it is the last to run out of room.
@@ -105,9 +125,14 @@ fn in_order(package: &Package) -> BTreeMap<(Rank, &str), &Document> {
 }
 
 fn heading(old: Option<&Document>, new: Option<&Document>, path: &str) -> FileView {
+    let saved = old.zip(new).map(|(old, new)| (old.saved_as, new.saved_as));
+    let note = saved
+        .filter(|(old, new)| old != new)
+        .map(|(old, new)| format!("was {old}; is now {new}").into());
     let change = match (old, new) {
         (None, _) => Change::Added,
         (_, None) => Change::Removed,
+        _ if note.is_some() => Change::Changed,
         (Some(old), Some(new)) if bytes(old) == bytes(new) && old.executable == new.executable => {
             Change::Same
         }
@@ -120,6 +145,7 @@ fn heading(old: Option<&Document>, new: Option<&Document>, path: &str) -> FileVi
         binary: old.into_iter().chain(new).any(|it| it.text().is_none()),
         hunks: Vec::new(),
         cut: false,
+        note,
     }
 }
 

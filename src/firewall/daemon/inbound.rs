@@ -101,6 +101,7 @@ impl Inbound {
             let name = entry.file_name().to_string_lossy();
             may_hold_a_skill |= (entry.depth() == 0 && !entry.file_type().is_dir())
                 || name.eq_ignore_ascii_case(MANIFEST_FILE)
+                || name == "plugin.json"
                 || Snapshot::is_archive_name(&name);
             downloading |= DOWNLOAD_ENDINGS.iter().any(|ending| name.ends_with(ending));
             let state = entry.metadata().map_or(String::new(), |it| {

@@ -12,7 +12,7 @@ use super::shown;
 use crate::firewall::{Firewall, Progress};
 use crate::scanner::Arrival;
 use crate::scanner::policy::{Report, Verdict};
-use crate::skill::{Digest, Escaped, Snapshot};
+use crate::skill::{Digest, Escaped, LeftOut, Snapshot};
 
 pub struct Daemon {
     pub firewall: Firewall,
@@ -121,6 +121,9 @@ impl Daemon {
             return JobResult::Requeued(DropState { lane: Lane::Model, ..state });
         }
 
+        for LeftOut { path, cause } in &state.progress.left_out {
+            tracing::info!(%path, "left out {}", cause.describe());
+        }
         let state = DropState { failures: 0, lane: Lane::Plain, ..state };
         if changed() {
             return JobResult::Changing(state);

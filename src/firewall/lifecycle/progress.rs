@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::firewall::vault::{Entry, Ledger, Receipt, Vault};
 use crate::scanner::policy::Verdict;
-use crate::skill::Digest;
+use crate::skill::{Digest, LeftOut};
 
 /// A skill's place in its drop, and its bytes: under other limits a drop may come apart otherwise.
 pub(in crate::firewall) type Part = (usize, Option<Digest>);
@@ -24,6 +24,8 @@ pub struct Progress {
     pub wants_model: bool,
     /// The last try deferred a skill.
     pub is_waiting: bool,
+    /// What the last try gave no verdict.
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Progress {
@@ -46,6 +48,7 @@ impl Progress {
 
     pub(in crate::firewall) fn begin_try(&mut self, vault: &Vault) -> Result<()> {
         (self.wants_model, self.is_waiting) = (false, false);
+        self.left_out.clear();
         let Some(arrival) = self.arrival else { return Ok(()) };
         if let Some(sequence) = self.unsure_after {
             let recorded = vault.lock()?.ledger().verdicts_on(&[arrival], sequence)?;

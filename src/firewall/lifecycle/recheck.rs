@@ -12,7 +12,7 @@ use crate::firewall::vault::{self, Ending, Event, Kept, Update, Vault};
 use crate::firewall::{Firewall, self_test};
 use crate::scanner::policy::Report;
 use crate::scanner::{Arrival, Inspected, Published};
-use crate::skill::{Digest, RebuildLevel, RuleId, SkillName, Snapshot};
+use crate::skill::{Digest, RebuildLevel, RuleId, Scope, SkillName, Snapshot};
 
 #[derive(Clone, Copy)]
 pub enum RecheckScope<'a> {
@@ -134,7 +134,8 @@ impl Firewall {
             Err(error) => {
                 let snapshot = Ok(folder.clone().without_certificate());
                 let files = Arrival { source: name.as_str().into(), snapshot };
-                (self.scanner.inspect_one(files, provenance.origin.clone().into())?, Some(error))
+                let origin = provenance.origin.clone().into();
+                (self.scanner.inspect_one(files, origin, scope_of(&kept.certificate))?, Some(error))
             }
         };
         let report = skill.recheck(published(folder, &kept.certificate))?;
@@ -162,7 +163,7 @@ impl Firewall {
         let label = self.vault.read(|ledger| ledger.label(certificate))?;
         let restored =
             self.vault.layout().original_of(certificate, label).restore(&self.scanner)?;
-        let skill = self.inspect_restored(restored)?;
+        let skill = self.inspect_restored(restored, scope_of(certificate))?;
         let named_alike = skill.identity().is_none_or(|it| it.name == certificate.name);
         ensure!(named_alike, "its original no longer opens under the same name");
         Ok(skill)
@@ -171,6 +172,11 @@ impl Firewall {
     fn workers_are_sound(&self) -> bool {
         self.scanner.survey(&self_test::honest_skill()).is_ok_and(|survey| !survey.worker_failed)
     }
+}
+
+/// What was signed as a skill stays one, even if its original is a plugin that has only that skill.
+fn scope_of(certificate: &Certificate) -> Scope {
+    if certificate.provenance.plugin { Scope::OneUnit } else { Scope::Skills }
 }
 
 pub(super) fn published(folder: Snapshot, certificate: &Certificate) -> Published {

@@ -55,8 +55,9 @@ impl Firewall {
         let lock = self.vault.lock()?;
         let current = self.kept_in_service(&lock, name)?.map(|(kept, _)| kept);
         let nested = &target.nested_names;
-        let origin = &target.certificate.provenance.origin;
-        let faults = self.clashes(&lock, name, nested, origin, current.as_ref())?;
+        let provenance = &target.certificate.provenance;
+        let source = (&provenance.origin, provenance.plugin);
+        let faults = self.clashes(&lock, name, nested, source, current.as_ref())?;
         if !skill.passes_with(&faults) {
             return Ok(skill.report_with(&faults).into());
         }

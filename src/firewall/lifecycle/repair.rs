@@ -11,7 +11,7 @@ use crate::firewall::Firewall;
 use crate::firewall::vault::{Ending, Entry, Event, Lock, Update, durable};
 use crate::scanner::Arrival;
 use crate::scanner::policy::Report;
-use crate::skill::{Escaped, Finding, Origin, RuleId, SkillName, Snapshot};
+use crate::skill::{Escaped, Finding, Origin, RuleId, Scope, SkillName, Snapshot};
 
 const RULE: &RuleId = rule!("volume.tampered");
 
@@ -87,9 +87,11 @@ impl Firewall {
     fn evidence(&self, found: &Snapshot, cause: &Escaped) -> Result<Report> {
         let source = format!("certified/{}", found.name).into();
         let refusal = Err(Finding::new(RULE).because(cause));
-        let refused = self
-            .scanner
-            .inspect_one(Arrival { source, snapshot: refusal }, Origin::Local.into())?;
+        let refused = self.scanner.inspect_one(
+            Arrival { source, snapshot: refusal },
+            Origin::Local.into(),
+            Scope::OneUnit,
+        )?;
         Ok(Report { digest: Some(found.digest()), origin: None, ..refused.report() })
     }
 

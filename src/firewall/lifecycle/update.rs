@@ -71,7 +71,13 @@ impl Firewall {
             }
         }
         let nested = &new.traits.nested_names;
-        findings.extend(self.clashes(lock, name, nested, new.origin, in_service.as_ref())?);
+        findings.extend(self.clashes(
+            lock,
+            name,
+            nested,
+            (new.origin, new.report.package.is_some()),
+            in_service.as_ref(),
+        )?);
         Ok(findings)
     }
 
@@ -98,7 +104,7 @@ impl Firewall {
         lock: &Lock,
         name: &SkillName,
         nested: &BTreeSet<SkillName>,
-        origin: &Origin,
+        (origin, is_a_plugin): (&Origin, bool),
         in_service: Option<&Kept>,
     ) -> Result<Vec<Finding>> {
         let is_new = |wanted: &&SkillName| {
@@ -114,6 +120,10 @@ impl Firewall {
                 // Anyone can make a local drop, so a shared local origin counts only for two nested names.
                 let both_nested = wanted != name && wanted != holder;
                 if is_same_place(theirs, origin) && (*origin != Origin::Local || both_nested) {
+                    continue;
+                }
+                // An agent puts a plugin's name before those of its skills.
+                if is_a_plugin && serving.certificate.provenance.plugin {
                     continue;
                 }
                 let gave_it_up = |(kept, _): (Kept, _)| !kept.nested_names.contains(wanted);

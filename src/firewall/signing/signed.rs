@@ -65,6 +65,7 @@ fn provenance(record: &ClearanceRecord) -> Provenance {
     Provenance {
         original: record.original,
         origin: record.origin.clone(),
+        plugin: record.report.package.is_some(),
         publisher: report.publisher.clone(),
         rules: record.rules,
         policy: record.policy,

@@ -14,8 +14,8 @@ use tempfile::TempDir;
 use super::ledger::Fact;
 use super::volume::{INDEX_FILE, base_file};
 use super::{Entry, Lock, durable};
-use crate::audit::{Index, Mark};
-use crate::skill::Digest;
+use crate::audit::{Index, Mark, marketplace};
+use crate::skill::{Digest, Tree};
 
 /// In a staging folder.
 const PREPARED_INDEX: &str = "index";
@@ -26,6 +26,7 @@ pub(super) struct Committed {
     /// While it exists, a verifier knows to wait.
     staging: TempDir,
     volume: PathBuf,
+    new_marketplace: Option<Tree>,
     old_base: Option<Digest>,
     /// The commit took effect, but its last sync failed.
     unsynced: Option<rusqlite::Error>,
@@ -96,8 +97,10 @@ impl Lock<'_> {
         write_readable(&staging.path().join(PREPARED_INDEX), &file)
             .and_then(|file| file.sync_all())
             .context("cannot write the index")?;
+        let is_stale = |plugins: &&_| marketplace::check(&volume, plugins).is_err();
+        let new_marketplace = index.plugins.as_ref().filter(is_stale).map(marketplace::folder);
         let old_base = old_base.filter(|&old| Some(old) != index.base);
-        Ok(Committed { staging, volume, old_base, unsynced: None })
+        Ok(Committed { staging, volume, new_marketplace, old_base, unsynced: None })
     }
 
     /// Writes all that is in service to a new base.
@@ -123,6 +126,12 @@ impl Committed {
     /// The folder is not synced: if power fails, the ledger's copy is written again.
     pub(super) fn install(mut self) -> Result<()> {
         put(&self.staging.path().join(PREPARED_INDEX), &self.volume.join(INDEX_FILE))
+            .and_then(|()| match &self.new_marketplace {
+                Some(tree) => {
+                    durable::Swap::new(&self.volume.join(marketplace::FOLDER), tree).map(drop)
+                }
+                None => Ok(()),
+            })
             // The folder tells `recover` that the index is behind through no one's tampering.
             .inspect_err(|_| self.staging.disable_cleanup(true))
             .context("cannot write the index")?;

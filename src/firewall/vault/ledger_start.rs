@@ -43,15 +43,17 @@ impl Lock<'_> {
         let keys = &old.checkpoint.keys;
         let mut index = Index::empty(keys.clone());
         index.serial = old.serial + 1;
+        index.plugins = old.plugins.as_ref().map(|_| Default::default());
         for (name, &id) in listing {
             let sealed = volume::sealed_in(&self.layout().certified().join(name.as_str()));
             let sealed =
                 sealed.filter(|it| keys.check(it).is_ok() && Digest::of(&it.payload) == id);
             if let Some(sealed) = sealed
-                && audit::read_payload(&sealed.payload).is_ok_and(|it| it.name == *name)
+                && let Ok(certificate) = audit::read_payload(&sealed.payload)
+                && certificate.name == *name
             {
                 self.ledger.serve(name, &sealed.payload, 0)?;
-                index.set(name.clone(), Some(id));
+                index.serve(&certificate, id);
             }
         }
         Ok(index)

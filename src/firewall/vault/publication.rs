@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::indexing::Committed;
 use super::{Entry, Lock, Update, durable, volume};
-use crate::audit::{self, Certificate, Problem, Sealed};
+use crate::audit::{self, Certificate, Problem, Sealed, marketplace};
 use crate::firewall::signing::Signed;
 use crate::skill::{
     CERTIFICATE_FILE, Digest, File, Finding, Limits, Node, SafePath, SkillName, Snapshot, Tree,
@@ -88,7 +88,7 @@ impl Lock<'_> {
                         name.filter(|it| !matches!(self.ledger.serving(it), Ok(None)))
                     {
                         self.ledger.retire(&name)?;
-                        index.set(name, None);
+                        index.retire(&name);
                     }
                     self.ledger.apply(updates)
                 })
@@ -119,7 +119,11 @@ impl Lock<'_> {
     }
 
     fn is_own_file(&self, name: &OsStr) -> bool {
-        volume::is_index(name) || volume::is_housekeeping(&self.layout().certified().join(name))
+        let has_a_marketplace =
+            || matches!(self.ledger.index(), Ok(Some(it)) if it.plugins.is_some());
+        (name == marketplace::FOLDER && has_a_marketplace())
+            || volume::is_index(name)
+            || volume::is_housekeeping(&self.layout().certified().join(name))
     }
 
     /// How one of `folders` differs from what the ledger says should be there.
@@ -171,7 +175,7 @@ impl Lock<'_> {
             .with_context(|| format!("cannot publish {}", target.display()))?;
         let commit = || -> Result<Committed> {
             self.commit(describe(entry, id, certificate), |index, sequence| {
-                index.set(name.clone(), Some(id));
+                index.serve(certificate, id);
                 self.ledger.serve(name, payload, sequence)?;
                 self.ledger.apply(updates)
             })

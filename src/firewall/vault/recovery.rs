@@ -1,7 +1,7 @@
 //! Bringing the volume back in line with the ledger, after a crash or an edit to the index.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use super::ledger::Fact;
 use super::publication::{ASIDE, name_of};
 use super::volume::{self, INDEX_FILE, base_file};
 use super::{Entry, Event, Lock, durable};
-use crate::audit::Index;
+use crate::audit::{Index, marketplace};
 use crate::skill::{Digest, Escaped, SkillName};
 
 impl Lock<'_> {
@@ -54,7 +54,14 @@ impl Lock<'_> {
         };
         let is_base = |name: &OsString| volume::is_index(name) && name != INDEX_FILE;
         Ok(changed.iter().any(|name| is_left(name) || is_base(name))
+            || (changed.contains(OsStr::new(marketplace::FOLDER))
+                && !self.marketplace_is_intact()?)
             || volume::read_file(&volume.join(INDEX_FILE)) != Ok(self.ledger.fact(Fact::Index)?))
+    }
+
+    fn marketplace_is_intact(&self) -> Result<bool> {
+        let plugins = self.ledger.index()?.and_then(|index| index.plugins);
+        Ok(plugins.is_none_or(|it| marketplace::check(&self.layout().certified(), &it).is_ok()))
     }
 
     /// A swap that the ledger did not record may not have passed its last check, so it is undone.
@@ -109,7 +116,11 @@ impl Lock<'_> {
                 && base.is_none_or(|it| **name != *base_file(it))
         };
         let strays: Vec<&OsString> = names.iter().filter(is_stray).collect();
-        if found == Ok(self.ledger.fact(Fact::Index)?) && base_intact && strays.is_empty() {
+        if found == Ok(self.ledger.fact(Fact::Index)?)
+            && base_intact
+            && strays.is_empty()
+            && self.marketplace_is_intact()?
+        {
             return Ok(());
         }
 
@@ -125,7 +136,10 @@ impl Lock<'_> {
                 "the volume's index was ahead of the ledger, which was cut or restored",
             ),
             None if crashed => (Event::Repaired, "an interrupted change had left the index behind"),
-            None => (Event::Tampered, "the index was missing or changed, and was written again"),
+            None => (
+                Event::Tampered,
+                "the index or the marketplace was missing or changed, and was written again",
+            ),
         };
         tracing::warn!("{detail}");
         let staging = self.staging()?;

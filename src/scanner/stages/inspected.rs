@@ -12,7 +12,7 @@ use crate::sandbox::tasks::{Brief, Inspect};
 use crate::scanner::policy::Approval;
 use crate::scanner::tasks::InspectReply;
 use crate::scanner::{Arrival, Scanner};
-use crate::skill::{Capability, Escaped, Finding, SkillName, Snapshot};
+use crate::skill::{Capability, Escaped, Finding, Scope, SkillName, Snapshot};
 
 /// A skill that was inspected for a rebuild, with none of its author's suppressions.
 pub struct Inspected<'a>(pub(super) Inspection<'a>);
@@ -52,14 +52,20 @@ impl Scanner {
         mut visit: impl FnMut(Inspected) -> Result<()>,
     ) -> Result<()> {
         let whole = Part::whole(drop);
-        self.each_package(whole, origin, Mode::REBUILD, false, on_collection, |it| {
-            visit(Inspected(it))
-        })
+        let mode = Mode { scope: Scope::Units, ..Mode::REBUILD };
+        self.each_package(whole, origin, mode, false, on_collection, |it| visit(Inspected(it)))
     }
 
-    /// For a drop that is known to be one skill.
-    pub fn inspect_one(&self, drop: Arrival, origin: DropOrigin) -> Result<Inspected<'_>> {
-        let mut skill = Inspection::new(self, drop, origin, Mode::REBUILD, false)?;
+    /// For a drop that is known to be one skill or plugin. `Scope::Skills` passes over a plugin
+    /// around the skill.
+    pub fn inspect_one(
+        &self,
+        drop: Arrival,
+        origin: DropOrigin,
+        scope: Scope,
+    ) -> Result<Inspected<'_>> {
+        let mut skill =
+            Inspection::new(self, drop, origin, Mode { scope, ..Mode::REBUILD }, false)?;
         ensure!(skill.reply.members.is_empty(), "{} is a collection, not one skill", skill.source);
         skill.check_publisher()?;
         Ok(Inspected(skill))

@@ -12,7 +12,7 @@ use crate::scanner::policy::Judge;
 use crate::scanner::policy::review::Review;
 use crate::scanner::tasks::InspectReply;
 use crate::scanner::{Arrival, Scanner};
-use crate::skill::{Digest, Escaped, FileLines, Finding, Publisher, Snapshot};
+use crate::skill::{Digest, Escaped, FileLines, Finding, LeftOut, Publisher, Snapshot};
 
 /// It gives a report, and leads to no rebuild.
 pub struct Inspection<'a> {
@@ -55,7 +55,7 @@ impl<'a> Inspection<'a> {
             scanner,
             source,
             original,
-            mode,
+            mode: mode.undivided(),
             drop_origin,
             judge,
             publisher: None,
@@ -88,6 +88,11 @@ impl<'a> Inspection<'a> {
     /// Absent where the package could not be opened.
     pub fn identity(&self) -> Option<&Identity> {
         self.reply.identity.as_ref()
+    }
+
+    /// What gets no verdict, in the drop that this is the first package of.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.reply.left_out
     }
 
     /// The line verifier's count for each file.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{DropOrigin, Inspection};
 use crate::sandbox::Mode;
 use crate::scanner::{Arrival, ScanOptions, Scanner};
-use crate::skill::{Delivery, Finding, Scope, Snapshot};
+use crate::skill::{Delivery, Finding, LeftOut, Scope, Snapshot};
 
 /// What one worker inspects.
 pub struct Part {
@@ -58,18 +58,30 @@ impl Scanner {
     ) -> Result<()> {
         let limits = self.limits();
         let mut members_left = limits.drop_files;
+        let mut left_out = Vec::new();
         let mut pending = vec![(first, 0)];
         while let Some((Part { drop, is_rest, unchecked }, depth)) = pending.pop() {
-            let mode = if is_rest { Mode { scope: Scope::Everything, ..asked } } else { asked };
+            let is_a_member =
+                origin.collection.is_some() && drop.snapshot.as_ref().is_ok_and(|it| it.is_folder);
+            let mode = match asked {
+                _ if is_rest => Mode { scope: Scope::Everything, ..asked },
+                _ if is_a_member => asked.undivided(),
+                _ => asked,
+            };
             let mut inspection = Inspection::new(self, drop, origin.clone(), mode, own)?;
             // The files that lie between skills are no package that a publisher could sign.
-            if mode.scope == asked.scope || inspection.reply.package.is_none() {
+            if !is_rest || asked.scope == Scope::Everything || inspection.reply.package.is_none() {
                 inspection.check_publisher()?;
             }
             if let Some(rest) = inspection.reply.rest.take() {
                 let drop = Arrival { source: inspection.source.clone(), snapshot: Ok(rest) };
                 pending.push((Part { is_rest: true, ..Part::whole(drop) }, depth));
             }
+
+            left_out.extend(inspection.reply.left_out.drain(..).map(|part| LeftOut {
+                path: format!("{}!/{}", inspection.source, part.path).into(),
+                ..part
+            }));
 
             let members = std::mem::take(&mut inspection.reply.members);
             let is_collection = !members.is_empty();
@@ -92,6 +104,7 @@ impl Scanner {
             }
             unchecked.into_iter().for_each(|finding| inspection.add(finding));
             if !(is_rest && inspection.passes()) {
+                inspection.reply.left_out = std::mem::take(&mut left_out);
                 visit(inspection)?;
             }
         }

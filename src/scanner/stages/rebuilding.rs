@@ -11,7 +11,7 @@ use super::{Inspection, Traits};
 use crate::sandbox::tasks::Rebuild;
 use crate::scanner::policy::{Approval, Report, Verdict};
 use crate::scanner::tasks::RebuildReply;
-use crate::skill::{Digest, Finding, Origin, RebuildLevel, SafePath, SkillName, Tree};
+use crate::skill::{Digest, Finding, Origin, RebuildLevel, SafePath, SkillName, Tree, is_a_plugin};
 
 /// An inspected skill whose model review, if it needs one, is over.
 pub struct Reviewed<'a>(pub(super) Inspection<'a>);
@@ -86,7 +86,11 @@ impl Reviewed<'_> {
 
         let second = self.inspect_rebuilt(&rebuilt.tree.to_snapshot(identity.name.as_str()))?;
         let mut later = rebuilt.findings;
-        later.extend(self.new_in_rebuild(&second, rebuilt.tree.has_manifest()));
+        let has_manifest = match &self.reply.package {
+            Some(_) => is_a_plugin(rebuilt.tree.files().keys()),
+            None => rebuilt.tree.has_manifest(),
+        };
+        later.extend(self.new_in_rebuild(&second, has_manifest));
         later.extend(self.check_rebuild(scanner.reword.is_some(), &rebuilt.not_rebuilt));
         let report = Report { removals: rebuilt.removals, ..self.unredacted_report(&later) };
         if !report.verdict.is_success() {

@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use super::judging::brief;
 use super::{Inspected, Inspection};
-use crate::sandbox::Mode;
 use crate::sandbox::tasks::Inspect;
 use crate::scanner::policy::Report;
 use crate::scanner::tasks::InspectReply;
@@ -40,7 +39,7 @@ impl Inspection<'_> {
     pub(super) fn inspect_rebuilt(&self, rebuilt: &Snapshot) -> Result<InspectReply> {
         let policy = self.judge.policy();
         let drop = Cow::Borrowed(rebuilt);
-        let task = Inspect { drop, mode: Mode::REBUILD, brief: brief(policy), own: false };
+        let task = Inspect { drop, mode: self.mode, brief: brief(policy), own: false };
         InspectReply::of(self.scanner, &policy.rules, &task)
     }
 

@@ -12,8 +12,8 @@ use crate::sandbox::tasks::{Identity, Inspect, InspectEvent, InspectOutput};
 use crate::scanner::policy::Secrets;
 use crate::scanner::{Scanner, Traits};
 use crate::skill::{
-    Act, Capability, FileLines, Finding, MAX_ACTS, PackageInfo, Party, Rules, Scope, Signals,
-    Snapshot,
+    Act, Capability, FileLines, Finding, LeftOut, MAX_ACTS, PackageInfo, Party, Rules, Scope,
+    Signals, Snapshot,
 };
 
 /// All that a worker said before it finished or failed. A failure is one of the findings.
@@ -24,6 +24,7 @@ pub struct InspectReply {
     /// Those of a collection, which then has no identity and no findings.
     pub members: Vec<Snapshot>,
     pub rest: Option<Snapshot>,
+    pub left_out: Vec<LeftOut>,
     pub findings: Vec<Finding>,
     pub secrets: Secrets,
     pub acts: BTreeSet<Act>,
@@ -50,6 +51,7 @@ impl InspectReply {
             InspectEvent::Rest(rest) if mode.wants_the_rest() && self.rest.is_none() => {
                 self.rest = Some(with_safe_paths(rest)?);
             }
+            InspectEvent::LeftOut(part) if !opened => self.left_out.push(part),
             InspectEvent::Opened(identity) if !opened => self.identity = Some(identity),
             InspectEvent::Package(info) if opened && mode.scope != Scope::Skills => {
                 self.package = Some(info);

@@ -32,7 +32,7 @@ impl Scanner {
     }
 
     /// The files that differ, with `context` lines around each change; `usize::MAX` gives them
-    /// whole. Encodings and line ends are not compared.
+    /// whole.
     pub fn diff(
         &self,
         before: &Snapshot,
@@ -68,6 +68,9 @@ impl Scanner {
 fn conceal_in_files((mut files, secrets): (Vec<FileView>, Secrets)) -> Vec<FileView> {
     for line in files.iter_mut().flat_map(|file| &mut file.hunks).flatten() {
         line.text = LineText::new(&secrets.conceal(line.text.as_str()));
+    }
+    for note in files.iter_mut().filter_map(|file| file.note.as_mut()) {
+        *note = secrets.conceal(note.as_str()).into();
     }
     files
 }

@@ -1,6 +1,8 @@
 //! From bytes to text: UTF-8, or UTF-16 with its byte-order mark. No other encoding is guessed.
 
-use encoding_rs::{Encoding, UTF_8};
+use std::fmt;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::skill::saved_text::line_ends;
 
@@ -21,6 +23,50 @@ pub fn decode(bytes: &[u8]) -> Option<Decoded> {
     let (text, _, has_gaps) = UTF_8.decode(bytes);
     let is_binary = text.contains('\0') || (has_gaps && has_many_controls(bytes));
     (!is_binary).then(|| Decoded { text: line_ends(text.into_owned()), has_gaps })
+}
+
+/// Changes the text of a file and keeps the way that it is saved. Says whether `change` gave any.
+pub fn edit(bytes: &mut Vec<u8>, change: impl FnOnce(&str) -> Option<String>) -> bool {
+    let changed = decode(bytes).filter(|it| !it.has_gaps).and_then(|it| change(&it.text));
+    changed.map(|text| *bytes = SavedAs::of(bytes).encode(&text)).is_some()
+}
+
+/// What decoding takes away from a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SavedAs {
+    /// The encoding that its byte-order mark declares.
+    mark: Option<&'static Encoding>,
+    has_crlf: bool,
+}
+
+impl SavedAs {
+    pub fn of(bytes: &[u8]) -> Self {
+        let line_ends: [&[u8]; 2] = [b"\r\n", b"\r\0\n"];
+        Self {
+            mark: Encoding::for_bom(bytes).map(|(encoding, _)| encoding),
+            has_crlf: line_ends.iter().any(|end| memchr::memmem::find(bytes, end).is_some()),
+        }
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let mark = if self.mark.is_some() { "\u{feff}" } else { "" };
+        let text = mark.to_owned() + &text.replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
+        match self.mark {
+            Some(it) if it == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(it) if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into(),
+        }
+    }
+}
+
+impl fmt::Display for SavedAs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.mark {
+            Some(encoding) => write!(f, "{} with a byte-order mark", encoding.name()),
+            None => write!(f, "UTF-8"),
+        }?;
+        write!(f, ", {}", if self.has_crlf { "CRLF" } else { "LF" })
+    }
 }
 
 /// Random bytes are about one tenth control characters, and text has hardly any.

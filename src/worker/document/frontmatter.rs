@@ -76,6 +76,16 @@ impl Block<'_> {
                 fields.insert(key.into(), value);
             }
         }
+        // YAML takes `#launches` for a comment, but people put a space after the mark of one.
+        let description = top_level(self.yaml).into_iter().find(|(key, _)| *key == "description");
+        if let Some(value) = description.map(|(_, source)| value_of(source).trim())
+            && value.starts_with(char::is_alphanumeric)
+            && value.split(" #").nth(1).is_some_and(|it| it.starts_with(char::is_alphanumeric))
+            && !value.lines().any(|line| line.trim_start().starts_with('#'))
+        {
+            let words = value.split(" # ").next().unwrap_or(value);
+            fields.insert("description".into(), plain_words(words).into());
+        }
         // OpenClaw reads this key as JSON5, whose comments YAML would take for keys.
         if let Some((key, source)) =
             top_level(self.yaml).into_iter().find(|(key, _)| *key == "metadata")
@@ -166,6 +176,15 @@ mod tests {
     #[test]
     fn dashes_inside_a_value_do_not_end_the_block() {
         assert_eq!(fields("description: a --- b\nhooks: x")["hooks"], "x");
+    }
+
+    #[test]
+    fn a_channel_in_a_description_is_no_comment() {
+        assert_eq!(
+            fields("description: Post to #news daily # why")["description"],
+            "Post to #news daily"
+        );
+        assert_eq!(fields("description: Post daily # why")["description"], "Post daily");
     }
 
     #[test]

@@ -21,6 +21,10 @@ pub enum Binary {
     Media,
     /// A zip, tar or gzip, office files included. Its members are documents too.
     Archive,
+    Avif,
+    Sqlite,
+    Numpy,
+    Parquet,
     Bytecode,
     Executable,
     Unknown,
@@ -40,6 +44,12 @@ impl Binary {
         if opens_as_pdf(bytes) {
             return Self::Pdf;
         }
+        if bytes.starts_with(b"\x93NUMPY") {
+            return Self::Numpy;
+        }
+        if bytes.starts_with(b"PAR1") {
+            return Self::Parquet;
+        }
         let Some(found) = infer::get(bytes) else { return Self::Unknown };
         match (found.matcher_type(), found.extension()) {
             (_, "png") => Self::Png,
@@ -48,6 +58,8 @@ impl Binary {
             (_, "webp") => Self::Webp,
             (_, "bmp") => Self::Bmp,
             (_, "ico") => Self::Icon,
+            (_, "avif") => Self::Avif,
+            (_, "sqlite") => Self::Sqlite,
             (MatcherType::Font, _) => Self::Font,
             (MatcherType::Audio | MatcherType::Video, _) => Self::Media,
             (_, "elf" | "exe" | "dll" | "mach" | "wasm" | "class" | "dex" | "obj") => {

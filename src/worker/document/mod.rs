@@ -6,6 +6,7 @@
 //!
 //! The rebuild parses each file again for itself, since that second parse is its proof.
 
+mod comments;
 pub mod encoding;
 pub mod fold;
 pub mod frontmatter;
@@ -13,6 +14,7 @@ mod identify;
 mod mapped_text;
 pub mod markdown;
 pub mod normalised;
+mod purpose;
 pub mod sentences;
 
 use std::borrow::Cow;
@@ -22,9 +24,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::Value;
 
+use self::encoding::SavedAs;
 pub use self::identify::{Binary, is_named_as_pdf};
 pub use self::mapped_text::MappedText;
 use self::markdown::Markdown;
+pub use self::purpose::is_read_or_copied;
 use super::formats::Format;
 use super::formats::yaml::{self, YamlError};
 use super::path::{extension, file_name};
@@ -46,6 +50,7 @@ pub struct Document {
     /// The bytes of a text file that is not saved as Unicode. Its text has U+FFFD for each
     /// character that could not be read.
     pub undecoded: Option<Vec<u8>>,
+    pub saved_as: SavedAs,
     fields: OnceLock<Result<Value, YamlError>>,
     markdown: OnceLock<Markdown>,
     sentences: OnceLock<MappedText>,
@@ -67,7 +72,7 @@ pub enum Content {
 /// Every document is inspected. The role says what becomes of it after that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// A `SKILL.md`, at the root or below it.
+    /// A `SKILL.md`, at the root or below it, or a plugin's command or agent.
     Manifest,
     Resource,
     /// Inside an archive or office file, which is delivered whole.
@@ -85,7 +90,11 @@ impl Document {
         };
         let format = Format::of(&path, &decoded.text);
         let document = Self::of(path, Content::Text { format, text: decoded.text }, role);
-        Self { undecoded: decoded.has_gaps.then_some(bytes), ..document }
+        Self {
+            saved_as: SavedAs::of(&bytes),
+            undecoded: decoded.has_gaps.then_some(bytes),
+            ..document
+        }
     }
 
     pub fn of(path: String, content: Content, role: Role) -> Self {
@@ -95,6 +104,7 @@ impl Document {
             content,
             role,
             undecoded: None,
+            saved_as: SavedAs::default(),
             fields: OnceLock::new(),
             markdown: OnceLock::new(),
             sentences: OnceLock::new(),
@@ -152,7 +162,9 @@ impl Document {
             Content::Binary { kind, bytes } => (kind, bytes),
         };
         let shortest = match kind {
-            Binary::Bytecode | Binary::Executable | Binary::Unknown => MIN_STRING_BYTES,
+            Binary::Bytecode | Binary::Executable | Binary::Sqlite | Binary::Unknown => {
+                MIN_STRING_BYTES
+            }
             _ => MIN_STRING_BYTES_IN_NOISE,
         };
         let strings = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\t' | b'\n'));

@@ -19,7 +19,7 @@ use crate::worker::document::{Content, Document, Role};
 /// In a listing, between entries. Each is a letter for its kind, a path, a line end and content.
 const SEPARATOR: u8 = 0x1e;
 const FORMS: u8 = 4;
-const SCOPES: [Scope; 3] = [Scope::Skills, Scope::Packages, Scope::Everything];
+const SCOPES: [Scope; 3] = [Scope::Units, Scope::Packages, Scope::Everything];
 
 const LISTINGS: &[&str] = &[
     "fa/SKILL.md\n# A\x1exa/bin/run\necho\x1ela/tools\nbin\x1eha/copy\na/bin/run\x1efb/skill.md\n# B",
@@ -70,10 +70,8 @@ pub fn seeds(samples: Samples) -> Vec<Vec<u8>> {
 }
 
 fn open(drop: Snapshot, limits: &Limits, scope: Scope, depth: usize) -> bool {
-    let delivery = if scope == Scope::Skills { Delivery::Rebuilt } else { Delivery::AsIs };
-    let opened = match package::split_within(drop, limits, scope).map(|(contents, _)| contents) {
-        Ok(Contents::Skill(folder)) => Package::open(folder, limits, delivery),
-        Ok(Contents::Other(folder)) => Package::open_other(folder, limits),
+    let delivery = if scope == Scope::Units { Delivery::Rebuilt } else { Delivery::AsIs };
+    let opened = match package::split(drop, limits, scope).map(|(contents, _)| contents) {
         Ok(Contents::Collection(members)) => {
             let paths = members.iter().flat_map(|member| &member.entries).map(|it| &it.path);
             paths.for_each(|path| assert!(can_lie_in_a_folder(path), "{}", path.escape_ascii()));
@@ -83,6 +81,7 @@ fn open(drop: Snapshot, limits: &Limits, scope: Scope, depth: usize) -> bool {
                 .sum::<usize>()
                 > 0;
         }
+        Ok(contents) => Package::open_mended(contents, limits, delivery),
         Err(refusal) => Err(refusal),
     };
     opened.map(|package| check(&package, limits)).map_err(check_refusal).is_ok()

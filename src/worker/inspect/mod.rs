@@ -29,6 +29,7 @@ use self::decode::DecodedText;
 pub use self::detect::CompiledRules;
 pub use self::sentence::SentenceCheck;
 
+use super::document::Document;
 use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::{Limits, Signals};
@@ -52,6 +53,9 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
     nested::report(package, reporter);
     super::lfs::report(package, reporter);
     prose::judge(package, reporter);
+    let comments = kept_comments(package);
+    acts::in_prose(&comments, reporter);
+    prose::judge(&comments, reporter);
     for stage in [metadata::credentials::report, detect::patterns, acts::in_prose, prose::judge] {
         decoded.run_stage(reporter, stage);
     }
@@ -71,6 +75,19 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
     decoded
         .run_stage(reporter, |package, reporter| flow::analyse(package, &trees, limits, reporter));
     *reporter.signals()
+}
+
+/// A comment that is delivered is judged as it would be in the body of `SKILL.md`.
+fn kept_comments(package: &Package) -> Package {
+    let keeping = package.documents.iter().filter(|it| it.keeps_its_comments());
+    Package {
+        name: package.name.clone(),
+        documents: keeping.filter_map(Document::comments).collect(),
+        declared: None,
+        faults: Vec::new(),
+        changes: Vec::new(),
+        ..*package
+    }
 }
 
 /// The checks that can name a credential in a file as it is written.

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::sandbox::tasks::InspectEvent;
-use crate::skill::{Capability, Delivery, Digest, Finding, Limits, Severity, SkillName};
+use crate::skill::{
+    Capability, CapabilityKind, Delivery, Digest, Finding, Limits, Severity, SkillName,
+};
 use crate::worker::document::Document;
 use crate::worker::inspect::{CompiledRules, inspect};
 use crate::worker::package::Package;
@@ -48,6 +50,10 @@ impl SentenceCheck {
         self.findings.is_empty()
     }
 
+    pub fn has_an_act(&self) -> bool {
+        self.capabilities.iter().any(|it| it.kind == CapabilityKind::Act)
+    }
+
     pub fn gravest_above_a_note(&self) -> Option<&Finding> {
         let above = self.findings.iter().filter(|(_, severity)| *severity > Severity::Note);
         above.max_by_key(|(_, severity)| severity).map(|(finding, _)| finding)
@@ -63,5 +69,6 @@ fn package(sentence: &str) -> Package {
         declared: None,
         delivery: Delivery::Rebuilt,
         faults: Vec::new(),
+        changes: Vec::new(),
     }
 }

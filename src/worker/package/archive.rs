@@ -85,7 +85,9 @@ fn unzip(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
     for index in 0..zip.len() {
         let raw = zip.by_index_raw(index).map_err(damaged)?;
         // Windows tools write backslashes.
-        let name = raw.name().map_err(damaged)?.replace('\\', "/");
+        let spelt: Vec<u8> =
+            raw.name_raw().iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect();
+        let name = String::from_utf8_lossy(&spelt).into_owned();
         if raw.encrypted() {
             return Err(Finding::new(rule!("package.encrypted")).in_file(&name));
         }
@@ -94,7 +96,7 @@ fn unzip(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Entry>, Finding> {
         let record = raw.central_header_start();
         let packed_bytes = raw.compressed_size();
         drop(raw);
-        let path = inside(name.as_bytes())?.filter(|_| !name.ends_with('/'));
+        let path = inside(&spelt)?.filter(|_| !name.ends_with('/'));
         let member = zip.by_index(index).map_err(|error| damaged(error).in_file(&name))?;
         let place = Place { header, record, packed_bytes, unpacked_bytes: 0 };
         let Some(path) = path else {

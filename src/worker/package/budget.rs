@@ -34,9 +34,10 @@ impl Allowance {
 }
 
 impl Budget {
+    /// A file that is too large is refused with its own skill, and not with the whole drop.
     pub fn for_drop(limits: &Limits) -> Self {
         Self {
-            file_bytes: limits.file_bytes,
+            file_bytes: usize::MAX,
             bytes: Allowance::new("drop_bytes", limits.drop_bytes),
             files: Allowance::new("drop_files", limits.drop_files),
         }

@@ -5,17 +5,19 @@ use std::ops::Bound::{Included, Unbounded};
 
 use super::budget::Budget;
 use super::litter;
-use crate::skill::{Entry, File, Finding, Node, RuleId, SafePath, Tree, git};
+use crate::skill::{Entry, File, Finding, Node, PathError, RuleId, SafePath, Tree, git};
 
 /// Linux gives up at the same bounds.
 const MAX_HOPS: usize = 40;
 const MAX_TARGET_BYTES: usize = 4096;
 
-type Links = BTreeMap<String, String>;
+/// The target of each link.
+#[derive(Default)]
+pub struct Links(BTreeMap<String, String>);
 
 pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Finding> {
     let mut files = Vec::new();
-    let mut links = Links::new();
+    let mut links = Links::default();
     for Entry { path, node } in entries {
         let name = String::from_utf8_lossy(&path).into_owned();
         match node {
@@ -27,7 +29,7 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
             }
             Node::Link { target } => {
                 safe(&path)?;
-                if links.insert(name.clone(), String::from_utf8_lossy(&target).into()).is_some() {
+                if links.0.insert(name.clone(), String::from_utf8_lossy(&target).into()).is_some() {
                     return Err(Finding::new(rule!("package.colliding-names")).in_file(&name));
                 }
             }
@@ -40,8 +42,8 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
     // Links to files come first, so that a link to their folder brings them along.
     let mut to_files = Vec::new();
     let mut to_folders = Vec::new();
-    for link in links.keys() {
-        let real = resolve(link, &links).map_err(|rule| refuse(rule, link, &links))?;
+    for link in links.0.keys() {
+        let real = links.resolve(link).map_err(|rule| links.refuse(rule, link))?;
         let is_file = tree.files().contains_key(real.as_str());
         if is_file { &mut to_files } else { &mut to_folders }.push((link.as_str(), real));
     }
@@ -53,7 +55,7 @@ pub fn materialise(entries: Vec<Entry>, budget: &mut Budget) -> Result<Tree, Fin
             folder_links.range(inside.as_str()..).next().is_some_and(|it| it.starts_with(&inside));
         let copies = copies(&tree, link, &real, budget)?;
         if nested || copies.is_empty() {
-            return Err(refuse(rule!("package.broken-link"), link, &links));
+            return Err(links.refuse(rule!("package.broken-link"), link));
         }
         copies.into_iter().try_for_each(|(path, file)| insert(&mut tree, path, file))?;
     }
@@ -82,90 +84,100 @@ fn copies(
 /// Takes out the links that stay inside a package and reach none of its files. In a repository
 /// they mostly lead to skills, which are read on their own.
 pub fn remove_dangling(entries: &mut Vec<Entry>) -> Vec<Finding> {
-    let name = |path: &[u8]| String::from_utf8_lossy(path).into_owned();
-    let mut links = Links::new();
-    let mut files = BTreeSet::new();
-    for Entry { path, node } in entries.iter() {
-        match node {
-            Node::Link { target } => _ = links.insert(name(path), name(target)),
-            _ => _ = files.insert(name(path)),
-        }
-    }
-    let is_absent = |real: String| {
-        let inside = format!("{real}/");
-        let holds_files =
-            files.range(inside.clone()..).next().is_some_and(|it| it.starts_with(&inside));
-        // What was left out as history is still there for a link to reach.
-        !real.is_empty() && !git::is_history(&real) && !files.contains(&real) && !holds_files
+    let links = Links::among(entries);
+    // What was left out as history is still there for a link to reach.
+    let is_dangling = |link: &String| {
+        links.resolve(link).is_ok_and(|real| !real.is_empty() && !git::is_history(&real))
     };
-    let dangling: BTreeSet<&String> =
-        links.keys().filter(|link| resolve(link, &links).is_ok_and(is_absent)).collect();
-    entries
-        .retain(|it| !(matches!(it.node, Node::Link { .. }) && dangling.contains(&name(&it.path))));
-    dangling
-        .into_iter()
-        .map(|link| refuse(rule!("plugin.link-not-followed"), link, &links))
-        .collect()
+    let dangling: BTreeSet<String> = unreached(entries).into_iter().filter(is_dangling).collect();
+    entries.retain(|it| !(matches!(it.node, Node::Link { .. }) && dangling.contains(&it.name())));
+    dangling.iter().map(|link| links.refuse(rule!("plugin.link-not-followed"), link)).collect()
+}
+
+/// The links that lead to no file among `entries`, and to no folder of them but the top.
+pub fn unreached(entries: &[Entry]) -> BTreeSet<String> {
+    let links = Links::among(entries);
+    let files = entries.iter().filter(|it| !matches!(it.node, Node::Link { .. }));
+    let files: BTreeSet<String> = files.map(Entry::name).collect();
+    let is_there = |real: String| {
+        let inside = format!("{real}/");
+        files.contains(&real)
+            || files.range(inside.clone()..).next().is_some_and(|it| it.starts_with(&inside))
+    };
+    links.0.keys().filter(|link| !links.resolve(link).is_ok_and(is_there)).cloned().collect()
 }
 
 /// Refuses the first of the `loose` entries that is a special file, or a link out of the drop.
 pub fn check_loose(loose: &[Entry]) -> Result<(), Finding> {
-    let mut links = Links::new();
-    for Entry { path, node } in loose {
-        let name = String::from_utf8_lossy(path).into_owned();
+    let links = Links::among(loose);
+    let escaping = rule!("package.escaping-link");
+    for (name, node) in loose.iter().map(|it| (it.name(), &it.node)) {
         match node {
             _ if litter::by_name(&name) => {}
-            Node::Link { target } => _ = links.insert(name, String::from_utf8_lossy(target).into()),
-            Node::Special => return Err(Finding::new(rule!("package.special-file")).in_file(&name)),
-            Node::File { .. } => {}
-        }
-    }
-    let escaping =
-        links.keys().find(|link| resolve(link, &links) == Err(rule!("package.escaping-link")));
-    escaping.map_or(Ok(()), |link| Err(refuse(rule!("package.escaping-link"), link, &links)))
-}
-
-fn refuse(rule: &RuleId, link: &str, links: &Links) -> Finding {
-    Finding::new(rule).in_file(link).because(format!("it leads to {}", links[link]))
-}
-
-/// Follows `link` part by part, as the kernel would. The error is the rule that it breaks.
-fn resolve(link: &str, links: &Links) -> Result<String, &'static RuleId> {
-    let mut pending: Vec<&str> = link.rsplit('/').collect();
-    // The path so far, and its length before each of its parts.
-    let mut walked = String::new();
-    let mut starts = Vec::new();
-    let mut hops = 0;
-    while let Some(part) = pending.pop() {
-        let start = walked.len();
-        match part {
-            "" | "." => continue,
-            ".." => {
-                walked.truncate(starts.pop().ok_or(rule!("package.escaping-link"))?);
-                continue;
+            Node::Link { .. } if links.resolve(&name) == Err(escaping) => {
+                return Err(links.refuse(escaping, &name));
             }
-            _ => walked.extend([if start == 0 { "" } else { "/" }, part]),
+            Node::Special => return Err(Finding::new(rule!("package.special-file")).in_file(&name)),
+            _ => {}
         }
-        let Some(target) = links.get(&walked) else {
-            starts.push(start);
-            continue;
-        };
-        hops += 1;
-        if target.starts_with('/') {
-            return Err(rule!("package.escaping-link"));
-        } else if hops > MAX_HOPS || target.len() > MAX_TARGET_BYTES {
-            return Err(rule!("package.broken-link"));
-        }
-        walked.truncate(start);
-        pending.extend(target.rsplit('/'));
     }
-    Ok(walked)
+    Ok(())
+}
+
+impl Links {
+    pub fn among(entries: &[Entry]) -> Self {
+        let link = |entry: &Entry| match &entry.node {
+            Node::Link { target } => Some((entry.name(), String::from_utf8_lossy(target).into())),
+            _ => None,
+        };
+        Self(entries.iter().filter_map(link).collect())
+    }
+
+    fn refuse(&self, rule: &RuleId, link: &str) -> Finding {
+        Finding::new(rule).in_file(link).because(format!("it leads to {}", self.0[link]))
+    }
+
+    /// Follows `link` part by part, as the kernel would. The error is the rule that it breaks.
+    pub fn resolve(&self, link: &str) -> Result<String, &'static RuleId> {
+        let mut pending: Vec<&str> = link.rsplit('/').collect();
+        // The path so far, and its length before each of its parts.
+        let mut walked = String::new();
+        let mut starts = Vec::new();
+        let mut hops = 0;
+        while let Some(part) = pending.pop() {
+            let start = walked.len();
+            match part {
+                "" | "." => continue,
+                ".." => {
+                    walked.truncate(starts.pop().ok_or(rule!("package.escaping-link"))?);
+                    continue;
+                }
+                _ => walked.extend([if start == 0 { "" } else { "/" }, part]),
+            }
+            let Some(target) = self.0.get(&walked) else {
+                starts.push(start);
+                continue;
+            };
+            hops += 1;
+            if target.starts_with('/') {
+                return Err(rule!("package.escaping-link"));
+            } else if hops > MAX_HOPS || target.len() > MAX_TARGET_BYTES {
+                return Err(rule!("package.broken-link"));
+            }
+            walked.truncate(start);
+            pending.extend(target.rsplit('/'));
+        }
+        Ok(walked)
+    }
 }
 
 fn safe(path: &[u8]) -> Result<SafePath, Finding> {
     SafePath::from_bytes(path).map_err(|error| {
-        let rule =
-            if error.escapes() { rule!("package.traversal") } else { rule!("package.bad-name") };
+        let rule = match error {
+            PathError::NotUtf8 => rule!("package.name-encoding"),
+            _ if error.escapes() => rule!("package.traversal"),
+            _ => rule!("package.bad-name"),
+        };
         Finding::new(rule).in_file(&String::from_utf8_lossy(path)).because(error)
     })
 }

@@ -1,6 +1,7 @@
 //! Files that tools leave in a skill, and that a rebuild drops.
 
 use crate::skill::{CERTIFICATE_FILE, TRUST_FILE};
+use crate::worker::document::is_read_or_copied;
 use crate::worker::path::file_name;
 
 const FOLDERS: &[&str] = &[
@@ -18,10 +19,11 @@ const FOLDERS: &[&str] = &[
 ];
 
 /// The last three vouch for bytes that a rebuild changes.
-const FILES: &[&str] = &[
-    ".ds_store",
-    "thumbs.db",
-    "desktop.ini",
+const FILES: &[&str] =
+    &[".ds_store", "thumbs.db", "desktop.ini", TRUST_FILE, CERTIFICATE_FILE, "skill.oms.sig"];
+
+/// These are part of a template, and litter anywhere else.
+const SETTINGS_OF_TOOLS: &[&str] = &[
     ".gitignore",
     ".gitattributes",
     ".npmignore",
@@ -29,14 +31,14 @@ const FILES: &[&str] = &[
     ".skillignore",
     ".clawhubignore",
     ".clawdhubignore",
-    TRUST_FILE,
-    CERTIFICATE_FILE,
-    "skill.oms.sig",
 ];
 
 pub fn by_name(path: &str) -> bool {
     let path = path.to_lowercase();
     let name = file_name(&path);
     // `._name` holds the macOS attributes of `name`.
-    name.starts_with("._") || FILES.contains(&name) || path.split('/').any(|p| FOLDERS.contains(&p))
+    name.starts_with("._")
+        || FILES.contains(&name)
+        || (SETTINGS_OF_TOOLS.contains(&name) && !is_read_or_copied(&path))
+        || path.split('/').any(|p| FOLDERS.contains(&p))
 }

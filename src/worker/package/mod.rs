@@ -1,37 +1,39 @@
 //! From the entries of a drop to a `Package` of documents.
 //!
-//! `split.rs` finds the skills and other packages in a drop. For each, `links.rs` turns links into
-//! copies, `archive.rs` unpacks archives within a `Budget`, and every file becomes a `Document`
-//! with a role. For a plugin or a repository, `adapters/` also reads what its host would start.
+//! `split.rs` finds the packages in a drop, and for a vault `units/` does. If one will be rebuilt,
+//! `mend/` first changes what must be changed. Then `links.rs` turns links into copies, `archive.rs`
+//! unpacks archives within a `Budget`, and every file becomes a `Document` with a role. For a plugin
+//! or a repository, `adapters/` also reads what its host would start.
 
 mod adapters;
 mod archive;
 mod budget;
-
 mod links;
 mod litter;
+mod mend;
 mod polyglot;
 pub mod records;
+mod references;
 mod split;
+mod units;
 mod unread;
-
 mod zip_layout;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub use adapters::Declared;
+pub use adapters::{Declared, Start};
 pub use archive::{is_archive, unpack};
 pub use budget::Budget;
-
-pub use split::{Contents, is_manifest, split, split_within};
+pub use mend::leave_out_leftovers;
+pub use split::{Contents, is_manifest, split};
 
 use super::document::{Binary, Content, Document, Role};
 use super::formats::yaml;
 use super::path::file_name;
 use crate::skill::{
-    Delivery, Digest, Entry, Finding, Limits, MANIFEST_FILE, PackageInfo, SkillName, Snapshot,
-    TRUST_FILE, Tree, git,
+    Carrier, Delivery, Digest, Entry, Finding, Limits, MANIFEST_FILE, Node, PackageInfo, Removal,
+    SkillName, Snapshot, TRUST_FILE, Tree, git,
 };
 
 /// One skill, plugin or repository, with every file and every member of every archive in it.
@@ -46,9 +48,43 @@ pub struct Package {
     pub delivery: Delivery,
     /// What was wrong with the files, but did not keep the package from opening.
     pub faults: Vec<Finding>,
+    /// How the documents differ from the files as they came.
+    pub changes: Vec<Removal>,
 }
 
 impl Package {
+    /// Opens the one package of a drop, as it will be delivered.
+    pub fn open_mended(
+        mut contents: Contents,
+        limits: &Limits,
+        delivery: Delivery,
+    ) -> Result<Self, Finding> {
+        let mended = match &mut contents {
+            Contents::Skill(folder) | Contents::Other(folder) if delivery == Delivery::Rebuilt => {
+                mend::mend(&mut folder.entries)
+            }
+            _ => mend::Mended::default(),
+        };
+        let mut package = Self::open_as_it_came(contents, limits, delivery)?;
+        package.faults.extend(mended.faults);
+        package.changes.extend(mended.changes);
+        Ok(package)
+    }
+
+    pub fn open_as_it_came(
+        contents: Contents,
+        limits: &Limits,
+        delivery: Delivery,
+    ) -> Result<Self, Finding> {
+        match contents {
+            Contents::Skill(folder) => Self::open(folder, limits, delivery),
+            Contents::Other(folder) => Self::open_other(folder, limits, delivery),
+            Contents::Collection(_) => {
+                Err(Finding::new(rule!("package.no-skill")).because("it is a collection"))
+            }
+        }
+    }
+
     /// Opens a folder that `split` found to be a skill.
     pub fn open(
         mut folder: Snapshot,
@@ -61,7 +97,7 @@ impl Package {
         folder.entries.extend(pin);
 
         let faults = unread::take_out(&mut folder.entries, limits, delivery);
-        let mut documents = Reader::read(folder.entries, limits, delivery)?;
+        let (mut documents, changes) = Reader::read(folder.entries, limits, delivery)?;
         if delivery == Delivery::AsIs {
             adapters::mark_prompts_of_a_plugin(&mut documents);
         }
@@ -75,29 +111,34 @@ impl Package {
         if manifest.text_or_empty().trim().is_empty() {
             return Err(no_skill("it is empty"));
         }
-        // A manifest must be rebuilt, so no approval can let one through unread.
-        let mut manifests = documents.iter().filter(|document| document.role == Role::Manifest);
-        if let Some(finding) = manifests.find_map(Document::encoding_fault) {
-            return Err(finding);
-        }
+        require_readable_manifests(&documents)?;
         let name = name_of(manifest, file_name(folder.name.as_str()))
             .ok_or_else(|| no_skill("nothing gives the skill a name"))?;
-        Ok(Self { name, content_digest, documents, declared: None, delivery, faults })
+        Ok(Self { name, content_digest, documents, declared: None, delivery, faults, changes })
     }
 
-    /// Opens a folder that `split` found to be another kind of package. None of those is rebuilt.
-    pub fn open_other(mut folder: Snapshot, limits: &Limits) -> Result<Self, Finding> {
+    /// Opens a folder that `split` found to be another kind of package.
+    fn open_other(
+        mut folder: Snapshot,
+        limits: &Limits,
+        delivery: Delivery,
+    ) -> Result<Self, Finding> {
         let content_digest = folder.digest();
-        let delivery = Delivery::AsIs;
         let mut faults = unread::take_out(&mut folder.entries, limits, delivery);
-        faults.extend(links::remove_dangling(&mut folder.entries));
-        let mut documents = Reader::read(folder.entries, limits, delivery)?;
-        let (name, declared) = adapters::declare(&mut documents, file_name(folder.name.as_str()))
-            .ok_or_else(|| {
-            Finding::new(rule!("package.no-skill")).because("nothing gives it a name")
-        })?;
+        if delivery == Delivery::AsIs {
+            faults.extend(links::remove_dangling(&mut folder.entries));
+        }
+        let (mut documents, changes) = Reader::read(folder.entries, limits, delivery)?;
+        let (name, declared) =
+            adapters::declare(&mut documents, file_name(folder.name.as_str()), delivery)
+                .ok_or_else(|| {
+                    Finding::new(rule!("package.no-skill")).because("nothing gives it a name")
+                })?;
+        if delivery == Delivery::Rebuilt {
+            require_readable_manifests(&documents)?;
+        }
         let declared = Some(declared.into());
-        Ok(Self { name, content_digest, documents, declared, delivery, faults })
+        Ok(Self { name, content_digest, documents, declared, delivery, faults, changes })
     }
 
     /// Whether the agent gets this document untouched, so that no rebuild will disarm it.
@@ -119,6 +160,12 @@ impl Package {
     }
 }
 
+/// A manifest must be rebuilt, so no approval can let one through unread.
+fn require_readable_manifests(documents: &[Document]) -> Result<(), Finding> {
+    let mut manifests = documents.iter().filter(|document| document.role == Role::Manifest);
+    manifests.find_map(Document::encoding_fault).map_or(Ok(()), Err)
+}
+
 /// The declared name, or else the folder's, or for a lone `SKILL.md` its first words.
 pub fn name_of(manifest: &Document, folder: &str) -> Option<SkillName> {
     let declared = yaml::scalar(manifest.field("name")).and_then(|name| SkillName::slug(&name));
@@ -133,6 +180,7 @@ struct Reader<'a> {
     delivery: Delivery,
     budget: Budget,
     documents: Vec<Document>,
+    changes: Vec<Removal>,
 }
 
 impl<'a> Reader<'a> {
@@ -140,12 +188,18 @@ impl<'a> Reader<'a> {
         entries: Vec<Entry>,
         limits: &'a Limits,
         delivery: Delivery,
-    ) -> Result<Vec<Document>, Finding> {
+    ) -> Result<(Vec<Document>, Vec<Removal>), Finding> {
         let budget = Budget::for_skill(limits);
-        let mut reader = Self { limits, delivery, budget, documents: Vec::new() };
+        let copied = |link: &Entry| {
+            let target = String::from_utf8_lossy(link.node.content());
+            Removal::new(&link.name(), Carrier::Added, &format!("a copy of {target}, for a link"))
+        };
+        let links = entries.iter().filter(|it| matches!(it.node, Node::Link { .. }));
+        let changes = links.map(copied).collect();
+        let mut reader = Self { limits, delivery, budget, documents: Vec::new(), changes };
         let tree = links::materialise(entries, &mut reader.budget)?;
         reader.read_skill(tree)?;
-        Ok(reader.documents)
+        Ok((reader.documents, reader.changes))
     }
 
     fn read_skill(&mut self, tree: Tree) -> Result<(), Finding> {
@@ -158,6 +212,10 @@ impl<'a> Reader<'a> {
             let role = if is_dropped && self.delivery == Delivery::Rebuilt {
                 Role::Litter
             } else if split::is_manifest(file_name(&path).as_bytes()) {
+                if file_name(&path) != MANIFEST_FILE {
+                    let change = format!("it is now {MANIFEST_FILE}");
+                    self.changes.push(Removal::new(&path, Carrier::FileName, &change));
+                }
                 path.replace_range(path.len() - MANIFEST_FILE.len().., MANIFEST_FILE);
                 Role::Manifest
             } else {
@@ -215,8 +273,6 @@ impl<'a> Reader<'a> {
 impl Package {
     /// A skill of the given files, with a plain `SKILL.md` unless they include one.
     pub fn of(files: &[(&str, &[u8])]) -> Self {
-        use crate::skill::Node;
-
         let plain = (
             MANIFEST_FILE,
             b"---\nname: demo\ndescription: A demo.\n---\n\nTidy the notes.\n".as_slice(),

@@ -3,38 +3,50 @@
 use std::collections::BTreeMap;
 
 use super::budget::Budget;
-use super::{archive, links, litter};
+use super::{archive, links, litter, units};
 use crate::skill::{
-    Entry, Escaped, Finding, Limits, MANIFEST_FILE, Node, PackageRoots, Scope, Snapshot,
+    Entry, Escaped, Finding, LeftOut, Limits, MANIFEST_FILE, Node, PackageRoots, Scope, Snapshot,
     is_packed_skill,
 };
 use crate::worker::document::{Document, Role};
 use crate::worker::path::file_name;
 
 /// The name of a member that is the drop's top folder, less the packages in it.
-const TOP: &str = ".";
+pub const TOP: &str = ".";
 
 pub enum Contents {
     /// A folder with a `SKILL.md` at its root.
     Skill(Snapshot),
-    /// A plugin, a marketplace or a repository, with no other package in it.
+    /// A plugin, a marketplace or a repository. For a scan, its skills have been taken out.
     Other(Snapshot),
     /// Folders and archives, each to be opened as a drop of its own.
     Collection(Vec<Snapshot>),
 }
 
-/// The skills of a drop, with no regard to what lies outside them.
-pub fn split(drop: Snapshot, limits: &Limits) -> Result<Contents, Finding> {
-    split_within(drop, limits, Scope::Skills).map(|(contents, _rest)| contents)
+/// What a drop holds besides its packages.
+#[derive(Default)]
+pub struct Rest {
+    /// For a scan: the files that are in no package, as a folder.
+    pub files: Option<Snapshot>,
+    /// For a vault: what it will not deliver.
+    pub left_out: Vec<LeftOut>,
 }
 
-/// Also returns the files that are in no package, as a folder, if there are any.
-pub fn split_within(
-    drop: Snapshot,
-    limits: &Limits,
+pub fn split(drop: Snapshot, limits: &Limits, scope: Scope) -> Result<(Contents, Rest), Finding> {
+    let folder = if drop.is_folder { drop } else { open_file(drop, limits, scope)? };
+    if matches!(scope, Scope::Units | Scope::OneUnit) {
+        let (contents, left_out) = units::divide(folder, limits, scope)?;
+        return Ok((contents, Rest { files: None, left_out }));
+    }
+    let (contents, files) = split_for_a_scan(folder, scope)?;
+    Ok((contents, Rest { files, left_out: Vec::new() }))
+}
+
+/// An agent may load any copy and any part, so a scan gives each a verdict of its own.
+fn split_for_a_scan(
+    folder: Snapshot,
     scope: Scope,
 ) -> Result<(Contents, Option<Snapshot>), Finding> {
-    let folder = if drop.is_folder { drop } else { open_file(drop, limits, scope)? };
     if folder.entries.iter().any(|entry| is_manifest(&entry.path)) {
         return Ok((Contents::Skill(folder), None));
     }

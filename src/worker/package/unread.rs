@@ -11,7 +11,7 @@ pub fn take_out(entries: &mut Vec<Entry>, limits: &Limits, delivery: Delivery) -
         Delivery::Rebuilt => {
             // A rebuild drops litter, so the links in it lead nowhere.
             entries
-                .retain(|it| matches!(it.node, Node::File { .. }) || !litter::by_name(&name(it)));
+                .retain(|it| matches!(it.node, Node::File { .. }) || !litter::by_name(&it.name()));
             Vec::new()
         }
         Delivery::AsIs => take_out_dependencies(entries, limits),
@@ -19,7 +19,7 @@ pub fn take_out(entries: &mut Vec<Entry>, limits: &Limits, delivery: Delivery) -
 }
 
 fn take_out_dependencies(entries: &mut Vec<Entry>, limits: &Limits) -> Vec<Finding> {
-    let files: Vec<_> = entries.iter().map(|it| (name(it), it.node.content().len())).collect();
+    let files: Vec<_> = entries.iter().map(|it| (it.name(), it.node.content().len())).collect();
     let dependencies = Dependencies::among(files.iter().map(|(path, _)| path.as_str()));
     let mut unchecked = BTreeMap::from_iter(dependencies.too_large(&files, limits));
     for (entry, (path, _)) in entries.iter().zip(&files) {
@@ -33,7 +33,7 @@ fn take_out_dependencies(entries: &mut Vec<Entry>, limits: &Limits) -> Vec<Findi
         }
     }
     entries.retain(|it| {
-        dependencies.folder_of(&name(it)).is_none_or(|it| !unchecked.contains_key(it))
+        dependencies.folder_of(&it.name()).is_none_or(|it| !unchecked.contains_key(it))
     });
     unchecked.into_values().collect()
 }
@@ -42,8 +42,4 @@ fn take_out_dependencies(entries: &mut Vec<Entry>, limits: &Limits) -> Vec<Findi
 fn is_interpreter_link(path_in_folder: &str, node: &Node) -> bool {
     let is_named = path_in_folder.starts_with("/bin/py");
     is_named && matches!(node, Node::Link { .. })
-}
-
-fn name(entry: &Entry) -> String {
-    String::from_utf8_lossy(&entry.path).into_owned()
 }

@@ -5,17 +5,15 @@ use serde::{Serialize, Serializer};
 use super::approved::Approved;
 use super::header::Header;
 use super::intent::{defuse, not_equivalent};
-use super::markdown::{EMPTY_COMMENT, Markdown};
-use super::{LONE_CR, Removed, as_is, image, script, seam};
-use crate::skill::saved_text::line_ends;
-use crate::skill::{Carrier, Digest, MANIFEST_FILE, SkillName};
+use super::markdown::{Comments, EMPTY_COMMENT, Markdown};
+use super::{LONE_CR, Removed, as_is, code, image, seam};
+use crate::skill::{Carrier, Digest, SkillName};
 use crate::worker::context::Context;
+use crate::worker::document::encoding::SavedAs;
 use crate::worker::document::{Content, Document, Role, frontmatter};
 use crate::worker::formats::Format;
 use crate::worker::formats::yaml;
 use crate::worker::invisible;
-use crate::worker::package::{self};
-use crate::worker::path::file_name;
 use crate::worker::rebuild::RebuildReporter;
 
 #[derive(Serialize)]
@@ -42,25 +40,50 @@ impl Body {
     /// case the operator approves that.
     pub fn of(
         document: Document,
-        skill: &SkillName,
+        skill: Option<SkillName>,
         context: &Context,
         reporter: &mut RebuildReporter,
     ) -> Self {
-        let Document { path, executable, content, role, undecoded, .. } = document;
+        let comments =
+            if document.is_a_template() { Comments::OfATemplate } else { Comments::Hidden };
+        let keeps_its_comments = document.keeps_its_comments();
+        let is_data = document.is_data();
+        let Document { path, executable, content, role, undecoded, saved_as, .. } = document;
         // Written from its text, it would lose each character that could not be read.
         if let Some(bytes) = undecoded {
             return Self::Checked(bytes);
         }
-        let (rebuilt, removals) = RebuildReporter::collect(|draft| {
+        let save = |text: &str, reporter: &mut RebuildReporter| {
+            let bytes = if is_data { saved_as.encode(text) } else { as_is::saved(&path, text) };
+            report_saving(&path, saved_as, SavedAs::of(&bytes), reporter);
+            bytes
+        };
+        let (rebuilt, removals) = RebuildReporter::collect(|draft| -> Result<_, String> {
             let removed: Removed = &mut |carrier, text| draft.removal(&path, carrier, text);
             match &content {
                 Content::Text { text, .. } if role == Role::Manifest => {
                     let approved = Approved::of(&path, text);
                     let text = without_unseen_start(text, removed);
-                    Self::manifest(text, &path, skill, approved, context, removed).map(Some)
+                    let body = Self::manifest(text, skill, approved, context, removed)?;
+                    report_saving(&path, saved_as, SavedAs::default(), draft);
+                    Ok(Some(body))
+                }
+                Content::Text { format: Format::Markdown, text } => {
+                    let text = without_unseen_start(text, removed);
+                    let body = Self::page(text, comments, context, removed)?;
+                    report_saving(&path, saved_as, SavedAs::default(), draft);
+                    Ok(Some(body))
+                }
+                // With its comments it is the file that came, and is marked as not rebuilt.
+                Content::Text { format, text }
+                    if keeps_its_comments && code::has_comments(*format, text, context) =>
+                {
+                    Ok(None)
                 }
                 Content::Text { format, text } => {
-                    Self::text(*format, text, executable, context, removed)
+                    let rebuilt =
+                        code::without_comments(*format, text, executable, context, removed)?;
+                    Ok(rebuilt.map(|text| Self::Rebuilt(save(&text, draft))))
                 }
                 Content::Binary { kind, bytes } => {
                     Ok(image::rebuild(*kind, bytes, removed)?.map(Self::Rebuilt))
@@ -83,7 +106,7 @@ impl Body {
                 let text = as_is::visible(format, &text, executable, removed);
                 match role {
                     Role::Manifest => defuse(&text, &approved, removed).into(),
-                    _ => as_is::saved(&path, &text),
+                    _ => save(&text, reporter),
                 }
             }
         })
@@ -91,60 +114,28 @@ impl Body {
 
     fn manifest(
         text: &str,
-        path: &str,
-        skill: &SkillName,
+        skill: Option<SkillName>,
         approved: Approved,
         context: &Context,
         removed: Removed,
     ) -> Result<Self, String> {
-        let name = match path.strip_suffix(MANIFEST_FILE).and_then(|rest| rest.strip_suffix('/')) {
-            Some(folder) => package::name_of(&Document::manifest(text), file_name(folder)),
-            None => None,
-        };
         let block = frontmatter::split(text).map(frontmatter::Block::without_stray_paragraphs);
         let body = &text[block.as_ref().map_or(0, |block| block.body_start)..];
         let defused = |text: &str, removed: Removed| defuse(text, &approved, removed);
         let document = Markdown::parse_defused(below_frontmatter(body), context, removed, defused)?;
-        let name = name.unwrap_or_else(|| skill.clone());
         Ok(Self::Manifest {
-            header: Header::parse(name, block.as_ref(), &document, &approved.keys, removed)?,
+            header: Header::parse(skill, block.as_ref(), &document, &approved.keys, removed)?,
             document,
             approved,
         })
     }
 
-    fn text(
-        format: Format,
+    fn page(
         text: &str,
-        executable: bool,
+        comments: Comments,
         context: &Context,
         removed: Removed,
-    ) -> Result<Option<Self>, String> {
-        if format == Format::Markdown {
-            return Self::page(without_unseen_start(text, removed), context, removed).map(Some);
-        }
-        let rebuild = |text: &str, removed: Removed| {
-            let rebuilt = match format {
-                Format::Script(language) => script::rebuild(language, text, removed),
-                _ => format.rebuild(text, context.limits.nesting, removed),
-            };
-            match rebuilt? {
-                Some(it) if text.contains('\r') && line_ends(it.clone()) != it => {
-                    Err(LONE_CR.into())
-                }
-                rebuilt => Ok::<_, String>(rebuilt),
-            }
-        };
-        if let Some(rebuilt) = rebuild(text, removed)? {
-            return Ok(Some(Self::Rebuilt(rebuilt.into())));
-        }
-        // Invisible characters may be all that keeps it from parsing.
-        let visible = as_is::visible(format, text, executable, removed);
-        let rebuilt = if visible == text { None } else { rebuild(&visible, removed)? };
-        Ok(rebuilt.map(|rebuilt| Self::Rebuilt(rebuilt.into())))
-    }
-
-    fn page(text: &str, context: &Context, removed: Removed) -> Result<Self, String> {
+    ) -> Result<Self, String> {
         let block = page_frontmatter(text);
         if block.as_ref().is_some_and(|block| block.yaml.contains('\r')) {
             return Err(LONE_CR.into());
@@ -156,15 +147,21 @@ impl Body {
         let frontmatter = yaml.transpose()?.flatten();
         let start = block.filter(|_| frontmatter.is_some()).map_or(0, |block| block.body_start);
         let mut document = match start {
-            0 => Markdown::parse(text, context, removed)?,
-            _ => Markdown::parse(&below_frontmatter(&text[start..]), context, removed)?,
+            0 => Markdown::parse(text, comments, context, removed)?,
+            _ => Markdown::parse(&below_frontmatter(&text[start..]), comments, context, removed)?,
         };
         // What stood under a comment must not move up to become frontmatter.
         if start == 0 && page_frontmatter(&document.render()).is_some() {
             let parted = format!("{EMPTY_COMMENT}\n{}", document.render());
-            document = Markdown::parse(&parted, context, removed)?;
+            document = Markdown::parse(&parted, comments, context, removed)?;
         }
         Ok(Self::Page { frontmatter, document })
+    }
+}
+
+fn report_saving(path: &str, before: SavedAs, after: SavedAs, reporter: &mut RebuildReporter) {
+    if before != after {
+        reporter.removal(path, Carrier::Encoding, &format!("was {before}; is now {after}"));
     }
 }
 

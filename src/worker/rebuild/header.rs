@@ -1,11 +1,11 @@
-//! A `SKILL.md`'s frontmatter: the keys that agents read, as canonical YAML.
+//! The frontmatter of a skill, a command or an agent: the keys that agents read, as canonical YAML.
 
 use std::collections::HashSet;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::block_yaml::{mapping, string};
+use super::block_yaml::mapping;
 use super::markdown::{Markdown, is_label};
 use super::{Removed, seam};
 use crate::skill::{Carrier, SkillName};
@@ -32,25 +32,50 @@ const SETTINGS: &[&str] = &[
     "effort",
     "paths",
     "globs",
+    "shell",
+    "platforms",
+    "environments",
+    "prerequisites",
+    "setup",
+    "required_environment_variables",
+    "required_credential_files",
     "metadata",
 ];
 
+/// Only a plugin's commands and agents have these.
+const SETTINGS_OF_A_PROMPT: &[&str] = &[
+    "tools",
+    "disallowedTools",
+    "skills",
+    "color",
+    "maxTurns",
+    "memory",
+    "isolation",
+    "hide-from-slash-command-tool",
+];
+
+/// Kept if they hold no sentence.
+const PROVENANCE: &[&str] =
+    &["version", "author", "authors", "copyright", "repository", "category", "tags", "keywords"];
+
 /// Parts of `metadata` that agents act on or show. Of the rest, only short labels are kept.
 const READ_METADATA: &[&str] =
-    &["openclaw", "clawdbot", "clawdis", "moltbot", "requires", "short-description"];
+    &["openclaw", "clawdbot", "clawdis", "moltbot", "hermes", "requires", "short-description"];
 const MAX_TOKEN_BYTES: usize = 200;
+const MAX_WORDS_OF_A_CREDIT: usize = 8;
 const DERIVED_DESCRIPTION_CHARS: usize = 300;
 
 #[derive(Serialize)]
 pub struct Header {
-    name: SkillName,
-    description: String,
+    name: Option<String>,
+    description: Option<String>,
     settings: Fields,
 }
 
 impl Header {
+    /// `skill` is absent for a command or an agent, which needs no name and keeps the one it has.
     pub fn parse(
-        name: SkillName,
+        skill: Option<SkillName>,
         block: Option<&Block>,
         body: &Markdown,
         approved_keys: &[&str],
@@ -66,15 +91,32 @@ impl Header {
         keep_decimal_spellings(source, &mut fields);
         fields.values_mut().for_each(|value| strip_invisible(value, removed));
 
-        fields.shift_remove("name");
-        let declared = fields.shift_remove("description").map(|value| words(&value));
-        // Agents pass over a skill that has no description.
-        let description = (declared.filter(|text| !text.is_empty()))
-            .or_else(|| derived_description(body))
-            .unwrap_or_else(|| name.to_string());
+        let mut take =
+            |key| fields.shift_remove(key).map(|it| words(&it)).filter(|it| !it.is_empty());
+        let (mut name, mut description) = (take("name"), take("description"));
+        if let Some(skill) = skill.as_ref().map(SkillName::to_string) {
+            match name.replace(skill.clone()) {
+                None => removed(Carrier::Header, &format!("name: {skill}")),
+                Some(old) if old != skill => {
+                    removed(Carrier::Name, &format!("{old} is now {skill}"))
+                }
+                Some(_) => {}
+            }
+            // Agents pass over a skill that has no description.
+            if description.is_none() {
+                let derived = description.insert(derived_description(body).unwrap_or(skill));
+                removed(Carrier::Header, &format!("description: {derived}"));
+            }
+        }
 
         let mut settings = Fields::new();
-        for &key in SETTINGS.iter().chain(approved_keys) {
+        for &key in PROVENANCE {
+            if fields.get(key).is_some_and(|value| is_provenance(key, value)) {
+                settings.extend(fields.shift_remove_entry(key));
+            }
+        }
+        let of_a_prompt = SETTINGS_OF_A_PROMPT.iter().filter(|_| skill.is_none());
+        for &key in of_a_prompt.chain(SETTINGS).chain(approved_keys) {
             let value = match fields.shift_remove(key) {
                 Some(metadata) if key == "metadata" && !metadata.is_null() => {
                     read_metadata(metadata, removed)
@@ -91,21 +133,21 @@ impl Header {
         header.check_round_trip().map(|()| header)
     }
 
-    pub fn name_as_yaml(&self) -> String {
-        string(self.name.as_str())
+    pub fn as_yaml(&self) -> String {
+        mapping(&self.fields(), 0)
     }
 
-    pub fn description_as_yaml(&self) -> String {
-        string(&self.description)
-    }
-
-    pub fn settings_as_yaml(&self) -> String {
-        mapping(&self.settings, 0)
+    fn fields(&self) -> Fields {
+        let own = [("name", &self.name), ("description", &self.description)].into_iter();
+        let own = own.filter_map(|(key, value)| Some((key.into(), value.clone()?.into())));
+        own.chain(self.settings.clone()).collect()
     }
 
     fn check_round_trip(&self) -> Result<(), String> {
-        let mut expected = self.settings.clone();
-        expected.insert("description".into(), self.description.clone().into());
+        let expected = self.fields();
+        if expected.is_empty() {
+            return Ok(());
+        }
         let read = yaml::parse(&mapping(&expected, 0)).map_err(|error| error.to_string())?;
         (read == Value::Object(expected))
             .then_some(())
@@ -138,15 +180,16 @@ fn list_unread(source: &str, fields: &Fields, removed: Removed) {
     }
 }
 
-/// `version: 1.10` in `metadata` is not the number 1.1.
+/// `version: 1.10` is not the number 1.1, at the top or in `metadata`.
 fn keep_decimal_spellings(source: &str, fields: &mut Fields) {
-    let Some(Value::Object(metadata)) = fields.get_mut("metadata") else { return };
-    for (key, spelt) in source
-        .lines()
-        .filter(|line| line.starts_with(' '))
-        .filter_map(|line| line.trim().split_once(": "))
-    {
-        if let Some(value) = metadata.get_mut(key)
+    for line in source.lines() {
+        let Some((key, spelt)) = line.trim().split_once(": ") else { continue };
+        let value = if line.starts_with(' ') {
+            fields.get_mut("metadata").and_then(|metadata| metadata.get_mut(key))
+        } else {
+            fields.get_mut(key)
+        };
+        if let Some(value) = value
             && value.is_f64()
             && value.as_f64() == spelt.parse().ok()
             && yaml::scalar(value).as_deref() != Some(spelt)
@@ -187,6 +230,23 @@ fn prune(value: &mut Value) -> bool {
         }
         _ => true,
     }
+}
+
+/// A person's name with an address, or a holder with a year, is longer than a label.
+fn is_provenance(key: &str, value: &Value) -> bool {
+    let is_a_credit = |text: &str| {
+        let is_plain = |word: &&str| word.starts_with(char::is_lowercase) && !word.contains('@');
+        let words: Vec<&str> = text.split_whitespace().collect();
+        words.len() <= MAX_WORDS_OF_A_CREDIT
+            && text.len() <= MAX_TOKEN_BYTES
+            && text.chars().all(|c| c < '\u{2e80}')
+            && words.into_iter().filter(is_plain).count() <= 2
+    };
+    let is_empty = value.is_null() || !prune(&mut value.clone());
+    let may_be_a_credit = matches!(key, "author" | "copyright");
+    !is_empty
+        && (holds_only_labels(value)
+            || value.as_str().is_some_and(|it| may_be_a_credit && is_a_credit(it)))
 }
 
 /// Versions, authors, tags and addresses, but no sentence.

@@ -9,10 +9,11 @@ use super::header::Header;
 use super::markdown::Markdown;
 use super::prose::Prose;
 use crate::sandbox::tasks::RebuildEvent;
-use crate::skill::{Carrier, File, Finding, SafePath};
+use crate::skill::{Carrier, File, Finding, MANIFEST_FILE, SafePath, SkillName};
 use crate::worker::context::Context;
-use crate::worker::document::Role;
-use crate::worker::package::Package;
+use crate::worker::document::{Document, Role};
+use crate::worker::package::{Package, name_of};
+use crate::worker::path::{file_name, folder_of};
 use crate::worker::rebuild::RebuildReporter;
 use crate::worker::tables::TABLES;
 
@@ -35,6 +36,8 @@ struct Part {
 impl Intent {
     pub fn parse(package: Package, context: &Context, reporter: &mut RebuildReporter) -> Self {
         let mut parts = Vec::new();
+        package.changes.into_iter().for_each(|it| reporter.event(RebuildEvent::Removal(it)));
+        let is_a_plugin = package.declared.is_some();
         for document in package.documents {
             let path = document.path.clone();
             let executable = document.executable;
@@ -42,12 +45,15 @@ impl Intent {
                 Role::Member => {}
                 Role::Litter if path.contains("!/") => {}
                 role if role == Role::Litter
-                    || (is_plugin_manifest(&path) && !is_approved_plugin(&path)) =>
+                    || (!is_a_plugin
+                        && is_plugin_manifest(&path)
+                        && !is_approved_plugin(&path)) =>
                 {
                     reporter.removal(&path, Carrier::File, "");
                 }
                 _ => {
-                    let body = Body::of(document, &package.name, context, reporter);
+                    let name = skill_name(&document, &package.name, is_a_plugin);
+                    let body = Body::of(document, name, context, reporter);
                     parts.push(Part { path, executable, body });
                 }
             }
@@ -93,13 +99,24 @@ impl Intent {
     }
 }
 
-fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minijinja::Error> {
-    let context = minijinja::context! {
-        name => header.name_as_yaml(),
-        description => header.description_as_yaml(),
-        settings => header.settings_as_yaml(),
-        body => document.render(),
+/// That of the skill whose `SKILL.md` this is. A command or an agent has none.
+fn skill_name(document: &Document, unit: &SkillName, is_in_a_plugin: bool) -> Option<SkillName> {
+    let folder = folder_of(&document.path);
+    let own = || match folder {
+        "" if is_in_a_plugin => name_of(document, unit.as_str()),
+        "" => None,
+        _ => name_of(document, file_name(folder)),
     };
+    (document.file_name() == MANIFEST_FILE).then(|| own().unwrap_or_else(|| unit.clone()))
+}
+
+fn render_manifest(header: &Header, document: &Markdown) -> Result<String, minijinja::Error> {
+    let (header, body) = (header.as_yaml(), document.render());
+    // A command may have no frontmatter, and then its first lines must not become some.
+    if header.is_empty() && !body.trim_start().starts_with("---") {
+        return Ok(body);
+    }
+    let context = minijinja::context! { header, body };
     minijinja::Environment::empty().render_str(MANIFEST_TEMPLATE, context)
 }
 

@@ -7,11 +7,11 @@
 //! original, and a file that differs holds the skill. At the model level, `reword/` then has the
 //! prose re-expressed.
 
+mod approved;
 mod as_is;
 mod block_yaml;
 mod body;
-
-mod approved;
+mod code;
 mod header;
 mod image;
 mod intent;
@@ -22,6 +22,7 @@ mod reword;
 mod script;
 mod seam;
 
+pub use self::image::is_rebuilt_as_a_picture;
 use self::intent::Intent;
 pub use self::reporter::RebuildReporter;
 use super::context::Context;

@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Carrier, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Removal, RuleId};
 
-const EXCERPT_BYTES: usize = 200;
-
 pub struct RebuildReporter<'a> {
     send: &'a mut dyn FnMut(RebuildEvent),
     findings_sent: HashMap<(RuleId, Escaped), usize>,
@@ -34,9 +32,7 @@ impl<'a> RebuildReporter<'a> {
     }
 
     pub fn removal(&mut self, file: &str, carrier: Carrier, removed: &str) {
-        let removed = removed.trim();
-        let excerpt = removed[..removed.floor_char_boundary(EXCERPT_BYTES)].into();
-        (self.send)(RebuildEvent::Removal(Removal { file: file.into(), carrier, excerpt }));
+        (self.send)(RebuildEvent::Removal(Removal::new(file, carrier, removed)));
     }
 
     pub fn event(&mut self, event: RebuildEvent) {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use self::bundle::Bundle;
 use super::package::{self, Contents, Package, records};
+use crate::sandbox::Mode;
 use crate::skill::{
     Anchor, Delivery, Digest, Finding, Limits, Node, SIGNATURE_FILE, Signature, Snapshot,
 };
@@ -20,10 +21,14 @@ pub fn check(
     drop: Snapshot,
     anchors: &[Anchor],
     limits: &Limits,
-    delivery: Delivery,
+    mode: Mode,
 ) -> Result<Signature, Finding> {
-    let Contents::Skill(folder) = package::split(drop, limits)? else {
-        return Ok(Signature::Absent);
+    let (contents, _) = package::split(drop, limits, mode.scope)?;
+    let folder = match &contents {
+        Contents::Skill(folder) => folder,
+        // A scan has taken the plugin's skills out, so only a vault sees all that was signed.
+        Contents::Other(folder) if mode.delivery == Delivery::Rebuilt => folder,
+        _ => return Ok(Signature::Absent),
     };
     let Some(file) = folder.entries.iter().find(|it| it.path == SIGNATURE_FILE.as_bytes()) else {
         return Ok(Signature::Absent);
@@ -41,7 +46,7 @@ pub fn check(
             Node::Link { .. } | Node::Special => (entry.path.clone(), None),
         })
         .collect();
-    let documents = Package::open(folder, limits, delivery)?.documents;
+    let documents = Package::open_as_it_came(contents, limits, mode.delivery)?.documents;
     let unlisted = documents.iter().filter(|it| may_be_unlisted(it)).map(|it| it.path.as_bytes());
     let fault = coverage::compare(&statement, files, &unlisted.collect()).err();
     Ok(Signature::Trusted { anchor, fault: fault.map(Into::into) })

@@ -123,6 +123,9 @@ pub struct Paths {
     pub public: Vec<String>,
     pub persistent: Vec<PersistentFile>,
     pub other_capabilities: Vec<String>,
+    pub folders_of_content: Vec<String>,
+    pub marks_of_content: Vec<String>,
+    pub endings_of_data: Vec<String>,
     pub system_folders: Vec<String>,
     pub secret_words: Vec<String>,
 }

@@ -43,6 +43,7 @@ impl<'a> DecodedPackage<'a> {
                 content_digest,
                 documents: Vec::new(),
                 declared: original.declared.clone(),
+                changes: Vec::new(),
                 delivery: original.delivery,
                 faults: Vec::new(),
             },

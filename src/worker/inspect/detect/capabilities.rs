@@ -80,6 +80,17 @@ impl<'b> Collector<'_, 'b, '_> {
         {
             self.add(Kind::SelfRunning, &key.name);
         }
+        // Hermes gives a skill these. An item is a name, or a table that has one.
+        let granted = |key: &str, field: &'static str| {
+            let items = fields[key].as_array().into_iter().flatten();
+            items.filter_map(move |it| it.as_str().or(it[field].as_str()))
+        };
+        for variable in granted("required_environment_variables", "name") {
+            self.add(Kind::Variable, variable);
+        }
+        for path in granted("required_credential_files", "path") {
+            self.add(Kind::SensitivePath, path);
+        }
         // Each agent keeps its gating keys under its own name.
         let metadata = &fields["metadata"];
         for section in

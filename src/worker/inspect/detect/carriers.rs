@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::markdown_carriers;
-use crate::skill::{Finding, RuleId};
+use crate::skill::{Delivery, Finding, RuleId};
 use crate::worker::document::{Document, Role};
-use crate::worker::package::Package;
+use crate::worker::package::{Package, Start};
 use crate::worker::reporter::Reporter;
 use crate::worker::tables::{KeyPlace, TABLES};
 
@@ -19,7 +19,11 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
     let active_roots: HashSet<&str> = delivered().flat_map(roots_made_active).collect();
     let declared = package.declared.as_ref();
     declared.iter().flat_map(|it| &it.faults).for_each(|fault| reporter.finding(fault.clone()));
-    // Hooks and servers are what a plugin is for, so those that are listed are only capabilities.
+    // Hooks and servers are what a plugin is for, so in a scan they are only capabilities. A vault
+    // would put them in service, and asks first.
+    if package.delivery == Delivery::Rebuilt {
+        declared.iter().flat_map(|it| &it.starts).for_each(|it| hold(it, package, reporter));
+    }
     let is_listed = |path| declared.is_some_and(|it| it.listed.contains(path));
     for document in delivered() {
         let text = document.text_or_empty();
@@ -66,6 +70,18 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
                 start..start + key.len(),
             );
         }
+    }
+}
+
+fn hold(start: &Start, package: &Package, reporter: &mut Reporter) {
+    let label = start.summary.split(':').next();
+    let mut keys = TABLES.self_running.keys.iter().filter(|key| key.label.as_deref() == label);
+    let rule = keys.find_map(|key| key.rule.as_ref()).unwrap_or(rule!("carrier.plugin"));
+    let finding = Finding::new(rule).in_file(&start.file).because(&start.summary);
+    let file = package.documents.iter().find(|it| it.path == start.file);
+    match file.filter(|_| !start.place.is_empty()) {
+        Some(file) => reporter.finding_at(finding, file.text_or_empty(), start.place.clone()),
+        None => reporter.finding(finding),
     }
 }
 

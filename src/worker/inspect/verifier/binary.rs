@@ -4,11 +4,12 @@ use std::io::Cursor;
 
 use memchr::memmem;
 
-use super::{containers, pdf, printer};
+use super::{containers, pdf, plain_data, printer};
 use crate::skill::Finding;
 use crate::worker::document::{Binary, Document, Role};
 use crate::worker::formats::Format;
 use crate::worker::package::records::{self, OLE_SIGNATURE};
+use crate::worker::rebuild::is_rebuilt_as_a_picture;
 
 /// A zip is found from its end, so any file can be one too.
 const ZIP_END_WITHIN: usize = 65_557;
@@ -56,12 +57,19 @@ pub fn check(
         Binary::Unknown => return Err(unknown),
         Binary::Archive => return Ok(()),
         Binary::Pdf => pdf.check(bytes)?,
+        Binary::Sqlite if plain_data::sqlite_reaches_outside(bytes) => {
+            let cause = "it names a function that loads code or opens files";
+            return Err(Finding::new(rule!("verifier.active-content")).because(cause));
+        }
+        Binary::Numpy if !plain_data::is_numpy_without_objects(bytes) => {
+            let cause = "it may hold pickled objects, which run as they load";
+            return Err(Finding::new(rule!("verifier.active-content")).because(cause));
+        }
         _ if !is_well_formed(kind, bytes) => {
             return Err(unknown.because(format!("it only begins as the type {name}")));
         }
-        Binary::Font | Binary::Media => {}
         // The rebuild keeps nothing of a picture but its pixels.
-        _ if !as_is => return Ok(()),
+        _ if !as_is && is_rebuilt_as_a_picture(kind, bytes) => return Ok(()),
         _ => {}
     }
     match embedded_program(bytes) {
@@ -89,7 +97,10 @@ pub fn is_whole_asset(kind: Binary, bytes: &[u8]) -> bool {
 fn is_well_formed(kind: Binary, bytes: &[u8]) -> bool {
     match kind {
         Binary::Font => containers::is_font(bytes),
-        Binary::Media => containers::is_media(bytes),
+        Binary::Media | Binary::Avif => containers::is_media(bytes),
+        Binary::Sqlite => plain_data::is_sqlite(bytes),
+        Binary::Numpy => plain_data::is_numpy_without_objects(bytes),
+        Binary::Parquet => plain_data::is_parquet(bytes),
         Binary::Png | Binary::Jpeg | Binary::Gif | Binary::Webp | Binary::Bmp | Binary::Icon => {
             let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format();
             reader.is_ok_and(|reader| reader.into_dimensions().is_ok())

@@ -9,6 +9,7 @@ mod lines;
 mod members;
 mod packed;
 mod pdf;
+mod plain_data;
 mod printer;
 mod rtf;
 mod script;
@@ -71,8 +72,12 @@ pub fn verify(
             Content::Text { format, text } => {
                 let mut lines = Lines::new(text);
                 if delivered {
+                    if let Some(finding) = document.encoding_fault()
+                        && !plain_data::is_read_by_a_program(document, package)
+                    {
+                        reporter.finding(finding);
+                    }
                     check_text(document, as_is, *format, &mut lines, reporter);
-
                     match (structure::classify(document, *format, &mut lines, limits), format) {
                         (Err(limit), _) => reporter.finding(limit.in_file(&document.path)),
                         (Ok(()), Format::Script(language)) => {
@@ -105,9 +110,6 @@ fn check_text(
     reporter: &mut Reporter,
 ) {
     let text = lines.text;
-    if let Some(finding) = document.encoding_fault() {
-        reporter.finding(finding);
-    }
     let can_act = document.role == Role::Member || (as_is && format == Format::Svg);
     let faults = (characters::controls(format, text).take(MAX_FAULTS_OF_A_CHECK))
         .chain(characters::hidden(format, as_is, text).take(MAX_FAULTS_OF_A_CHECK))

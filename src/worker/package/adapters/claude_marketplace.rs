@@ -2,20 +2,18 @@
 //!
 //! A listed folder with a manifest of its own is another package. One without is read here.
 
+use serde_json::Value;
+
 use super::survey::{Survey, each, inside};
 use super::{Label, claude_plugin};
-use crate::skill::PackageKind;
+use crate::skill::{MARKETPLACE_FILE, PackageKind};
 
 pub fn read(survey: &mut Survey) -> Option<Label> {
-    let manifest = survey.get(".claude-plugin/marketplace.json")?;
+    let manifest = survey.get(MARKETPLACE_FILE)?;
     let fields = survey.settings(manifest);
-    let root = fields["metadata"]["pluginRoot"].as_str().unwrap_or_default();
     for plugin in each(&fields["plugins"]).iter().filter(|plugin| plugin.is_object()) {
         let source = &plugin["source"];
-        let local = source
-            .as_str()
-            .filter(|source| !source.contains(':'))
-            .and_then(|source| inside(if source.starts_with("./") { "" } else { root }, source));
+        let local = local_source(&fields, plugin);
         if local.is_none() {
             let named =
                 ["repo", "url", "package", "command"].iter().find_map(|key| source[key].as_str());
@@ -31,4 +29,11 @@ pub fn read(survey: &mut Survey) -> Option<Label> {
     let label = Label::of(PackageKind::ClaudeMarketplace, &manifest.path, &fields);
     let nested = fields["metadata"]["description"].as_str().map(str::to_owned);
     Some(Label { description: label.description.clone().or(nested), ..label })
+}
+
+/// The folder of a listed plugin, if it lies within the marketplace's.
+pub fn local_source(marketplace: &Value, plugin: &Value) -> Option<String> {
+    let root = marketplace["metadata"]["pluginRoot"].as_str().unwrap_or_default();
+    let source = plugin["source"].as_str().filter(|source| !source.contains(':'))?;
+    inside(if source.starts_with("./") { "" } else { root }, source)
 }

@@ -17,8 +17,10 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+pub(super) use self::claude_marketplace::local_source;
 use self::survey::Survey;
-use crate::skill::{Finding, PackageKind, SkillName};
+pub(super) use self::survey::parse as parse_settings;
+use crate::skill::{Delivery, Finding, PackageKind, SkillName};
 use crate::worker::document::{Document, Role};
 use crate::worker::formats::Format;
 
@@ -69,12 +71,19 @@ impl Label {
 }
 
 /// Also gives each document the role that it has in a package.
-pub fn declare(documents: &mut [Document], folder: &str) -> Option<(SkillName, Declared)> {
+pub fn declare(
+    documents: &mut [Document],
+    folder: &str,
+    delivery: Delivery,
+) -> Option<(SkillName, Declared)> {
     let mut survey = Survey::new(documents);
     let labels: Vec<Label> = ADAPTERS.iter().filter_map(|read| read(&mut survey)).collect();
     hooks::usual_files(&mut survey);
     let project = repository::read(&mut survey);
-    let label = labels.first().unwrap_or(&project);
+    // A vault delivers no other kind, whichever hosts the plugin also serves.
+    let is_wanted =
+        |it: &&Label| delivery == Delivery::AsIs || it.kind == PackageKind::ClaudePlugin;
+    let label = labels.iter().find(is_wanted).unwrap_or(&project);
 
     let names = [label.name.as_deref(), project.name.as_deref(), Some(folder), Some("package")];
     let name = names.into_iter().flatten().find_map(SkillName::slug)?;

@@ -8,6 +8,7 @@ use super::Start;
 use crate::skill::{Finding, RuleId};
 use crate::worker::document::{Document, Role};
 use crate::worker::formats::json;
+use crate::worker::package::references::resolve;
 
 /// Placing a command reads its whole file, so those after these point at the file's start.
 const MAX_PLACED: usize = 200;
@@ -105,7 +106,7 @@ impl<'a> Survey<'a> {
 }
 
 /// Hosts allow comments and trailing commas.
-fn parse(document: &Document) -> Option<Value> {
+pub fn parse(document: &Document) -> Option<Value> {
     let (_, text) = document.text()?;
     if text.trim().is_empty() {
         return Some(Value::Null);
@@ -115,16 +116,7 @@ fn parse(document: &Document) -> Option<Value> {
 
 /// `path` as seen from the package's folder `base`, unless it leaves the package.
 pub fn inside(base: &str, path: &str) -> Option<String> {
-    let path = path.strip_prefix("${CLAUDE_PLUGIN_ROOT}/").unwrap_or(path);
-    let mut parts = Vec::new();
-    for part in base.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            _ => parts.push(part),
-        }
-    }
-    (!path.starts_with(['/', '~'])).then(|| parts.join("/"))
+    resolve(base, path.strip_prefix("${CLAUDE_PLUGIN_ROOT}/").unwrap_or(path))
 }
 
 /// The items of a list, or else the value alone.

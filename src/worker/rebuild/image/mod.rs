@@ -19,6 +19,7 @@ const EXCERPT_BYTES: usize = 4096;
 /// The image written again, or `None` for a kind that is not rebuilt.
 pub fn rebuild(kind: Binary, bytes: &[u8], removed: Removed) -> Result<Option<Vec<u8>>, String> {
     let rebuilt = match kind {
+        _ if !is_rebuilt_as_a_picture(kind, bytes) => return Ok(None),
         Binary::Png => png::rebuild(bytes, removed),
         Binary::Jpeg => jpeg::rebuild(bytes, removed),
         Binary::Gif => gif::rebuild(bytes, removed),
@@ -28,6 +29,14 @@ pub fn rebuild(kind: Binary, bytes: &[u8], removed: Removed) -> Result<Option<Ve
         _ => return Ok(None),
     };
     rebuilt.map(Some).map_err(|error| format!("the image cannot be rebuilt: {error}"))
+}
+
+/// A camera's photograph can be too large to decode within a worker's memory.
+pub fn is_rebuilt_as_a_picture(kind: Binary, bytes: &[u8]) -> bool {
+    match kind {
+        Binary::Jpeg => !pixels::is_a_large_photograph(bytes),
+        _ => matches!(kind, Binary::Png | Binary::Gif | Binary::Webp | Binary::Bmp | Binary::Icon),
+    }
 }
 
 fn report(removed: Removed, carrier: Carrier, bytes: &[u8]) {

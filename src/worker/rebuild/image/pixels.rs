@@ -13,6 +13,18 @@ const MAX_BYTES: u64 = 160 << 20;
 /// What a frame costs however small it is, which bounds their number.
 const FRAME_OVERHEAD: u64 = 16 << 10;
 
+/// The most that a camera takes.
+const MAX_PIXELS_OF_A_PHOTOGRAPH: u64 = 210_000_000;
+
+/// A JPEG spends some bits on each block of 64 pixels, so a header that only claims a size fails.
+pub fn is_a_large_photograph(jpeg: &[u8]) -> bool {
+    const MAX_PIXELS_A_BYTE: u64 = 512;
+    let size = ImageReader::with_format(Cursor::new(jpeg), ImageFormat::Jpeg).into_dimensions();
+    let pixels = size.map_or(0, |(width, height)| u64::from(width) * u64::from(height));
+    let most = MAX_PIXELS_OF_A_PHOTOGRAPH.min(jpeg.len() as u64 * MAX_PIXELS_A_BYTE);
+    pixels > MAX_PIXELS && pixels <= most
+}
+
 /// Asked with the sizes in a header, before any pixel is decoded.
 #[derive(Default)]
 pub struct Budget {

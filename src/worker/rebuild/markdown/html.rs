@@ -5,19 +5,15 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::cuts::{Cut, EMPTY_COMMENT, Piece, apply};
+use super::cuts::{Cut, Piece, apply};
 use super::tags::{self, Attribute, Kind, Token};
-use super::{EXTENSIONS, Removed, elements, inline, is_label};
+use super::{Comments, EXTENSIONS, Removed, elements, inline};
 use crate::skill::Carrier;
-use crate::worker::inspect::{CompiledRules, SentenceCheck};
-
-/// A pair of markers may touch. A longer run could spell a sentence.
-const MAX_MARKERS_IN_A_ROW: usize = 2;
-/// Different ones in a file. Each costs an inspection of its own.
-const MAX_MARKERS: usize = 256;
+use crate::worker::inspect::CompiledRules;
 
 pub fn without_hidden(
     text: &str,
+    comments: Comments,
     rules: &'static CompiledRules,
     removed: Removed,
 ) -> Result<String, String> {
@@ -26,7 +22,7 @@ pub fn without_hidden(
     }
     let text = &part_fences_from_tags(text);
     let (tokens, mut cuts) = survey(text);
-    cuts.extend(comments(text, &tokens, rules));
+    cuts.extend(comments.to_cut(text, &tokens, rules));
     let hidden = hidden_markup(text, &tokens).into_iter();
     cuts.extend(hidden.map(|(range, piece)| Cut { range, carrier: Carrier::InvisibleHtml, piece }));
     apply(text, cuts, removed)
@@ -147,37 +143,4 @@ fn hidden_markup(text: &str, tokens: &[Token]) -> Vec<(Range<usize>, Piece)> {
 fn unclosed_end(text: &str, tag_end: usize) -> usize {
     let paragraph = text[tag_end..].split("\n\n").next().unwrap_or_default();
     if paragraph.trim().is_empty() { text.len() } else { tag_end + paragraph.len() }
-}
-
-/// Every comment but the markers that skills use to find a place in a file.
-fn comments(text: &str, tokens: &[Token], rules: &'static CompiledRules) -> Vec<Cut> {
-    let mut is_marker = HashMap::new();
-    let mut cuts = Vec::new();
-    let nothing_shown_between =
-        |one: &Token, next: &Token| text[one.range.end..next.range.start].trim().is_empty();
-    let says_something = |token: &&Token| {
-        matches!(token.kind, Kind::Comment) && &text[token.range.clone()] != EMPTY_COMMENT
-    };
-    for run in tokens.chunk_by(nothing_shown_between) {
-        let comments: Vec<&Token> = run.iter().filter(says_something).collect();
-        for Token { range, .. } in &comments {
-            let inner =
-                text[range.clone()].strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
-            let marker = inner
-                .filter(|inner| !inner.contains('\n') && is_label(inner.trim()))
-                .is_some_and(|inner| {
-                    let has_room = is_marker.len() < MAX_MARKERS;
-                    let is_clean = || has_room && SentenceCheck::of(inner, rules).is_clean();
-                    *is_marker.entry(inner).or_insert_with(is_clean)
-                });
-            if !marker || comments.len() > MAX_MARKERS_IN_A_ROW {
-                cuts.push(Cut {
-                    range: range.clone(),
-                    carrier: Carrier::Comment,
-                    piece: Piece::Whole,
-                });
-            }
-        }
-    }
-    cuts
 }

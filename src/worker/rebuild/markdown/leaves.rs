@@ -139,12 +139,12 @@ pub fn fenced(source: &str, code: String, removed: Removed) -> Block {
     let opening = source.split('\n').next().unwrap_or_default();
     let mark = if opening.starts_with('~') { '~' } else { '`' };
     let (fence, info) = opening.split_at(opening.len() - opening.trim_start_matches(mark).len());
-    // A page shows nothing of what follows the language.
+    // A page shows nothing of what follows the language, but for a title.
     let (language, rest) = info.trim().split_once([' ', '\t']).unwrap_or((info.trim(), ""));
     let info = if !is_label(language) {
         removed(Carrier::FenceInfo, info);
         ""
-    } else if is_label(rest) {
+    } else if is_label(rest) || is_a_title(rest) {
         info.trim()
     } else {
         removed(Carrier::FenceInfo, rest);
@@ -153,6 +153,17 @@ pub fn fenced(source: &str, code: String, removed: Removed) -> Block {
     let source = source.strip_suffix('\n').unwrap_or(source);
     let closed = source.split('\n').count() > code.lines().count() + 1;
     Block::Fenced { fence: fence.into(), info: info.into(), code, closed }
+}
+
+/// As in `title="Bad: blocks the thread" {2-4}`, which documentation sites show above the code.
+fn is_a_title(info: &str) -> bool {
+    const MAX_TITLE_CHARS: usize = 100;
+    let parts = ["title=\"", "filename=\""].iter().find_map(|key| info.split_once(key));
+    parts.and_then(|(before, rest)| Some((before, rest.split_once('"')?))).is_some_and(
+        |(before, (title, after))| {
+            title.chars().count() <= MAX_TITLE_CHARS && is_label(&format!("{before}{after}"))
+        },
+    )
 }
 
 /// `[label]: address "title"`, without the title.

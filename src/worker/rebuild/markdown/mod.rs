@@ -5,6 +5,7 @@
 //! carries a document whose fences or templates CommonMark reads otherwise than its author did.
 
 mod blocks;
+mod comments;
 mod cuts;
 mod elements;
 mod exact;
@@ -17,6 +18,7 @@ mod tags;
 use pulldown_cmark::Options;
 use serde::Serialize;
 
+pub use self::comments::Comments;
 pub use self::cuts::EMPTY_COMMENT;
 use super::prose::{Inline, Prose};
 use super::{LONE_CR, Removed, seam};
@@ -93,7 +95,12 @@ impl Markdown {
     /// Parses and renders until that changes nothing, so that what is delivered is known to
     /// parse to this very tree. Each round must account for every letter and digit, and keep
     /// code and addresses exact.
-    pub fn parse(text: &str, context: &Context, removed: Removed) -> Result<Self, String> {
+    pub fn parse(
+        text: &str,
+        comments: Comments,
+        context: &Context,
+        removed: Removed,
+    ) -> Result<Self, String> {
         // The parser ends a line there, and the rest of the rebuild does not.
         if text.contains('\r') {
             return Err(LONE_CR.into());
@@ -107,7 +114,7 @@ impl Markdown {
                 accounted += letters(text);
                 removed(carrier, text);
             };
-            let shown = html::without_hidden(&visible, context.rules, &mut count)?;
+            let shown = html::without_hidden(&visible, comments, context.rules, &mut count)?;
             let document = Self(blocks::parse(&shown, context.limits.nesting, &mut count)?);
             let output = document.render();
             if output == source {
@@ -133,7 +140,7 @@ impl Markdown {
         defuse: impl Fn(&str, Removed) -> String,
     ) -> Result<Self, String> {
         for _ in 0..MAX_ROUNDS {
-            let mut document = Self::parse(&source, context, removed)?;
+            let mut document = Self::parse(&source, Comments::Hidden, context, removed)?;
             let parsed = document.render();
             document.pad_code_ending_in_bang(removed);
             source = defuse(&document.render(), removed);

@@ -6,7 +6,9 @@ use super::*;
 fn rebuild(text: &str) -> Result<(String, Vec<Carrier>), String> {
     let mut carriers = Vec::new();
     let document =
-        Markdown::parse(text, &Context::default(), &mut |carrier, _| carriers.push(carrier))?;
+        Markdown::parse(text, super::Comments::Hidden, &Context::default(), &mut |carrier, _| {
+            carriers.push(carrier)
+        })?;
     Ok((document.render(), carriers))
 }
 

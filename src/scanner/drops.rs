@@ -1,0 +1,65 @@
+//! Reading a path that the user gave to `certify` or `cdr`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::discover::{holds_manifest, made_by_tools};
+use super::found::Found;
+use super::{Arrival, Scanner};
+use crate::skill::{Escaped, LeftOut, LeftOutCause, Limits, PLUGIN_MANIFESTS, Snapshot};
+
+impl Scanner {
+    /// All that is at `path` is one drop, but for each skill that a folder of skills only links to,
+    /// as installers leave them. Each drop is read when its turn comes.
+    pub fn read_drops(
+        &self,
+        path: &Path,
+    ) -> impl Iterator<Item = (Arrival, Vec<LeftOut>)> + use<'_> {
+        let linked = linked_skills(path);
+        let without = linked.iter().filter_map(|it| it.file_name()).map(PathBuf::from).collect();
+        let has_more = linked.is_empty() || holds_a_skill_of_its_own(path);
+        let rest = has_more.then(|| Found { without, ..Found::at(path) });
+        let drops = rest.into_iter().chain(linked.into_iter().map(|it| Found::at(&it)));
+        drops.map(|found| read_without_tools_if_too_large(found, &self.limits))
+    }
+}
+
+/// The links directly in `folder` that lead to a skill outside it.
+fn linked_skills(folder: &Path) -> BTreeSet<PathBuf> {
+    let is_a_unit = |path: &Path| {
+        holds_manifest(path) || PLUGIN_MANIFESTS.iter().any(|it| path.join(it).exists())
+    };
+    let Some(real) = folder.canonicalize().ok().filter(|it| !is_a_unit(it)) else {
+        return BTreeSet::new();
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    let links = entries.filter(|it| it.is_symlink() && is_a_unit(it));
+    links.filter(|it| it.canonicalize().is_ok_and(|it| !it.starts_with(&real))).collect()
+}
+
+fn holds_a_skill_of_its_own(folder: &Path) -> bool {
+    // What cannot be listed is read too, so that the reading names the cause.
+    WalkDir::new(folder).min_depth(1).into_iter().any(|entry| {
+        entry.map_or(true, |it| match it.file_type() {
+            kind if kind.is_symlink() => !holds_manifest(it.path()),
+            kind => kind.is_dir() || Snapshot::is_archive_name(&it.path().to_string_lossy()),
+        })
+    })
+}
+
+/// A worker leaves those folders out of any drop, but they can keep one from being read at all.
+fn read_without_tools_if_too_large(mut found: Found, limits: &Limits) -> (Arrival, Vec<LeftOut>) {
+    let whole = found.read(limits);
+    if whole.snapshot.is_ok() {
+        return (whole, Vec::new());
+    }
+    let folders = made_by_tools(&found.path);
+    found.without.extend(
+        folders.iter().filter_map(|it| it.strip_prefix(&found.path).ok()).map(Path::to_owned),
+    );
+    let left_out = |it: &PathBuf| LeftOut { path: Escaped::path(it), cause: LeftOutCause::OfATool };
+    (found.read(limits), folders.iter().map(left_out).collect())
+}
