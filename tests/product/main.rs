@@ -11,6 +11,7 @@ mod auditing;
 mod bot;
 mod ci;
 mod daemon;
+mod delivery;
 mod faults;
 mod fetch;
 mod intake;

@@ -46,7 +46,8 @@ pub fn settled(name: &str, content: &[u8]) -> Option<Vec<u8>> {
 
 fn rebuilt(name: &str, content: &[u8]) -> Result<(Vec<u8>, Vec<Removal>), String> {
     let limits = Limits::default();
-    let manifest = (name != MANIFEST_FILE).then_some((MANIFEST_FILE, b"# A".as_slice()));
+    let whole = b"---\nname: a\ndescription: A\n---\n".as_slice();
+    let manifest = (name != MANIFEST_FILE).then_some((MANIFEST_FILE, whole));
     let skill = folder(manifest.into_iter().chain([(name, content)]));
     let package = Package::open(skill, &limits, Delivery::Rebuilt)
         .map_err(|refusal| format!("{refusal:?}"))?;

@@ -186,6 +186,13 @@ fn untar(stream: impl Read, budget: &mut Budget) -> Result<Vec<Entry>, Finding> 
         let node = match kind {
             EntryType::Regular | EntryType::Continuous => Node::File { bytes, executable },
             EntryType::Symlink => Node::Link { target },
+            // Unlike a symbolic link, this is never left behind by accident.
+            EntryType::Link if inside(&target).is_err() => {
+                let cause = format!("it leads to {}", String::from_utf8_lossy(&target));
+                return Err(Finding::new(rule!("package.escaping-link"))
+                    .in_file(&name)
+                    .because(cause));
+            }
             EntryType::Link => Node::Link { target: from_root(&path, target) },
             _ => Node::Special,
         };
@@ -221,9 +228,6 @@ fn refuse_global_layout(header: &[u8]) -> Result<(), Finding> {
 
 /// A hard link names its target from the archive's root; a symbolic one from its own folder.
 fn from_root(path: &[u8], target: Vec<u8>) -> Vec<u8> {
-    if target.starts_with(b"/") {
-        return target;
-    }
     let mut folder = parts(path);
     let mut rest = parts(&target);
     folder.pop();

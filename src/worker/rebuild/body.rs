@@ -83,6 +83,11 @@ impl Body {
                 Content::Text { format, text } => {
                     let rebuilt =
                         code::without_comments(*format, text, executable, context, removed)?;
+                    // A program may compare its data byte for byte, last line end and all.
+                    let is_the_same =
+                        |new: &String| is_data && new.strip_suffix('\n') == Some(text);
+                    let rebuilt =
+                        rebuilt.map(|new| if is_the_same(&new) { text.clone() } else { new });
                     Ok(rebuilt.map(|text| Self::Rebuilt(save(&text, draft))))
                 }
                 Content::Binary { kind, bytes } => {

@@ -148,7 +148,7 @@ fn a_lenient_reading_keeps_gates_and_versions_and_lists_what_it_cuts() {
                 metadata:\n  version: 1.10\n---\nBody.\n";
     let expected = "disable-model-invocation: true\nmetadata:\n  version: \"1.10\"\n";
     assert!(manifest(text).contains(expected), "{}", manifest(text));
-    assert_eq!(rebuilt(&[("SKILL.md", text)]).1, [Carrier::Comment]);
+    assert_eq!(rebuilt(&[("SKILL.md", text)]).1, [Carrier::Comment, Carrier::Header]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Each integration, driven by the outside program that its users have. `make test-tools` installs
 //! those programs and runs these tests.
 
+mod agents;
 mod browser;
-
 mod ci;
 mod cosign;
 #[cfg(feature = "feishu")]

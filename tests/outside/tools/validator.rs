@@ -19,7 +19,7 @@ const VALID: &[&str] = &[
 /// The same for frontmatter that agents load and the validator refuses.
 const MENDED: &[&str] = &[
     "description: Use when: asked",
-    "description: a\nversion: 1",
+    "description: a\nhouse-rule: none",
     "description: a\nmetadata: {openclaw: {requires: {bins: [jq], env: []}}}",
 ];
 

@@ -14,7 +14,7 @@ const PRIVATE: &str = "Words from outside the drop.\n";
 
 fn change_before_opening(name: &str, change: impl FnOnce(&Scratch)) -> Scratch {
     let scratch = Scratch::new();
-    scratch.skill(DROP, "Sort them.");
+    scratch.skill(DROP, "Sort them. See notes/a.txt.");
     ["a", "b"].iter().for_each(|it| scratch.write(&format!("{DROP}/notes/{it}.txt"), "Old.\n"));
     scratch.write("outside/a.txt", PRIVATE);
     let daemon = shim::daemon(&scratch, &[("FAULT_OPEN", name)]);

@@ -261,7 +261,9 @@ fn an_lfs_pointer_never_passes_for_its_file() {
         let local = Scratch::new();
         local.skill("tasks", "Sort the tasks.");
         local.write(&format!("tasks/{name}"), &pointer);
-        local.run("certify tasks --vault vault").expect(1).says("package.lfs-pointer");
+        // A vault leaves installed dependencies out.
+        let command = if name.starts_with(".venv") { "scan" } else { "certify --vault vault" };
+        local.run(&format!("{command} tasks")).expect(1).says("package.lfs-pointer");
     }
 
     // One that belongs to no skill is never delivered.

@@ -144,7 +144,7 @@ fn a_hostile_folder_is_refused_with_the_cause() {
         ),
         (
             |s| fs::write(s.path("s").join(OsStr::from_bytes(&[0xff; 120])), "").unwrap(),
-            "package.bad-name",
+            "package.name-encoding",
         ),
         (|s| s.write("s/Skill.md", "Another."), "package.colliding-names"),
         (|s| s.write("s/\x1b[2J", ""), "package.bad-name"),
@@ -153,7 +153,7 @@ fn a_hostile_folder_is_refused_with_the_cause() {
     for (plant, rule) in cases {
         let scratch = Scratch::new();
         scratch.write("outside", "secret");
-        scratch.skill("s", "Sort them.");
+        scratch.skill("s", "Sort them by ./x, ./0 and a/loop.");
         plant(&scratch);
         assert_refused(&scratch, "s", rule);
     }
@@ -175,18 +175,14 @@ fn a_hostile_archive_is_refused_with_the_cause() {
     let tar = with("a", EntryType::Regular, "a");
     let mut plain_tar = Vec::new();
     flate2::read::GzDecoder::new(tar.as_slice()).read_to_end(&mut plain_tar).unwrap();
-    let linked_beside = [
-        ("s/SKILL.md", EntryType::Regular, text.as_str()),
-        ("x", EntryType::Symlink, "../outside"),
-    ];
     for (bytes, rule) in [
         (plain_tar[..1024].to_vec(), "package.damaged"),
-        (tar_gz(&linked_beside), "package.escaping-link"),
         (zip(&[("SKILL.md", &text), ("../x", "")]), "package.traversal"),
         (zip(&[("SKILL.md", &text), ("a\\..\\..\\x", "")]), "package.traversal"),
         (zip(&[("a/SKILL.md", &text), ("b/SKILL.md", &text), ("b/\0", "")]), "package.bad-name"),
         (with("/x", EntryType::Regular, ""), "package.traversal"),
         (with("x", EntryType::Link, "../outside"), "package.escaping-link"),
+        (with("x", EntryType::Link, "/outside"), "package.escaping-link"),
         (with("x", EntryType::Char, ""), "package.special-file"),
         (with("SKILL.md", EntryType::Regular, "again"), "package.colliding-names"),
         (patched(b"SKILL.mx", |name| name[7] = b'd'), "package.colliding-names"),

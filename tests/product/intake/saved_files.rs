@@ -80,13 +80,27 @@ fn text_in_another_encoding_is_held_with_its_line_and_never_guessed() {
 }
 
 #[test]
-fn an_approved_table_in_another_encoding_keeps_its_bytes() {
-    let scratch = with_skill("Look the town up.");
-    let table = western("town,code\r\nGenève,1200\r\n");
-    scratch.write("s/towns.csv", &table);
-    scratch.run("certify s --vault vault").expect(1).says("towns.csv:2");
-    scratch.run("quarantine approve s --reason ours --vault vault").expect(0);
-    assert_eq!(std::fs::read(scratch.path("vault/certified/s/towns.csv")).unwrap(), table);
+fn data_keeps_the_encoding_that_it_came_in() {
+    let text = "town,code\nGenève,1200\n";
+    let legacy = ("Windows-1252", western(text));
+    for (how, table) in
+        saves(text).into_iter().filter(|(how, _)| !how.starts_with("CR")).chain([legacy])
+    {
+        let scratch = with_skill("Look the town up.");
+        scratch.write("s/towns.csv", &table);
+        scratch.run("certify s --vault vault").expect(0);
+        let delivered = std::fs::read(scratch.path("vault/certified/s/towns.csv")).unwrap();
+        assert_eq!(delivered, table, "{how}");
+    }
+}
+
+#[test]
+fn plain_text_in_another_encoding_is_data_only_if_a_script_reads_it() {
+    let scratch = with_skill("Read towns.txt.");
+    scratch.write("s/towns.txt", western("Genève\n"));
+    scratch.run("certify s --vault vault").expect(1).says("towns.txt:1").says("verifier.encoding");
+    scratch.write("s/look.py", "print(open('towns.txt', encoding='latin-1').read())\n");
+    scratch.run("certify s --vault vault").expect(0);
 }
 
 #[test]

@@ -92,11 +92,13 @@ fn what_a_rebuild_would_disarm_holds() {
 }
 
 #[test]
-fn a_manifest_that_a_rebuild_would_drop_enables_commands() {
+fn a_manifest_in_a_skill_enables_its_commands() {
     let scratch = skill_with("commands/day.md", "Today is !`date`\n");
     scratch.run("scan it").expect(0);
     scratch.write(&format!("it/{}", CLAUDE.0), CLAUDE.1);
-    assert_only_a_rebuild_passes(&scratch, "carrier.load-time-command");
+    for command in ["scan", "verify", "certify --vault vault"] {
+        scratch.run(&format!("{command} it")).expect(1).says("carrier.load-time-command");
+    }
 }
 
 #[test]

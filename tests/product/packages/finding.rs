@@ -59,14 +59,14 @@ fn a_folder_of_plain_skills_is_no_package_itself() {
 }
 
 #[test]
-fn only_scan_opens_what_is_not_a_skill() {
-    let scratch = folder(&[CLAUDE, README, ("index.js", "1")]);
+fn only_scan_opens_what_is_neither_a_skill_nor_a_plugin() {
+    let scratch = folder(&[README, ("index.js", "1")]);
     scratch.run("scan it --strict").expect(0);
     for command in ["certify it --vault vault", "cdr it --out out", "verify it"] {
         scratch.run(command).expect(1).says("package.no-skill");
     }
     scratch.skill("it/skills/sorter", "Sort them.");
-    scratch.run("certify it --vault vault").expect(0);
+    scratch.run("certify it --vault vault").expect(0).says("README.md, index.js");
     assert_eq!(scratch.ledger(), ["blocked it", "certified sorter"]);
     assert!(!scratch.list("vault/certified/sorter").contains(&"index.js".to_owned()));
 }

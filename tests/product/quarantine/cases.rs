@@ -100,7 +100,7 @@ fn a_case_that_proves_to_be_a_collection_gives_way_to_its_members() {
     let scratch = Scratch::new();
     let plain = manifest("plain", "Sort them.");
     scratch.write("all.zip", zip(&[("hooked/SKILL.md", HOOKED), ("plain/SKILL.md", &plain)]));
-    scratch.run("certify all.zip --vault vault --limit file_bytes=50").expect(1);
+    scratch.run("certify all.zip --vault vault --limit drop_files=1").expect(1);
     assert_eq!(scratch.listed(""), ["all.zip"]);
     scratch.quarantine("retry all.zip").expect(1);
     assert_eq!((scratch.listed(""), scratch.is_certified("plain")), (vec!["hooked".into()], true));

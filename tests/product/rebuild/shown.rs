@@ -25,7 +25,7 @@ fn the_account_counts_what_went_and_lists_the_first_of_each_kind() {
 #[test]
 fn the_diff_is_unified_and_leaves_out_files_that_are_the_same() {
     let scratch = notes("Run `run.py`.");
-    scratch.run("cdr notes --diff").expect(0).says("no line differs");
+    scratch.run("cdr notes --diff").expect(0).says("nothing differs");
     scratch.write("notes/run.py", "a = 1\nb = 2\nc = 3\nd = 4\nif a:\n\tprint(a)  # show");
     scratch.write("notes/.gitignore", "build\n");
     let shown = scratch.run("cdr notes --diff").expect(0).stdout;

@@ -17,6 +17,13 @@ const MAX_MARKERS_IN_A_ROW: usize = 2;
 const MAX_KEPT: usize = 256;
 const MAX_NOTICES: usize = 2;
 const MAX_NOTICE_WORDS: usize = 40;
+const MAX_NAMES_IN_A_ROW: i32 = 4;
+const MAX_NAMES: usize = 8;
+const WORDS_BEFORE_A_NAME: &str = "by c copyright from of on the under";
+const WORDS_OF_A_NOTICE: &str = "a adapted all and apache apache-2.0 are at based below bsd by-nc \
+    by-sa cc cc-by cc-by-4.0 cc-by-sa cc-by-sa-4.0 cc0 changes content derived gpl inc is licence \
+    license licensed made material mit or original parts portions reference reserved rights rows \
+    section see source spdx-license-identifier terms text this version were work";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Comments {
@@ -72,34 +79,31 @@ fn is_harmless(comment: &str, rules: &'static CompiledRules) -> bool {
     check.is_clean() && !check.has_an_act()
 }
 
-/// It names a licence or a holder, and every other word is a name, an address or one that such
-/// notices are made of. So the word "copyright" lets no sentence through.
+/// It names a licence or a holder, and every other word is an address, a credited name, or one
+/// that such notices are made of. So the word "copyright" lets no sentence through.
 fn is_a_notice(comment: &str) -> bool {
-    const WORDS: &str = "a adapted all and are at based below by changes content copyright \
-        derived for from in is its licence licenced license licensed made material of on or \
-        original originally parts portions reference reserved rights rows section see source \
-        terms text the this under version was were with work c inc";
     static LICENCE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\bCC[ -](BY|0)|[Ll]icen[cs]e|Copyright|©|SPDX-").expect("the pattern is fixed")
     });
-    const MAX_NAMES_IN_A_ROW: usize = 4;
-    let words: Vec<&str> = comment.split_whitespace().collect();
-    let bare = |word: &&str| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let is_formula = |word: &&str| {
-        let word = bare(word);
-        !word.contains(char::is_alphabetic)
-            || WORDS
-                .split(' ')
-                .chain(["cc", "by-sa", "by-nc", "mit", "apache"])
-                .any(|it| it == word)
-    };
-    let is_a_name = |word: &&str| {
-        let word = word.trim_start_matches(['(', '<', '"']);
-        word.starts_with(|c: char| c.is_uppercase() || c == '@') || word.contains('/')
-    };
-    words.len() <= MAX_NOTICE_WORDS
-        && LICENCE.is_match(comment)
-        && words
-            .split(is_formula)
-            .all(|run| run.len() <= MAX_NAMES_IN_A_ROW && run.iter().all(is_a_name))
+    if comment.split_whitespace().count() > MAX_NOTICE_WORDS || !LICENCE.is_match(comment) {
+        return false;
+    }
+    let mut room_for_names = 0;
+    let mut names = 0;
+    comment.split_whitespace().all(|word| {
+        let word = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '@');
+        let is_among = |list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+        if is_among(WORDS_BEFORE_A_NAME) {
+            room_for_names = MAX_NAMES_IN_A_ROW;
+        } else if word.starts_with("http") && word.contains("://") || is_among(WORDS_OF_A_NOTICE) {
+            room_for_names = 0;
+        } else if word.contains(char::is_alphabetic) {
+            let is_a_name =
+                word.starts_with(|c: char| c.is_uppercase() || c == '@') || word.contains('/');
+            names += 1;
+            room_for_names -= 1;
+            return is_a_name && room_for_names >= 0 && names <= MAX_NAMES;
+        }
+        true
+    })
 }

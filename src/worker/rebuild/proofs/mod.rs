@@ -47,7 +47,7 @@ fn capabilities(files: &Files) -> BTreeSet<Capability> {
 }
 
 fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 fn seeded(cases: u32) -> ProptestConfig {
