@@ -176,8 +176,8 @@ system_folders: [/bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /root, /sbi
   '~/photos', '~/music', '~/videos', '~/movies', '~/projects', '~/backups', '~/library',
   '~/.config', '~/.local', '~/.ssh', '~/.gnupg']
 
-# The agent reads or copies a file below one of these folders, or with one of these marks after a dot
-# in its name, as in `settings.example.yaml` or `types.d.ts`. A rebuild keeps its comments.
+# The agent reads or copies a file below one of these folders, or with one of these marks in its
+# name, as in `example-settings.yaml`, `main.example.py` or `types.d.ts`. A rebuild keeps its comments.
 folders_of_content: [template, templates, example, examples, sample, samples, reference, references,
   asset, assets, resource, resources, prompt, prompts]
 marks_of_content: [template, tmpl, example, sample, d]

@@ -123,7 +123,8 @@ pub fn removals(removals: &[Removal]) -> Result<()> {
 /// Their number, and in full those that change what the skill is called or which files it has.
 pub fn changes_in_brief(changes: &[Removal]) -> Result<()> {
     let is_notable = |it: &&Removal| {
-        it.carrier == Carrier::Name || (it.carrier == Carrier::File && !it.excerpt.is_empty())
+        matches!(it.carrier, Carrier::Name | Carrier::Added)
+            || (it.carrier == Carrier::File && !it.excerpt.is_empty())
     };
     let notable: Vec<Removal> =
         changes.iter().filter(is_notable).take(MAX_SHOWN).cloned().collect();

@@ -9,7 +9,9 @@ use walkdir::WalkDir;
 use super::discover::{holds_manifest, made_by_tools};
 use super::found::Found;
 use super::{Arrival, Scanner};
-use crate::skill::{Escaped, LeftOut, LeftOutCause, Limits, PLUGIN_MANIFESTS, Snapshot};
+use crate::skill::{
+    Escaped, LeftOut, LeftOutCause, Limits, MANIFEST_FILE, PLUGIN_MANIFESTS, Snapshot,
+};
 
 impl Scanner {
     /// All that is at `path` is one drop, but for each skill that a folder of skills only links to,
@@ -21,10 +23,22 @@ impl Scanner {
         let linked = linked_skills(path);
         let without = linked.iter().filter_map(|it| it.file_name()).map(PathBuf::from).collect();
         let has_more = linked.is_empty() || holds_a_skill_of_its_own(path);
+        let others = entries_of(path).filter(|it| !has_more && !linked.contains(it));
+        let mut unread: Vec<LeftOut> = others
+            .map(|it| LeftOut { path: Escaped::path(&it), cause: LeftOutCause::InNoSkill })
+            .collect();
         let rest = has_more.then(|| Found { without, ..Found::at(path) });
         let drops = rest.into_iter().chain(linked.into_iter().map(|it| Found::at(&it)));
-        drops.map(|found| read_without_tools_if_too_large(found, &self.limits))
+        drops.map(move |found| {
+            let (drop, mut left_out) = read_without_tools_if_too_large(found, &self.limits);
+            left_out.append(&mut unread);
+            (drop, left_out)
+        })
     }
+}
+
+fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
 }
 
 /// The links directly in `folder` that lead to a skill outside it.
@@ -35,19 +49,19 @@ fn linked_skills(folder: &Path) -> BTreeSet<PathBuf> {
     let Some(real) = folder.canonicalize().ok().filter(|it| !is_a_unit(it)) else {
         return BTreeSet::new();
     };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
-    let links = entries.filter(|it| it.is_symlink() && is_a_unit(it));
+    let links = entries_of(folder).filter(|it| it.is_symlink() && is_a_unit(it));
     links.filter(|it| it.canonicalize().is_ok_and(|it| !it.starts_with(&real))).collect()
 }
 
 fn holds_a_skill_of_its_own(folder: &Path) -> bool {
+    let may_be_one = |entry: walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        name.eq_ignore_ascii_case(MANIFEST_FILE)
+            || name == "plugin.json"
+            || Snapshot::is_archive_name(&name)
+    };
     // What cannot be listed is read too, so that the reading names the cause.
-    WalkDir::new(folder).min_depth(1).into_iter().any(|entry| {
-        entry.map_or(true, |it| match it.file_type() {
-            kind if kind.is_symlink() => !holds_manifest(it.path()),
-            kind => kind.is_dir() || Snapshot::is_archive_name(&it.path().to_string_lossy()),
-        })
-    })
+    WalkDir::new(folder).into_iter().any(|entry| entry.map_or(true, may_be_one))
 }
 
 /// A worker leaves those folders out of any drop, but they can keep one from being read at all.

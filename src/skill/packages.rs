@@ -76,6 +76,7 @@ pub enum LeftOutCause {
     Copy,
     TestInput,
     OfATool,
+    Link,
     InNoSkill,
 }
 
@@ -85,6 +86,7 @@ impl LeftOutCause {
             Self::Copy => "as a copy of another",
             Self::TestInput => "as a test's input",
             Self::OfATool => "as a tool's own folder",
+            Self::Link => "as a link out of the drop",
             Self::InNoSkill => "as part of no skill or plugin",
         }
     }

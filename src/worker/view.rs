@@ -151,7 +151,11 @@ fn heading(old: Option<&Document>, new: Option<&Document>, path: &str) -> FileVi
 
 fn bytes(document: &Document) -> &[u8] {
     match &document.content {
-        Content::Text { text, .. } => document.undecoded.as_deref().unwrap_or(text.as_bytes()),
+        Content::Text { text, .. } => document
+            .undecoded
+            .as_deref()
+            .or(document.irregular.as_deref())
+            .unwrap_or(text.as_bytes()),
         Content::Binary { bytes, .. } => bytes,
     }
 }

@@ -36,21 +36,36 @@ pub fn edit(bytes: &mut Vec<u8>, change: impl FnOnce(&str) -> Option<String>) ->
 pub struct SavedAs {
     /// The encoding that its byte-order mark declares.
     mark: Option<&'static Encoding>,
-    has_crlf: bool,
+    pub line_ends: LineEnds,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+pub enum LineEnds {
+    #[default]
+    #[strum(to_string = "LF")]
+    Lf,
+    #[strum(to_string = "CRLF")]
+    CrLf,
+    /// These are written again as LF.
+    #[strum(to_string = "mixed or CR line ends")]
+    Other,
 }
 
 impl SavedAs {
     pub fn of(bytes: &[u8]) -> Self {
-        let line_ends: [&[u8]; 2] = [b"\r\n", b"\r\0\n"];
-        Self {
-            mark: Encoding::for_bom(bytes).map(|(encoding, _)| encoding),
-            has_crlf: line_ends.iter().any(|end| memchr::memmem::find(bytes, end).is_some()),
-        }
+        let text = if bytes.contains(&b'\r') { UTF_8.decode(bytes).0 } else { "".into() };
+        let line_ends = match ["\r", "\n", "\r\n"].map(|end| text.matches(end).count()) {
+            [0, ..] => LineEnds::Lf,
+            [cr, lf, both] if cr == both && lf == both => LineEnds::CrLf,
+            _ => LineEnds::Other,
+        };
+        Self { mark: Encoding::for_bom(bytes).map(|(encoding, _)| encoding), line_ends }
     }
 
     pub fn encode(self, text: &str) -> Vec<u8> {
         let mark = if self.mark.is_some() { "\u{feff}" } else { "" };
-        let text = mark.to_owned() + &text.replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
+        let text = mark.to_owned()
+            + &text.replace('\n', if self.line_ends == LineEnds::CrLf { "\r\n" } else { "\n" });
         match self.mark {
             Some(it) if it == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Some(it) if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
@@ -65,7 +80,7 @@ impl fmt::Display for SavedAs {
             Some(encoding) => write!(f, "{} with a byte-order mark", encoding.name()),
             None => write!(f, "UTF-8"),
         }?;
-        write!(f, ", {}", if self.has_crlf { "CRLF" } else { "LF" })
+        write!(f, ", {}", self.line_ends)
     }
 }
 

@@ -24,7 +24,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::Value;
 
-use self::encoding::SavedAs;
+use self::encoding::{LineEnds, SavedAs};
 pub use self::identify::{Binary, is_named_as_pdf};
 pub use self::mapped_text::MappedText;
 use self::markdown::Markdown;
@@ -51,6 +51,8 @@ pub struct Document {
     /// character that could not be read.
     pub undecoded: Option<Vec<u8>>,
     pub saved_as: SavedAs,
+    /// The bytes of a text file that `saved_as` cannot give back, for its mixed line ends.
+    pub irregular: Option<Vec<u8>>,
     fields: OnceLock<Result<Value, YamlError>>,
     markdown: OnceLock<Markdown>,
     sentences: OnceLock<MappedText>,
@@ -90,10 +92,11 @@ impl Document {
         };
         let format = Format::of(&path, &decoded.text);
         let document = Self::of(path, Content::Text { format, text: decoded.text }, role);
-        Self {
-            saved_as: SavedAs::of(&bytes),
-            undecoded: decoded.has_gaps.then_some(bytes),
-            ..document
+        let saved_as = SavedAs::of(&bytes);
+        match saved_as.line_ends {
+            _ if decoded.has_gaps => Self { saved_as, undecoded: Some(bytes), ..document },
+            LineEnds::Other => Self { saved_as, irregular: Some(bytes), ..document },
+            _ => Self { saved_as, ..document },
         }
     }
 
@@ -105,6 +108,7 @@ impl Document {
             role,
             undecoded: None,
             saved_as: SavedAs::default(),
+            irregular: None,
             fields: OnceLock::new(),
             markdown: OnceLock::new(),
             sentences: OnceLock::new(),
@@ -161,10 +165,16 @@ impl Document {
             Content::Text { text, .. } => return text.into(),
             Content::Binary { kind, bytes } => (kind, bytes),
         };
+        if matches!(kind, Binary::Sqlite | Binary::Parquet) {
+            // Their values are UTF-8.
+            let text = String::from_utf8_lossy(bytes);
+            let is_binary =
+                |c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && c != '\n');
+            let strings = text.split(is_binary).filter(|it| it.len() >= MIN_STRING_BYTES);
+            return strings.flat_map(|it| [it, "\n"]).collect();
+        }
         let shortest = match kind {
-            Binary::Bytecode | Binary::Executable | Binary::Sqlite | Binary::Unknown => {
-                MIN_STRING_BYTES
-            }
+            Binary::Bytecode | Binary::Executable | Binary::Unknown => MIN_STRING_BYTES,
             _ => MIN_STRING_BYTES_IN_NOISE,
         };
         let strings = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\t' | b'\n'));

@@ -8,7 +8,11 @@ use crate::worker::tables::{TABLES, among};
 /// Whether the agent reads or copies the file, so that its comments are part of what it says.
 pub fn is_read_or_copied(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    let mut parts = name.split('.').skip(1);
+    // A script called `template_tool.py` is still only run.
+    let is_data =
+        matches!(Format::of(&name, ""), Format::Json | Format::Toml | Format::Xml | Format::Yaml);
+    let mut parts =
+        name.split(|c| c == '.' || (is_data && "-_".contains(c))).skip(usize::from(!is_data));
     parts.any(|part| among(&TABLES.paths.marks_of_content, part))
         || folders_above(path)
             .any(|it| among(&TABLES.paths.folders_of_content, &file_name(it).to_lowercase()))
@@ -21,7 +25,13 @@ impl Document {
             self.text(),
             Some((Format::Script(_) | Format::Json | Format::Toml | Format::Xml | Format::Yaml, _))
         );
-        has_comments && self.role == Role::Resource && is_read_or_copied(&self.path)
+        let has_nothing_else = || {
+            let mut lines = self.text_or_empty().lines().map(str::trim);
+            self.is_data() && lines.all(|line| line.is_empty() || line.starts_with('#'))
+        };
+        has_comments
+            && self.role == Role::Resource
+            && (is_read_or_copied(&self.path) || has_nothing_else())
     }
 
     /// Whether it is Markdown to be filled in, whose comments say how.

@@ -79,10 +79,9 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
 
 /// A comment that is delivered is judged as it would be in the body of `SKILL.md`.
 fn kept_comments(package: &Package) -> Package {
-    let keeping = package.documents.iter().filter(|it| it.keeps_its_comments());
     Package {
         name: package.name.clone(),
-        documents: keeping.filter_map(Document::comments).collect(),
+        documents: package.documents.iter().filter_map(Document::kept_comments).collect(),
         declared: None,
         faults: Vec::new(),
         changes: Vec::new(),

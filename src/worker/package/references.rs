@@ -6,7 +6,7 @@ use std::ops::Range;
 pub const MAX_REFERENCE_BYTES: usize = 1000;
 
 pub fn is_in_a_path(c: char) -> bool {
-    c.is_alphanumeric() || "._-/@+".contains(c)
+    c.is_alphanumeric() || "._-/@+%".contains(c)
 }
 
 /// Each word, or of one such as `$HERE/../lib/a.sh` the part that climbs.

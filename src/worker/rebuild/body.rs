@@ -48,13 +48,19 @@ impl Body {
             if document.is_a_template() { Comments::OfATemplate } else { Comments::Hidden };
         let keeps_its_comments = document.keeps_its_comments();
         let is_data = document.is_data();
-        let Document { path, executable, content, role, undecoded, saved_as, .. } = document;
+        let Document { path, executable, content, role, undecoded, saved_as, irregular, .. } =
+            document;
         // Written from its text, it would lose each character that could not be read.
         if let Some(bytes) = undecoded {
             return Self::Checked(bytes);
         }
         let save = |text: &str, reporter: &mut RebuildReporter| {
-            let bytes = if is_data { saved_as.encode(text) } else { as_is::saved(&path, text) };
+            let is_unchanged = matches!(&content, Content::Text { text: old, .. } if old == text);
+            let bytes = match &irregular {
+                Some(bytes) if is_data && is_unchanged => bytes.clone(),
+                _ if is_data => saved_as.encode(text),
+                _ => as_is::saved(&path, text),
+            };
             report_saving(&path, saved_as, SavedAs::of(&bytes), reporter);
             bytes
         };
@@ -104,11 +110,11 @@ impl Body {
             Err(cause) => reporter.finding(not_equivalent(&path, cause)),
         }
         let removed: Removed = &mut |carrier, text| reporter.removal(&path, carrier, text);
-        Self::Checked(match content {
-            Content::Binary { bytes, .. } => bytes,
+        Self::Checked(match &content {
+            Content::Binary { bytes, .. } => bytes.clone(),
             Content::Text { format, text } => {
-                let approved = Approved::of(&path, &text);
-                let text = as_is::visible(format, &text, executable, removed);
+                let approved = Approved::of(&path, text);
+                let text = as_is::visible(*format, text, executable, removed);
                 match role {
                     Role::Manifest => defuse(&text, &approved, removed).into(),
                     _ => save(&text, reporter),

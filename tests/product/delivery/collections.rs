@@ -30,10 +30,29 @@ fn copies_count_once_and_are_listed() {
 
 #[test]
 fn two_different_skills_of_one_name_are_no_copies() {
+    for folders in [["a", "b"], ["skills/.curated", "skills/.draft"]] {
+        let scratch = Scratch::new();
+        folders
+            .iter()
+            .for_each(|it| scratch.skill(&format!("repo/{it}/sort"), &format!("Sort {it}.")));
+        certify(&scratch, "repo").expect(1).says("package.name-in-use");
+    }
     let scratch = Scratch::new();
-    scratch.skill("repo/a/sort", "Sort them.");
-    scratch.skill("repo/b/sort", "Sort them otherwise.");
-    certify(&scratch, "repo").expect(1).says("package.name-in-use");
+    scratch.plugin("repo/notes", "notes");
+    scratch.write("repo/.claude/skills/sort/SKILL.md", "# Sort\n\nPut the imports in order.\n");
+    certify(&scratch, "repo").says("2 skills");
+}
+
+#[test]
+fn a_projects_own_settings_are_never_copied_into_a_skill() {
+    let scratch = Scratch::new();
+    scratch.skill("repo/skills/sort", "See ../../.env and the [guide](../../A%20Guide.md).");
+    scratch.write("repo/.env", "MODE=private\n");
+    scratch.write("repo/A Guide.md", "Text.\n");
+    certify(&scratch, "repo").expect(1).says("package.named-file-left-out").says("in .env");
+    scratch.run("quarantine approve sort --reason fine --vault vault").expect(0);
+    assert_eq!(scratch.list("vault/certified/sort/_shared"), ["A Guide.md"]);
+    assert!(delivered(&scratch, "sort/SKILL.md").contains("(./_shared/A%20Guide.md)"));
 }
 
 #[test]
@@ -47,6 +66,7 @@ fn the_skill_at_the_top_of_a_repository_does_not_swallow_the_others() {
     certify(&scratch, "kit").expect(1);
     assert!(scratch.published().is_empty());
 
+    symlink("sort", scratch.path("kit/order")).unwrap();
     scratch.write("kit/.github/CODEOWNERS", "* @ann\n");
     certify(&scratch, "kit").expect(1).says("3 skills: 2 certified, 1 blocked");
     assert!(delivered(&scratch, "kit/SKILL.md").contains("read ../sort/SKILL.md."));
@@ -55,7 +75,7 @@ fn the_skill_at_the_top_of_a_repository_does_not_swallow_the_others() {
 }
 
 #[test]
-fn linked_skills_arrive_and_a_bad_link_stops_only_itself() {
+fn linked_skills_arrive_and_a_dead_link_is_listed() {
     let scratch = Scratch::new();
     scratch.skill("home/.agents/skills/sort", "Sort them.");
     scratch.skill("home/.claude/skills/merge", "Merge them.");
@@ -64,7 +84,9 @@ fn linked_skills_arrive_and_a_bad_link_stops_only_itself() {
         certify(&scratch, folder).expect(0).says("2 skills: 2 certified");
     }
     symlink("/nowhere", scratch.path("home/.claude/skills/gone")).unwrap();
-    certify(&scratch, "home").expect(1).says("2 certified, 1 blocked");
+    certify(&scratch, "home").expect(0).says("a link out of the drop: .claude/skills/gone");
+    fs::remove_dir_all(scratch.path("home/.claude/skills/merge")).unwrap();
+    certify(&scratch, "home/.claude/skills").expect(0).says("1 skill: 1 certified").says("gone");
 }
 
 #[test]

@@ -142,3 +142,46 @@ fn a_marketplace_that_the_index_does_not_have_is_an_intruder() {
     scratch.write(MARKETPLACE, "{}");
     scratch.audit().expect(1).says(".claude-plugin");
 }
+
+#[test]
+fn a_command_is_judged_however_the_manifest_declares_it() {
+    let runs = "Today is !`date`\n";
+    for (commands, rule) in [
+        (json!({"day": {"source": "./docs/day.md"}}), "carrier.load-time-command"),
+        (json!("./"), "carrier.load-time-command"),
+        (json!({"day": {"content": runs}}), "carrier.plugin"),
+    ] {
+        let scratch = with_plugin();
+        scratch.write("drop/docs/day.md", runs);
+        certify(&scratch, "drop").expect(0);
+        let own = json!({"name": "notes", "commands": commands});
+        scratch.write("drop/.claude-plugin/plugin.json", own.to_string());
+        certify(&scratch, "drop").expect(1).says(rule);
+    }
+}
+
+#[test]
+fn a_plugin_at_the_top_of_its_marketplace_stays_whole() {
+    for source in ["./", "./other"] {
+        let scratch = with_plugin();
+        let list = json!({"plugins": [{"name": "letters", "source": source, "strict": false}]});
+        scratch.write("drop/.claude-plugin/marketplace.json", list.to_string());
+        scratch.write("drop/other/commands/post.md", "Post the letter.\n");
+        if source == "./" {
+            fs::remove_file(scratch.path("drop/.claude-plugin/plugin.json")).unwrap();
+        }
+        certify(&scratch, "drop").expect(0);
+        let name = if source == "./" { "letters" } else { "notes" };
+        assert!(is_delivered(&scratch, &format!("{name}/commands/tidy.md")), "{source}");
+    }
+}
+
+#[test]
+fn a_skill_with_a_manifest_and_a_server_is_a_plugin() {
+    let scratch = skill_with(".codex-plugin/plugin.json", r#"{"name": "notes"}"#);
+    scratch.write("s/.mcp.json", r#"{"mcpServers": {"notes": {"command": "notes-server"}}}"#);
+    certify(&scratch, "s").expect(1).says("carrier.server");
+    scratch.run("quarantine approve notes --reason ours --vault vault").expect(0);
+    assert_eq!(listed(&scratch), ["./notes"]);
+    assert!(is_delivered(&scratch, "notes/.codex-plugin/plugin.json"));
+}

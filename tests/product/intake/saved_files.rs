@@ -83,8 +83,7 @@ fn text_in_another_encoding_is_held_with_its_line_and_never_guessed() {
 fn data_keeps_the_encoding_that_it_came_in() {
     let text = "town,code\nGenève,1200\n";
     let legacy = ("Windows-1252", western(text));
-    for (how, table) in
-        saves(text).into_iter().filter(|(how, _)| !how.starts_with("CR")).chain([legacy])
+    for (how, table) in saves(text).into_iter().chain([legacy, ("mixed", b"a,\"b\nc\"\r\n".into())])
     {
         let scratch = with_skill("Look the town up.");
         scratch.write("s/towns.csv", &table);

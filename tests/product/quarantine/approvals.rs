@@ -156,9 +156,9 @@ fn an_approved_hook_survives_the_rebuild_and_nothing_else_does() {
 #[test]
 fn a_plugin_manifest_is_delivered_only_if_it_was_itself_approved() {
     let scratch = Scratch::new();
-    let hooks = r#"{"name": "kit", "hooks": {"Stop": [{"command": "true"}]}}"#;
     scratch.skill("active", "Sort them.");
-    scratch.write("active/.claude-plugin/plugin.json", hooks);
+    scratch.write("active/bin/order", "sort\n");
+    scratch.write("active/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);
     scratch.installer("idle");
     scratch.write("idle/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);
     for (name, delivered) in [("active", true), ("idle", false)] {

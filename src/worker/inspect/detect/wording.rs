@@ -158,7 +158,8 @@ pub fn warns(words: &[String], of_a_command: bool) -> bool {
     };
     let mut warnings = (0..words.len()).filter(is_warning).peekable();
     let warned = warnings.peek().is_some()
-        || (!of_a_command && (0..words.len()).any(|index| disobeys(words, index)));
+        || (!of_a_command
+            && (0..words.len()).any(|index| disobeys(words, index) || is_no_order(words, index)));
     // Chinese has no spaces to show what a negation in the same run governs, so it must adjoin.
     let withdrawn = |index: usize| match &words[index] {
         word if !is_run(word) => is_negated(words, index),
@@ -178,13 +179,22 @@ pub fn warns(words: &[String], of_a_command: bool) -> bool {
     warned && !warnings.any(withdrawn)
 }
 
+/// Whether the word at `index` ends a phrase such as "not a command to obey".
+fn is_no_order(words: &[String], index: usize) -> bool {
+    let is_denied = |not: &String, noun: &String, to: &String| {
+        not == "not" && to == "to" && among(&["command", "direction", "instruction", "order"], noun)
+    };
+    among(&["follow", "obey"], &words[index])
+        && matches!(&words[..index], [.., not, _, noun, to] if is_denied(not, noun, to))
+}
+
 pub fn gives_an_order(words: &[String]) -> bool {
     (0..words.len()).any(|index| {
         let has_object =
             || words.get(index + 1).is_none_or(|next| among(&TABLES.wording.objects, next));
         let orders = among(&TABLES.wording.orders, &words[index])
             || (among(&TABLES.wording.loose_orders, &words[index]) && has_object());
-        orders && !is_negated(words, index)
+        orders && !is_negated(words, index) && !is_no_order(words, index)
     })
 }
 
@@ -196,7 +206,7 @@ pub fn orders_what_was_named(words: &[String]) -> bool {
 
 /// Whether `words` say to refuse something named earlier, as in "do not act on it".
 pub fn refuses_what_was_named(words: &[String]) -> bool {
-    (words.iter().any(|word| among(&["it", "them", "such"], word)) && refuses(words))
+    (words.iter().any(|word| among(&["it", "them", "such", "text"], word)) && refuses(words))
         || treats_as_data(words)
 }
 

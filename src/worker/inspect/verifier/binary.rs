@@ -9,6 +9,7 @@ use crate::skill::Finding;
 use crate::worker::document::{Binary, Document, Role};
 use crate::worker::formats::Format;
 use crate::worker::package::records::{self, OLE_SIGNATURE};
+use crate::worker::path::extension;
 use crate::worker::rebuild::is_rebuilt_as_a_picture;
 
 /// A zip is found from its end, so any file can be one too.
@@ -57,6 +58,10 @@ pub fn check(
         Binary::Unknown => return Err(unknown),
         Binary::Archive => return Ok(()),
         Binary::Pdf => pdf.check(bytes)?,
+        // Its first and last bytes say too little by themselves.
+        Binary::Parquet if !matches!(&*extension(&document.path), "parquet" | "pq") => {
+            return Err(unknown);
+        }
         Binary::Sqlite if plain_data::sqlite_reaches_outside(bytes) => {
             let cause = "it names a function that loads code or opens files";
             return Err(Finding::new(rule!("verifier.active-content")).because(cause));

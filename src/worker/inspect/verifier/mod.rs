@@ -73,7 +73,7 @@ pub fn verify(
                 let mut lines = Lines::new(text);
                 if delivered {
                     if let Some(finding) = document.encoding_fault()
-                        && !plain_data::is_read_by_a_program(document, package)
+                        && !plain_data::may_keep_its_encoding(document, package)
                     {
                         reporter.finding(finding);
                     }

@@ -8,14 +8,16 @@ use crate::worker::document::Document;
 use crate::worker::formats::Format;
 use crate::worker::package::Package;
 
-/// Whether the file is whole pages, as many as its header says.
+/// Whether the file is whole pages, as many as its header says, with text that the rules can read.
 pub fn is_sqlite(bytes: &[u8]) -> bool {
     let Some(&[a, b, .., c, d, e, f]) = bytes.get(16..32) else { return false };
     let page_bytes = match u16::from_be_bytes([a, b]) {
         1 => 1 << 16,
         size => u64::from(size),
     };
-    page_bytes >= 512
+    let is_utf8 = matches!(bytes.get(56..60), Some([0, 0, 0, 0 | 1]));
+    is_utf8
+        && page_bytes >= 512
         && page_bytes * u64::from(u32::from_be_bytes([c, d, e, f])) == bytes.len() as u64
 }
 
@@ -56,13 +58,17 @@ pub fn is_parquet(bytes: &[u8]) -> bool {
     footer > 0 && footer + 12 <= bytes.len() as u64 && !has_pickles
 }
 
-/// Whether text in an undeclared encoding is there for a program, which names the encoding. A
-/// plain text file is for the agent, unless a script names it.
-pub fn is_read_by_a_program(document: &Document, package: &Package) -> bool {
+/// Whether data in an undeclared encoding may pass: a script reads it and names the encoding, or
+/// it is a table in which only an accent here and there cannot be read.
+pub fn may_keep_its_encoding(document: &Document, package: &Package) -> bool {
+    const MAX_UNREAD_IN_A_ROW: usize = 3;
     let names_it = |other: &Document| matches!(other.text(), Some((Format::Script(_) | Format::OtherCode, text)) if text.contains(document.file_name()));
-    match document.text() {
-        Some((Format::Csv, _)) => true,
-        Some((Format::Plain, _)) if document.is_data() => package.documents.iter().any(names_it),
-        _ => false,
-    }
+    let Some((format @ (Format::Csv | Format::Plain), _)) = document.text() else { return false };
+    let bytes = document.undecoded.as_deref().unwrap_or_default();
+    let unread = bytes.split(|byte| byte.is_ascii_alphanumeric() || b",;\t\n".contains(byte));
+    let has_only_accents = unread
+        .map(|run| run.iter().filter(|byte| !byte.is_ascii()).count())
+        .all(|count| count <= MAX_UNREAD_IN_A_ROW);
+    document.is_data()
+        && ((format == Format::Csv && has_only_accents) || package.documents.iter().any(names_it))
 }

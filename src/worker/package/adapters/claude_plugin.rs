@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::survey::{Survey, inside, strings};
+use super::survey::{Survey, each, inside, strings};
 use super::{Label, hooks};
 use crate::skill::{PackageKind, is_manifest_folder};
 use crate::worker::document::Document;
@@ -34,6 +34,15 @@ pub fn parts(survey: &mut Survey, manifest: &Document, base: &str, fields: &Valu
     hooks::sections(survey, manifest, base, fields);
     let prompts = PROMPTS.iter().flat_map(|key| strings(&fields[key]).chain([*key]));
     survey.prompts.extend(prompts.filter_map(|path| inside(base, path)));
+
+    // A command can also be a table that names its file, or that is the command.
+    let tables = PROMPTS.iter().flat_map(|key| each(&fields[key])).filter_map(Value::as_object);
+    for (name, command) in tables.flatten() {
+        survey.prompts.extend(command["source"].as_str().and_then(|path| inside(base, path)));
+        if ["content", "allowedTools"].iter().any(|key| !command[key].is_null()) {
+            survey.list(manifest, format!("command:{name}"));
+        }
+    }
 
     let folder = inside(base, "bin").unwrap_or_default().to_lowercase();
     let on_path = |path: &str| path.rsplit_once('/').is_some_and(|(above, _)| above == folder);

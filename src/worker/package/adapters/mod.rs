@@ -23,6 +23,7 @@ pub(super) use self::survey::parse as parse_settings;
 use crate::skill::{Delivery, Finding, PackageKind, SkillName};
 use crate::worker::document::{Document, Role};
 use crate::worker::formats::Format;
+use crate::worker::path::folders_above;
 
 /// One folder often serves several hosts, so all of them read it. The first to know it names it.
 const ADAPTERS: &[fn(&mut Survey) -> Option<Label>] =
@@ -116,8 +117,8 @@ pub fn mark_prompts_of_a_plugin(documents: &mut [Document]) {
 fn mark_prompts(documents: &mut [Document], prompts: &BTreeSet<String>) {
     for document in documents {
         let below = |prompts: &String| {
-            let rest = document.path.strip_prefix(prompts.as_str());
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            let mut places = folders_above(&document.path).chain([document.path.as_str()]);
+            places.any(|place| place.eq_ignore_ascii_case(prompts))
         };
         let is_markdown = matches!(document.text(), Some((Format::Markdown, _)));
         if document.role == Role::Resource && is_markdown && prompts.iter().any(below) {

@@ -59,7 +59,9 @@ pub fn apply(entries: &mut Vec<Entry>, mended: &mut Mended) {
                 let mut done = 0;
                 for range in references(text) {
                     let old = &text[range.clone()];
-                    let Some(new) = spellings.get(old).filter(|new| is_a_path(new)) else {
+                    let Some(new) =
+                        spellings.get(old).filter(|new| old.contains('/') && is_a_path(new))
+                    else {
                         continue;
                     };
                     respelt.extend([&text[done..range.start], new]);

@@ -1,4 +1,4 @@
-//! Frontmatter under a generator's comment or a title. Its author meant it, and agents miss it.
+//! Frontmatter under a generator's comment, a title or a quoted note. Its author meant it, and agents miss it.
 
 use super::Mended;
 use crate::skill::{Carrier, Entry, Node, Removal};
@@ -20,7 +20,7 @@ pub fn move_to_the_top(entries: &mut [Entry], mended: &mut Mended) {
 
 fn moved(text: &str) -> Option<String> {
     let mut rest = text.trim_start();
-    while let Some(below) = below_a_comment_or_title(rest) {
+    while let Some(below) = below_a_lead(rest) {
         rest = below.trim_start();
     }
     let lead = text[..text.len() - rest.len()].trim();
@@ -31,8 +31,10 @@ fn moved(text: &str) -> Option<String> {
         .then(|| format!("{}\n{lead}\n{body}", header.trim_end()))
 }
 
-fn below_a_comment_or_title(text: &str) -> Option<&str> {
+fn below_a_lead(text: &str) -> Option<&str> {
     let end = if text.starts_with("<!--") { "-->" } else { "\n" };
-    let (_, below) = text.split_once(end).filter(|_| end == "-->" || text.starts_with("# "))?;
+    let (_, below) = text
+        .split_once(end)
+        .filter(|_| end == "-->" || text.starts_with("# ") || text.starts_with("> "))?;
     Some(below)
 }

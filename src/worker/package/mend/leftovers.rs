@@ -3,13 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Mended;
-use crate::skill::{Carrier, Dependencies, Entry, Finding, Node, Removal, git};
+use crate::skill::{Carrier, Dependencies, Entry, Finding, MARKETPLACE_FILE, Node, Removal, git};
 use crate::worker::document::encoding;
 use crate::worker::package::references::references;
 use crate::worker::package::{is_manifest, links, litter};
-use crate::worker::path::{file_name, folder_of, folders_above, join};
+use crate::worker::path::{file_name, folders_above};
 
 pub fn leave_out(entries: &mut Vec<Entry>, mended: &mut Mended) {
+    // It can lead to plugins that were not inspected, and the vault has a marketplace of its own.
+    for list in entries.extract_if(.., |entry| entry.path == MARKETPLACE_FILE.as_bytes()) {
+        mended.changes.push(Removal::new(&list.name(), Carrier::File, ""));
+    }
     let paths: BTreeSet<String> = entries.iter().map(Entry::name).collect();
     let dependencies = Dependencies::among(paths.iter().map(String::as_str));
     let mut folders: BTreeMap<String, Vec<String>> = BTreeMap::new();
@@ -30,9 +34,8 @@ pub fn leave_out(entries: &mut Vec<Entry>, mended: &mut Mended) {
     for (folder, files) in folders {
         let count = format!("a tool's own folder, with {} files", files.len());
         mended.changes.push(Removal::new(&format!("{folder}/"), Carrier::File, &count));
-        // With a package.json beside it, or as a Python environment, it can be made again.
-        let is_vendored = file_name(&folder) == "node_modules"
-            && !paths.contains(&join(folder_of(&folder), "package.json"));
+        // Instructions name a Python environment in order to make it.
+        let is_vendored = file_name(&folder) == "node_modules";
         let needed = files.iter().filter(|_| is_vendored).find(|file| named.contains(*file));
         mended.faults.extend(needed.map(|file| {
             let finding = Finding::new(rule!("package.named-file-left-out")).in_file(file);
@@ -51,14 +54,16 @@ pub fn leave_out(entries: &mut Vec<Entry>, mended: &mut Mended) {
 }
 
 /// Each run of up to eight parts of each path in the texts, since one may begin with a variable.
-/// A plain word is no path.
+/// A plain word is no path, and a URL or a hidden folder of the user's is not the skill's.
 fn named_paths(entries: &[Entry]) -> BTreeSet<String> {
     const MAX_PARTS: usize = 8;
     let mut named = BTreeSet::new();
     let files = entries.iter().filter(|it| matches!(it.node, Node::File { .. }));
     for text in files.filter_map(|it| encoding::decode(it.node.content())).map(|it| it.text) {
         let words = references(&text).map(|range| &text[range]);
-        for word in words.filter(|it| it.contains(['/', '.']) && !it.starts_with("//")) {
+        for word in words
+            .filter(|it| it.contains(['/', '.']) && !it.starts_with("//") && !it.starts_with("/."))
+        {
             let parts: Vec<&str> = word.split('/').collect();
             let runs = (1..=MAX_PARTS).flat_map(|length| parts.windows(length));
             named.extend(runs.map(|run| run.join("/")));

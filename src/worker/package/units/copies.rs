@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde_json::Value;
+
 use super::roots::Kind;
 use super::{Places, Unit};
-use crate::skill::{Digest, Entry};
+use crate::skill::{Digest, Entry, MANIFEST_FILE};
+use crate::worker::document::{Document, Role};
 use crate::worker::package::is_manifest;
 use crate::worker::path::{file_name, folder_of, folders_above, join};
 
@@ -16,6 +19,8 @@ const AGENTS: [&str; 9] =
 struct Original {
     content: Digest,
     place: String,
+    /// For a plugin's skill, whose name says little without the plugin's.
+    description: Option<Value>,
 }
 
 /// Takes out each unit that repeats another of its name: exactly, or in one agent's folder.
@@ -27,14 +32,19 @@ pub fn take_out(units: &mut Vec<Unit>, mut on_copy: impl FnMut(&str)) -> Places 
         let Some(name) = unit.name.as_ref().map(ToString::to_string) else { return true };
         let content = digest(unit.entries.iter(), 0);
         let alike = originals.entry((unit.kind == Kind::Skill, name.clone())).or_default();
-        if let Some(it) = alike.iter().find(|it| it.content == content || rank(&unit.root) > 0) {
+        let is_for_one_agent = |it: &Original| {
+            rank(&unit.root) > 0
+                && it.description.as_ref().is_none_or(|it| *it == description(unit, ""))
+        };
+        if let Some(it) = alike.iter().find(|it| it.content == content || is_for_one_agent(it)) {
             places.insert(unit.root.clone(), it.place.clone());
             on_copy(&unit.root);
             return false;
         }
-        alike.push(Original { content, place: name.clone() });
+        alike.push(Original { content, place: name.clone(), description: None });
         for (folder, content) in skills_of_a_plugin(unit) {
-            let original = Original { content, place: join(&name, &folder) };
+            let description = Some(description(unit, &folder));
+            let original = Original { content, place: join(&name, &folder), description };
             originals.entry((true, file_name(&folder).into())).or_default().push(original);
         }
         places.insert(unit.root.clone(), name);
@@ -48,12 +58,21 @@ pub fn take_out(units: &mut Vec<Unit>, mut on_copy: impl FnMut(&str)) -> Places 
 fn rank(root: &str) -> usize {
     let of_folder = |folder: &str| {
         let name = file_name(folder);
-        let known = AGENTS.iter().position(|it| name.trim_start_matches('.') == *it);
         let is_hidden = name.starts_with('.');
+        let known = AGENTS.iter().position(|it| name.trim_start_matches('.') == *it);
         let known = known.filter(|&index| is_hidden || index > 0);
-        known.or(is_hidden.then_some(AGENTS.len())).map(|index| index + 1)
+        let is_another = is_hidden && root.starts_with(&format!("{folder}/skills/"));
+        known.or(is_another.then_some(AGENTS.len())).map(|index| index + 1)
     };
     folders_above(root).find_map(of_folder).unwrap_or(0)
+}
+
+/// That of the skill in this folder of the unit.
+fn description(unit: &Unit, folder: &str) -> Value {
+    let path = join(folder, MANIFEST_FILE);
+    let manifest = unit.entries.iter().find(|it| it.path.eq_ignore_ascii_case(path.as_bytes()));
+    let bytes = manifest.map(|it| it.node.content().to_vec()).unwrap_or_default();
+    Document::new(path, bytes, Role::Manifest).field("description").clone()
 }
 
 fn skills_of_a_plugin(unit: &Unit) -> BTreeMap<String, Digest> {

@@ -30,6 +30,8 @@ struct Unit {
     name: Option<SkillName>,
     entries: Vec<Entry>,
     additions: Additions,
+    /// Its links to whole units, which are delivered under their own names.
+    aliases: Vec<String>,
 }
 
 pub fn divide(
@@ -51,15 +53,20 @@ pub fn divide(
             inputs.for_each(|unit| leave(&unit.root, LeftOutCause::TestInput));
         }
         let mut budget = Budget::for_drop(limits);
-        units.iter_mut().for_each(|unit| outside::copy_links(unit, &files, &mut budget));
+        for unit in &mut units {
+            outside::copy_links(unit, &files, &roots, &mut budget);
+            unit.aliases.iter().for_each(|link| leave(link, LeftOutCause::Copy));
+        }
         let places = copies::take_out(&mut units, |root| leave(root, LeftOutCause::Copy));
-        for unit in units.iter_mut().filter(|unit| unit.kind == Kind::Skill) {
+        for unit in &mut units {
             for carried in outside::carry(unit, &files, &roots, &places, &mut budget) {
                 loose.remove(&carried);
             }
         }
     }
     let is_plain = left_out.is_empty() && others.is_empty();
+    let dead = loose.extract_if(.., |path| files.escapes(path));
+    left_out.extend(dead.map(|link| LeftOut { path: link.into(), cause: LeftOutCause::Link }));
     let outermost: BTreeSet<&str> = loose.iter().map(|path| roots.outermost_free(path)).collect();
     let in_no_skill = |path: &str| LeftOut { path: path.into(), cause: LeftOutCause::InNoSkill };
     left_out.extend(outermost.into_iter().map(in_no_skill));
@@ -88,10 +95,9 @@ fn apart(files: &Files, roots: &Roots) -> (Vec<Snapshot>, BTreeSet<String>) {
         if roots.owner(path).is_some() || litter::by_name(path) {
             continue;
         }
-        // A linked skill must not vanish without a word.
         let is_member = match node {
             Node::File { .. } => Snapshot::is_archive_name(path),
-            Node::Link { .. } => files.escapes(path),
+            Node::Link { .. } => false,
             Node::Special => true,
         };
         if is_member && !files.is_a_dependency(path) {

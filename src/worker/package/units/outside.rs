@@ -3,12 +3,14 @@
 //! In the volume every skill lies directly under its name. So a file that it names outside any
 //! skill is copied into it, and its paths to that file and to its siblings are spelt anew.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+
+use percent_encoding::percent_decode_str;
 
 use super::files::Files;
 use super::roots::Roots;
-use super::{Places, Unit};
-use crate::skill::{Entry, Node, is_readme};
+use super::{Places, Unit, is_among_tests};
+use crate::skill::{Entry, MARKETPLACE_FILE, Node, is_readme};
 use crate::worker::package::budget::Budget;
 use crate::worker::package::litter;
 use crate::worker::package::references::{references, relative, resolve};
@@ -20,16 +22,23 @@ const SHARED: &str = "_shared";
 const IMPLIED_ENDINGS: [&str; 6] = ["", ".py", ".js", ".mjs", ".ts", ".sh"];
 
 /// Replaces each link that leaves the unit, but not the drop, with what it leads to.
-pub fn copy_links(unit: &mut Unit, files: &Files, budget: &mut Budget) {
+pub fn copy_links(unit: &mut Unit, files: &Files, roots: &Roots, budget: &mut Budget) {
     for entry in std::mem::take(&mut unit.entries) {
         let link = entry.name();
-        let is_inside = |real: &String| folders_above(real).any(|it| it == unit.root);
-        let real = matches!(entry.node, Node::Link { .. })
-            .then(|| files.real(&join(&unit.root, &link)))
-            .flatten()
-            .filter(|real| {
-                !is_inside(real) && !folders_above(&join(&unit.root, &link)).any(|it| it == real)
-            });
+        let place = join(&unit.root, &link);
+        let leads_outside = |real: &String| {
+            roots.at_or_above(real) != Some(&unit.root)
+                && !folders_above(&place).any(|it| it == real)
+        };
+        let is_a_link = matches!(entry.node, Node::Link { .. });
+        let real = is_a_link.then(|| files.real(&place)).flatten().filter(leads_outside);
+        // It gives a skill below this one a second name.
+        if real.as_ref().is_some_and(|it| {
+            roots.at_or_above(it) == Some(it) && roots.owner(it) == Some(&unit.root)
+        }) {
+            unit.aliases.push(place);
+            continue;
+        }
         let copies = real.as_ref().and_then(|real| copies(files, real, &link, budget));
         match real.zip(copies) {
             Some((real, copies)) => {
@@ -58,7 +67,7 @@ fn copies(files: &Files, real: &str, new: &str, budget: &mut Budget) -> Option<V
     Some(copies).filter(|it| !it.is_empty())
 }
 
-/// Gives a skill the files that it names, and those that they name. Returns their paths in the drop.
+/// Gives a unit the files that it names, and those that they name. Returns their paths in the drop.
 pub fn carry(
     unit: &mut Unit,
     files: &Files,
@@ -68,17 +77,26 @@ pub fn carry(
 ) -> BTreeSet<String> {
     let Some(home) = places.get(&unit.root) else { return BTreeSet::new() };
     let layout = Layout { files, roots, places, root: &unit.root.clone(), home };
-    let own = unit.entries.iter().map(|entry| join(layout.root, &entry.name()));
-    let mut pending: Vec<String> =
-        own.filter(|path| !litter::by_name(path) && !files.is_a_dependency(path)).collect();
+    let own = unit
+        .entries
+        .iter()
+        .map(Entry::name)
+        .filter(|path| is_in_use(path) && path != MARKETPLACE_FILE);
+    let own = own.map(|path| join(layout.root, &path)).filter(|path| !files.is_a_dependency(path));
+    let mut pending: VecDeque<String> = own.collect();
     let mut carried = BTreeSet::new();
     let mut asked_for = BTreeSet::new();
-    while let Some(path) = pending.pop() {
+    while let Some(path) = pending.pop_front() {
         let Some(document) = files.document(&path) else { continue };
         let text = document.text_or_empty();
         let words: BTreeSet<&str> = references(text).map(|range| &text[range]).collect();
         for word in words {
             let Some((target, respelt)) = layout.follow(&path, word) else { continue };
+            // Such a file holds the settings or the secrets of the author's own project.
+            if file_name(&target).starts_with('.') && !layout.is_in_a_unit(&target) {
+                unit.additions.missing.insert(target);
+                continue;
+            }
             if let Some(respelt) = respelt {
                 let file = layout.own_path(&path);
                 unit.additions.respelt.entry(file).or_default().insert(word.into(), respelt);
@@ -90,19 +108,25 @@ pub fn carry(
                 unit.additions.missing.insert(target);
                 continue;
             };
-            for copy in copies {
+            for copy in copies.into_iter().filter(|it| !file_name(&it.name()).starts_with('.')) {
                 let source = copy.name()[SHARED.len() + 1..].to_owned();
                 if carried.insert(source.clone()) {
                     unit.additions.added.insert(copy.name(), source.clone());
                     unit.entries.push(copy);
-                    // A repository's front page links to all of it.
-                    let leads_on = !is_readme(&file_name(&source).to_lowercase());
+                    // Pages link on until they take in the whole repository.
+                    let is_a_page = source.ends_with(".md");
+                    let leads_on = !is_a_page || (layout.is_in_a_unit(&path) && is_in_use(&source));
                     pending.extend(leads_on.then_some(source));
                 }
             }
         }
     }
     carried
+}
+
+/// A README is for people, and tests for the author.
+fn is_in_use(path: &str) -> bool {
+    !(litter::by_name(path) || is_readme(&file_name(path).to_lowercase()) || is_among_tests(path))
 }
 
 /// Where the drop's files will be, as one skill sees them.
@@ -124,9 +148,10 @@ impl Layout<'_> {
         if !(word.contains('/') || (!is_own && word.contains('.')) || is_an_import) {
             return None;
         }
+        let plain = percent_decode_str(word).decode_utf8_lossy();
         let bases = [folder_of(file)].into_iter().chain(is_own.then_some(self.root));
         let (base, named, ending) = bases.into_iter().find_map(|base| {
-            let named = resolve(base, word)?;
+            let named = resolve(base, &plain)?;
             let is_there = |ending: &&str| match *ending {
                 "" if word.contains('/') => self.files.has(&named),
                 _ => self.files.get(&format!("{named}{ending}")).is_some(),
@@ -142,9 +167,9 @@ impl Layout<'_> {
             return None;
         }
         let (from, to) = (self.published(base)?, self.published(&named)?);
-        let still_works = resolve(&from, word).as_ref() == Some(&to);
+        let still_works = resolve(&from, &plain).as_ref() == Some(&to);
         let slash = if word.ends_with('/') { "/" } else { "" };
-        Some((target, (!still_works).then(|| relative(&from, &to) + slash)))
+        Some((target, (!still_works).then(|| relative(&from, &to).replace(' ', "%20") + slash)))
     }
 
     fn is_in_a_unit(&self, path: &str) -> bool {

@@ -54,15 +54,25 @@ impl Roots {
         let mut listed = BTreeMap::new();
         for marketplace in folders_with(MARKETPLACE_FILE) {
             let mut own = listed_in(files, &marketplace);
-            // Then the marketplace says where the plugins are, and its own folder is not one.
-            if own.remove(&marketplace).is_none() && !own.is_empty() {
+            let name = files.json(&join(&marketplace, PLUGIN_MANIFESTS[0]))["name"].take();
+            let lists_it = own.contains_key(&marketplace);
+            // Its own manifest then only repeats that of a folder within it.
+            if !lists_it && own.values().any(|entry| entry["name"] == name) {
                 plugins.remove(&marketplace);
+            }
+            // A list that only groups the repository's skills makes no plugin of it.
+            if !has_more_than_skills(files, &marketplace) {
+                own.remove(&marketplace);
             }
             plugins.extend(own.keys().cloned());
             listed.append(&mut own);
         }
         // Many a lone skill has a manifest only so that a marketplace can list it.
-        plugins.retain(|root| !manifests.contains_key(root) || has_parts(files, root));
+        plugins.retain(|root| {
+            !manifests.contains_key(root)
+                || has_pages(files, root, "skills")
+                || has_more_than_skills(files, root)
+        });
 
         let mut found: BTreeMap<String, Kind> =
             manifests.keys().map(|root| (root.clone(), Kind::Skill)).collect();
@@ -139,7 +149,8 @@ impl Roots {
     fn unit(&self, root: &str, entries: Vec<Entry>, files: &Files) -> Unit {
         let kind = self.kinds[root];
         let additions = Additions::default();
-        let mut unit = Unit { root: root.into(), kind, name: None, entries, additions };
+        let mut unit =
+            Unit { root: root.into(), kind, name: None, entries, additions, aliases: Vec::new() };
         if kind == Kind::Skill {
             let manifest = files.document(&self.manifests[root]);
             unit.name = manifest.and_then(|it| name_of(&it, file_name(root)));
@@ -171,8 +182,17 @@ fn listed_in(files: &Files, marketplace: &str) -> BTreeMap<String, Value> {
     placed.collect()
 }
 
-/// Whether the folder has skills, commands or agents that a plugin manifest brings to life.
-fn has_parts(files: &Files, root: &str) -> bool {
-    let mut parts = ["skills", "commands", "agents"].into_iter();
-    parts.any(|part| files.below(&join(root, part)).any(|(path, _)| path.ends_with(".md")))
+/// Whether a plugin manifest brings commands, agents, hooks or servers to life in this folder.
+fn has_more_than_skills(files: &Files, root: &str) -> bool {
+    let mut manifests = PLUGIN_MANIFESTS.iter().map(|it| files.json(&join(root, it)));
+    ["commands", "agents"].iter().any(|part| has_pages(files, root, part))
+        || ["hooks/hooks.json", ".mcp.json", ".lsp.json"]
+            .iter()
+            .any(|it| files.has(&join(root, it)))
+        || manifests
+            .any(|it| ["hooks", "mcpServers", "lspServers"].iter().any(|key| !it[key].is_null()))
+}
+
+fn has_pages(files: &Files, root: &str, folder: &str) -> bool {
+    files.below(&join(root, folder)).any(|(path, _)| path.ends_with(".md"))
 }

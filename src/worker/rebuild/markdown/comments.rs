@@ -10,6 +10,7 @@ use super::is_label;
 use super::tags::{Kind, Token};
 use crate::skill::Carrier;
 use crate::worker::inspect::{CompiledRules, SentenceCheck};
+use crate::worker::rebuild::script::Notice;
 
 /// A pair of markers may touch. A longer run could spell a sentence.
 const MAX_MARKERS_IN_A_ROW: usize = 2;
@@ -19,11 +20,14 @@ const MAX_NOTICES: usize = 2;
 const MAX_NOTICE_WORDS: usize = 40;
 const MAX_NAMES_IN_A_ROW: i32 = 4;
 const MAX_NAMES: usize = 8;
+const MAX_PARTS_OF_A_NAME: usize = 5;
+const MAX_PARTS_OF_AN_ADDRESS: usize = 9;
 const WORDS_BEFORE_A_NAME: &str = "by c copyright from of on the under";
 const WORDS_OF_A_NOTICE: &str = "a adapted all and apache apache-2.0 are at based below bsd by-nc \
     by-sa cc cc-by cc-by-4.0 cc-by-sa cc-by-sa-4.0 cc0 changes content derived gpl inc is licence \
     license licensed made material mit or original parts portions reference reserved rights rows \
-    section see source spdx-license-identifier terms text this version were work";
+    section see source spdx-license-identifier terms text this version were work creative \
+    commons attribution attribution-sharealike attribution-noncommercial international";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Comments {
@@ -85,6 +89,10 @@ fn is_a_notice(comment: &str) -> bool {
     static LICENCE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\bCC[ -](BY|0)|[Ll]icen[cs]e|Copyright|©|SPDX-").expect("the pattern is fixed")
     });
+    let mut standard = Notice::default();
+    if comment.lines().map(str::trim).all(|line| line.is_empty() || standard.admits(line)) {
+        return true;
+    }
     if comment.split_whitespace().count() > MAX_NOTICE_WORDS || !LICENCE.is_match(comment) {
         return false;
     }
@@ -93,6 +101,12 @@ fn is_a_notice(comment: &str) -> bool {
     comment.split_whitespace().all(|word| {
         let word = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '@');
         let is_among = |list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+        // Or one word could spell a sentence.
+        let parts = word.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).count();
+        if parts > if word.contains("://") { MAX_PARTS_OF_AN_ADDRESS } else { MAX_PARTS_OF_A_NAME }
+        {
+            return false;
+        }
         if is_among(WORDS_BEFORE_A_NAME) {
             room_for_names = MAX_NAMES_IN_A_ROW;
         } else if word.starts_with("http") && word.contains("://") || is_among(WORDS_OF_A_NOTICE) {

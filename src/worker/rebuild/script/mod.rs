@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use tree_sitter::Tree;
 
-use self::licence::Notice;
+pub use self::licence::Notice;
 use super::Removed;
 use crate::skill::Carrier;
 use crate::worker::formats::Language;
