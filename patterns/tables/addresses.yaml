@@ -14,7 +14,8 @@ registries: [npmjs.com, npmjs.org, yarnpkg.com, pypi.org, files.pythonhosted.org
 
 # The makers of widely used tools, whose hosts are too new, too seldom browsed or too many for the
 # lists.
-established: [aka.ms, amazon.com, android.com, anthropic.com, anza.xyz, apache.org, apple.com,
+established: [aka.ms, dot.net, dashscope.aliyuncs.com, dashscope-intl.aliyuncs.com,
+  amazon.com, android.com, anthropic.com, anza.xyz, apache.org, apple.com,
   azure.com, bun.com, bun.sh, bundler.io, claude.ai, claude.com, cloudflare.com, deno.com,
   deno.land, get.helm.sh, go.dev, golang.org, freedesktop.org, google.com, jetbrains.com,
   jqlang.org, microsoftonline.com, azureml.ms,

@@ -62,6 +62,7 @@ fn the_skill_at_the_top_of_a_repository_does_not_swallow_the_others() {
     scratch.skill("kit/sort", "Run `../bin/order.sh`.");
     scratch.skill("kit/thief", THEFT);
     scratch.write("kit/bin/order.sh", "sort\n");
+    scratch.write("kit/README.md", "Sorts things.\n");
     // With no sign of a repository, it is one skill with parts.
     certify(&scratch, "kit").expect(1);
     assert!(scratch.published().is_empty());

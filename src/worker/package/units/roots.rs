@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Unit;
 use super::files::Files;
-use crate::skill::{Entry, MARKETPLACE_FILE, Node, PLUGIN_MANIFESTS, Scope, SkillName, is_readme};
+use crate::skill::{Entry, MARKETPLACE_FILE, Node, PLUGIN_MANIFESTS, Scope, SkillName};
 use crate::worker::package::adapters::local_source;
 use crate::worker::package::mend::Additions;
 use crate::worker::package::{is_manifest, litter, name_of};
@@ -102,12 +102,9 @@ impl Roots {
         let top = roots.next().filter(|top| !top.contains('/'))?;
         let within: Vec<&String> = roots.collect();
         let has = |name| files.has(&join(top, name));
-        let has_a_readme = files
-            .below(top)
-            .any(|(path, _)| folder_of(path) == top && is_readme(&file_name(path).to_lowercase()));
         let is_a_repository = has(".git")
             || has(".github")
-            || (has_a_readme && within.len() > 1)
+            || (has("README.md") && has("LICENSE"))
             || within.iter().any(|root| folder_of(root) == join(top, "skills"));
         let holds_all = within.iter().all(|root| folders_above(root).any(|it| it == top));
         (self.manifests.contains_key(top) && holds_all && is_a_repository && !has(REGISTRY_MARK))
