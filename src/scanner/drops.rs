@@ -9,9 +9,7 @@ use walkdir::WalkDir;
 use super::discover::{holds_manifest, made_by_tools};
 use super::found::Found;
 use super::{Arrival, Scanner};
-use crate::skill::{
-    Escaped, LeftOut, LeftOutCause, Limits, MANIFEST_FILE, PLUGIN_MANIFESTS, Snapshot,
-};
+use crate::skill::{Escaped, LeftOut, LeftOutCause, Limits, PLUGIN_MANIFESTS, Snapshot};
 
 impl Scanner {
     /// All that is at `path` is one drop, but for each skill that a folder of skills only links to,
@@ -54,12 +52,8 @@ fn linked_skills(folder: &Path) -> BTreeSet<PathBuf> {
 }
 
 fn holds_a_skill_of_its_own(folder: &Path) -> bool {
-    let may_be_one = |entry: walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        name.eq_ignore_ascii_case(MANIFEST_FILE)
-            || name == "plugin.json"
-            || Snapshot::is_archive_name(&name)
-    };
+    let may_be_one =
+        |it: walkdir::DirEntry| Snapshot::may_mark_a_skill(&it.file_name().to_string_lossy());
     // What cannot be listed is read too, so that the reading names the cause.
     WalkDir::new(folder).into_iter().any(|entry| entry.map_or(true, may_be_one))
 }
@@ -67,10 +61,10 @@ fn holds_a_skill_of_its_own(folder: &Path) -> bool {
 /// A worker leaves those folders out of any drop, but they can keep one from being read at all.
 fn read_without_tools_if_too_large(mut found: Found, limits: &Limits) -> (Arrival, Vec<LeftOut>) {
     let whole = found.read(limits);
-    if whole.snapshot.is_ok() {
+    let folders = if whole.snapshot.is_ok() { Vec::new() } else { made_by_tools(&found.path) };
+    if folders.is_empty() {
         return (whole, Vec::new());
     }
-    let folders = made_by_tools(&found.path);
     found.without.extend(
         folders.iter().filter_map(|it| it.strip_prefix(&found.path).ok()).map(Path::to_owned),
     );

@@ -54,7 +54,7 @@ pub use packages::{
     PackageRoots, Scope, is_a_plugin, is_manifest_folder, is_packed_skill, is_readme,
     opencode_root,
 };
-pub use path::{PathError, SafePath};
+pub use path::{MAX_PATH_BYTES, PathError, SafePath};
 pub use prompt::{
     Answer, Context, Field, Prompt, Question, RewordPlan, RewordStep, Rewording, Role, Shape, Value,
 };

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::escaped::needs_escape;
 
 const MAX_PART_BYTES: usize = 255;
-const MAX_PATH_BYTES: usize = 1000;
+pub const MAX_PATH_BYTES: usize = 1000;
 
 /// A relative path with `/` between its parts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CERTIFICATE_FILE, Digest, Escaped};
+use super::{CERTIFICATE_FILE, Digest, Escaped, MANIFEST_FILE};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -58,6 +58,13 @@ impl Snapshot {
     pub fn is_archive_name(name: &str) -> bool {
         let name = name.to_ascii_lowercase();
         [".zip", ".skill", ".tar.gz", ".tgz", ".tar"].iter().any(|end| name.ends_with(end))
+    }
+
+    /// Whether a file of this name may make a skill or a plugin of what it lies in, or be one.
+    pub fn may_mark_a_skill(name: &str) -> bool {
+        name.eq_ignore_ascii_case(MANIFEST_FILE)
+            || name == "plugin.json"
+            || Self::is_archive_name(name)
     }
 
     /// The skill that a published folder holds.

@@ -24,3 +24,10 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 pub fn extension(path: &str) -> String {
     file_name(path).rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default()
 }
+
+/// The part of `path` within the folder `root`. It goes by slashes, since `root` is longer than the
+/// path's own start if that is not UTF-8.
+pub fn within<'a>(root: &str, path: &'a [u8]) -> &'a [u8] {
+    let depth = root.split('/').filter(|part| !part.is_empty()).count();
+    path.splitn(depth + 1, |&byte| byte == b'/').last().unwrap_or_default()
+}

@@ -125,10 +125,8 @@ fn in_order(package: &Package) -> BTreeMap<(Rank, &str), &Document> {
 }
 
 fn heading(old: Option<&Document>, new: Option<&Document>, path: &str) -> FileView {
-    let saved = old.zip(new).map(|(old, new)| (old.saved_as, new.saved_as));
-    let note = saved
-        .filter(|(old, new)| old != new)
-        .map(|(old, new)| format!("was {old}; is now {new}").into());
+    let note =
+        old.zip(new).and_then(|(old, new)| old.saved_as.change_to(new.saved_as)).map(Into::into);
     let change = match (old, new) {
         (None, _) => Change::Added,
         (_, None) => Change::Removed,

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
 use crate::firewall::vault::durable;
-use crate::skill::{Digest, Escaped, Limits, MANIFEST_FILE, Snapshot};
+use crate::skill::{Digest, Escaped, Limits, Snapshot};
 
 /// What browsers and copy tools call a file that they are still writing.
 const DOWNLOAD_ENDINGS: &[&str] =
@@ -100,9 +100,7 @@ impl Inbound {
         for entry in walk.into_iter().take(self.limits.drop_files.saturating_add(2)).flatten() {
             let name = entry.file_name().to_string_lossy();
             may_hold_a_skill |= (entry.depth() == 0 && !entry.file_type().is_dir())
-                || name.eq_ignore_ascii_case(MANIFEST_FILE)
-                || name == "plugin.json"
-                || Snapshot::is_archive_name(&name);
+                || Snapshot::may_mark_a_skill(&name);
             downloading |= DOWNLOAD_ENDINGS.iter().any(|ending| name.ends_with(ending));
             let state = entry.metadata().map_or(String::new(), |it| {
                 let ino = it.ino();

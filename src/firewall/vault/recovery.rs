@@ -55,13 +55,8 @@ impl Lock<'_> {
         let is_base = |name: &OsString| volume::is_index(name) && name != INDEX_FILE;
         Ok(changed.iter().any(|name| is_left(name) || is_base(name))
             || (changed.contains(OsStr::new(marketplace::FOLDER))
-                && !self.marketplace_is_intact()?)
+                && !marketplace_is_intact(&volume, self.ledger.index()?.as_ref()))
             || volume::read_file(&volume.join(INDEX_FILE)) != Ok(self.ledger.fact(Fact::Index)?))
-    }
-
-    fn marketplace_is_intact(&self) -> Result<bool> {
-        let plugins = self.ledger.index()?.and_then(|index| index.plugins);
-        Ok(plugins.is_none_or(|it| marketplace::check(&self.layout().certified(), &it).is_ok()))
     }
 
     /// A swap that the ledger did not record may not have passed its last check, so it is undone.
@@ -119,7 +114,7 @@ impl Lock<'_> {
         if found == Ok(self.ledger.fact(Fact::Index)?)
             && base_intact
             && strays.is_empty()
-            && self.marketplace_is_intact()?
+            && marketplace_is_intact(volume, index.as_ref())
         {
             return Ok(());
         }
@@ -156,4 +151,9 @@ impl Lock<'_> {
         };
         self.commit(entry, change)?.install()
     }
+}
+
+fn marketplace_is_intact(volume: &Path, index: Option<&Index>) -> bool {
+    let plugins = index.and_then(|index| index.plugins.as_ref());
+    plugins.is_none_or(|plugins| marketplace::check(volume, plugins).is_ok())
 }

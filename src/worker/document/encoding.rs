@@ -62,6 +62,11 @@ impl SavedAs {
         Self { mark: Encoding::for_bom(bytes).map(|(encoding, _)| encoding), line_ends }
     }
 
+    /// In words, if there is one.
+    pub fn change_to(self, after: Self) -> Option<String> {
+        (self != after).then(|| format!("was {self}; is now {after}"))
+    }
+
     pub fn encode(self, text: &str) -> Vec<u8> {
         let mark = if self.mark.is_some() { "\u{feff}" } else { "" };
         let text = mark.to_owned()

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-/// No path of a skill is longer.
-pub const MAX_REFERENCE_BYTES: usize = 1000;
+use crate::skill::MAX_PATH_BYTES;
 
 pub fn is_in_a_path(c: char) -> bool {
     c.is_alphanumeric() || "._-/@+%".contains(c)
@@ -17,7 +16,7 @@ pub fn references(text: &str) -> impl Iterator<Item = Range<usize>> {
         end += piece.len();
         let word = piece.trim_end_matches(|c| !is_in_a_path(c)).trim_end_matches('.');
         let from = word.find("../").unwrap_or(0);
-        (1..=MAX_REFERENCE_BYTES).contains(&word.len()).then_some(start + from..start + word.len())
+        (1..=MAX_PATH_BYTES).contains(&word.len()).then_some(start + from..start + word.len())
     })
 }
 

@@ -9,7 +9,7 @@ use crate::skill::{
     is_packed_skill,
 };
 use crate::worker::document::{Document, Role};
-use crate::worker::path::file_name;
+use crate::worker::path::{file_name, within};
 
 /// The name of a member that is the drop's top folder, less the packages in it.
 pub const TOP: &str = ".";
@@ -54,7 +54,7 @@ fn split_for_a_scan(
     let mut roots: BTreeMap<Vec<u8>, Vec<Entry>> = folder
         .entries
         .iter()
-        .filter(|entry| !litter::by_name(&String::from_utf8_lossy(&entry.path)))
+        .filter(|entry| !litter::by_name(&entry.name()))
         .filter_map(|entry| {
             let slash = entry.path.iter().rposition(|&byte| byte == b'/')?;
             is_manifest(&entry.path[slash + 1..]).then(|| (entry.path[..slash].to_vec(), vec![]))
@@ -83,10 +83,7 @@ fn split_for_a_scan(
         if let Some(root) =
             packages.owner(&name).filter(|_| !(is_archive && is_packed_skill(&name)))
         {
-            // By its slashes, since `name` may not be as long as `path`.
-            let depth = root.split('/').filter(|part| !part.is_empty()).count();
-            let path =
-                path.splitn(depth + 1, |&byte| byte == b'/').last().unwrap_or_default().to_vec();
+            let path = within(root, &path).to_vec();
             others.entry(root.to_owned()).or_default().push(Entry { path, node });
         } else if is_archive {
             let entries = vec![Entry { path: file_name(&name).into(), node }];

@@ -54,10 +54,9 @@ impl Body {
         if let Some(bytes) = undecoded {
             return Self::Checked(bytes);
         }
-        let save = |text: &str, reporter: &mut RebuildReporter| {
-            let is_unchanged = matches!(&content, Content::Text { text: old, .. } if old == text);
+        let save = |old: &str, text: &str, reporter: &mut RebuildReporter| {
             let bytes = match &irregular {
-                Some(bytes) if is_data && is_unchanged => bytes.clone(),
+                Some(bytes) if is_data && old == text => bytes.clone(),
                 _ if is_data => saved_as.encode(text),
                 _ => as_is::saved(&path, text),
             };
@@ -94,7 +93,7 @@ impl Body {
                         |new: &String| is_data && new.strip_suffix('\n') == Some(text);
                     let rebuilt =
                         rebuilt.map(|new| if is_the_same(&new) { text.clone() } else { new });
-                    Ok(rebuilt.map(|text| Self::Rebuilt(save(&text, draft))))
+                    Ok(rebuilt.map(|new| Self::Rebuilt(save(text, &new, draft))))
                 }
                 Content::Binary { kind, bytes } => {
                     Ok(image::rebuild(*kind, bytes, removed)?.map(Self::Rebuilt))
@@ -110,14 +109,14 @@ impl Body {
             Err(cause) => reporter.finding(not_equivalent(&path, cause)),
         }
         let removed: Removed = &mut |carrier, text| reporter.removal(&path, carrier, text);
-        Self::Checked(match &content {
-            Content::Binary { bytes, .. } => bytes.clone(),
+        Self::Checked(match content {
+            Content::Binary { bytes, .. } => bytes,
             Content::Text { format, text } => {
-                let approved = Approved::of(&path, text);
-                let text = as_is::visible(*format, text, executable, removed);
+                let approved = Approved::of(&path, &text);
+                let visible = as_is::visible(format, &text, executable, removed);
                 match role {
-                    Role::Manifest => defuse(&text, &approved, removed).into(),
-                    _ => save(&text, reporter),
+                    Role::Manifest => defuse(&visible, &approved, removed).into(),
+                    _ => save(&text, &visible, reporter),
                 }
             }
         })
@@ -171,8 +170,8 @@ impl Body {
 }
 
 fn report_saving(path: &str, before: SavedAs, after: SavedAs, reporter: &mut RebuildReporter) {
-    if before != after {
-        reporter.removal(path, Carrier::Encoding, &format!("was {before}; is now {after}"));
+    if let Some(change) = before.change_to(after) {
+        reporter.removal(path, Carrier::Encoding, &change);
     }
 }
 

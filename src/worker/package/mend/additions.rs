@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::Mended;
-use crate::skill::{Carrier, Entry, Finding, Node, Removal};
+use crate::skill::{Carrier, Entry, Finding, MAX_PATH_BYTES, Node, Removal};
 use crate::worker::document::encoding;
-use crate::worker::package::references::{MAX_REFERENCE_BYTES, is_in_a_path, references};
+use crate::worker::package::references::{is_in_a_path, references};
 
 const FILE: &str = ".vault-additions.json";
 
@@ -18,7 +18,7 @@ pub struct Additions {
     pub added: BTreeMap<String, String>,
     /// For each file, the old and new spellings of paths in it.
     pub respelt: BTreeMap<String, BTreeMap<String, String>>,
-    /// Named, and too large to copy.
+    /// Named, but hidden or too large to copy.
     pub missing: BTreeSet<String>,
 }
 
@@ -76,5 +76,5 @@ pub fn apply(entries: &mut Vec<Entry>, mended: &mut Mended) {
 }
 
 fn is_a_path(text: &str) -> bool {
-    text.starts_with('.') && text.len() <= MAX_REFERENCE_BYTES && text.chars().all(is_in_a_path)
+    text.starts_with('.') && text.len() <= MAX_PATH_BYTES && text.chars().all(is_in_a_path)
 }

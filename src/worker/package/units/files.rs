@@ -24,6 +24,10 @@ impl Files {
         Self { entries, links, dependencies }
     }
 
+    pub fn into_entries(self) -> Vec<Entry> {
+        self.entries.into_iter().map(|(_, entry)| entry).collect()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Entry)> {
         self.entries.iter().map(|(path, entry)| (path.as_str(), entry))
     }

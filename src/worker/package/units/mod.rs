@@ -30,8 +30,6 @@ struct Unit {
     name: Option<SkillName>,
     entries: Vec<Entry>,
     additions: Additions,
-    /// Its links to whole units, which are delivered under their own names.
-    aliases: Vec<String>,
 }
 
 pub fn divide(
@@ -41,6 +39,11 @@ pub fn divide(
 ) -> Result<(Contents, Vec<LeftOut>), Finding> {
     let files = Files::of(drop.entries);
     let roots = Roots::among(&files, scope);
+    // Then nothing lies outside it, and its files need be neither copied nor searched.
+    if let Some(kind) = roots.only_the_top() {
+        let folder = Snapshot { entries: files.into_entries(), ..drop };
+        return Ok((kind.contents(folder), Vec::new()));
+    }
     let mut units = roots.units(&files);
     let (mut others, mut loose) = apart(&files, &roots);
     let mut left_out = Vec::new();
@@ -54,8 +57,8 @@ pub fn divide(
         }
         let mut budget = Budget::for_drop(limits);
         for unit in &mut units {
-            outside::copy_links(unit, &files, &roots, &mut budget);
-            unit.aliases.iter().for_each(|link| leave(link, LeftOutCause::Copy));
+            let on_alias = |link: &str| leave(link, LeftOutCause::Copy);
+            outside::copy_links(unit, &files, &roots, &mut budget, on_alias);
         }
         let places = copies::take_out(&mut units, |root| leave(root, LeftOutCause::Copy));
         for unit in &mut units {
@@ -75,9 +78,7 @@ pub fn divide(
     let is_alone = matches!(&units[..], [only] if only.additions.is_empty() && is_plain);
     if let Some(Unit { root, kind, entries, .. }) = units.pop_if(|_| is_alone) {
         let name = if root.is_empty() { drop.name } else { root.into() };
-        let folder = Snapshot { name, is_folder: true, entries };
-        let only = if kind == Kind::Skill { Contents::Skill } else { Contents::Other };
-        return Ok((only(folder), left_out));
+        return Ok((kind.contents(Snapshot { name, is_folder: true, entries }), left_out));
     }
     others.extend(units.into_iter().map(Unit::into_member));
     if others.is_empty() {

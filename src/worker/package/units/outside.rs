@@ -22,7 +22,13 @@ const SHARED: &str = "_shared";
 const IMPLIED_ENDINGS: [&str; 6] = ["", ".py", ".js", ".mjs", ".ts", ".sh"];
 
 /// Replaces each link that leaves the unit, but not the drop, with what it leads to.
-pub fn copy_links(unit: &mut Unit, files: &Files, roots: &Roots, budget: &mut Budget) {
+pub fn copy_links(
+    unit: &mut Unit,
+    files: &Files,
+    roots: &Roots,
+    budget: &mut Budget,
+    mut on_alias: impl FnMut(&str),
+) {
     for entry in std::mem::take(&mut unit.entries) {
         let link = entry.name();
         let place = join(&unit.root, &link);
@@ -36,7 +42,7 @@ pub fn copy_links(unit: &mut Unit, files: &Files, roots: &Roots, budget: &mut Bu
         if real.as_ref().is_some_and(|it| {
             roots.at_or_above(it) == Some(it) && roots.owner(it) == Some(&unit.root)
         }) {
-            unit.aliases.push(place);
+            on_alias(&place);
             continue;
         }
         let copies = real.as_ref().and_then(|real| copies(files, real, &link, budget));

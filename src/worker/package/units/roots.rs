@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use super::Unit;
 use super::files::Files;
-use crate::skill::{Entry, MARKETPLACE_FILE, Node, PLUGIN_MANIFESTS, Scope, SkillName};
+use crate::skill::{Entry, MARKETPLACE_FILE, Node, PLUGIN_MANIFESTS, Scope, SkillName, Snapshot};
 use crate::worker::package::adapters::local_source;
 use crate::worker::package::mend::Additions;
-use crate::worker::package::{is_manifest, litter, name_of};
-use crate::worker::path::{file_name, folder_of, folders_above, join};
+use crate::worker::package::{Contents, is_manifest, litter, name_of};
+use crate::worker::path::{file_name, folder_of, folders_above, join, within};
 
 /// The keys of a marketplace's entry that are about the listing, and not about the plugin.
 const LISTING_KEYS: [&str; 4] = ["source", "strict", "category", "tags"];
@@ -24,6 +24,15 @@ const REGISTRY_MARK: &str = "_meta.json";
 pub enum Kind {
     Skill,
     Plugin,
+}
+
+impl Kind {
+    pub fn contents(self, folder: Snapshot) -> Contents {
+        match self {
+            Self::Skill => Contents::Skill(folder),
+            Self::Plugin => Contents::Other(folder),
+        }
+    }
 }
 
 pub struct Roots {
@@ -100,15 +109,20 @@ impl Roots {
     fn repository(&self, files: &Files, found: &BTreeMap<String, Kind>) -> Option<String> {
         let mut roots = found.keys();
         let top = roots.next().filter(|top| !top.contains('/'))?;
-        let within: Vec<&String> = roots.collect();
+        let inner: Vec<&String> = roots.collect();
         let has = |name| files.has(&join(top, name));
         let is_a_repository = has(".git")
             || has(".github")
             || (has("README.md") && has("LICENSE"))
-            || within.iter().any(|root| folder_of(root) == join(top, "skills"));
-        let holds_all = within.iter().all(|root| folders_above(root).any(|it| it == top));
+            || inner.iter().any(|root| folder_of(root) == join(top, "skills"));
+        let holds_all = inner.iter().all(|root| folders_above(root).any(|it| it == top));
         (self.manifests.contains_key(top) && holds_all && is_a_repository && !has(REGISTRY_MARK))
             .then(|| top.clone())
+    }
+
+    /// The kind of a drop that is one unit as it lies, with no manifest to be made for it.
+    pub fn only_the_top(&self) -> Option<Kind> {
+        self.kinds.get("").copied().filter(|_| self.kinds.len() == 1 && self.listed.is_empty())
     }
 
     /// The innermost unit above `path`.
@@ -135,10 +149,8 @@ impl Roots {
         let mut entries: BTreeMap<&str, Vec<Entry>> = BTreeMap::new();
         for (name, Entry { path, node }) in files.iter() {
             let Some(root) = self.owner(name) else { continue };
-            // By its slashes, since `name` may not be as long as `path`.
-            let depth = root.split('/').filter(|part| !part.is_empty()).count();
-            let path = path.splitn(depth + 1, |&byte| byte == b'/').last().unwrap_or_default();
-            entries.entry(root).or_default().push(Entry { path: path.into(), node: node.clone() });
+            let entry = Entry { path: within(root, path).into(), node: node.clone() };
+            entries.entry(root).or_default().push(entry);
         }
         entries.into_iter().map(|(root, entries)| self.unit(root, entries, files)).collect()
     }
@@ -146,8 +158,7 @@ impl Roots {
     fn unit(&self, root: &str, entries: Vec<Entry>, files: &Files) -> Unit {
         let kind = self.kinds[root];
         let additions = Additions::default();
-        let mut unit =
-            Unit { root: root.into(), kind, name: None, entries, additions, aliases: Vec::new() };
+        let mut unit = Unit { root: root.into(), kind, name: None, entries, additions };
         if kind == Kind::Skill {
             let manifest = files.document(&self.manifests[root]);
             unit.name = manifest.and_then(|it| name_of(&it, file_name(root)));
