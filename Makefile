@@ -55,8 +55,8 @@ test-platforms: ## Run the main job under Debian 12, Debian 13 and the image's s
 	$(MAKE) build PROFILE=dev
 	TEST_BINARY="$(abspath $(TARGET))/debug/vault-skills" scripts/test-perimeter --pattern platforms.py
 
-soak: ## Kill the daemon 500 times, fail each step of a publication, and drop 5,000 skills at once
-	cargo test --locked --release --all-features --test product faults:: -- --ignored --nocapture
+soak: ## Kill the daemon 2,000 times, fail each step of a publication, and drop 5,000 skills at once
+	cargo test --locked --release --all-features --test product -- --ignored --nocapture faults:: operation::
 
 bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon and the limits
 	scripts/bench "$(BINARY)" "$(or $(CORPUS),$(error give CORPUS=path, a folder of skills))"

@@ -47,7 +47,7 @@
   severity: high
   technique: T1036.005
   title: A skill from another origin has this name
-  advice: Rename one of them, or remove the one in service. Approving lets this one use the name.
+  advice: Rename one of them. Approving lets this one use the name.
 
 - id: update.earlier-version
   stage: pipeline
@@ -55,6 +55,20 @@
   technique: T1562.010
   title: This version was in service before, and was taken out
   advice: If you want it back, use `skills rollback` or approve it.
+
+- id: update.removed-name
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: A skill of this name was removed
+  advice: The reason is in `audit log --event removed`. Approve this one to let the name back.
+
+- id: update.lost-file
+  stage: pipeline
+  severity: high
+  technique: T1565.001
+  title: The update lacks a file that it still names, and that the version in service has
+  advice: The copy may have been cut short, so drop it again whole. Approve it if the file was meant to go.
 
 - id: update.nothing-to-compare
   stage: pipeline

@@ -8,6 +8,14 @@
   advice: An unfinished check is a failed one. `vault-skills doctor` shows whether this machine is the cause. Remove the cause, and try again.
   unfinished: true
 
+- id: daemon.died
+  stage: pipeline
+  severity: high
+  technique: T1499.004
+  title: The daemon died with this drop in hand, and again when it tried it alone
+  advice: Give the daemon more memory, or find what ended it. Then `quarantine retry` sends the drop through.
+  unfinished: true
+
 - id: rebuild.not-equivalent
   stage: rebuild
   severity: high

@@ -1,16 +1,24 @@
 //! The ledger's hash chain, and the check of an export with the public key alone.
 //!
 //! An entry is one line of compact JSON that holds the hash of the line before. An export adds a
-//! `checkpoint` member to some lines, which the hash leaves out.
+//! `checkpoint` member to some lines, which the hash leaves out. An export of one period has
+//! none: its first line is a signed `Excerpt`, which says where in the chain it begins and ends.
 
+use std::fmt;
 use std::io::{self, BufRead};
 
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Checkpoint, Index, Mark, Problem, PublicKey};
+use super::{Checkpoint, Excerpt, Index, Mark, Problem, PublicKey};
 use crate::skill::Digest;
 
 const CHECKPOINT: &str = "checkpoint";
+pub const EXCERPT: &str = "excerpt";
+/// 0.1.0 dated an entry before it had the lock, so its entries can be out of order by seconds.
+const SLIGHT_STEP: SignedDuration = SignedDuration::from_mins(1);
+const UNNOTICED_STEP: SignedDuration = SignedDuration::from_secs(1);
 
 /// The line that makes `entry` number `sequence`, after the line that hashes to `previous`.
 pub fn link(mut entry: Map<String, Value>, sequence: i64, previous: Digest) -> (String, Mark) {
@@ -60,6 +68,12 @@ pub enum Break {
     Cut { end: i64, seen: i64 },
     #[error("up to entry {0} it is not the ledger that the earlier checkpoint saw")]
     Forked(i64),
+    #[error("its first line, which names its period, fails: {0}")]
+    BadExcerpt(Problem),
+    #[error("it does not end at entry {0} as its first line says: it was edited, cut or added to")]
+    NotTheExcerpt(i64),
+    #[error("the earlier checkpoint saw entry {0}, which is outside this period")]
+    Outside(i64),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -70,17 +84,78 @@ pub enum VerifyError {
     Broken(#[from] Break),
 }
 
-/// Checks a whole export, and returns its last checkpoint.
+/// An export whose entries are those that the vault signed.
+pub struct Verified {
+    pub checkpoint: Checkpoint,
+    /// Absent for a whole ledger.
+    pub excerpt: Option<Excerpt>,
+    pub steps_back: Vec<StepBack>,
+}
+
+/// An entry that is dated before the one that it follows.
+#[derive(Serialize)]
+pub struct StepBack {
+    pub sequence: i64,
+    pub time: Timestamp,
+    pub previous: Timestamp,
+}
+
+impl StepBack {
+    pub fn between(previous: Timestamp, time: Timestamp, sequence: i64) -> Option<Self> {
+        (previous.duration_since(time) > UNNOTICED_STEP).then_some(Self {
+            sequence,
+            time,
+            previous,
+        })
+    }
+
+    pub fn is_slight(&self) -> bool {
+        self.previous.duration_since(self.time) <= SLIGHT_STEP
+    }
+}
+
+impl fmt::Display for StepBack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { sequence, time, previous } = self;
+        write!(f, "time runs backwards at entry {sequence}, from {previous:.0} to {time:.0}")
+    }
+}
+
+/// Checks an export of the whole ledger, or of one period.
 pub fn verify(
     export: impl BufRead,
     anchor: &PublicKey,
     earlier: Option<&Checkpoint>,
-) -> Result<Checkpoint, VerifyError> {
-    let mut walk = Walk { at: Mark::start(), signed: None, earlier };
-    for line in export.split(b'\n') {
+) -> Result<Verified, VerifyError> {
+    let mut lines = export.split(b'\n').peekable();
+    let heading = lines.peek().and_then(|line| excerpt_in(line.as_ref().ok()?));
+    let excerpt = heading.transpose().map_err(Break::BadExcerpt)?;
+    let at = excerpt.as_ref().map_or(Mark::start(), |it| it.after);
+    let mut walk = Walk { at, signed: None, earlier, time: None, steps_back: Vec::new() };
+    walk.compare_with_earlier()?;
+    for line in lines.skip(excerpt.iter().len()) {
         walk.step(line?.trim_ascii_end())?;
     }
-    Ok(walk.finish(anchor)?)
+    if let Some(Excerpt { checkpoint, .. }) = &excerpt {
+        if checkpoint.ledger != walk.at {
+            return Err(Break::NotTheExcerpt(checkpoint.ledger.sequence).into());
+        }
+        if let Some(seen) = earlier
+            .map(|it| it.ledger.sequence)
+            .filter(|&it| it < at.sequence || it > walk.at.sequence)
+        {
+            return Err(Break::Outside(seen).into());
+        }
+        walk.signed = Some(checkpoint.clone());
+    }
+    let steps_back = std::mem::take(&mut walk.steps_back);
+    Ok(Verified { checkpoint: walk.finish(anchor)?, excerpt, steps_back })
+}
+
+/// `None` if the line is not a heading.
+fn excerpt_in(line: &[u8]) -> Option<Result<Excerpt, Problem>> {
+    let envelope = line.trim_ascii_end().strip_prefix(format!("{{\"{EXCERPT}\":").as_bytes())?;
+    Some(Excerpt::open(envelope.strip_suffix(b"}")?))
 }
 
 struct Walk<'a> {
@@ -88,6 +163,8 @@ struct Walk<'a> {
     /// The latest checkpoint so far.
     signed: Option<Checkpoint>,
     earlier: Option<&'a Checkpoint>,
+    time: Option<Timestamp>,
+    steps_back: Vec<StepBack>,
 }
 
 impl Walk<'_> {
@@ -114,6 +191,10 @@ impl Walk<'_> {
             return Err(Break::Unlinked(line));
         }
         self.at = Mark { sequence: line, hash: Digest::of(&written(&entry)) };
+        let time = entry.get("time").and_then(|time| time.as_str()?.parse().ok());
+        let times = std::mem::replace(&mut self.time, time).zip(time);
+        self.steps_back
+            .extend(times.and_then(|(before, time)| StepBack::between(before, time, line)));
 
         if let Some(checkpoint) = checkpoint {
             let checkpoint = Checkpoint::open(checkpoint.to_string().as_bytes())
@@ -126,9 +207,13 @@ impl Walk<'_> {
             }
             self.signed = Some(checkpoint);
         }
+        self.compare_with_earlier()
+    }
+
+    fn compare_with_earlier(&self) -> Result<(), Break> {
         match self.earlier {
-            Some(seen) if seen.ledger.sequence == line && seen.ledger != self.at => {
-                Err(Break::Forked(line))
+            Some(seen) if seen.ledger.sequence == self.at.sequence && seen.ledger != self.at => {
+                Err(Break::Forked(self.at.sequence))
             }
             _ => Ok(()),
         }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::logging;
 use crate::config::{Config, Flags, Level, LogFormat};
+use crate::firewall::vault::claim_to_be;
 use crate::scanner::model::ApiFormat;
 use crate::scanner::policy::review::Aggregation;
 
@@ -32,6 +33,9 @@ pub struct GlobalArgs {
     /// Go on without the policy, rules, limits and models in the vault's own config file
     #[arg(long, global = true)]
     other_settings: bool,
+    /// Your name for the ledger, where the system cannot tell it. It is recorded as claimed
+    #[arg(long = "as", global = true, value_name = "NAME", env = "VAULT_SKILLS_AS")]
+    claimed: Option<String>,
     /// Parse skills without Landlock and seccomp. Certificates record it
     #[arg(long, global = true)]
     no_sandbox: bool,
@@ -109,6 +113,7 @@ pub struct RegistryArgs {
 impl GlobalArgs {
     /// The config, under these flags and the command's `groups`. It also starts the log.
     pub fn load(&self, groups: &[&dyn SetsFlags]) -> Result<Config> {
+        self.claimed.iter().map(|it| it.trim()).filter(|it| !it.is_empty()).for_each(claim_to_be);
         let mut flags = Flags {
             config_file: self.config.clone(),
             limits: self.limit.clone(),

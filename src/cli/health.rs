@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::flags::{GlobalArgs, SetsFlags, VaultArgs};
 use crate::config::Flags;
+use crate::firewall::monitor::Health;
 use crate::firewall::vault::DaemonState;
 use crate::report::say;
 
@@ -17,7 +18,12 @@ impl SetsFlags for WithoutVaultConfig {
 }
 
 pub fn run(args: &VaultArgs, global: &GlobalArgs) -> Result<bool> {
-    let state = DaemonState::of(&global.load(&[args, &WithoutVaultConfig])?.layout()?)?;
-    say(state.describe())?;
-    Ok(state == DaemonState::Watching)
+    let health = Health::of(&global.load(&[args, &WithoutVaultConfig])?.layout()?)?;
+    let mut causes: Vec<&str> =
+        health.troubles.iter().filter(|it| it.stops_work).map(|it| it.cause.as_str()).collect();
+    if causes.is_empty() || health.state == DaemonState::Absent {
+        causes.insert(0, health.state.describe());
+    }
+    causes.iter().try_for_each(say)?;
+    Ok(health.is_working())
 }

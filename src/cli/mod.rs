@@ -1,6 +1,7 @@
 //! The command line, one file a command. It parses arguments and prints, and decides nothing.
 
 mod audit;
+mod backup;
 #[cfg(feature = "feishu")]
 mod bot;
 mod cdr;
@@ -16,7 +17,9 @@ mod health;
 mod keys;
 mod logging;
 mod manual;
+mod period;
 mod policy;
+mod prune;
 mod quarantine;
 mod report;
 mod rules;
@@ -86,6 +89,14 @@ enum Command {
     /// Make, show, rotate and revoke the signing key
     #[command(subcommand)]
     Keys(keys::Command),
+    /// Write the vault's state and quarantine to one file, also beside a running daemon
+    Backup(backup::BackupArgs),
+    /// Read a backup into a vault. It undoes no removal or revocation that the vault can still see
+    Restore(backup::RestoreArgs),
+    /// Bring a vault whose state is old, empty or damaged up to its signed volume
+    Recover(backup::RecoverArgs),
+    /// Delete old versions and originals, by age or count. What is in service or undecided stays
+    Prune(prune::Args),
     /// In the agent's container: refuse tampered and side-loaded skills, with the public key alone
     Guard(guard::Args),
     /// Try a small skill; check the kernel, volumes, key, ledger, rules, policy and models, and say how to mend each
@@ -94,7 +105,7 @@ enum Command {
     Report(report::Args),
     /// Show the daemon, the queue, the quarantine, the ledger, the key, the policy and model use
     Status(status::Args),
-    /// Pass while a daemon is watching the vault
+    /// Pass while a daemon is watching the vault and can do its job
     Health(VaultArgs),
     /// Print the completion script for a shell
     Completions(manual::CompletionsArgs),
@@ -138,6 +149,10 @@ fn run(Cli { command, global }: Cli) -> Result<bool> {
         Command::Rules(command) => rules::run(&command, &global),
         Command::Audit(command) => audit::run(&command, &global),
         Command::Keys(command) => keys::run(&command, &global),
+        Command::Backup(args) => backup::back_up(&args, &global),
+        Command::Restore(args) => backup::restore(&args, &global),
+        Command::Recover(args) => backup::recover(&args, &global),
+        Command::Prune(args) => prune::run(&args, &global),
         Command::Guard(args) => guard::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
         Command::Report(args) => report::run(&args, &global),

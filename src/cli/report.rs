@@ -8,16 +8,19 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::flags::{GlobalArgs, VaultArgs};
+use super::period::PeriodArgs;
 use crate::report::html::{of_scan, of_vault};
 use crate::report::say;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Skills to scan, as `scan` takes them. With none, the report is about the vault
-    #[arg(value_name = "PATH", conflicts_with = "vault")]
+    #[arg(value_name = "PATH", conflicts_with_all = ["vault", "since", "until"])]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     vault: VaultArgs,
+    #[command(flatten)]
+    period: PeriodArgs,
     /// Write HTML, which is the only format
     #[arg(long)]
     html: bool,
@@ -37,7 +40,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     );
     let page = if args.paths.is_empty() {
         let config = global.load(&[&args.vault])?;
-        of_vault::page(&config.layout()?, &config.scanner()?, args.sources)?
+        of_vault::page(&config.layout()?, &config.scanner()?, args.sources, args.period.period())?
     } else {
         of_scan::page(&args.paths, &global.load(&[])?.scanner()?, args.sources)?
     };

@@ -59,7 +59,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let daemon_lock = DaemonLock::take(firewall.vault().layout())?;
     config.save_as_daemon(firewall.vault())?;
     let mut status_file = monitor.start(firewall.vault().layout(), &daemon_lock)?;
-    let observe = |scanner: &_, load| status_file.update(scanner, load);
+    let observe = |scanner: &_, load, troubles| status_file.update(scanner, load, troubles);
     daemon::run(
         firewall,
         config.queue_settings(),

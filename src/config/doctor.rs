@@ -24,6 +24,16 @@ impl Config {
             report(Check { subject, result, remedy })
         };
 
+        // Another user's trials would say nothing of the daemon's, and would leave it their files.
+        if let Err(error) = layout.require_owner() {
+            check("user", Err(error), "run `doctor` as the vault's user")?;
+            check(
+                "daemon",
+                checks::daemon(&layout),
+                "give each file that is named to the vault's user",
+            )?;
+            return Ok(false);
+        }
         let sandboxed = Scanner::new(true, self.limits);
         let (kernel, trial) = match sandboxed {
             Ok(scanner) => (
@@ -61,13 +71,20 @@ impl Config {
         check(
             "ledger",
             checks::ledger(&layout),
-            "restore it from a backup; or stop the daemon, move it aside as evidence, and start again",
+            "stop the daemon and run `restore FILE` with a backup; or move it aside as evidence, and run `recover`",
         )?;
         check(
             "certified skills",
             checks::certified(&layout, &self.limits),
             "`audit verify` names them, and `skills recheck` repairs or withdraws them",
         )?;
+        if let Ok(scanner) = Scanner::new(true, self.limits) {
+            check(
+                "store",
+                checks::store(&layout, &scanner),
+                "`restore FILE` with a backup, or drop the skill again; `skills recheck` mends a kept copy",
+            )?;
+        }
         check("rules", rules(self), "correct the file; `rules test` tries each rule's examples")?;
         check("policy", policy(self), "correct the file; `policy check` tries it")?;
         check(
@@ -86,7 +103,11 @@ impl Config {
             self.models(Some(&layout)).and_then(|models| Ok(models.spent_today()?.to_string())),
             "correct the setting, or delete the file to start the day's count again",
         )?;
-        check("daemon", checks::daemon(&layout), "read its log, then restart it")?;
+        check(
+            "daemon",
+            checks::daemon(&layout),
+            "remove the cause that is named; if there is none, read its log and restart it",
+        )?;
         Ok(healthy)
     }
 }

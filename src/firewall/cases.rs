@@ -38,7 +38,8 @@ impl Firewall {
         if was_split { self.vault.release_case(&case.report) } else { Ok(()) }
     }
 
-    pub fn reject(&self, case: &Case, reason: &str) -> Result<()> {
+    /// Says whether the skill was in service.
+    pub fn reject(&self, case: &Case, reason: &str) -> Result<bool> {
         // What cannot be opened is rejected all the same, by the digest of its wrapping alone.
         let skill =
             self.restore(case).and_then(|restored| self.inspect_restored(restored, Scope::OneUnit));

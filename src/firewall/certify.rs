@@ -11,7 +11,7 @@ use super::{Firewall, Progress};
 use crate::audit;
 use crate::scanner::policy::{Report, Verdict};
 use crate::scanner::{Arrival, DropOrigin, Inspection, Judged, RecordedOrigin, Reviewed};
-use crate::skill::{Escaped, Finding, Origin, Snapshot};
+use crate::skill::{Escaped, Finding, Origin, Scope, Snapshot};
 
 impl Firewall {
     /// Each report reaches `on_report` once its outcome is on disk. An error is the machine's
@@ -23,10 +23,7 @@ impl Firewall {
         on_report: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
         progress.begin_try(&self.vault)?;
-        let origin = match &drop.snapshot {
-            Ok(snapshot) => vault::origin_of(self.vault.layout(), snapshot.digest())?,
-            Err(_) => RecordedOrigin::Known(Origin::Local),
-        };
+        let origin = self.origin_of(drop.snapshot.as_ref().ok())?;
         self.certify_from(drop, DropOrigin { origin, collection: None }, progress, on_report)?;
         progress.unsure_after = None;
         Ok(())
@@ -42,7 +39,7 @@ impl Firewall {
         let mut names = HashSet::new();
         let mut position = 0;
         // A collection has files outside its skills, and those must not be lost either.
-        let keep = |collection: &Snapshot| self.vault.keep_original(collection);
+        let keep = |collection: &Snapshot| self.vault.lock()?.store()?.keep_original(collection);
         self.scanner.inspect_noting_collection(drop, origin, keep, |mut skill| {
             position += 1;
             progress.left_out.extend_from_slice(skill.left_out());
@@ -63,11 +60,14 @@ impl Firewall {
                 progress.wants_model = true;
                 return Ok(());
             }
-            let report = self.decide(&skill.review()?, receipt)?;
+            let Some(report) = self.decide(&skill.review()?, receipt, progress.in_company)? else {
+                progress.wants_to_be_alone = true;
+                return Ok(());
+            };
             if report.verdict == Verdict::Deferred {
                 progress.is_waiting = true;
                 if before.is_none() {
-                    self.vault.lock()?.record(Entry { receipt, ..Entry::on(&report) })?;
+                    self.vault.lock()?.record(Entry::on(&report, receipt))?;
                 }
             }
             progress.verdicts.insert(part, report.verdict);
@@ -75,25 +75,67 @@ impl Firewall {
         })
     }
 
-    /// Publishes the skill or quarantines it, unless it must wait for a model.
-    fn decide(&self, skill: &Reviewed, receipt: Option<Receipt>) -> Result<Report> {
+    /// Publishes the skill or quarantines it, unless it must wait for a model. `None` if its worker
+    /// ran short while `in_company`, which may be the other work's doing.
+    fn decide(
+        &self,
+        skill: &Reviewed,
+        receipt: Option<Receipt>,
+        in_company: bool,
+    ) -> Result<Option<Report>> {
         // A new name need not wait here for another skill's publication: `admit` checks again.
-        let is_new_name =
-            skill.identity().is_some_and(|it| self.vault.layout().is_unused(&it.name));
-        if !is_new_name && let Some(same) = self.release_unchanged(skill)? {
-            return Ok(same);
+        let is_new_name = skill.identity().map(|it| self.vault.layout().is_unused(&it.name));
+        if is_new_name.transpose()? != Some(true)
+            && let Some(same) = self.release_unchanged(skill)?
+        {
+            return Ok(Some(same));
         }
         let stopped = match skill.rebuild()? {
-            Judged::Stopped(report) if report.verdict == Verdict::Deferred => return Ok(*report),
+            Judged::Stopped(report) if report.verdict == Verdict::Deferred => {
+                return Ok(Some(*report));
+            }
             Judged::Stopped(report) => self.with_objections(skill, *report)?,
             Judged::Passed(cleared) => match self.admit(skill, cleared, receipt)? {
-                Judged::Passed(report) => return self.vault.release_case(&report).map(|()| report),
+                Judged::Passed(report) => {
+                    return self.vault.release_case(&report).map(|()| Some(report));
+                }
                 Judged::Stopped(report) => *report,
             },
         };
-        let entry = Entry { receipt, ..Entry::on(&stopped) };
-        self.vault.lock()?.quarantine(&stopped, skill.original(), entry)?;
-        Ok(stopped)
+        if in_company && stopped.ran_short() {
+            return Ok(None);
+        }
+        self.vault.lock()?.quarantine(&stopped, skill.original(), Entry::on(&stopped, receipt))?;
+        Ok(Some(stopped))
+    }
+
+    /// Quarantines a drop for `cause`, and has no worker open it.
+    pub(super) fn hold_unopened(
+        &self,
+        source: Escaped,
+        original: Option<&Snapshot>,
+        cause: Finding,
+        progress: &Progress,
+    ) -> Result<Option<Report>> {
+        let digest = original.map(Snapshot::digest);
+        if progress.verdicts.get(&(1, digest)).is_some_and(|it| *it != Verdict::Deferred) {
+            return Ok(None);
+        }
+        let origin = DropOrigin { origin: self.origin_of(original)?, collection: None };
+        let refused = Arrival { source, snapshot: Err(cause) };
+        let report = self.scanner.inspect_one(refused, origin, Scope::OneUnit)?.report();
+        let report = Report { digest, ..report };
+        self.vault.lock()?.quarantine(
+            &report,
+            original,
+            Entry::on(&report, progress.receipt(1)),
+        )?;
+        Ok(Some(report))
+    }
+
+    fn origin_of(&self, drop: Option<&Snapshot>) -> Result<RecordedOrigin> {
+        let recorded = drop.map(|it| vault::origin_of(self.vault.layout(), it.digest()));
+        recorded.unwrap_or(Ok(RecordedOrigin::Known(Origin::Local)))
     }
 
     /// If these bytes are in service already, closes any case that they have.

@@ -1,17 +1,19 @@
 //! What `doctor` checks in a vault. Each check says what it found, or fails with the cause, and
 //! leaves nothing behind.
 
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
+use super::monitor::Health;
 use super::self_test::try_every_stage;
-use super::vault::{DaemonState, Layout, durable};
-use crate::audit::{PublicKey, audit_volume, chain};
+use super::vault::{Layout, VaultReader, durable};
+use crate::audit::{PublicKey, audit_volume};
 use crate::scanner::Scanner;
 use crate::skill::Limits;
+
+const MAX_NAMED: usize = 5;
 
 pub fn stages(scanner: Scanner, layout: &Layout) -> Result<String> {
     // Not the temporary folder, which a container with a read-only root lacks.
@@ -74,21 +76,35 @@ pub fn key(layout: &Layout) -> Result<String> {
 }
 
 pub fn ledger(layout: &Layout) -> Result<String> {
+    layout.require_current()?;
     if !layout.ledger_file().exists() {
         return Ok("it will be made on first start".into());
     }
-    let ledger = layout.ledger()?;
-    let lines = ledger.lines_after(0, u32::MAX)?;
-    let mut export = Vec::new();
-    for line in &lines {
-        line.entry()?;
-        writeln!(export, "{}", line.exported()?)?;
+    let Some(verified) = layout.ledger()?.verify()? else {
+        return Ok("entries, none signed yet: 0".into());
+    };
+    verified.checkpoint.keys.accept(&PublicKey::read(&layout.public_key())?)?;
+    let steps = verified.steps_back.iter().map(|step| format!("; {step}"));
+    let entries = verified.checkpoint.ledger.sequence;
+    Ok(format!("entries, chained and signed: {entries}{}", steps.take(1).collect::<String>()))
+}
+
+/// A recheck needs the original of each skill in service, and a repair its kept copy.
+pub fn store(layout: &Layout, scanner: &Scanner) -> Result<String> {
+    if !layout.ledger_file().exists() {
+        return Ok("nothing is kept yet".into());
     }
-    if lines.is_empty() {
-        return Ok(format!("entries, none signed yet: {}", lines.len()));
+    let reader = VaultReader::open(layout)?;
+    let in_service = reader.ledger()?.certificates()?;
+    let mut faults = Vec::new();
+    for certificate in in_service.iter().map(|serving| &serving.certificate) {
+        let original = reader.original_of(certificate)?.restore(scanner).map(drop);
+        let fault = original.and_then(|()| reader.check_kept_copy(certificate)).err();
+        faults.extend(fault.map(|error| format!("{}: {error:#}", certificate.name)));
     }
-    chain::verify(export.as_slice(), &PublicKey::read(&layout.public_key())?, None)?;
-    Ok(format!("entries, chained and signed: {}", lines.len()))
+    let first = faults[..faults.len().min(MAX_NAMED)].join("; ");
+    ensure!(faults.is_empty(), "{} of {} cannot be read: {first}", faults.len(), in_service.len());
+    Ok(format!("originals and kept copies read back: {}", in_service.len()))
 }
 
 pub fn certified(layout: &Layout, limits: &Limits) -> Result<String> {
@@ -103,8 +119,8 @@ pub fn certified(layout: &Layout, limits: &Limits) -> Result<String> {
 }
 
 pub fn daemon(layout: &Layout) -> Result<String> {
-    match DaemonState::of(layout)? {
-        state @ DaemonState::Stalled => bail!(state.describe()),
-        state => Ok(state.describe().into()),
-    }
+    let Health { state, troubles } = Health::of(layout)?;
+    let causes: Vec<&str> = troubles.iter().map(|trouble| trouble.cause.as_str()).collect();
+    ensure!(causes.is_empty(), causes.join("; "));
+    Ok(state.describe().into())
 }

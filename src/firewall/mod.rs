@@ -5,6 +5,7 @@
 //! in `signing/`, which is private, so no code outside this folder can hold a key or sign.
 //! Commands that only read use `vault::VaultReader`, which has no key at all.
 
+mod backups;
 mod cases;
 mod certify;
 pub mod checks;
@@ -13,8 +14,9 @@ pub mod daemon;
 mod lifecycle;
 #[cfg(test)]
 mod lying_worker_tests;
+mod memory;
 pub mod monitor;
-mod restore;
+mod originals;
 mod rulings;
 mod self_test;
 mod signing;
@@ -22,10 +24,12 @@ pub mod vault;
 
 use anyhow::Result;
 
+pub use self::backups::Recovery;
 pub use self::comparison::{Comparison, Sides};
 use self::lifecycle::RecheckScope;
 pub use self::lifecycle::{Action, Incident, Progress, RecheckEvent, RecheckSummary};
-pub use self::restore::Restored;
+use self::memory::Memory;
+pub use self::originals::Restored;
 #[cfg(any(test, fuzzing))]
 pub use self::signing::fuzzing;
 pub use self::signing::generate_key_file;
@@ -36,18 +40,23 @@ use crate::skill::Escaped;
 pub struct Firewall {
     scanner: Scanner,
     vault: Vault,
+    memory: Memory,
 }
 
 impl Firewall {
     /// Opens the vault for writing, and creates it if it is not there.
     pub fn open(scanner: Scanner, layout: Layout) -> Result<Self> {
-        Ok(Self { scanner, vault: Vault::open(layout)? })
+        Self::over(Vault::open(layout)?, scanner)
+    }
+
+    fn over(vault: Vault, scanner: Scanner) -> Result<Self> {
+        let firewall = Self { scanner, vault, memory: Memory::default() };
+        firewall.import_packed_originals().map(|()| firewall)
     }
 
     /// For commands that must not start a ledger, which only a new drop may do.
     pub fn open_existing(scanner: Scanner, layout: Layout) -> Result<Self> {
-        layout.require()?;
-        layout.ledger()?;
+        layout.require_ledger()?;
         Self::open(scanner, layout)
     }
 

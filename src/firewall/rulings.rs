@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Firewall;
-use crate::scanner::Inspected;
 use crate::scanner::policy::{REJECTED, Rejection, Ruling};
+use crate::scanner::{Inspected, Inspection};
 use crate::skill::Finding;
 
 impl Firewall {
@@ -25,22 +25,32 @@ impl Firewall {
             // To refuse a copy of a certified skill is no judgement on that skill.
             Some(Ruling::Rejected(Rejection { original: copy, .. }))
                 if copy != digest && self.was_certified_and_not_ended(skill)? => {}
-            Some(Ruling::Rejected(Rejection { decided, .. })) => {
-                let cause = format!("at {:.0}: {}", decided.time, decided.reason);
-                skill.add(Finding::new(REJECTED).because(cause).fatal());
-            }
+            Some(Ruling::Rejected(rejection)) => skill.add(finding(&rejection)),
             None => {}
         }
         Ok(())
     }
 
+    /// For bytes that were rejected while they were on their way. The caller holds the vault lock.
+    pub(super) fn rejection_since(&self, skill: &Inspection) -> Result<Option<Finding>> {
+        let Some(digest) = skill.digest() else { return Ok(None) };
+        Ok(match self.vault.read(|ledger| ledger.ruling_on(digest))? {
+            Some(Ruling::Rejected(it)) if it.original == digest => Some(finding(&it)),
+            _ => None,
+        })
+    }
+
     fn was_certified_and_not_ended(&self, skill: &Inspected) -> Result<bool> {
         let Some(identity) = skill.identity() else { return Ok(false) };
-        let history = self.vault.layout().versions().of(&identity.name)?;
+        let history = self.vault.layout().store()?.versions(&identity.name)?;
         match history.iter().rfind(|it| Some(it.certificate.provenance.original) == skill.digest())
         {
             Some(kept) => Ok(self.vault.read(|ledger| ledger.ending(kept))?.is_none()),
             None => Ok(false),
         }
     }
+}
+
+fn finding(Rejection { decided, .. }: &Rejection) -> Finding {
+    Finding::new(REJECTED).because(format!("at {:.0}: {}", decided.time, decided.reason)).fatal()
 }

@@ -9,6 +9,7 @@ mod places;
 pub mod rebuild;
 mod review;
 mod sarif;
+pub mod service;
 mod snippet;
 pub mod text;
 

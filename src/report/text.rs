@@ -45,6 +45,7 @@ pub fn report_in_place(
     if let Some(publisher) = &report.publisher {
         say(format!("  signed by {}", publisher.name))?;
     }
+    report.describe_publication().iter().try_for_each(|line| say(format!("  {line}")))?;
     if report.unchanged {
         say("  in service already; nothing changed")?;
     }

@@ -42,8 +42,12 @@ impl Child {
         Self { id, end: None }
     }
 
-    /// `None` while it runs. `errors` is its standard error.
-    pub fn end(&mut self, errors: &PipeReader) -> Option<Result<(), WorkerError>> {
+    pub fn id(&self) -> Pid {
+        self.id
+    }
+
+    /// `None` while it runs. `errors` is its standard error, and `seconds` its processor time.
+    pub fn end(&mut self, errors: &PipeReader, seconds: usize) -> Option<Result<(), WorkerError>> {
         if self.end.is_none() {
             let status = waitpid(self.id, Some(WaitPidFlag::WNOHANG));
             self.end = Some(status).filter(|status| *status != Ok(WaitStatus::StillAlive));
@@ -56,6 +60,12 @@ impl Child {
                 Some(cause) => cause,
                 None => return Some(Err(WorkerError::KilledByFilter)),
             },
+            Ok(WaitStatus::Signaled(_, Signal::SIGXCPU, _)) => {
+                return Some(Err(WorkerError::TimedOut(seconds)));
+            }
+            Ok(WaitStatus::Signaled(_, Signal::SIGKILL, _)) => {
+                return Some(Err(WorkerError::Killed));
+            }
             Ok(WaitStatus::Signaled(_, signal, _)) => format!("signal: {signal}"),
             Ok(other) => format!("{other:?}"),
             Err(error) => error.to_string(),
@@ -70,6 +80,12 @@ impl Drop for Child {
             while waitpid(self.id, None) == Err(nix::Error::EINTR) {}
         }
     }
+}
+
+/// Whether it runs, waits for a processor, or waits for a page from the disk.
+pub(super) fn is_at_work(process: Pid) -> bool {
+    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with(['R', 'D']))
 }
 
 /// The first line that a process which has ended wrote to `errors`.

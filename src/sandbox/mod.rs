@@ -11,6 +11,8 @@ mod fork_server;
 #[allow(unsafe_code)]
 mod heap;
 mod launcher;
+#[allow(unsafe_code)]
+mod lease;
 mod process;
 mod protocol;
 mod syscalls;
@@ -22,6 +24,7 @@ pub use confine::confine;
 pub use fork_server::serve_forks;
 pub use heap::release_free_memory;
 pub use launcher::{FORK_SERVER_FLAG, Launcher, UNCONFINED_FLAG, WORKER_COMMAND};
+pub use lease::is_open_for_writing;
 pub use process::{Worker, WorkerError};
 pub use protocol::{Job, Message, MessageOf, Mode, PlainMessage, Task};
 pub use wire::{read_frame, write_frame};
@@ -42,8 +45,12 @@ pub fn restrict_resources(limits: &crate::skill::Limits) -> nix::Result<()> {
     };
     arena::heed_limit(limits.worker_memory_bytes);
     lower(Resource::RLIMIT_AS, limits.worker_memory_bytes)?;
-    // A backstop: the supervisor's deadline comes first, and names the cause.
-    lower(Resource::RLIMIT_CPU, limits.worker_seconds.saturating_add(1))?;
+    // The first limit ends it with a signal that names the cause. The second cannot be ignored.
+    let most = getrlimit(Resource::RLIMIT_CPU)?.1;
+    let seconds = limits.worker_seconds as u64;
+    setrlimit(Resource::RLIMIT_CPU, most.min(seconds), most.min(seconds.saturating_add(1)))?;
+    // When memory runs out, the kernel should end a worker and not the daemon.
+    let _unless_there_is_no_proc = std::fs::write("/proc/self/oom_score_adj", "1000");
     lower(Resource::RLIMIT_FSIZE, 0)?;
     lower(Resource::RLIMIT_CORE, 0)?;
     lower(Resource::RLIMIT_NPROC, 0)?;

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::unistd::Pid;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::child::{Child, Pipes};
+use super::child::{Child, Pipes, is_at_work};
 use super::{Job, Message, PlainMessage, read_frame, write_frame};
 use crate::skill::{Escaped, Rule};
 
@@ -17,6 +18,7 @@ use crate::skill::{Escaped, Rule};
 const REPORT_BYTES: usize = 32 * 1024 * 1024;
 /// A small event takes more room in memory than on the wire.
 const EVENT_OVERHEAD_BYTES: usize = 256;
+const LATE_POLL: Duration = Duration::from_millis(100);
 const EXIT_POLL: Duration = Duration::from_micros(100);
 
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +32,8 @@ pub enum WorkerError {
          allow; a C library that this release does not know can cause that"
     )]
     KilledByFilter,
+    #[error("the worker died (signal: SIGKILL), as one does when the machine is out of memory")]
+    Killed,
     #[error("the worker sent more than any skill needs")]
     Flooded,
     #[error("the worker's reply is not valid: {0}")]
@@ -61,9 +65,9 @@ impl Worker {
         let deadline = deadline.ok_or_else(|| io::Error::other("worker_seconds is too large"))?;
         let most_sent = job.limits.drop_bytes.max(job.limits.skill_bytes);
         let mut worker = Self {
+            input: Timed::new(input, deadline, process.id())?,
+            output: BufReader::new(Timed::new(output, deadline, process.id())?),
             process,
-            input: Timed::new(input, deadline)?,
-            output: BufReader::new(Timed::new(output, deadline)?),
             errors,
             allowance: most_sent.saturating_add(REPORT_BYTES),
             seconds,
@@ -111,13 +115,14 @@ impl Worker {
     }
 
     fn await_exit(&mut self) -> Result<(), WorkerError> {
-        while Instant::now() < self.input.deadline {
-            match self.process.end(&self.errors) {
-                None => std::thread::sleep(EXIT_POLL),
+        loop {
+            let is_overdue = self.input.is_overdue();
+            match self.process.end(&self.errors, self.seconds) {
                 Some(end) => return end,
+                None if is_overdue => return Err(WorkerError::TimedOut(self.seconds)),
+                None => std::thread::sleep(EXIT_POLL),
             }
         }
-        Err(WorkerError::TimedOut(self.seconds))
     }
 
     fn explain(&mut self, error: &io::Error) -> WorkerError {
@@ -129,16 +134,22 @@ impl Worker {
     }
 }
 
-/// A pipe that never blocks past a deadline.
+/// A pipe that does not wait past a deadline for a worker that is idle. One that is working, or
+/// waits for a processor, is bounded by its processor time, so a busy machine fails no skill.
 struct Timed<P> {
     pipe: P,
     deadline: Instant,
+    worker: Pid,
 }
 
 impl<P: AsFd> Timed<P> {
-    fn new(pipe: P, deadline: Instant) -> io::Result<Self> {
+    fn new(pipe: P, deadline: Instant, worker: Pid) -> io::Result<Self> {
         fcntl(&pipe, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        Ok(Self { pipe, deadline })
+        Ok(Self { pipe, deadline, worker })
+    }
+
+    fn is_overdue(&self) -> bool {
+        Instant::now() >= self.deadline && !is_at_work(self.worker)
     }
 
     fn when_ready(
@@ -147,14 +158,18 @@ impl<P: AsFd> Timed<P> {
         mut transfer: impl FnMut(&mut P) -> io::Result<usize>,
     ) -> io::Result<usize> {
         loop {
-            let left =
-                self.deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
+            // Asked first, since a worker also falls idle by filling or emptying the pipe.
+            let is_overdue = self.is_overdue();
             match transfer(&mut self.pipe) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    let timeout = PollTimeout::try_from(left).unwrap_or(PollTimeout::MAX);
-                    poll(&mut [PollFd::new(self.pipe.as_fd(), readiness)], timeout)?;
+                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error),
+                Err(_) if is_overdue => return Err(ErrorKind::TimedOut.into()),
+                Err(_) => {
+                    let left = self.deadline.saturating_duration_since(Instant::now());
+                    let timeout = PollTimeout::try_from(left.max(LATE_POLL));
+                    let pipe = PollFd::new(self.pipe.as_fd(), readiness);
+                    poll(&mut [pipe], timeout.unwrap_or(PollTimeout::MAX))?;
                 }
-                result => return result,
+                done => return done,
             }
         }
     }

@@ -10,8 +10,8 @@ use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
     Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern,
-    LeftOut, PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath, Scope,
-    Selection, Signals, Signature, SkillName, Snapshot, Standings,
+    LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath,
+    Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
 };
 
 /// Tells a worker which type of input is to come.
@@ -23,6 +23,8 @@ pub enum TaskKind {
     CheckSignature,
     Unpack,
     Restore,
+    Preview,
+    FindLostFiles,
     ShowText,
     ShowDiff,
     ShowIntent,
@@ -175,6 +177,25 @@ pub struct Restore {
     pub packed: Snapshot,
 }
 
+/// Says what is in a drop, and checks nothing.
+#[derive(Serialize, Deserialize)]
+pub struct Preview {
+    pub drop: Snapshot,
+}
+
+/// Gives the first place where a skill names each of the `wanted` files that it lacks.
+#[derive(Serialize, Deserialize)]
+pub struct FindLostFiles<'a> {
+    pub skill: Cow<'a, Snapshot>,
+    pub wanted: Vec<SafePath>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LostFile {
+    pub path: SafePath,
+    pub named_in: Escaped,
+}
+
 /// Gives every file's lines.
 #[derive(Serialize, Deserialize)]
 pub struct ShowText<'a> {
@@ -224,6 +245,8 @@ tasks_without_events! {
     CheckSignature<'_>: CheckSignature -> Signature;
     Unpack<'_>: Unpack -> Snapshot;
     Restore: Restore -> Snapshot;
+    Preview: Preview -> Outline;
+    FindLostFiles<'_>: FindLostFiles -> Vec<LostFile>;
     ShowText<'_>: ShowText -> Unredacted<Vec<FileView>>;
     ShowDiff<'_>: ShowDiff -> Unredacted<Vec<FileView>>;
     ShowIntent<'_>: ShowIntent -> Unredacted<String>;

@@ -30,6 +30,9 @@ pub struct Finding {
     pub mention: bool,
     /// The work ended here, so there is no whole result for an approval to let through.
     pub fatal: bool,
+    /// The worker ran out of time or was killed from outside. Only the supervisor can say so.
+    #[serde(skip)]
+    pub ran_short: bool,
 }
 
 /// The text in which a finding was seen.
@@ -64,6 +67,7 @@ impl Finding {
             detail: Escaped::default(),
             mention: false,
             fatal: false,
+            ran_short: false,
         }
     }
 

@@ -17,6 +17,7 @@ mod limits;
 mod lines;
 mod name;
 mod origin;
+mod outline;
 mod packages;
 mod path;
 mod prompt;
@@ -49,6 +50,7 @@ pub use limits::Limits;
 pub use lines::{FileLines, LineClass};
 pub use name::SkillName;
 pub use origin::{Listing, Origin, Plain};
+pub use outline::{Outline, Size};
 pub use packages::{
     LeftOut, LeftOutCause, MARKETPLACE_FILE, PLUGIN_MANIFESTS, PackageInfo, PackageKind,
     PackageRoots, Scope, is_a_plugin, is_manifest_folder, is_packed_skill, is_readme,

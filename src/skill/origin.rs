@@ -127,3 +127,13 @@ impl fmt::Display for Listing {
         write!(f, "{skill}{both}{files} from {}", self.registry)
     }
 }
+
+/// With the version or commit.
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Local => f.write_str("local"),
+            Self::Fetched(listing) => listing.fmt(f),
+        }
+    }
+}

@@ -75,15 +75,24 @@ impl Snapshot {
 
     /// Covers each entry's path, kind and content, but not the name of a dropped folder.
     pub fn digest(&self) -> Digest {
-        Digest::of_parts(self.entries.iter().flat_map(|entry| {
-            let kind: &[u8] = match entry.node {
-                Node::File { executable, .. } => file_kind(executable),
-                Node::Link { .. } => b"link",
-                Node::Special => b"special",
-            };
-            [entry.path.as_slice(), kind, entry.node.content()]
-        }))
+        digest_of(self.entries.iter())
     }
+
+    /// Of the skill that a published folder holds.
+    pub fn digest_without_certificate(&self) -> Digest {
+        digest_of(self.entries.iter().filter(|entry| entry.path != CERTIFICATE_FILE.as_bytes()))
+    }
+}
+
+fn digest_of<'a>(entries: impl Iterator<Item = &'a Entry>) -> Digest {
+    Digest::of_parts(entries.flat_map(|entry| {
+        let kind: &[u8] = match entry.node {
+            Node::File { executable, .. } => file_kind(executable),
+            Node::Link { .. } => b"link",
+            Node::Special => b"special",
+        };
+        [entry.path.as_slice(), kind, entry.node.content()]
+    }))
 }
 
 /// How a digest spells a file's run bit.

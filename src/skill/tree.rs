@@ -74,6 +74,23 @@ impl Tree {
         }))
     }
 
+    /// Its snapshot for the length of `work`, without a copy of the bytes.
+    pub fn lend<T>(&mut self, name: &str, work: impl FnOnce(&Snapshot) -> T) -> T {
+        let entries = self.files.iter_mut().map(|(path, File { bytes, executable })| Entry {
+            path: path.as_str().into(),
+            node: Node::File { bytes: std::mem::take(bytes), executable: *executable },
+        });
+        let lent =
+            Snapshot { name: Escaped::new(name), is_folder: true, entries: entries.collect() };
+        let done = work(&lent);
+        for (file, entry) in self.files.values_mut().zip(lent.entries) {
+            if let Node::File { bytes, .. } = entry.node {
+                file.bytes = bytes;
+            }
+        }
+        done
+    }
+
     pub fn to_snapshot(&self, name: &str) -> Snapshot {
         let entries = self.files.iter().map(|(path, file)| Entry {
             path: path.as_str().into(),

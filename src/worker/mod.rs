@@ -21,6 +21,7 @@ mod package;
 mod path;
 mod pdf;
 mod pipes;
+mod preview;
 mod rebuild;
 mod relay;
 mod reporter;

@@ -8,10 +8,11 @@ use super::pipes::{self, Events};
 use super::rebuild::RebuildReporter;
 use super::reporter::Reporter;
 use super::suppressions::Suppressions;
-use super::{brief, download, inspect, rebuild, restore, review, signature, view};
+use super::{brief, download, inspect, preview, rebuild, restore, review, signature, view};
 use crate::sandbox::tasks::{
-    CheckSignature, Identity, Inspect, InspectEvent, InspectOutput, Rebuild, RebuildEvent, Restore,
-    Review, ShowDiff, ShowIntent, ShowText, TaskKind, Unpack, Unredacted,
+    CheckSignature, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput, Preview,
+    Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText, TaskKind, Unpack,
+    Unredacted,
 };
 use crate::sandbox::{MessageOf, Mode, Task};
 use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
@@ -32,6 +33,10 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
             download::open(download.into_owned(), &wanted, limits, scope)
         }),
         TaskKind::Restore => serve(|Restore { packed }, _| restore::unpack(packed, limits)),
+        TaskKind::Preview => serve(|Preview { drop }, _| Ok(preview::outline(drop, limits))),
+        TaskKind::FindLostFiles => serve(|FindLostFiles { skill, wanted }, _| {
+            Ok(open_one(skill.into_owned(), Mode::REBUILD, limits)?.lost_files(wanted))
+        }),
         TaskKind::ShowText => {
             serve(|ShowText { skill }, _| view::text(skill.into_owned(), context))
         }

@@ -10,6 +10,7 @@ mod released;
 pub mod review;
 pub mod rewording;
 pub mod server;
+mod store;
 
 use std::fs;
 use std::io::{Cursor, Write};

@@ -54,7 +54,7 @@ impl Scratch {
         let count = |table| self.in_ledger::<u32>(&format!("SELECT count(*) FROM {table}"));
         assert_eq!(["endings", "rulings", "labels", "rechecks"].map(count), [3, 2, 8, 4]);
         let find = "find vault/state -name rulings -o -name labels -o -name '*.ended' \
-                    -o -name rechecked.json -o -name format.json";
+                    -o -name rechecked.json -o -name format.json -o -name versions";
         assert_eq!(self.shell(&[], find).expect(0).stdout, "");
     }
 }

@@ -4,11 +4,13 @@ import json
 import os
 import random
 import secrets
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import wave
 from collections.abc import Callable, Iterable
 from ipaddress import IPv4Address, IPv4Network
 from pathlib import Path
@@ -76,10 +78,16 @@ class Stack:
             "DAEMON_HOSTS": "hooks.example",
         }
 
+    def compose_command(self) -> list[str]:
+        files = ["--file", str(ROOT / "compose.yaml"), "--file", str(HERE / "outside.yaml")]
+        return [os.environ["TEST_COMPOSE"], "--project-name", self.project, "--env-file", os.devnull, *files]
+
     def compose(self, *arguments: str | Path, check: bool = True, **settings: str) -> Result:
-        files: list[str | Path] = ["--file", ROOT / "compose.yaml", "--file", HERE / "outside.yaml"]
-        options = ["--project-name", self.project, "--env-file", os.devnull, *files]
-        return run(os.environ["TEST_COMPOSE"], *options, *arguments, check=check, env=self.env | settings)
+        return run(*self.compose_command(), *arguments, check=check, env=self.env | settings)
+
+    def compose_in_shell(self, arguments: str) -> Result:
+        """For a command with a redirection."""
+        return run("sh", "-c", f"{shlex.join(self.compose_command())} {arguments}", env=self.env)
 
     def start(self) -> None:
         self.issue_certificate()
@@ -169,7 +177,11 @@ class Stack:
         return [decision["verdict"] for decision in decisions if decision["name"] == name]
 
     def drop(self, name: str, blobs: int = 0, more: str = "") -> None:
-        """Drops a skill in the way that docs/containers.md gives. Opaque blobs, 3 MB each, get it held."""
+        """Drops a skill in the way that docs/containers.md gives."""
+        self.compose("cp", self.pack(name, blobs, more), "vault-skills:/vault/inbound/")
+
+    def pack(self, name: str, blobs: int = 0, more: str = "", sounds: int = 0) -> Path:
+        """Opaque blobs, 3 MB each, get a skill held. Sounds, 1 MB each, do not."""
         folder, archive = self.scratch / name, self.scratch / f"{name}.tar.gz"
         folder.mkdir()
         text = (HERE / "skills/notes/SKILL.md").read_text()
@@ -178,9 +190,14 @@ class Stack:
         (folder / "SKILL.md").write_text(text.replace("name: notes", f"name: {name}") + more)
         for number in range(blobs):
             (folder / f"{number}.bin").write_bytes(random.Random(number).randbytes(3_000_000))
+        for number in range(sounds):
+            with wave.open(str(folder / f"{number}.wav"), "wb") as sound:
+                sound.setparams((1, 1, 8000, 0, "NONE", ""))
+                noise = random.Random(f"{name}{number}").randbytes(1_000_000)
+                sound.writeframes(noise.translate(bytes(range(128, 256)) * 2))
         run("tar", "-czf", archive, "-C", self.scratch, name)
         archive.chmod(0o644)
-        self.compose("cp", archive, "vault-skills:/vault/inbound/")
+        return archive
 
     def certificate(self, name: str) -> Any:
         """Waits for the skill to reach the agent, and has it verified there."""

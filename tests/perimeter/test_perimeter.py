@@ -278,6 +278,38 @@ class Recovery(unittest.TestCase):
         self.assertEqual(stack.verdicts("earlier"), ["certified"])
 
 
+class Operation(unittest.TestCase):
+    def test_two_skills_of_90_mb_at_once_need_no_restart(self) -> None:
+        before = stack.inspect("vault-skills")
+        names = ["album-one", "album-two"]
+        archives = [stack.pack(name, sounds=90) for name in names]
+        for archive in archives:
+            stack.compose("cp", archive, f"vault-skills:/vault/inbound/.{archive.name}")
+        stack.in_volume("inbound", "; ".join(f"mv .{it.name} {it.name}" for it in archives))
+        for name in names:
+            self.addCleanup(stack.daemon, "skills", "remove", name)
+            self.assertEqual(await_("a verdict", partial(stack.verdicts, name)), ["certified"])
+        after = stack.inspect("vault-skills")
+        self.assertEqual(after["State"]["StartedAt"], before["State"]["StartedAt"])
+        self.assertFalse(after["State"]["OOMKilled"])
+
+    def test_a_backup_streams_out_and_back_and_names_who_made_it(self) -> None:
+        self.addCleanup(stack.compose, "up", "--wait")
+        stack.drop("saved")
+        certificate = stack.certificate("saved")
+        await_("an empty inbound", lambda: not stack.in_volume("inbound", "ls -A"))
+        backup = stack.scratch / "backup"
+        stack.compose_in_shell(f"exec -T vault-skills vault-skills backup - --as ann > {backup}")
+        stack.compose("stop", "vault-skills")
+        stack.in_volume("state", "rm -r ./*")
+        refusal = stack.compose("run", "--rm", "vault-skills", check=False)
+        self.assertIn("vault-skills recover", refusal.stderr)
+        stack.compose_in_shell(f"run --rm -T vault-skills restore - < {backup}")
+        stack.compose("up", "--wait")
+        self.assertEqual(stack.certificate("saved"), certificate)
+        self.assertIn("by ann (claimed, as uid 65532)", stack.daemon("audit", "log", "--event", "backed-up"))
+
+
 class Rest(unittest.TestCase):
     def test_the_idle_daemon_is_small_and_still(self) -> None:
         # The memory that large skills took must have been given back.

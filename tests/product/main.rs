@@ -18,6 +18,7 @@ mod intake;
 mod library;
 mod lifecycle;
 mod monitoring;
+mod operation;
 mod packages;
 mod quarantine;
 mod rebuild;

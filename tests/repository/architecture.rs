@@ -27,13 +27,13 @@ const FOLDERS: &[(&str, &[&str])] = &[
     ]),
     ("agents", &["clap", "walkdir"]),
     ("firewall", &[
-        "base64", "ed25519_dalek", "flate2", "getrandom", "hmac", "memchr", "nix", "notify",
-        "postcard", "prometheus_client", "reqwest", "rusqlite", "sha2", "tar", "tempfile", "tokio",
-        "url", "walkdir",
+        "base64", "ed25519_dalek", "fastcdc", "flate2", "getrandom", "hmac", "memchr", "nix",
+        "notify", "postcard", "prometheus_client", "reqwest", "rusqlite", "sha2", "tar", "tempfile",
+        "tokio", "url", "walkdir",
     ]),
     ("audit", &["base64", "ed25519_dalek", "hex", "url", "walkdir"]),
     ("scanner", &[
-        "base64", "clap", "forust_ml", "indicatif", "percent_encoding", "regex", "reqwest",
+        "base64", "clap", "csv", "forust_ml", "indicatif", "percent_encoding", "regex", "reqwest",
         "rusqlite", "rustls_pki_types", "rustls_webpki", "toml", "url", "walkdir",
     ]),
     ("sources", &["hyper_util", "indicatif", "percent_encoding", "reqwest", "tokio", "url"]),

@@ -1,12 +1,13 @@
 //! `audit log`: the ledger, filtered for reading or whole as an export.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jiff::{Span, Timestamp, civil, tz::TimeZone};
 
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::firewall::vault::{Entry, Event};
+use crate::cli::period::PeriodArgs;
+use crate::firewall::vault::{Entry, Event, VaultReader};
 use crate::report::{say, text};
+use crate::skill::Origin;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,12 +25,8 @@ pub struct Args {
     /// Only what this rule stopped
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
-    /// From this time on: 2026-12-01 (UTC), 2026-12-01T09:00:00Z, or an age such as 36h or 7d
-    #[arg(long, value_name = "TIME", value_parser = time)]
-    since: Option<Timestamp>,
-    /// Before this time
-    #[arg(long, value_name = "TIME", value_parser = time)]
-    until: Option<Timestamp>,
+    #[command(flatten)]
+    period: PeriodArgs,
     /// Only entries with a higher number
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     after: u32,
@@ -46,24 +43,6 @@ fn event() -> impl TypedValueParser<Value = Event> {
         .try_map(|word| serde_json::from_value::<Event>(word.into()))
 }
 
-pub fn time(text: &str) -> Result<Timestamp> {
-    let instant = text.parse().ok();
-    let utc = || {
-        Some(
-            text.parse::<civil::DateTime>()
-                .ok()?
-                .to_zoned_datetime(TimeZone::UTC)
-                .ok()?
-                .timestamp(),
-        )
-    };
-    let age = || {
-        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
-        Some(now.checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp())
-    };
-    instant.or_else(utc).or_else(age).context("give a date, a time or an age such as 7d")
-}
-
 impl Args {
     fn admits(&self, entry: &Entry) -> bool {
         let digests = [entry.original, entry.rebuilt, entry.certificate];
@@ -77,14 +56,14 @@ impl Args {
                 digests.iter().flatten().any(|digest| digest.to_string().starts_with(start))
             })
             && self.rule.as_ref().is_none_or(|id| entry.reasons.iter().any(|it| it.as_str() == id))
-            && self.since.is_none_or(|since| entry.time >= since)
-            && self.until.is_none_or(|until| entry.time < until)
+            && self.period.period().contains(entry.time)
     }
 }
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
     let reader = global.load(&[&args.vault])?.reader()?;
     let mut lines = Vec::new();
+    warn_of_steps_back(&reader)?;
     for line in reader.ledger()?.lines_after(args.after.into(), u32::MAX)? {
         if args.admits(&line.entry()?) {
             lines.push(line);
@@ -97,15 +76,22 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
     })
 }
 
+/// An answer about a time is only as good as the ledger's clock.
+pub fn warn_of_steps_back(vault: &VaultReader) -> Result<()> {
+    vault.ledger()?.steps_back()?.iter().for_each(|step| tracing::warn!("{step}"));
+    Ok(())
+}
+
 fn describe(sequence: i64, entry: &Entry) -> String {
     let mut parts = vec![
         format!("{sequence}  {:.0}  {:<9}", entry.time, entry.event.as_str()),
         entry.name.as_ref().map_or("-", |name| name.as_str()).to_owned(),
     ];
     parts.extend((!entry.source.is_empty()).then(|| format!("({})", entry.source)));
+    parts.extend(entry.origin.as_ref().filter(|it| **it != Origin::Local).map(ToString::to_string));
     parts.extend((!entry.reasons.is_empty()).then(|| text::list(&entry.reasons)));
     parts.extend(entry.detail.as_ref().map(ToString::to_string));
-    parts.extend(entry.operator.as_ref().map(|operator| format!("by {operator}")));
+    parts.extend(entry.by.operator.as_ref().map(|_| format!("by {}", entry.by)));
     parts.extend(entry.reason.as_ref().map(|reason| format!("\"{reason}\"")));
     parts.join("  ")
 }

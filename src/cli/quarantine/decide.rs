@@ -83,14 +83,15 @@ pub fn reject(args: &RejectArgs, global: &GlobalArgs) -> Result<()> {
     let config = global.load(&[&args.case.vault])?;
     let (layout, case) = args.case.find(&config)?;
     let firewall = Firewall::open(config.scanner_for_unpacking()?, layout)?;
-    firewall.reject(&case, args.reason.as_deref().unwrap_or_default())?;
-    if case.is_closed() {
-        tracing::warn!("if it is in service, `vault-skills skills recheck` revokes it");
-    }
+    let was_in_service = firewall.reject(&case, args.reason.as_deref().unwrap_or_default())?;
     if args.json {
-        return say(json!({"version": 1, "id": case.id, "state": CaseState::Rejected, "ok": true}));
+        return say(json!({
+            "version": 1, "id": case.id, "state": CaseState::Rejected, "withdrawn": was_in_service,
+            "ok": true,
+        }));
     }
-    say(text::headline("rejected", &case.report))
+    say(text::headline("rejected", &case.report))?;
+    if was_in_service { say("  taken out of service") } else { Ok(()) }
 }
 
 pub fn retry(args: &RetryArgs, global: &GlobalArgs) -> Result<bool> {

@@ -30,7 +30,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
         out.is_some() || !io::stdout().is_terminal(),
         "an archive is not for a terminal; redirect it (with docker compose exec, add -T) or give --out FILE"
     );
-    let packed = layout.packed(&case)?.path;
+    let packed = layout.packed(&case)?.archive;
     let mut original =
         File::open(&packed).with_context(|| format!("cannot read {}", packed.display()))?;
     let vault = Vault::open(layout)?;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use strum::VariantNames;
 
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::cli::{audit, print_error};
+use crate::cli::{period, print_error};
 use crate::firewall::vault::{Case, CaseState};
 use crate::report::{JsonList, say, text};
 use crate::scanner::policy::{OriginPattern, Pattern, Verdict};
@@ -36,10 +36,10 @@ pub struct Args {
     #[arg(long, value_parser = |text: &str| OriginPattern::try_from(text.to_owned()))]
     origin: Option<OriginPattern>,
     /// Stopped from this time on: 2026-12-01 (UTC), 2026-12-01T09:00:00Z, or an age such as 7d
-    #[arg(long, value_name = "TIME", value_parser = audit::time)]
+    #[arg(long, value_name = "TIME", value_parser = period::time)]
     since: Option<Timestamp>,
     /// Stopped before this time
-    #[arg(long, value_name = "TIME", value_parser = audit::time)]
+    #[arg(long, value_name = "TIME", value_parser = period::time)]
     until: Option<Timestamp>,
     /// Print JSON
     #[arg(long)]

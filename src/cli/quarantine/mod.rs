@@ -20,7 +20,7 @@ pub enum Command {
     Show(show::Args),
     /// Waive the findings that `show` gives, then rebuild, sign and publish the skill
     Approve(decide::ApproveArgs),
-    /// Refuse these bytes, now and whenever they are dropped again
+    /// Refuse these bytes whenever they are dropped again, and take them out of service
     Reject(decide::RejectArgs),
     /// Send the skill through again, under today's rules, policy and limits
     Retry(decide::RetryArgs),

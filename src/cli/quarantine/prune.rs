@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::list::row;
 use crate::cli::flags::{GlobalArgs, VaultArgs};
-use crate::cli::{audit, print_error};
+use crate::cli::{period, print_error};
 use crate::firewall::vault::{Pruning, Vault};
 use crate::report::say;
 
@@ -17,7 +17,7 @@ pub struct Args {
     #[command(flatten)]
     vault: VaultArgs,
     /// Delete what was decided longer ago than this, such as 30d, or before this date
-    #[arg(long, group = "bound", value_name = "AGE", value_parser = audit::time)]
+    #[arg(long, group = "bound", value_name = "AGE", value_parser = period::time)]
     older_than: Option<Timestamp>,
     /// Delete the oldest decided cases until the quarantine fits in this, such as 500MiB
     #[arg(long, group = "bound", value_name = "SIZE")]

@@ -8,7 +8,9 @@ mod show;
 use anyhow::{Context, Result};
 
 use super::flags::{GlobalArgs, VaultArgs};
+use super::period;
 use crate::firewall::Firewall;
+use crate::firewall::vault::Period;
 use crate::report::{say, text};
 use crate::scanner::Judged;
 use crate::skill::{Severity, SkillName};
@@ -16,7 +18,13 @@ use crate::skill::{Severity, SkillName};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the skills in service
-    List(Common),
+    List {
+        /// List what was in service at this time, or on this day (UTC), and who let it in
+        #[arg(long, value_name = "TIME", value_parser = period::day_or_instant)]
+        at: Option<Period>,
+        #[command(flatten)]
+        common: Common,
+    },
     /// List every version of a skill, and what became of each
     History {
         #[arg(value_parser = skill_name)]
@@ -26,7 +34,7 @@ pub enum Command {
     },
     /// Show what a held update would change, or what changed between two versions
     Diff(diff::Args),
-    /// Take a skill out of service, and free its name
+    /// Take a skill out of service. Its name stays out until an approval or a rollback
     Remove(Change),
     /// Put an earlier version back in service, if it passes today's rules and policy
     Rollback {
@@ -64,7 +72,13 @@ pub struct Change {
 
 pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     match command {
-        Command::List(common) => show::list(&global.load(&[&common.vault])?.reader()?, common.json),
+        Command::List { at, common } => {
+            let vault = global.load(&[&common.vault])?.reader()?;
+            match at {
+                Some(period) => show::spells(&vault, *period, common.json),
+                None => show::list(&vault, common.json),
+            }
+        }
         Command::History { name, common } => {
             show::history(&global.load(&[&common.vault])?.reader()?.history(name)?, common.json)
         }

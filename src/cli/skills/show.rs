@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::audit::Certificate;
-use crate::firewall::vault::{VaultReader, Version};
-use crate::report::{JsonList, say};
-use crate::skill::Origin;
+use crate::cli::audit::warn_of_steps_back;
+use crate::firewall::vault::{Period, VaultReader, Version};
+use crate::report::{JsonList, say, service};
 
 pub fn list(vault: &VaultReader, json: bool) -> Result<bool> {
     let serving = vault.ledger()?.certificates()?;
@@ -27,17 +27,40 @@ pub fn list(vault: &VaultReader, json: bool) -> Result<bool> {
     Ok(true)
 }
 
+pub fn spells(vault: &VaultReader, period: Period, json: bool) -> Result<bool> {
+    warn_of_steps_back(vault)?;
+    let spells = vault.spells(period)?;
+    if json {
+        let mut list = JsonList::new("skills");
+        spells.iter().try_for_each(|spell| list.push(&service::fields(spell)))?;
+        return list.finish(true).map(|()| true);
+    }
+    if spells.is_empty() {
+        say("No skill was in service.")?;
+    }
+    spells.iter().try_for_each(service::print).map(|()| true)
+}
+
 pub fn history(history: &[Version], json: bool) -> Result<bool> {
     let mut list = JsonList::new("versions");
     for version @ Version { kept, .. } in history {
         let state = version.state();
+        let is_pruned = !kept.has_files && !version.in_service;
         if json {
             let mut fields = fields(&kept.certificate);
             fields["number"] = kept.number.into();
             fields["state"] = state.replace(' ', "-").into();
+            if is_pruned {
+                fields["pruned"] = true.into();
+            }
             list.push(&fields)?;
         } else {
-            say(format!("{:>3}  {state:<11}  {}", kept.number, columns(&kept.certificate)))?;
+            let pruned = if is_pruned { "  (files not kept)" } else { "" };
+            say(format!(
+                "{:>3}  {state:<11}  {}{pruned}",
+                kept.number,
+                columns(&kept.certificate)
+            ))?;
         }
     }
     if json {
@@ -47,11 +70,7 @@ pub fn history(history: &[Version], json: bool) -> Result<bool> {
 }
 
 fn columns(Certificate { digest, issued, provenance, .. }: &Certificate) -> String {
-    let origin = match &provenance.origin {
-        Origin::Local => "local".to_owned(),
-        Origin::Fetched(listing) => listing.to_string(),
-    };
-    format!("{}  {issued:.0}  {origin}", digest.short())
+    format!("{}  {issued:.0}  {}", digest.short(), provenance.origin)
 }
 
 fn fields(Certificate { name, digest, issued, provenance, .. }: &Certificate) -> Value {

@@ -1,8 +1,7 @@
-//! The inbound folder: what counts as a drop, whether it has changed, and its removal.
+//! The inbound folder: what counts as a drop, and its removal.
 //!
-//! A drop is complete once its fingerprint has stayed the same for enough looks. To remove it, the
-//! daemon renames it aside, compares it with what was certified, and renames it again to delete it.
-//! The two names tell the next start which step a crash interrupted.
+//! To remove a drop, the daemon renames it aside, compares it with what was certified, and renames it
+//! again to delete it. The two names tell the next start which step a crash interrupted.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -10,16 +9,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
-use walkdir::os::unix::MetadataExt;
 
+use super::fingerprint::{DOWNLOAD_ENDINGS, Fingerprint};
+use super::other_users::{Writers, require_removable};
 use crate::firewall::vault::durable;
 use crate::skill::{Digest, Escaped, Limits, Snapshot};
 
-/// What browsers and copy tools call a file that they are still writing.
-const DOWNLOAD_ENDINGS: &[&str] =
-    &[".part", ".partial", ".crdownload", ".download", ".opdownload", ".filepart", ".aria2"];
-/// No drop has such a name either, but inside a skill it is only clutter.
+/// No drop has such a name, but inside a skill it is only clutter.
 const TEMPORARY_ENDINGS: &[&str] = &[".tmp", ".temp", "~"];
 /// A drop moved aside to be compared with what was certified. After a crash, the next start does that.
 const CHECKING: &str = ".vault-checking-";
@@ -32,15 +28,6 @@ pub struct Inbound {
     limits: Limits,
 }
 
-/// Differs whenever a name, size, mode or time in the drop does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprint {
-    /// The same after a restart, so the ledger knows an arrival by it.
-    pub digest: Digest,
-    /// How many looks in a row must find it so, before it counts as complete.
-    pub looks_needed: u32,
-}
-
 impl Inbound {
     /// Completes or undoes the removals that a crash interrupted.
     pub fn open(path: &Path, limits: Limits) -> Result<Self> {
@@ -51,6 +38,7 @@ impl Inbound {
             let mended = if let Some(rest) = name.as_bytes().strip_prefix(CHECKING.as_bytes()) {
                 inbound.resume_removal(&aside, rest)
             } else if name.as_bytes().starts_with(DELETING.as_bytes()) {
+                durable::reopen(&aside);
                 durable::remove(&aside)
             } else {
                 Ok(())
@@ -88,39 +76,11 @@ impl Inbound {
 
     /// `None` if the drop is gone.
     pub fn fingerprint(&self, name: &OsStr) -> Option<Fingerprint> {
-        let root = self.path.join(name);
-        root.symlink_metadata().ok()?;
-        let mut parts = Vec::new();
-        let mut may_hold_a_skill = false;
-        let mut downloading = false;
-        let walk = WalkDir::new(root)
-            .follow_root_links(false)
-            .max_depth(self.limits.nesting.saturating_add(2));
-        // One entry past the limit is enough: that drop will be refused whatever else it holds.
-        for entry in walk.into_iter().take(self.limits.drop_files.saturating_add(2)).flatten() {
-            let name = entry.file_name().to_string_lossy();
-            may_hold_a_skill |= (entry.depth() == 0 && !entry.file_type().is_dir())
-                || Snapshot::may_mark_a_skill(&name);
-            downloading |= DOWNLOAD_ENDINGS.iter().any(|ending| name.ends_with(ending));
-            let state = entry.metadata().map_or(String::new(), |it| {
-                let ino = it.ino();
-                let size = it.size();
-                let mode = it.mode();
-                format!("{ino} {size} {mode} {} {}", it.ctime(), it.ctime_nsec())
-            });
-            let path = entry.path().strip_prefix(&self.path).unwrap_or(entry.path());
-            parts.push(Digest::of_parts([path.as_os_str().as_bytes(), state.as_bytes()]));
-        }
-        // A folder that looks half filled gets longer, but not for ever.
-        let looks_needed = match (downloading, may_hold_a_skill) {
-            (true, _) => 60,
-            (false, false) => 5,
-            (false, true) => 2,
-        };
-        Some(Fingerprint {
-            digest: Digest::of_parts(parts.into_iter().map(String::from)),
-            looks_needed,
-        })
+        Fingerprint::of(&self.path, name, &self.limits)
+    }
+
+    pub fn writers(&self, name: &OsStr) -> Writers {
+        Writers::of(&self.path.join(name), &self.limits)
     }
 
     /// Removes the drop if it still has the bytes `handled`, and says whether it did.
@@ -128,6 +88,7 @@ impl Inbound {
     /// It is moved aside first, so that nothing can take its name between the comparison and
     /// the deletion.
     pub fn remove_if_unchanged(&self, name: &OsStr, handled: Digest) -> io::Result<bool> {
+        require_removable(&self.path.join(name))?;
         let mut aside = OsString::from(format!("{CHECKING}{}.{}-", random()?, handled.short()));
         aside.push(OsStr::from_bytes(
             &name.as_bytes()[name.len().saturating_sub(KEPT_NAME_BYTES)..],
@@ -159,13 +120,14 @@ impl Inbound {
             }
             is_handled(now.digest())
         });
-        if !unchanged {
+        if !unchanged || Writers::of(aside, &self.limits) == Writers::Some {
             return self.put_back(aside, name).map(|()| false);
         }
         let deleting = self.path.join(format!("{DELETING}{}", random()?));
         fs::rename(aside, &deleting)?;
         // Otherwise a power cut could bring half of the drop back under its own name.
         durable::sync_folder(&self.path)?;
+        durable::reopen(&deleting);
         durable::remove(&deleting).map(|()| true)
     }
 
@@ -193,6 +155,12 @@ pub fn drops_in(inbound: &Path) -> io::Result<Vec<OsString>> {
     names.retain(|name| is_drop(name));
     names.sort();
     Ok(names)
+}
+
+/// What the daemon began to delete and could not.
+pub fn is_undeleted(entry: &fs::DirEntry) -> bool {
+    entry.file_name().as_bytes().starts_with(DELETING.as_bytes())
+        && require_removable(&entry.path()).is_err()
 }
 
 /// A dot-name is some tool's work in progress, ours included.
@@ -244,7 +212,7 @@ mod tests {
         ]);
         let looks = ["whole", "bare", "slow"]
             .map(|name| inbound.fingerprint(name.as_ref()).unwrap().looks_needed);
-        assert_eq!(looks, [2, 5, 60]);
+        assert_eq!(looks, [2, 15, 60]);
     }
 
     #[test]

@@ -1,14 +1,18 @@
 //! The daemon: certifies each drop in `inbound/`, guards `certified/`, and follows the policy.
 //!
 //! One async loop takes file events, rescans and signals, and schedules drops in a `Queue`. Each
-//! attempt at a drop runs on a blocking thread (`job.rs`). Two more threads run for the daemon's
+//! step with a drop runs on a blocking thread (`job.rs`). Two more threads run for the daemon's
 //! life: `tamper_watcher.rs` repairs the volume, and `reload.rs` loads new rules and policy.
 
+mod fingerprint;
+mod in_hand;
 mod inbound;
 mod job;
+mod other_users;
 mod queue;
 mod reload;
 mod tamper_watcher;
+mod troubles;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -23,14 +27,17 @@ use tokio::sync::mpsc;
 use tokio::task::{self, JoinSet};
 use tokio::time::{self, MissedTickBehavior};
 
+pub use self::in_hand::marks;
 use self::inbound::Inbound;
-pub use self::inbound::drops_in;
-use self::job::Daemon;
+pub use self::inbound::{drops_in, is_undeleted};
+use self::job::{Daemon, DropState, Outcome};
 pub use self::queue::Load;
 use self::queue::Queue;
+use self::troubles::Part;
+pub use self::troubles::Trouble;
 use super::shown;
 use crate::firewall::Firewall;
-use crate::firewall::vault::DaemonLock;
+use crate::firewall::vault::{Behind, DaemonLock};
 use crate::sandbox::release_free_memory;
 use crate::scanner::Scanner;
 use crate::skill::Escaped;
@@ -49,17 +56,19 @@ pub struct QueueSettings {
     pub rescan: Duration,
 }
 
-/// Runs until SIGTERM or SIGINT. `observe` is told of the load whenever it may have changed.
+/// Runs until SIGTERM or SIGINT. `observe` is told of the load and the troubles whenever they may
+/// have changed.
 pub fn run(
     firewall: Firewall,
     settings: QueueSettings,
     rules: Vec<PathBuf>,
     daemon_lock: &DaemonLock,
-    observe: impl FnMut(&Scanner, Load),
+    observe: impl FnMut(&Scanner, Load, Vec<Trouble>),
 ) -> Result<()> {
-    let daemon = Arc::new(Daemon::new(firewall)?);
-
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // Asking whether a drop is still being written can raise this, which would end the process.
+    let _handled = runtime.block_on(async { signal(SignalKind::io()) })?;
+    let daemon = Arc::new(Daemon::new(firewall)?);
     let outcome = runtime.block_on(serve(&daemon, daemon_lock, settings, observe, rules));
     runtime.shutdown_background();
     // A job that outlived the timeout must not be cut off in the middle of a publication, nor
@@ -73,7 +82,7 @@ async fn serve(
     daemon: &Arc<Daemon>,
     daemon_lock: &DaemonLock,
     settings: QueueSettings,
-    mut observe: impl FnMut(&Scanner, Load),
+    mut observe: impl FnMut(&Scanner, Load, Vec<Trouble>),
     rules: Vec<PathBuf>,
 ) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
@@ -99,15 +108,19 @@ async fn serve(
     let mut reloader =
         task::spawn_blocking(move || reload::run(&for_reloader, &rules, settings.rescan, &asked));
     let mut status_due = None;
+    let mut self_checks = JoinSet::new();
     let end = loop {
-        while let Some(job) = queue.take_due(Instant::now()) {
+        let now = Instant::now();
+        while let Some(job) = queue.take_due(now) {
             let daemon = Arc::clone(daemon);
             let name = job.name.clone();
             names.insert(jobs.spawn_blocking(move || daemon.handle(job)).id(), name);
         }
-        observe(&daemon.firewall.scanner, queue.load());
-        status_due = status_due.filter(|&due| due > Instant::now());
-        let due = queue.next_due().into_iter().chain(status_due).min();
+        daemon.in_hand.note_the_time();
+        observe(&daemon.firewall.scanner, queue.load(), daemon.troubles.list());
+        status_due = status_due.filter(|&due| due > now);
+        let in_hand_due = (!jobs.is_empty()).then(|| now + in_hand::A_WHILE / 2);
+        let due = [queue.next_due(now), status_due, in_hand_due].into_iter().flatten().min();
         tokio::select! {
             _ = terminate.recv() => break Ok(()),
             _ = interrupt.recv() => break Ok(()),
@@ -115,24 +128,40 @@ async fn serve(
                 _ = ask_reload.try_send(());
                 status_due = Some(Instant::now() + STATUS_AFTER_RELOAD);
             }
-            Err(panic) = &mut reloader => break Err(panic),
-            Err(panic) = &mut tamper_watcher => break Err(panic),
+            Err(panic) = &mut reloader => break Err(panic.into()),
+            Err(panic) = &mut tamper_watcher => break Err(panic.into()),
+            Some(Ok(checked)) = self_checks.join_next() => match checked {
+                Err::<(), anyhow::Error>(behind) if behind.is::<Behind>() => break Err(behind),
+                checked => {
+                    let trouble = checked.err().map(|error| Trouble::stopping(shown(&error)));
+                    daemon.troubles.set(Part::Vault, trouble);
+                }
+            },
             Some(event) = events.recv() => {
-                queue.observe(&event, &daemon.inbound, Instant::now());
-                if events.is_empty() && missed.swap(false, Ordering::Relaxed) {
+                let more = std::iter::from_fn(|| events.try_recv().ok()).take(EVENT_BACKLOG);
+                for event in [event].into_iter().chain(more) {
+                    queue.observe(&event, &daemon.inbound, Instant::now());
+                }
+                if missed.swap(false, Ordering::Relaxed) {
                     rescan.reset_immediately();
                 }
             }
             _ = rescan.tick() => {
                 // Two missed rescans in a row make `health` fail.
-                let listed = daemon.inbound.names().map(|present| queue.rescan(present, Instant::now()));
+                let listed = daemon.inbound.names().map(|present| queue.rescan(present, &daemon.inbound, Instant::now()));
                 if let Err(error) = listed.and_then(|()| daemon_lock.renew(settings.rescan * 2 + SHUTDOWN_TIMEOUT)) {
                     tracing::error!("the rescan failed: {error}");
                 }
+                if self_checks.is_empty() {
+                    let daemon = Arc::clone(daemon);
+                    self_checks.spawn_blocking(move || daemon.firewall.vault.check_itself());
+                }
             }
             Some(finished) = jobs.join_next_with_id() => {
-                let (id, outcome) = finished.unwrap_or_else(|panic| (panic.id(), job::JobResult::crashed()));
-                queue.finish(names.remove(&id).context("a job has no name")?, outcome, Instant::now());
+                let crashed = (Outcome::Left, DropState::default());
+                let (id, (outcome, state)) = finished.unwrap_or_else(|panic| (panic.id(), crashed));
+                let name = names.remove(&id).context("a job has no name")?;
+                queue.finish(&name, outcome, state, Instant::now());
                 if jobs.is_empty() {
                     release_free_memory();
                 }
@@ -141,6 +170,7 @@ async fn serve(
         }
     };
 
+    daemon.in_hand.stop();
     tracing::info!(running = jobs.len(), "stopping");
     if time::timeout(SHUTDOWN_TIMEOUT, async { while jobs.join_next().await.is_some() {} })
         .await

@@ -1,7 +1,10 @@
-//! Which drop to look at next. Events only set the time: what a job finds on disk decides.
+//! Which drop to work on next. Events only set the time: what a job finds on disk decides.
+//!
+//! A drop is first looked at, which tells the names of its skills. It is certified once it has
+//! settled, and no drop that arrived before it has one of those names or has yet to be looked at.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::OsString;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -9,27 +12,28 @@ use notify::EventKind;
 use notify::event::{ModifyKind, RenameMode};
 
 use super::QueueSettings;
+use super::fingerprint::{Changed, changed};
 use super::inbound::Inbound;
-use super::job::{DropState, Job, JobResult, Lane};
+use super::job::{DropState, Job, Lane, Look, Outcome, Step};
+use super::other_users::Writers;
+use crate::skill::SkillName;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
 /// How long to wait on a writer that has stalled with a file open. Its close may have been lost.
 const OPEN_FILE_TIMEOUT: Duration = Duration::from_secs(60);
+const OPEN_FILE_POLL: Duration = Duration::from_secs(1);
+
+/// When a drop arrived, and for two within one tick of the clock, when it was noticed.
+type Place = (Changed, u64);
 
 pub struct Queue {
     settings: QueueSettings,
-    drops: HashMap<OsString, Tracked>,
-    /// By `Lane`.
-    lanes: [LaneQueue; 2],
-    retrying: HashSet<OsString>,
-}
-
-#[derive(Default)]
-struct LaneQueue {
-    /// Drops that are not running, by the time of their next look.
-    schedule: BTreeSet<(Instant, OsString)>,
-    running: usize,
+    drops: BTreeMap<Place, Tracked>,
+    places: HashMap<OsString, Place>,
+    noticed: u64,
+    /// The lane of each job, and the names that it may publish.
+    running: HashMap<OsString, (Lane, BTreeSet<SkillName>)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -41,10 +45,16 @@ pub struct Load {
 
 #[derive(Default)]
 struct Tracked {
+    name: OsString,
+    next: Step,
     due: Option<Instant>,
-    running: Option<Lane>,
-    atomic: bool,
-    /// Written to, and not closed since.
+    /// Of the skills that it may yet publish. Absent until it has been looked at.
+    names: Option<BTreeSet<SkillName>>,
+    is_running: bool,
+    /// An event came while its job ran, and is newer than what the job saw.
+    is_stale: bool,
+    was_renamed_in: bool,
+    /// Written to, and not closed since. For another user's files, only events can tell.
     open_files: HashSet<PathBuf>,
     state: DropState,
 }
@@ -53,9 +63,10 @@ impl Queue {
     pub fn new(settings: QueueSettings) -> Self {
         Self {
             settings,
-            drops: HashMap::new(),
-            lanes: Default::default(),
-            retrying: HashSet::new(),
+            drops: BTreeMap::new(),
+            places: HashMap::new(),
+            noticed: 0,
+            running: HashMap::new(),
         }
     }
 
@@ -66,100 +77,157 @@ impl Queue {
         }
         for path in &event.paths {
             let Some((name, is_root)) = inbound.drop_of(path) else { continue };
-            let drop = self.drops.entry(name.clone()).or_default();
+            let time = changed(&inbound.path().join(&name)).max(changed(path));
+            if time.is_none() && !self.places.contains_key(&name) {
+                continue;
+            }
+            let ((before, _), mut drop) = self.take_out(&name);
             match event.kind {
                 EventKind::Modify(ModifyKind::Data(_)) => _ = drop.open_files.insert(path.clone()),
                 EventKind::Modify(ModifyKind::Metadata(_)) | EventKind::Create(_) => {}
                 _ => _ = drop.open_files.remove(path),
             }
-            drop.atomic =
+            let was_renamed_in =
                 is_root && event.kind == EventKind::Modify(ModifyKind::Name(RenameMode::To));
-            let wait = match (drop.atomic, drop.open_files.is_empty()) {
+            let wait = match (was_renamed_in || time.is_none(), drop.open_files.is_empty()) {
                 (true, _) => Duration::ZERO,
                 (false, true) => self.settings.settle,
                 (false, false) => self.settings.settle.max(OPEN_FILE_TIMEOUT),
             };
-            self.set_due(name, now + wait);
+            self.noticed += 1;
+            let drop = Tracked {
+                next: Step::Look,
+                due: Some(now + wait),
+                names: None,
+                is_stale: drop.is_running,
+                was_renamed_in,
+                ..drop
+            };
+            self.put((time.unwrap_or_default().max(before), self.noticed), drop);
         }
     }
 
-    /// Looks at every drop that is not already waiting or running.
-    pub fn rescan(&mut self, present: Vec<OsString>, now: Instant) {
-        let known = self.drops.keys().cloned();
-        for name in present.into_iter().chain(known).collect::<Vec<_>>() {
-            let drop = self.drops.entry(name.clone()).or_default();
-            if drop.due.is_none() && drop.running.is_none() {
-                self.set_due(name, now);
+    /// Takes up every drop that is not already waiting or running.
+    pub fn rescan(&mut self, present: Vec<OsString>, inbound: &Inbound, now: Instant) {
+        for name in present {
+            if !self.places.contains_key(&name)
+                && let Some(time) = changed(&inbound.path().join(&name))
+            {
+                self.noticed += 1;
+                self.put((time, self.noticed), Tracked { name, ..Tracked::default() });
             }
+        }
+        for drop in self.drops.values_mut().filter(|drop| !drop.is_running) {
+            drop.due.get_or_insert(now);
         }
     }
 
     pub fn load(&self) -> Load {
-        let running = self.lanes.iter().map(|queue| queue.running).sum();
-        Load { running, retrying: self.retrying.len() }
+        let retrying = self.drops.values().filter(|drop| drop.state.failures > 0).count();
+        Load { running: self.running.len(), retrying }
     }
 
-    /// Of the drops that there is room to run.
-    pub fn next_due(&self) -> Option<Instant> {
-        self.heads().map(|(_, due)| due).min()
+    /// A drop that is due by `now` and was not taken waits for another job to end.
+    pub fn next_due(&self, now: Instant) -> Option<Instant> {
+        self.drops.values().filter_map(|drop| drop.due).filter(|&due| due > now).min()
     }
 
     pub fn take_due(&mut self, now: Instant) -> Option<Job> {
-        let (lane, _) = self.heads().find(|&(_, due)| due <= now)?;
-        let queue = &mut self.lanes[lane as usize];
-        let (_, name) = queue.schedule.pop_first()?;
-        let running = Tracked { running: Some(lane), ..Tracked::default() };
-        let Tracked { atomic, state, .. } = self.drops.insert(name.clone(), running)?;
-        queue.running += 1;
-        self.retrying.remove(&name);
-        Some(Job { name, atomic, state })
-    }
-
-    /// One job more than the pace is allowed, so that neither lane can shut out the other.
-    fn heads(&self) -> impl Iterator<Item = (Lane, Instant)> {
-        [Lane::Model, Lane::Plain].into_iter().filter_map(|lane| {
-            let queue = &self.lanes[lane as usize];
-            let has_room = self.load().running < self.settings.jobs || queue.running == 0;
-            queue.schedule.first().filter(|_| has_room).map(|&(due, _)| (lane, due))
+        let drop = self.choose(now).and_then(|place| self.drops.get_mut(&place))?;
+        drop.is_running = true;
+        let names = drop.names.clone().filter(|_| drop.next == Step::Certify).unwrap_or_default();
+        self.running.insert(drop.name.clone(), (drop.lane(), names));
+        Some(Job {
+            name: drop.name.clone(),
+            step: drop.next,
+            state: std::mem::take(&mut drop.state),
         })
     }
 
-    pub fn finish(&mut self, name: OsString, result: JobResult, now: Instant) {
-        let Some(mut drop) = self.drops.remove(&name) else { return };
-        if let Some(lane) = drop.running {
-            self.lanes[lane as usize].running -= 1;
+    fn choose(&self, now: Instant) -> Option<Place> {
+        if !self.has_room(Lane::Plain) && !self.has_room(Lane::Model) {
+            return None;
         }
-        let (wait, state) = match result {
-            JobResult::Gone if drop.due.is_none() => return,
-            JobResult::Gone => (None, DropState::default()),
-            JobResult::Left(state) => (None, state),
-            JobResult::Changing(state) => (Some(self.settings.settle), state),
-            JobResult::Requeued(state) => (Some(Duration::ZERO), state),
-            JobResult::Retry(state) => {
-                let doubled = FIRST_RETRY
-                    .saturating_mul(2_u32.saturating_pow(state.failures.saturating_sub(1)));
-                (Some(doubled.min(LONGEST_RETRY)), state)
+        let mut taken: HashSet<&SkillName> = self.running.values().flat_map(|it| &it.1).collect();
+        let mut is_any_unknown = false;
+        let mut could_be_looked_at = None;
+        for (&place, drop) in &self.drops {
+            if !drop.is_running && drop.due.is_some_and(|due| due <= now) {
+                let is_free = || drop.names.iter().flatten().all(|name| !taken.contains(name));
+                match drop.next {
+                    // An earlier drop is looked at before its time, so that this one need not wait.
+                    Step::Certify if could_be_looked_at.is_some() => return could_be_looked_at,
+                    Step::Certify if is_any_unknown || !is_free() => {}
+                    _ if self.has_room(drop.lane()) => return Some(place),
+                    _ => {}
+                }
             }
-        };
-        // An event that came while the job ran is newer than what the job saw.
-        let due = drop.due.take().or(wait.map(|wait| now + wait));
-        self.drops.insert(name.clone(), Tracked { running: None, state, ..drop });
-        if let Some(due) = due {
-            self.set_due(name, due);
+            taken.extend(drop.names.iter().flatten());
+            if drop.names.is_none() {
+                is_any_unknown = true;
+                if !drop.is_running && drop.state.failures == 0 && self.has_room(Lane::Plain) {
+                    could_be_looked_at.get_or_insert(place);
+                }
+            }
         }
+        None
     }
 
-    fn set_due(&mut self, name: OsString, due: Instant) {
-        let Some(drop) = self.drops.get_mut(&name) else { return };
-        let schedule = &mut self.lanes[drop.state.lane as usize].schedule;
-        if let Some(earlier) = drop.due.replace(due) {
-            schedule.remove(&(earlier, name.clone()));
+    /// One job more than the pace is allowed, so that neither lane can shut out the other.
+    fn has_room(&self, lane: Lane) -> bool {
+        self.running.len() < self.settings.jobs || self.running.values().all(|it| it.0 != lane)
+    }
+
+    pub fn finish(&mut self, name: &OsStr, outcome: Outcome, state: DropState, now: Instant) {
+        self.running.remove(name);
+        let (mut place, drop) = self.take_out(name);
+        let mut drop = Tracked { is_running: false, state, ..drop };
+        if std::mem::take(&mut drop.is_stale) {
+            return self.put(place, drop);
         }
-        if drop.running.is_none() {
-            if drop.state.failures > 0 {
-                self.retrying.insert(name.clone());
+        match outcome {
+            Outcome::Gone => return,
+            Outcome::Looked(Look { arrived, names, writers: Writers::Some, .. }) => {
+                place.0 = place.0.max(arrived);
+                (drop.names, drop.due) = (Some(names), Some(now + OPEN_FILE_POLL));
+                drop.was_renamed_in = false;
             }
-            schedule.insert((due, name));
+            Outcome::Looked(Look { arrived, names, looks_needed, writers }) => {
+                let is_complete = drop.was_renamed_in && writers == Writers::None;
+                let looks_left = if is_complete { 0 } else { looks_needed - 1 };
+                place.0 = place.0.max(arrived);
+                (drop.next, drop.names) = (Step::Certify, Some(names));
+                drop.due = drop.due.max(Some(now + self.settings.settle * looks_left));
+            }
+            Outcome::Changed => {
+                (drop.next, drop.names, drop.due) = (Step::Look, None, Some(now));
+                (drop.was_renamed_in, drop.state.failures) = (false, 0);
+            }
+            Outcome::Requeued => {}
+            Outcome::Retry => {
+                let doublings = 2_u32.saturating_pow(drop.state.failures.saturating_sub(1));
+                drop.due = Some(now + FIRST_RETRY.saturating_mul(doublings).min(LONGEST_RETRY));
+            }
+            Outcome::Left => (drop.names, drop.due) = (Some(BTreeSet::new()), None),
         }
+        self.put(place, drop);
+    }
+
+    fn take_out(&mut self, name: &OsStr) -> (Place, Tracked) {
+        let known = self.places.remove(name).and_then(|place| self.drops.remove_entry(&place));
+        known.unwrap_or_else(|| {
+            (Place::default(), Tracked { name: name.into(), ..Tracked::default() })
+        })
+    }
+
+    fn put(&mut self, place: Place, drop: Tracked) {
+        self.places.insert(drop.name.clone(), place);
+        self.drops.insert(place, drop);
+    }
+}
+
+impl Tracked {
+    fn lane(&self) -> Lane {
+        if self.next == Step::Look { Lane::Plain } else { self.state.lane }
     }
 }

@@ -10,8 +10,9 @@ use anyhow::Result;
 
 use super::job::Daemon;
 use super::shown;
+use super::troubles::{Part, Trouble};
 use crate::firewall::vault::{Entry, Event};
-use crate::firewall::{Action, RecheckScope};
+use crate::firewall::{Action, Incident, RecheckScope};
 use crate::skill::{Digest, Rules, read_rule_folders};
 
 /// The longest pause is 128 rescans, which is about an hour.
@@ -53,6 +54,9 @@ pub fn run(daemon: &Daemon, rule_folders: &[PathBuf], rescan: Duration, asked: &
         }
         if let Err(error) = last.recheck_if_stale(daemon) {
             tracing::error!("the recheck will be tried again: {}", shown(&error));
+            let cause = format!("skills cannot be rechecked: {}", shown(&error));
+            daemon.troubles.set(Part::Recheck, Some(Trouble::stopping(cause)));
+            last.basis = None;
         }
         if asked.recv_timeout(rescan) == Err(RecvTimeoutError::Disconnected) {
             return;
@@ -72,23 +76,27 @@ struct LastRecheck {
 }
 
 impl LastRecheck {
-    fn recheck_if_stale(&mut self, Daemon { firewall, .. }: &Daemon) -> Result<()> {
+    fn recheck_if_stale(&mut self, Daemon { firewall, troubles, .. }: &Daemon) -> Result<()> {
         let basis = Some(firewall.basis()?);
         let serial = Some(firewall.vault.lock()?.ledger().serial()?);
         self.pause = self.pause.saturating_sub(1);
         if (basis, serial) == (self.basis, self.serial) && (self.failures == 0 || self.pause > 0) {
             return Ok(());
         }
-        let mut finished = true;
+        let mut unchecked = None;
         let inspected = firewall.recheck(RecheckScope::Stale, |incident| {
-            finished &= incident.action != Action::Unchecked;
+            if let Incident { name, action: Action::Unchecked, cause } = &incident {
+                let cause = format!("{name} is in service unchecked under today's rules: {cause}");
+                unchecked.get_or_insert(Trouble::lesser(cause));
+            }
             incident.log();
             Ok(())
         })?;
         if inspected > 0 {
             tracing::info!(skills = inspected, "inspected again");
         }
-        let failures = if finished { 0 } else { self.failures.saturating_add(1) };
+        let failures = if unchecked.is_none() { 0 } else { self.failures.saturating_add(1) };
+        troubles.set(Part::Recheck, unchecked);
         *self = Self { basis, serial, failures, pause: 1 << failures.min(MOST_DOUBLINGS) };
         Ok(())
     }

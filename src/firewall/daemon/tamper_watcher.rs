@@ -12,6 +12,7 @@ use anyhow::Result;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::job::Daemon;
+use super::troubles::{Part, Trouble};
 use super::{EVENT_BACKLOG, changes_only, shown};
 use crate::firewall::Incident;
 use crate::firewall::vault::Lock;
@@ -76,9 +77,14 @@ pub fn run(daemon: &Daemon, rescan: Duration) {
         stuck: BTreeSet::new(),
     };
     loop {
-        if let Err(error) = watcher.sweep(rescan / SWEEP_SHARE) {
-            tracing::error!("cannot check the certified volume: {}", shown(&error));
-        }
+        let failure = watcher.sweep(rescan / SWEEP_SHARE).err();
+        let cause =
+            failure.map(|error| format!("cannot check the certified volume: {}", shown(&error)));
+        cause.iter().for_each(|cause| tracing::error!("{cause}"));
+        let stuck = watcher.stuck.first().map(|folder| {
+            format!("cannot check or repair {}; the log says why", Escaped::path(folder.as_ref()))
+        });
+        daemon.troubles.set(Part::Volume, cause.or(stuck).map(Trouble::stopping));
         let next = Instant::now() + rescan;
         while let Some(Changes { changed, missed }) = queue.next_batch(next) {
             if missed {

@@ -8,8 +8,8 @@ use super::update::Candidate;
 use crate::audit::Provenance;
 use crate::firewall::Firewall;
 use crate::firewall::signing::Signed;
-use crate::firewall::vault::{Entry, Label, Lock, Receipt, Update};
-use crate::scanner::policy::{Report, Verdict};
+use crate::firewall::vault::{Entry, Kept, Label, Lock, Receipt, Update};
+use crate::scanner::policy::{Publication, Replaced, Report, Verdict};
 use crate::scanner::{Cleared, Inspection, Judged, Reviewed};
 use crate::skill::{RebuildLevel, Rewording};
 
@@ -21,41 +21,40 @@ impl Firewall {
         cleared: Cleared,
         receipt: Option<Receipt>,
     ) -> Result<Judged<Report>> {
-        // Asked twice: this first time only spares a held update a copy among the originals.
-        let nested_names = cleared.record().traits.nested_names.clone();
-        let is_unused = |name| self.vault.layout().is_unused(name);
-        let objections = if is_unused(cleared.name()) && nested_names.iter().all(is_unused) {
-            Vec::new()
-        } else {
-            self.objections(&self.vault.lock()?, &Candidate::cleared(&cleared))?
-        };
-        let cleared = match skill.reconsider(cleared, objections) {
-            Judged::Passed(cleared) => cleared,
-            Judged::Stopped(held) => return Ok(Judged::Stopped(held)),
-        };
-        skill.original().map(|original| self.vault.keep_original(original)).transpose()?;
-
         let lock = self.vault.lock()?;
         if let Some(same) = self.unchanged(&lock, skill)? {
             return Ok(Judged::Passed(same));
         }
-        let objections = self.objections(&lock, &Candidate::cleared(&cleared))?;
-        let (signed, report) = match skill.reconsider(cleared, objections) {
+        let nested_names = cleared.record().traits.nested_names.clone();
+        let mut objections = self.objections(&lock, &Candidate::cleared(skill, &cleared))?;
+        objections.extend(self.rejection_since(skill)?);
+        let (mut signed, report) = match skill.reconsider(cleared, objections) {
             Judged::Passed(cleared) => Signed::new(cleared, &self.vault.key())?,
             Judged::Stopped(held) => return Ok(Judged::Stopped(held)),
         };
+        let store = lock.store()?;
+        skill.original().map(|original| store.keep_original(original)).transpose()?;
+        let before = lock.ledger().serving(&signed.certificate().name)?;
+        let replaces = before.map(|it| store.find_or_next(&it.certificate)).transpose()?;
+        let replaces = replaces.map(|kept| Replaced {
+            version: kept.number,
+            origin: kept.certificate.provenance.origin,
+        });
+
         let check = |folder: &Path| self.check_published(folder, skill, &signed);
         let label = skill.original().map(|original| Label::of(original, &report));
         let label = label.map(|label| Update::Label(signed.certificate(), label));
-        let entry = Entry { receipt, ..Entry::on(&report) };
+        let detail = replaces.as_ref().map(|it| format!("replaces version {}", it.version).into());
+        let entry = Entry { detail, ..Entry::on(&report, receipt) };
         let faults = lock.publish(&signed, entry, label.as_slice(), check)?;
         if !faults.is_empty() {
             return Ok(skill.report_with(&faults).into());
         }
         // After a crash just here, the copy is made from the volume.
-        let folder = signed.tree().to_snapshot(signed.certificate().name.as_str());
-        self.vault.layout().versions().keep(signed.certificate(), nested_names, &folder)?;
-        Ok(Judged::Passed(report))
+        let kept = Kept { nested_names, ..store.next(signed.certificate())? };
+        let version = signed.lend(|folder| store.keep(kept, folder))?.number;
+        let publication = Some(Publication { version, replaces });
+        Ok(Judged::Passed(Report { publication, ..report }))
     }
 
     /// Adds what an update gains to the report of a stopped skill, so that one approval is enough.
@@ -87,6 +86,8 @@ impl Firewall {
         }
         // A "certified" verdict means that the agent has the skill, so repair it first.
         self.repair_locked(lock, name.as_str().as_ref())?.inspect(super::Incident::log);
+        // To drop it again is the way to bring back an original that was lost.
+        skill.original().map(|original| lock.store()?.mend_original(original)).transpose()?;
         let capabilities = provenance.capabilities.iter().cloned().collect();
         let same =
             Report { verdict: Verdict::Certified, unchanged: true, capabilities, ..skill.report() };

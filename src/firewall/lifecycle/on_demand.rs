@@ -38,7 +38,7 @@ impl Firewall {
             report(event)
         };
         // Opening a vault repairs its index, and only the ledger tells of that.
-        let before = layout.ledger()?.last_sequence()?;
+        let before = layout.require_ledger()?.last_sequence()?;
         let firewall = Self::open(scanner, layout)?;
         let since = firewall.vault.read(|ledger| ledger.entries_after(before, u32::MAX))?;
         for incident in since.into_iter().filter_map(|(_, entry)| as_repair(entry)) {

@@ -22,6 +22,10 @@ pub struct Progress {
     pub without_model: bool,
     /// The last try did so.
     pub wants_model: bool,
+    /// The next try has other work beside it.
+    pub in_company: bool,
+    /// The last try passed over a skill whose worker ran short in company.
+    pub wants_to_be_alone: bool,
     /// The last try deferred a skill.
     pub is_waiting: bool,
     /// What the last try gave no verdict.
@@ -47,7 +51,7 @@ impl Progress {
     }
 
     pub(in crate::firewall) fn begin_try(&mut self, vault: &Vault) -> Result<()> {
-        (self.wants_model, self.is_waiting) = (false, false);
+        (self.wants_model, self.wants_to_be_alone, self.is_waiting) = (false, false, false);
         self.left_out.clear();
         let Some(arrival) = self.arrival else { return Ok(()) };
         if let Some(sequence) = self.unsure_after {

@@ -2,12 +2,14 @@
 //!
 //! The ledger notes which certificates have passed under the current basis (release, rules and
 //! policy), so each is inspected once for each change. A skill whose worker fails gets a second try,
-//! and is revoked for that only if workers succeed on other skills.
+//! and is revoked for that only if workers succeed on other skills. One whose worker runs out of time or
+//! is killed is never revoked for it: it has passed before, so that is the machine's doing.
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Action, Incident, joined};
 use crate::audit::{Certificate, ISSUER};
+use crate::firewall::memory::Cost;
 use crate::firewall::vault::{self, Ending, Event, Kept, Update, Vault};
 use crate::firewall::{Firewall, self_test};
 use crate::scanner::policy::Report;
@@ -112,6 +114,8 @@ impl Firewall {
         id: Digest,
         is_last_try: bool,
     ) -> Result<RecheckResult> {
+        let cost = Cost::of_inspecting(self.size_on_volume(name.as_str().as_ref()));
+        let _room = self.memory.reserve(if is_last_try { Cost::ALONE } else { cost });
         let (kept, folder) = {
             let lock = self.vault.lock()?;
             if lock.ledger().serving(name)?.is_none_or(|serving| serving.id != id) {
@@ -148,13 +152,15 @@ impl Firewall {
         let found = |rule: &RuleId| {
             ![rule!("worker.failed"), rule!("rebuild.new-capability")].contains(&rule)
         };
-        let reasons = report.reasons();
-        if !is_last_try
-            && reasons.contains(rule!("worker.failed"))
-            && !skill.report().reasons().iter().any(found)
-        {
+        let only_failed = report.reasons().contains(rule!("worker.failed"))
+            && !skill.report().reasons().iter().any(found);
+        if only_failed && !is_last_try {
             return Ok(RecheckResult::WorkerFailed);
         }
+        ensure!(
+            !(only_failed && report.ran_short()),
+            "this machine is short of time or memory for it"
+        );
         revoke(&self.vault, &kept, &report, skill.original())
     }
 

@@ -1,6 +1,6 @@
 //! What the operator does to a published skill.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::recheck::published;
 use crate::firewall::Firewall;
@@ -9,24 +9,27 @@ use crate::scanner::Judged;
 use crate::skill::SkillName;
 
 impl Firewall {
-    /// Takes the skill out of service and frees its name, which a revoked skill still holds.
+    /// Takes the skill out of service, or a revoked one out of waiting. Its name stays out.
     pub fn remove(&self, name: &SkillName, reason: &str) -> Result<()> {
         let lock = self.vault.lock()?;
-        let history = lock.layout().versions().of(name)?;
+        let store = lock.store()?;
+        let history = store.versions(name)?;
         let kept = match lock.ledger().serving(name)? {
-            Some(_) => self.kept_in_service(&lock, name)?.map(|(kept, _)| kept),
+            Some(serving) => {
+                self.kept_in_service(&lock, name)?;
+                store.note(&serving.certificate)?
+            }
             None => {
                 let revoked = lock.ledger().last_revoked(&history)?.cloned();
-                Some(revoked.with_context(|| format!("no skill called {name} is in service"))?)
+                revoked.with_context(|| format!("no skill called {name} is in service"))?
             }
         };
-        let mut entry = Entry::new(Event::Removed).named(name).by_operator(reason);
-        if let Some(kept) = &kept {
-            entry.original = Some(kept.certificate.provenance.original);
-            entry.rebuilt = Some(kept.certificate.digest);
-        }
-        let ending = kept.as_ref().map(|kept| Update::End(kept, Ending::Removed));
-        lock.withdraw(name.as_str(), entry, ending.as_slice())
+        let entry = Entry {
+            original: Some(kept.certificate.provenance.original),
+            rebuilt: Some(kept.certificate.digest),
+            ..Entry::new(Event::Removed).named(name).by_operator(reason)
+        };
+        lock.withdraw(name.as_str(), entry, &[Update::End(&kept, Ending::Removed)])
     }
 
     /// Puts an earlier version back in service byte for byte, and gives its number. One that
@@ -40,12 +43,9 @@ impl Firewall {
         let target = {
             let lock = self.vault.lock()?;
             self.kept_in_service(&lock, name)?;
-            choose(&Version::history(lock.layout(), lock.ledger(), name)?, number)?.clone()
+            choose(&Version::history(&lock.store()?, lock.ledger(), name)?, number)?.clone()
         };
-        let versions = self.vault.layout().versions();
-        let folder = versions.folder(&target)?;
-        let folder =
-            folder.with_context(|| format!("the copy of version {} is damaged", target.number))?;
+        let folder = self.vault.layout().store()?.require_folder(&target)?;
         let mut skill = self.inspect_original(&target.certificate)?;
         let report = skill.recheck(published(folder.clone(), &target.certificate))?;
         if !report.verdict.is_success() {
@@ -57,9 +57,14 @@ impl Firewall {
         let nested = &target.nested_names;
         let provenance = &target.certificate.provenance;
         let source = (&provenance.origin, provenance.plugin);
-        let faults = self.clashes(&lock, name, nested, source, current.as_ref())?;
+        let mut faults = self.clashes(&lock, name, nested, source, current.as_ref())?;
+        faults.extend(self.rejection_since(&skill)?);
+
         if !skill.passes_with(&faults) {
             return Ok(skill.report_with(&faults).into());
+        }
+        if !lock.store()?.find(&target.certificate)?.is_some_and(|kept| kept.has_files) {
+            bail!("version {} has just been pruned", target.number);
         }
         // Going forward again is no judgement on the version that is left.
         let left = current.as_ref().filter(|current| current.number > target.number);

@@ -4,14 +4,16 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::Result;
+use walkdir::WalkDir;
 
 use super::{Action, Incident, joined};
 use crate::audit::Problem;
 use crate::firewall::Firewall;
+use crate::firewall::memory::Cost;
 use crate::firewall::vault::{Ending, Entry, Event, Lock, Update, durable};
 use crate::scanner::Arrival;
 use crate::scanner::policy::Report;
-use crate::skill::{Escaped, Finding, Origin, RuleId, Scope, SkillName, Snapshot};
+use crate::skill::{Escaped, Finding, Origin, RuleId, Scope, Size, SkillName, Snapshot};
 
 const RULE: &RuleId = rule!("volume.tampered");
 
@@ -19,7 +21,18 @@ impl Firewall {
     /// Checks one name in the volume. What is wrong there goes to quarantine, and the signed
     /// version takes its place if there is one.
     pub fn repair(&self, folder: &OsStr) -> Result<Option<Incident>> {
+        let _room = self.memory.reserve(Cost::of_reading(self.size_on_volume(folder).bytes));
         self.repair_locked(&self.vault.lock()?, folder)
+    }
+
+    /// It is only for an estimate, so all of it is taken for text.
+    pub(super) fn size_on_volume(&self, folder: &OsStr) -> Size {
+        let walk =
+            WalkDir::new(self.vault.layout().certified().join(folder)).follow_root_links(false);
+        let files = walk.into_iter().take(self.volume_limits().drop_files).flatten();
+        let bytes =
+            files.filter_map(|it| it.path().symlink_metadata().ok()).map(|it| it.len()).sum();
+        Size { bytes, text_bytes: bytes }
     }
 
     pub(super) fn repair_locked(&self, lock: &Lock, folder: &OsStr) -> Result<Option<Incident>> {
@@ -77,7 +90,7 @@ impl Firewall {
             }
             None => {}
         }
-        let damaged = lock.layout().versions().find(&serving.certificate)?;
+        let damaged = lock.store()?.find(&serving.certificate)?;
         let ending = damaged.as_ref().map(|kept| Update::End(kept, Ending::Revoked));
         lock.withdraw(folder, entry(Event::Revoked), ending.as_slice())?;
         done(Action::Withdrawn)

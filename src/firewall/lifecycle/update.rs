@@ -8,8 +8,8 @@ use super::gains::Reach;
 use crate::firewall::Firewall;
 use crate::firewall::vault::{Ending, Kept, Lock};
 use crate::scanner::policy::Report;
-use crate::scanner::{Cleared, Reviewed, Traits};
-use crate::skill::{Digest, Finding, Origin, SkillName};
+use crate::scanner::{ClearanceRecord, Cleared, Reviewed, Traits};
+use crate::skill::{Finding, Origin, SkillName, Snapshot, Tree};
 
 /// A skill that is about to be published.
 pub struct Candidate<'a> {
@@ -17,18 +17,20 @@ pub struct Candidate<'a> {
     pub origin: &'a Origin,
     pub traits: &'a Traits,
     /// Absent if it was stopped before its rebuild.
-    pub rebuilt: Option<Digest>,
+    pub rebuilt: Option<&'a Tree>,
+    /// Absent if it could not be read.
+    pub original: Option<&'a Snapshot>,
 }
 
 impl<'a> Candidate<'a> {
-    pub fn cleared(skill: &'a Cleared) -> Self {
-        let record = skill.record();
-        let rebuilt = Some(skill.tree().digest());
-        Self { report: &record.report, origin: &record.origin, traits: &record.traits, rebuilt }
+    pub fn cleared(skill: &'a Reviewed, cleared: &'a Cleared) -> Self {
+        let ClearanceRecord { report, traits, .. } = cleared.record();
+        Self { traits, rebuilt: Some(cleared.tree()), ..Self::stopped(skill, report) }
     }
 
     pub fn stopped(skill: &'a Reviewed, report: &'a Report) -> Self {
-        Self { report, origin: skill.origin(), traits: skill.traits(), rebuilt: None }
+        let (origin, traits, original) = (skill.origin(), skill.traits(), skill.original());
+        Self { report, origin, traits, rebuilt: None, original }
     }
 }
 
@@ -37,18 +39,32 @@ impl Firewall {
     pub(super) fn objections(&self, lock: &Lock, new: &Candidate) -> Result<Vec<Finding>> {
         let Some(name) = &new.report.name else { return Ok(Vec::new()) };
         let in_service = self.kept_in_service(lock, name)?.map(|(kept, _)| kept);
-        let history = lock.layout().versions().of(name)?;
+        let history = lock.store()?.versions(name)?;
         let mut findings = Vec::new();
         if in_service.is_none() && lock.ledger().serving(name)?.is_some() {
             findings.push(Finding::new(rule!("update.nothing-to-compare")));
         }
 
         // Only the operator frees a name, so an update is still compared with a revoked skill.
-        let before = in_service.as_ref().or(lock.ledger().last_revoked(&history)?);
+        let mut before = in_service.as_ref().or(lock.ledger().last_revoked(&history)?);
+        // What a rejected version gained is not allowed, so the one before it counts instead.
+        let endings = lock.ledger().endings(name)?;
+        let is_rejected =
+            |kept: &Kept| endings.get(&kept.number).is_some_and(|it| it.cause == Ending::Rejected);
+        if let Some(rejected) = before.filter(|kept| in_service.is_none() && is_rejected(kept)) {
+            let may_count = |kept: &&Kept| {
+                let ending = endings.get(&kept.number).map(|it| it.cause);
+                kept.number < rejected.number
+                    && kept.certificate.digest != rejected.certificate.digest
+                    && !matches!(ending, Some(Ending::Rejected | Ending::RolledBack))
+            };
+            before = history.iter().rfind(may_count);
+        }
 
+        let rebuilt = new.rebuilt.map(Tree::digest);
         let is_same = |kept: &Kept| {
             Some(kept.certificate.provenance.original) == new.report.digest
-                || Some(kept.certificate.digest) == new.rebuilt
+                || Some(kept.certificate.digest) == rebuilt
         };
         if !before.is_some_and(is_same)
             && let Some(kept) = history.iter().rfind(|kept| is_same(kept))
@@ -68,9 +84,17 @@ impl Firewall {
             }
             if !is_same(before) {
                 findings.extend(self.gains(lock, new, before)?);
+                findings.extend(self.lost_files(new, before)?);
             }
         }
         let nested = &new.traits.nested_names;
+        // An agent puts a plugin's name before those of its skills.
+        let is_new = |it: &&SkillName| {
+            new.report.package.is_none() && before.is_none_or(|old| !old.nested_names.contains(*it))
+        };
+        for wanted in [name].into_iter().chain(nested.iter().filter(is_new)) {
+            findings.extend(removal_of(lock, wanted)?);
+        }
         findings.extend(self.clashes(
             lock,
             name,
@@ -88,13 +112,26 @@ impl Firewall {
         let mut old = Reach { capabilities, ..Reach::default() };
         // A certificate lists no uploads, and today's checks may see more than those of its day.
         if !new.gains_over(&old).is_empty()
-            && let Some(folder) = lock.layout().versions().folder(before)?
+            && let Some(folder) = lock.store()?.folder(before)?
         {
             let mut seen = self.scanner.survey(&folder.without_certificate())?;
             old.capabilities.append(&mut seen.capabilities);
             old.uploads = seen.traits.uploads;
         }
         Ok(new.gains_over(&old))
+    }
+
+    /// The files of the version `before` that the update lacks and still names, as half a copy does.
+    fn lost_files(&self, new: &Candidate, before: &Kept) -> Result<Vec<Finding>> {
+        let is_there = |path: &&_| new.rebuilt.is_some_and(|tree| tree.files().contains_key(*path));
+        let wanted: Vec<_> =
+            before.certificate.files.keys().filter(|it| !is_there(it)).cloned().collect();
+        match new.original {
+            Some(original) if !wanted.is_empty() && !new.report.ran_short() => {
+                self.scanner.lost_files(original, wanted)
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// The names that other skills in service use, at their top or nested. Those that the version
@@ -112,7 +149,7 @@ impl Firewall {
         };
         let mut findings = Vec::new();
         for wanted in nested.iter().chain([name]).filter(is_new) {
-            let mut holders = lock.layout().versions().former_parents(wanted)?;
+            let mut holders = lock.store()?.former_parents(wanted)?;
             holders.push(wanted.clone());
             for holder in holders.iter().filter(|holder| *holder != name) {
                 let Some(serving) = lock.ledger().serving(holder)? else { continue };
@@ -135,6 +172,18 @@ impl Firewall {
         }
         Ok(findings)
     }
+}
+
+/// The time is in the cause, so that an approval does not also undo a later removal.
+fn removal_of(lock: &Lock, name: &SkillName) -> Result<Option<Finding>> {
+    let is_out = lock.ledger().serving(name)?.is_none();
+    // To reject the version that let a name back is to put the name out again.
+    let endings = lock.ledger().endings(name)?.into_values();
+    let last = endings.filter(|it| it.cause != Ending::Rejected).max_by_key(|it| it.time);
+    Ok(last.filter(|it| is_out && it.cause == Ending::Removed).map(|ended| {
+        let cause = format!("{name} was removed at {:.3}", ended.time);
+        Finding::new(rule!("update.removed-name")).because(cause)
+    }))
 }
 
 /// Whatever the version or commit.

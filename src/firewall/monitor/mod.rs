@@ -1,5 +1,6 @@
 //! Telling the operator how the vault is: its status, metrics and a webhook. It decides nothing.
 
+mod health;
 pub mod metrics;
 mod server;
 mod status;
@@ -11,6 +12,7 @@ use std::net::SocketAddr;
 
 use anyhow::Result;
 
+pub use self::health::Health;
 pub use self::status::Status;
 pub use self::status_file::{PolicyInForce, StatusFile};
 pub use self::webhook::Webhook;

@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::shown;
 use super::status_file::{DaemonStatus, ModelUse, PolicyInForce};
 use super::webhook_sender::{self, Backlog};
+use super::{Health, shown};
 use crate::audit::PublicKey;
-use crate::firewall::daemon::{self, Load};
+use crate::firewall::daemon::{self, Load, Trouble};
 use crate::firewall::vault::{CaseState, DaemonState, Event, Layout, Ledger};
 use crate::scanner::policy::Verdict;
 use crate::skill::{Digest, Escaped, Usage};
@@ -75,7 +75,7 @@ impl Problems {
 }
 
 impl Status {
-    /// Neither work that waits for the operator nor a stopped daemon is a fault.
+    /// Neither work that waits for the operator nor a daemon that was told to stop is a fault.
     pub fn is_ok(&self) -> bool {
         self.problems.is_empty()
     }
@@ -84,7 +84,8 @@ impl Status {
     pub fn of(layout: &Layout) -> Result<Self> {
         layout.require()?;
         let mut problems = Problems::default();
-        let state = problems.unless(DaemonState::of(layout));
+        let health = problems.unless(Health::of(layout));
+        let state = health.as_ref().map(|health| health.state);
         let running = state.filter(|&state| state != DaemonState::Absent);
         let reported = running.and_then(|_| problems.unless(DaemonStatus::read(layout))).flatten();
         let ledger = problems.unless(layout.ledger());
@@ -111,11 +112,14 @@ impl Status {
             spent_today: None,
             problems: problems.0,
         };
-        let stalled = state.filter(|&state| state == DaemonState::Stalled);
+        for Trouble { cause, .. } in health.into_iter().flat_map(|health| health.troubles) {
+            if !status.problems.contains(&cause) {
+                status.problems.push(cause);
+            }
+        }
         let failing = status.webhook.as_ref().and_then(|it| it.failing.as_ref());
         let refused = status.policy.as_ref().and_then(|it| it.refused.as_ref());
         let faults = [
-            stalled.map(|state| state.describe().into()),
             failing.map(|it| format!("the webhook has failed since {:.0}: {}", it.since, it.cause)),
             refused.map(|cause| format!("the earlier policy is still in force: {cause}")),
         ];

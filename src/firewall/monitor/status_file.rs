@@ -9,7 +9,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::firewall::daemon::Load;
+use crate::firewall::daemon::{Load, Trouble};
 use crate::firewall::vault::{Layout, read_record};
 use crate::scanner::Scanner;
 use crate::scanner::policy::PolicySource;
@@ -24,6 +24,8 @@ pub struct DaemonStatus {
     pub release: Escaped,
     pub started: Timestamp,
     pub load: Load,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub troubles: Vec<Trouble>,
     pub policy: PolicyInForce,
     /// By role.
     pub models: BTreeMap<Escaped, ModelUse>,
@@ -85,18 +87,18 @@ impl StatusFile {
     }
 
     /// Writes only if something has changed, and never fails the daemon.
-    pub fn update(&mut self, scanner: &Scanner, load: Load) {
+    pub fn update(&mut self, scanner: &Scanner, load: Load, troubles: Vec<Trouble>) {
         let fresh = |(time, last): &(Instant, DaemonStatus)| {
-            last.load == load && time.elapsed() < FRESH_FOR
+            last.load == load && last.troubles == troubles && time.elapsed() < FRESH_FOR
         };
         if !self.written.as_ref().is_some_and(fresh)
-            && let Err(error) = self.write(scanner, load)
+            && let Err(error) = self.write(scanner, load, troubles)
         {
             tracing::warn!("`status` will be out of date: {}", super::shown(&error));
         }
     }
 
-    fn write(&mut self, scanner: &Scanner, load: Load) -> Result<()> {
+    fn write(&mut self, scanner: &Scanner, load: Load, troubles: Vec<Trouble>) -> Result<()> {
         let totals = BTreeMap::from_iter(scanner.models().totals());
         let models = scanner.models().clients().iter().map(|(role, client)| {
             let usage = totals.get(role).copied().unwrap_or_default();
@@ -106,6 +108,7 @@ impl StatusFile {
             release: env!("CARGO_PKG_VERSION").into(),
             started: self.started,
             load,
+            troubles,
             policy: PolicyInForce::of(scanner.policy_source(), *scanner.limits())?,
             models: models.collect(),
             has_webhook: self.has_webhook,

@@ -10,7 +10,7 @@ use crate::audit::{Approved, Certificate, FileRecord, ISSUER, Provenance, Rebuil
 use crate::scanner::policy::review::Review;
 use crate::scanner::policy::{Approval, Report, Verdict, WaiverKind};
 use crate::scanner::{ClearanceRecord, Cleared};
-use crate::skill::{CERTIFICATE_FILE, Digest, File, RuleId, SafePath, Tree};
+use crate::skill::{CERTIFICATE_FILE, Digest, File, RuleId, SafePath, Snapshot, Tree};
 
 /// A skill with its certificate in it: the only thing that a vault will publish.
 pub(in crate::firewall) struct Signed {
@@ -43,6 +43,11 @@ impl Signed {
 
     pub fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    /// The folder as it is published, for the length of `work`.
+    pub fn lend<T>(&mut self, work: impl FnOnce(&Snapshot) -> T) -> T {
+        self.tree.lend(self.certificate.name.as_str(), work)
     }
 
     pub fn certificate(&self) -> &Certificate {

@@ -39,6 +39,7 @@ impl Lock<'_> {
         entry: Entry,
         change: impl FnOnce(&mut Index, i64) -> Result<()>,
     ) -> Result<Committed> {
+        self.layout().require_current_in(&self.ledger)?;
         let transaction = self.ledger.begin()?;
         let mut index = match self.ledger.index()? {
             Some(index) => index,

@@ -59,14 +59,10 @@ pub(super) fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
         "restore it{or_name}, or remove {} to start again with another key",
         public.display()
     );
-    let key = match fs::read_to_string(&private) {
-        Err(error) if error.kind() == ErrorKind::NotFound && layout.given_key.is_none() => {
-            ensure!(!public.exists(), "the key {} is missing; {start_again}", private.display());
-            return Ok(None);
-        }
-        pem => pem.map_err(Into::into).and_then(|pem| PrivateKey::from_pem(&pem)),
+    let Some(key) = read_private(layout)? else {
+        ensure!(!public.exists(), "the key {} is missing; {start_again}", private.display());
+        return Ok(None);
     };
-    let key = key.with_context(|| format!("cannot read the key {}", private.display()))?;
     let agrees = !public.exists()
         || PublicKey::read(&public)? == key.public()
         || is_in_ledger(layout, &key.public())?;
@@ -74,13 +70,20 @@ pub(super) fn load_key(layout: &Layout) -> Result<Option<PrivateKey>> {
     Ok(Some(key))
 }
 
+/// Whichever key is in the file. `None` if the vault's own is not there.
+pub(super) fn read_private(layout: &Layout) -> Result<Option<PrivateKey>> {
+    let path = layout.private_key();
+    let key = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound && !layout.has_given_key() => {
+            return Ok(None);
+        }
+        pem => pem.map_err(Into::into).and_then(|pem| PrivateKey::from_pem(&pem)),
+    };
+    key.map(Some).with_context(|| format!("cannot read the key {}", path.display()))
+}
+
 /// Whether the ledger has it as the current key, or as the next.
 fn is_in_ledger(layout: &Layout, key: &PublicKey) -> Result<bool> {
-    if !layout.ledger_file().exists() {
-        return Ok(false);
-    }
-    let ledger = layout.ledger()?;
-    Ok(ledger.is_started()?
-        && (ledger.keys()?.current() == key
-            || ledger.successor()?.is_some_and(|it| it.key == *key)))
+    let Some(ledger) = layout.started_ledger()? else { return Ok(false) };
+    Ok(ledger.keys()?.current() == key || ledger.successor()?.is_some_and(|it| it.key == *key))
 }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::record_file::unless_missing;
 use super::{Ledger, Quarantine};
+use crate::skill::SkillName;
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -25,14 +27,13 @@ impl Layout {
     }
 
     /// Every folder, parents first, with the mode that it is made with.
-    pub fn folders(&self) -> [(PathBuf, u32); 6] {
+    pub fn folders(&self) -> [(PathBuf, u32); 5] {
         [
             (self.inbound(), 0o755),
             (self.origins(), 0o755),
             (self.certified(), 0o755),
             (self.quarantine().0, 0o700),
             (self.state(), 0o755),
-            (self.originals(), 0o700),
         ]
     }
 
@@ -56,6 +57,21 @@ impl Layout {
     pub fn require(&self) -> Result<()> {
         anyhow::ensure!(self.state().is_dir(), "there is no vault at {}", self.root.display());
         Ok(())
+    }
+
+    /// For commands that write, but must not start a vault.
+    pub(in crate::firewall) fn require_ledger(&self) -> Result<Ledger> {
+        self.require()?;
+        self.require_owner()?;
+        self.require_current()?;
+        self.ledger()
+    }
+
+    /// Whether no skill has had this name, at its top or nested. It takes no lock, so another
+    /// writer may make it untrue at once.
+    pub(in crate::firewall) fn is_unused(&self, name: &SkillName) -> Result<bool> {
+        let published = self.certified().join(name.as_str()).symlink_metadata();
+        Ok(matches!(unless_missing(published), Ok(None)) && !self.store()?.knows(name)?)
     }
 
     pub fn inbound(&self) -> PathBuf {
@@ -82,7 +98,12 @@ impl Layout {
         self.root.join("state")
     }
 
-    pub(super) fn originals(&self) -> PathBuf {
+    pub(in crate::firewall) fn store_file(&self) -> PathBuf {
+        self.state().join("store.sqlite")
+    }
+
+    /// Where 0.1.0 kept them, each as a tar.gz.
+    pub(in crate::firewall) fn packed_originals(&self) -> PathBuf {
         self.state().join("originals")
     }
 

@@ -5,53 +5,65 @@
 //!
 //! The ledger decides what is in service. A publication swaps a folder into `certified/`, commits
 //! to the ledger, and then copies the signed index to the volume (`publication.rs`, `indexing.rs`).
-//! `recovery.rs` undoes a swap that has no commit, and rewrites an index that is behind.
+//! `recovery.rs` undoes a swap that has no commit, and rewrites an index that is behind. A ledger
+//! that is itself behind the volume stops the vault (`staleness.rs`), until `catching_up.rs` mends it.
 
+mod access;
+mod backup;
+mod catching_up;
 mod daemon_lock;
 pub mod durable;
+mod exporting;
+mod following;
 mod indexing;
 mod key_files;
 mod layout;
 mod ledger;
-mod ledger_start;
 mod mounts;
 mod origins;
 mod pack;
 mod packed;
-mod pruning;
 mod publication;
 mod quarantine;
+mod quarantine_pruning;
 mod reader;
 mod record_file;
 mod recovery;
 mod resigning;
+mod restoring;
 mod rotation;
 mod rulings;
-mod versions;
+mod staleness;
+mod store;
+mod store_pruning;
 
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+pub use self::catching_up::CaughtUp;
 pub use self::daemon_lock::{DaemonLock, DaemonState};
 pub use self::layout::Layout;
 pub(super) use self::ledger::Update;
-pub use self::ledger::{Ending, Entry, Event, Label, Ledger, Receipt};
+pub use self::ledger::{Ending, Entry, Event, Label, Ledger, Period, Receipt, Spell, claim_to_be};
 use self::mounts::Mounts;
 pub use self::origins::{InboundWriter, origin_of};
 pub use self::packed::Packed;
-pub use self::pruning::Pruning;
 pub use self::quarantine::{Case, CaseState, Quarantine};
+pub use self::quarantine_pruning::Pruning;
 pub use self::reader::{VaultReader, Version};
 pub use self::record_file::{read_record, write_record};
 pub use self::rulings::ApprovalRequest;
-pub use self::versions::Kept;
+pub use self::staleness::Behind;
+pub use self::store::Kept;
+pub(super) use self::store::Store;
+pub use self::store_pruning::{Retention, StorePruning};
 use super::signing::PrivateKey;
-use crate::audit::{PublicKey, volume};
+use crate::audit::{KeyHistory, PublicKey, volume};
 use crate::scanner::policy::Report;
 use crate::skill::{Escaped, Snapshot};
 
@@ -62,6 +74,7 @@ pub struct Vault {
     /// As of the last lock. Another process may rotate it.
     key: Mutex<Arc<PrivateKey>>,
     ledger: Mutex<Ledger>,
+    ledger_inode: u64,
     /// A second connection, so that a read need not wait for another skill's publication.
     unlocked_ledger: Mutex<Ledger>,
 }
@@ -77,34 +90,36 @@ pub(super) struct Lock<'a> {
 impl Vault {
     /// Creates what is missing, the key included, and recovers from a crash.
     pub fn open(layout: Layout) -> Result<Self> {
-        for (folder, mode) in layout.folders() {
-            create_folder(&folder, mode)
-                .with_context(|| format!("cannot create {}", folder.display()))?;
-        }
-        let file = lock_vault(&layout)?;
-        for folder in [layout.quarantine().0, layout.state()] {
-            durable::remove_leftovers(&folder)
-                .with_context(|| format!("cannot tidy {}", folder.display()))?;
-        }
-        packed::remove_unfinished_originals(&layout)?;
+        let file = lock_and_tidy(&layout)?;
+        layout.require_current()?;
+        let key = key_files::load_or_create(&layout)?;
+        Self::open_locked(layout, file, key, |_| Ok(())).map(|(vault, ())| vault)
+    }
+
+    /// `first` runs once the ledger and the store are in today's formats, before anything is signed.
+    fn open_locked<T>(
+        layout: Layout,
+        file: fs::File,
+        key: PrivateKey,
+        first: impl FnOnce(&Lock) -> Result<T>,
+    ) -> Result<(Self, T)> {
         let ledger = Mutex::new(Ledger::create(&layout.ledger_file())?);
-        let key = Mutex::new(Arc::new(key_files::load_or_create(&layout)?));
+        let key = Mutex::new(Arc::new(key));
         let unlocked_ledger = Mutex::new(layout.ledger()?);
-        let vault = Self { mounts: Mounts::of(&layout), layout, key, ledger, unlocked_ledger };
+        let ledger_inode = layout.ledger_file().metadata()?.ino();
+        let mounts = Mounts::of(&layout);
+        let vault = Self { mounts, layout, key, ledger, ledger_inode, unlocked_ledger };
 
         let mut lock =
             Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
-        if !lock.ledger.is_started()? {
-            lock.start_ledger().context("cannot start the ledger")?;
-        } else if lock.ledger.needs_upgrade()? {
-            lock.upgrade_ledger().context("cannot upgrade the ledger")?;
-        }
-        lock.ledger.finish_upgrade(&vault.layout)?;
+        lock.start_or_upgrade_ledger().context("cannot start or upgrade the ledger")?;
+        lock.start_store()?;
+        let done = first(&lock)?;
         lock.switch_to_key(vault.key(), Entry::new(Event::KeyRotated))?;
         lock.recover()?;
         lock.start_index()?;
         drop(lock);
-        Ok(vault)
+        Ok((vault, done))
     }
 
     pub fn layout(&self) -> &Layout {
@@ -142,6 +157,21 @@ impl Vault {
 }
 
 impl Lock<'_> {
+    fn start_or_upgrade_ledger(&self) -> Result<()> {
+        if self.ledger.needs_upgrade()? {
+            // It would go on looking for rulings in the files that the upgrade deletes.
+            let is_alone = DaemonState::of(self.layout())? == DaemonState::Absent;
+            ensure!(is_alone, "a daemon is still watching this vault; stop it first");
+            let transaction = self.ledger.begin()?;
+            if !self.ledger.is_started()? {
+                self.ledger.start(&KeyHistory::new(self.key.public()))?;
+            }
+            self.ledger.upgrade(self.layout())?;
+            transaction.commit()?;
+        }
+        self.ledger.finish_upgrade(self.layout())
+    }
+
     pub fn layout(&self) -> &Layout {
         &self.vault.layout
     }
@@ -207,6 +237,21 @@ fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
             durable::sync_folder(parent)
         }
     }
+}
+
+/// Makes the folders that are missing, takes the vault lock, and removes what a crash left.
+fn lock_and_tidy(layout: &Layout) -> Result<fs::File> {
+    layout.require_owner()?;
+    for (folder, mode) in layout.folders() {
+        create_folder(&folder, mode)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+    }
+    let file = lock_vault(layout)?;
+    for folder in [layout.quarantine().0, layout.state()] {
+        durable::remove_leftovers(&folder)
+            .with_context(|| format!("cannot tidy {}", folder.display()))?;
+    }
+    Ok(file)
 }
 
 fn lock_vault(layout: &Layout) -> Result<fs::File> {

@@ -58,7 +58,7 @@ impl InboundWriter {
 
         let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempfile_in(&inbound);
         let packed = staging.with_context(cannot)?.into_temp_path();
-        let bytes = pack::pack(&folder, &packed)
+        let bytes = pack::pack_repeatably(&folder, &packed)
             .and_then(|()| fs::set_permissions(&packed, Permissions::from_mode(READABLE)))
             .and_then(|()| fs::read(&packed))
             .with_context(cannot)?;

@@ -1,6 +1,6 @@
 //! An original as a tar.gz, which no agent loads.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use flate2::Compression;
@@ -14,6 +14,19 @@ pub fn pack(original: &Snapshot, path: &Path) -> io::Result<()> {
     durable::write_file(path, 0o600, |file| {
         let mut tar = Builder::new(GzEncoder::new(file, Compression::fast()));
         original.entries.iter().try_for_each(|entry| append(&mut tar, entry))?;
+        tar.into_inner()?.finish().map(drop)
+    })
+}
+
+/// With no compression and a new block for each file, a file that an update leaves as it was has the
+/// same bytes in both archives, and so is stored once.
+pub fn pack_repeatably(folder: &Snapshot, path: &Path) -> io::Result<()> {
+    durable::write_file(path, 0o600, |file| {
+        let mut tar = Builder::new(GzEncoder::new(file, Compression::none()));
+        for entry in &folder.entries {
+            append(&mut tar, entry)?;
+            tar.get_mut().flush()?;
+        }
         tar.into_inner()?.finish().map(drop)
     })
 }

@@ -1,12 +1,11 @@
-//! A packed original, and what a tar cannot say about the drop that it was.
+//! Where an original is kept, and what its files cannot say about the drop that it was.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::{Label, Layout, Vault, durable, pack};
+use super::{Label, Layout};
 use crate::audit::Certificate;
 use crate::scanner::RecordedOrigin;
 use crate::skill::{Digest, Entry, Escaped, Limits, MANIFEST_FILE, SkillName, Snapshot};
@@ -25,7 +24,9 @@ impl Wrapping {
 }
 
 pub struct Packed {
-    pub path: PathBuf,
+    /// The vault whose store should have it. A case has only its archive.
+    pub(in crate::firewall) stored_in: Option<Layout>,
+    pub archive: PathBuf,
     pub digest: Digest,
     pub source: Escaped,
     pub origin: RecordedOrigin,
@@ -36,11 +37,11 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// The archive itself, for a worker to open.
-    pub fn read(&self, limits: &Limits) -> Result<Snapshot> {
+    /// An archive as it lies, for a worker to open.
+    pub fn read(archive: &Path, limits: &Limits) -> Result<Snapshot> {
         // Headers come on top of what the limit counted, and not all bytes compress.
         let limits = Limits { drop_bytes: limits.drop_bytes.saturating_mul(2), ..*limits };
-        Snapshot::read(&self.path, &limits).map_err(|fault| anyhow!(fault.detail))
+        Snapshot::read(archive, &limits).map_err(|fault| anyhow!(fault.detail))
     }
 
     pub fn wrap(&self, entries: Vec<Entry>) -> Snapshot {
@@ -69,7 +70,8 @@ impl Layout {
     pub fn original_of(&self, certificate: &Certificate, label: Option<Label>) -> Packed {
         let digest = certificate.provenance.original;
         Packed {
-            path: self.originals().join(format!("{digest}.tar.gz")),
+            stored_in: Some(self.clone()),
+            archive: self.packed_originals().join(format!("{digest}.tar.gz")),
             digest,
             source: label.as_ref().map_or(certificate.name.as_str().into(), |it| it.source.clone()),
             origin: RecordedOrigin::Known(certificate.provenance.origin.clone()),
@@ -77,39 +79,5 @@ impl Layout {
             skill: Some(certificate.name.clone()),
             wrapping: label.map(|label| label.drop),
         }
-    }
-}
-
-/// These files are named by content, so they need no vault lock, and one skill's packing does not
-/// hold up another's publication. A shared lock on the folder keeps their drafts from being removed.
-fn lock_against_sweep(vault: &Vault) -> Result<fs::File> {
-    vault.mounts.require()?;
-    let folder = vault.layout().originals();
-    let locked = fs::File::open(&folder).and_then(|file| file.lock_shared().map(|()| file));
-    locked.with_context(|| format!("cannot open {}", folder.display()))
-}
-
-/// Removes what a crash left half written, unless a writer is at work.
-pub(super) fn remove_unfinished_originals(layout: &Layout) -> Result<()> {
-    let remove_leftovers = || -> std::io::Result<()> {
-        let lock = fs::File::open(layout.originals())?;
-        match lock.try_lock() {
-            Ok(()) => durable::remove_leftovers(&layout.originals()),
-            Err(fs::TryLockError::WouldBlock) => Ok(()),
-            Err(fs::TryLockError::Error(error)) => Err(error),
-        }
-    };
-    remove_leftovers().with_context(|| format!("cannot tidy {}", layout.originals().display()))
-}
-
-impl Vault {
-    /// Keeps the bytes of a drop that will not go to quarantine whole.
-    pub fn keep_original(&self, original: &Snapshot) -> Result<()> {
-        let folder = self.layout().originals();
-        let path = folder.join(format!("{}.tar.gz", original.digest()));
-        let _lock = lock_against_sweep(self)?;
-        // Whoever wrote it may not have synced the folder yet.
-        if path.exists() { durable::sync_folder(&folder) } else { pack::pack(original, &path) }
-            .with_context(|| format!("cannot write {}", path.display()))
     }
 }

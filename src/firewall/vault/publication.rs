@@ -43,16 +43,14 @@ impl Lock<'_> {
 
     /// Publishes a kept copy of a folder that this vault once published, under today's key.
     pub fn republish(&self, kept: &Snapshot, entry: Entry, updates: &[Update]) -> Result<()> {
-        let file = kept.entries.iter().find(|entry| entry.path == CERTIFICATE_FILE.as_bytes());
-        let sealed = Sealed::parse(file.ok_or(Problem::NoCertificate)?.node.content())?;
         // The ledger vouches for it, not the signature, whose key may have been revoked since.
-        let payload = sealed.payload;
+        let payload = payload_in(kept)?;
         let known = self.ledger.has_published(Digest::of(&payload))?;
         ensure!(known, "this vault never published the kept copy");
         let certificate = audit::read_payload(&payload)?;
-        let tree = self.sealed_again(kept, &payload)?;
-        let copy = tree.to_snapshot(certificate.name.as_str());
-        if let Err(problems) = audit::verify(&copy, &self.key.public()) {
+        let mut tree = self.sealed_again(kept, &payload)?;
+        let verify = |copy: &Snapshot| audit::verify(copy, &self.key.public());
+        if let Err(problems) = tree.lend(certificate.name.as_str(), verify) {
             let problems: Vec<String> = problems.iter().map(ToString::to_string).collect();
             bail!("the kept copy is damaged: {}", problems.join("; "));
         }
@@ -199,11 +197,18 @@ pub(super) fn name_of(folder: &OsStr) -> Option<SkillName> {
     SkillName::try_from(folder.to_str()?.to_owned()).ok()
 }
 
-fn describe(entry: Entry, id: Digest, certificate: &Certificate) -> Entry {
+/// What the certificate in a published folder says.
+pub(super) fn payload_in(folder: &Snapshot) -> Result<Vec<u8>> {
+    let file = folder.entries.iter().find(|entry| entry.path == CERTIFICATE_FILE.as_bytes());
+    Ok(Sealed::parse(file.ok_or(Problem::NoCertificate)?.node.content())?.payload)
+}
+
+pub(super) fn describe(entry: Entry, id: Digest, certificate: &Certificate) -> Entry {
     Entry {
         original: entry.original.or(Some(certificate.provenance.original)),
         rebuilt: Some(certificate.digest),
         certificate: Some(id),
+        origin: Some(certificate.provenance.origin.clone()),
         ..entry.named(&certificate.name)
     }
 }

@@ -206,7 +206,8 @@ impl Layout {
             None => origin_of(self, report.collection.unwrap_or(digest))?,
         };
         Ok(Packed {
-            path,
+            stored_in: None,
+            archive: path,
             digest,
             source: report.source.clone(),
             origin,

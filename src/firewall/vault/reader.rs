@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Case, Ending, Kept, Layout, Ledger, Packed};
+use super::{Case, Ending, Kept, Layout, Ledger, Packed, Period, Spell, Store};
 use crate::audit::{Certificate, KeyHistory, KeyRecord, PublicKey};
 use crate::scanner::policy::Ruling;
 use crate::skill::{Limits, SkillName, Snapshot};
@@ -29,6 +29,9 @@ impl VaultReader {
     pub fn open(layout: &Layout) -> Result<Self> {
         layout.require()?;
         let ledger = layout.ledger_file().exists().then(|| layout.ledger()).transpose()?;
+        if let Some(behind) = layout.require_current().err().filter(|it| it.is::<super::Behind>()) {
+            tracing::warn!("{behind}");
+        }
         Ok(Self { layout: Layout::new(layout.root()), ledger, has_records: Cell::new(false) })
     }
 
@@ -74,16 +77,40 @@ impl VaultReader {
 
     /// Oldest first, and never empty.
     pub fn history(&self, name: &SkillName) -> Result<Vec<Version>> {
-        Version::history(&self.layout, self.records()?, name)
+        Version::history(&self.store_with(name)?, self.records()?, name)
+    }
+
+    fn store_with(&self, name: &SkillName) -> Result<Store> {
+        let store = Store::open(&self.layout.store_file())?;
+        store.map_or_else(|| Store::of_kept_files(&self.layout, name), Ok)
+    }
+
+    /// Each version that was in service at some time in the period, by name.
+    pub fn spells(&self, period: Period) -> Result<Vec<Spell>> {
+        let mut spells = Spell::all(self.ledger()?)?;
+        spells.retain(|spell| spell.overlaps(period));
+        spells.sort_by(|one, other| one.name.cmp(&other.name));
+        // 0.1.0 wrote the origin only in the certificate.
+        for Spell { name, began, .. } in spells.iter_mut().filter(|it| it.began.origin.is_none()) {
+            let versions = self.store_with(name)?.versions(name)?.into_iter();
+            let mut provenances = versions.map(|kept| kept.certificate.provenance);
+            began.origin =
+                provenances.rfind(|it| Some(it.original) == began.original).map(|it| it.origin);
+        }
+        Ok(spells)
+    }
+
+    /// One that was never made is no fault: the next repair makes it from the volume.
+    pub fn check_kept_copy(&self, certificate: &Certificate) -> Result<()> {
+        let store = self.store_with(&certificate.name)?;
+        store.find(certificate)?.map(|kept| store.require_folder(&kept)).transpose().map(drop)
     }
 
     /// The version's files as they were published. Those of the version in service are taken from
     /// the volume if its kept copy is missing or damaged.
     pub fn files(&self, version: &Version, limits: &Limits) -> Result<Snapshot> {
         let Version { kept, in_service, .. } = version;
-        let copy = self.layout.versions().folder(kept).and_then(|folder| {
-            folder.with_context(|| format!("the copy of version {} is damaged", kept.number))
-        });
+        let copy = self.store_with(&kept.certificate.name).and_then(|it| it.require_folder(kept));
         match copy {
             Err(error) if *in_service => {
                 self.layout.published_files(&kept.certificate, limits).map_err(|_| error)
@@ -107,24 +134,24 @@ impl Layout {
 
 impl Version {
     pub(in crate::firewall) fn history(
-        layout: &Layout,
+        store: &Store,
         ledger: &Ledger,
         name: &SkillName,
     ) -> Result<Vec<Self>> {
         let serving = ledger.serving(name)?.map(|serving| serving.certificate);
         let endings = ledger.endings(name)?;
-        let mut all = layout.versions().of(name)?;
+        let mut all = store.versions(name)?;
         // Its copy is written after the commit, so a crash can leave the version in service without.
         if let Some(certificate) = &serving
             && !all.iter().any(|kept| kept.is_of(certificate))
         {
-            all.push(layout.versions().find_or_next(certificate)?);
+            all.push(store.next(certificate)?);
         }
         ensure!(!all.is_empty(), "the vault has kept no version of {name}");
-        let version = |kept: Kept| Self {
-            in_service: serving.as_ref().is_some_and(|certificate| kept.is_of(certificate)),
-            ending: endings.get(&kept.number).map(|ended| ended.cause),
-            kept,
+        let version = |kept: Kept| {
+            let in_service = serving.as_ref().is_some_and(|certificate| kept.is_of(certificate));
+            let ending = endings.get(&kept.number).filter(|_| !in_service).map(|ended| ended.cause);
+            Self { kept, in_service, ending }
         };
         Ok(all.into_iter().map(version).collect())
     }

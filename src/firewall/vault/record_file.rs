@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -42,4 +42,14 @@ pub(super) fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> 
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
     }
+}
+
+/// Each name with its path. A folder that is not there is empty.
+pub(super) fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let list = || -> io::Result<_> {
+        let entries = unless_missing(fs::read_dir(folder))?.into_iter().flatten();
+        let named = |it: fs::DirEntry| (it.file_name().to_string_lossy().into_owned(), it.path());
+        entries.map(|entry| entry.map(named)).collect()
+    };
+    list().with_context(|| format!("cannot read {}", folder.display()))
 }

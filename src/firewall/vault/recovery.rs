@@ -18,6 +18,7 @@ impl Lock<'_> {
     /// Undoes what a dead writer left half done, and replaces an index that is not the ledger's.
     /// Each repair is recorded. Returns whether there was any.
     pub fn recover(&self) -> Result<bool> {
+        self.layout().require_current_in(&self.ledger)?;
         let volume = self.layout().certified();
         let before = self.ledger.last_sequence()?;
         let recover = || -> Result<()> {
@@ -119,19 +120,9 @@ impl Lock<'_> {
             return Ok(());
         }
 
-        let keys = self.ledger.keys()?;
-        let theirs = found.ok().flatten().and_then(|file| Index::open(&file).ok());
-        let ahead = theirs.filter(|it| {
-            it.checkpoint.keys.current() == keys.current()
-                && it.serial > index.as_ref().map_or(0, |index| index.serial)
-        });
-        let (event, detail) = match &ahead {
-            Some(_) => (
-                Event::Tampered,
-                "the volume's index was ahead of the ledger, which was cut or restored",
-            ),
-            None if crashed => (Event::Repaired, "an interrupted change had left the index behind"),
-            None => (
+        let (event, detail) = match crashed {
+            true => (Event::Repaired, "an interrupted change had left the index behind"),
+            false => (
                 Event::Tampered,
                 "the index or the marketplace was missing or changed, and was written again",
             ),
@@ -145,8 +136,6 @@ impl Lock<'_> {
         }
         let entry = Entry { source: INDEX_FILE.into(), ..Entry::new(event).detail(detail) };
         let change = |index: &mut Index, _| {
-            // A serial is never used twice.
-            index.serial = ahead.map_or(index.serial, |ahead| ahead.serial);
             if base_intact { Ok(()) } else { self.rebase(index, staging.path()) }
         };
         self.commit(entry, change)?.install()

@@ -15,11 +15,14 @@ use crate::firewall::signing::PrivateKey;
 impl Vault {
     /// Opens a vault that has no key yet, and so makes one.
     pub fn open_with_new_key(layout: Layout) -> Result<Self> {
+        layout.require_owner()?;
         ensure!(layout.check_key()?.is_none(), "this vault has a key; see `keys rotate`");
         Self::open(layout)
     }
 
     pub fn open_with_its_key(layout: Layout) -> Result<Self> {
+        layout.require_owner()?;
+        layout.require_current()?;
         let exists = layout.public_key().exists() || layout.ledger_file().exists();
         ensure!(exists, "there is no vault with a key here; see `keys generate`");
         Self::open(layout)
@@ -125,8 +128,7 @@ impl Lock<'_> {
             let entry = if lost {
                 // No one can say who has the old keys now.
                 keys.revoke(|_| true);
-                Entry::new(Event::KeyRevoked)
-                    .detail(format!("every key before {new}, which began again without a handover"))
+                Entry::began_again(&public)
             } else {
                 rotated.detail(format!("from key {old} to key {new}"))
             };

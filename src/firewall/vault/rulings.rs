@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Case, CaseState, Event, Update, Vault};
+use super::{Case, CaseState, Ending, Event, Update, Vault};
+use crate::audit::Certificate;
 use crate::scanner::policy::{Approval, Decided, Evidence, Rejection, Ruling, Verdict};
 use crate::skill::Digest;
 
@@ -73,13 +74,14 @@ impl Vault {
         Ok(approval)
     }
 
-    /// `content` is the digest of the skill's files, whatever they were wrapped in.
+    /// `content` is the digest of the skill's files, whatever they were wrapped in. If these bytes are
+    /// in service they leave it, and this says so.
     pub(in crate::firewall) fn reject(
         &self,
         case: &Case,
         content: Option<Digest>,
         reason: &str,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let lock = self.lock()?;
         let quarantine = self.layout().quarantine();
         let case = quarantine.get(&case.id)?;
@@ -89,10 +91,33 @@ impl Vault {
         // A folder's digest is that of its files, and it may have a ruling of its own.
         let content = content.filter(|&digest| matches!(lock.ledger.ruling_on(digest), Ok(None)));
         let digests = case.report.digest.into_iter().chain(content);
-        let updates: Vec<_> =
+        let mut updates: Vec<_> =
             digests.filter_map(|digest| Some(Update::Rule(digest, ruling.as_ref()?))).collect();
-        lock.record_with(Some(case.entry(Event::Rejected, reason)), &updates)?;
-        quarantine.set_state(case, CaseState::Rejected)
+        let entry = case.entry(Event::Rejected, reason);
+        // A skill that declares no name may be in service under several.
+        let mut serving = lock.ledger.certificates()?;
+        // The same files in another wrapping may have passed on the strength of this approval.
+        let versions =
+            case.report.name.as_ref().map(|name| lock.store()?.versions(name)).transpose()?;
+        let mut approved = Vec::from_iter(versions.into_iter().flatten().map(|it| it.certificate));
+        let is_this = |it: &Certificate| Some(it.provenance.original) == case.report.digest;
+        approved.retain(|it| is_this(it) && it.provenance.approval.is_some());
+        serving.retain(|it| {
+            is_this(&it.certificate)
+                || approved.iter().any(|was| was.digest == it.certificate.digest)
+        });
+        let kept = serving.iter().map(|it| lock.store()?.note(&it.certificate));
+        let kept = kept.collect::<Result<Vec<_>>>()?;
+        for kept in &kept {
+            updates.push(Update::End(kept, Ending::Rejected));
+            let entry = entry.clone().detail("taken out of service");
+            lock.withdraw(kept.certificate.name.as_str(), entry, &updates)?;
+        }
+        if kept.is_empty() {
+            // With a new index, so that the volume can tell a ledger from before this rejection.
+            lock.commit(entry, |_, _| lock.ledger.apply(&updates))?.install()?;
+        }
+        quarantine.set_state(case, CaseState::Rejected).map(|()| !kept.is_empty())
     }
 
     /// Notes in the ledger that the case's original was copied out.

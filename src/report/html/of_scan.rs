@@ -43,6 +43,7 @@ pub fn page(paths: &[PathBuf], scanner: &Scanner, sources: usize) -> Result<Page
         place: text::list(&paths.iter().map(|path| Escaped::path(path)).collect::<Vec<_>>()).into(),
         events: rows.iter().filter_map(|row| Some((row.time?, row.standing))).collect(),
         rows,
+        tables: serde_json::json!([]),
         warnings: Vec::new(),
     })
 }

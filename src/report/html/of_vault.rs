@@ -3,14 +3,15 @@
 //! Rows come from the verified volume, the open cases, and the ledger for revocations and deferrals.
 //! The worst rows are then opened by a worker to show their text. An unreadable part is a warning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
+use super::history;
 use super::page::{Page, Subject};
 use super::row::{Row, SkillState};
 use crate::audit::{Audited, Certificate, PublicKey, audit_volume};
-use crate::firewall::vault::{Case, CaseState, Entry, Event, Layout, Packed, VaultReader};
+use crate::firewall::vault::{Case, CaseState, Entry, Event, Layout, Packed, Period, VaultReader};
 use crate::report::text;
 use crate::scanner::on_all_cores;
 use crate::scanner::{Arrival, Scanner};
@@ -23,7 +24,7 @@ enum TextSource {
     Published(Box<Certificate>, Box<Packed>),
 }
 
-pub fn page(layout: &Layout, scanner: &Scanner, sources: usize) -> Result<Page> {
+pub fn page(layout: &Layout, scanner: &Scanner, sources: usize, period: Period) -> Result<Page> {
     layout.require()?;
     let mut faults = Vec::new();
     let reader = VaultReader::open(layout).map_err(|error| faults.push(error)).ok();
@@ -45,13 +46,23 @@ pub fn page(layout: &Layout, scanner: &Scanner, sources: usize) -> Result<Page> 
             row.original.is_some() && row.original == entry.original
         };
         match (entry.event, found.iter_mut().find(same)) {
-            (Event::Revoked, Some((row, _))) if !row.standing.is_delivered() => {
+            (Event::Revoked, Some((row, _))) if row.standing < SkillState::Rejected => {
                 row.standing = SkillState::Revoked;
             }
             (_, Some(_)) => {}
             (_, None) => found.extend(recorded(entry).map(|row| (row, TextSource::Nowhere))),
         }
     }
+    let entries: Vec<Entry> = entries.into_iter().filter(|it| period.contains(it.time)).collect();
+    let mut spells = Vec::new();
+    if let Some(reader) = reader.as_ref().filter(|_| period.is_bounded()) {
+        spells = or_none(reader.spells(period), &mut faults);
+        let about = entries.iter().chain(spells.iter().map(|spell| &spell.began));
+        let originals: HashSet<_> = about.filter_map(|entry| entry.original).collect();
+        found.retain(|(row, _)| row.original.is_none_or(|it| originals.contains(&it)));
+    }
+    let steps_back = reader.iter().flat_map(|it| it.ledger()?.steps_back()).flatten();
+    faults.extend(steps_back.map(|step| anyhow!("{step}")));
     found.sort_by_key(|(row, _)| row.rank());
 
     let (shown, others) = found.split_at(sources.min(found.len()));
@@ -70,7 +81,8 @@ pub fn page(layout: &Layout, scanner: &Scanner, sources: usize) -> Result<Page> 
     rows.extend(others.iter().map(|(row, _)| row.clone()));
     Ok(Page {
         subject: Subject::Vault,
-        place: Escaped::path(layout.root()),
+        place: format!("{}{}", Escaped::path(layout.root()), history::describe(period)).into(),
+        tables: history::tables(period, &spells, &entries),
         rows,
         events: entries.iter().filter_map(|it| Some((it.time, standing(it.event)?))).collect(),
         warnings: faults.iter().map(|error| format!("{error:#}").into()).collect(),
@@ -166,7 +178,9 @@ fn published(
 
 fn quarantined(case: &Case, layout: &Layout) -> (Row, TextSource) {
     let mut row = Row::of(case.report.clone(), Some(case.time));
-    row.decision = (case.state == CaseState::Rejected).then_some("rejected");
+    if case.state == CaseState::Rejected {
+        row.standing = SkillState::Rejected;
+    }
     case.report.origin.iter().for_each(|origin| row.fact("Origin", origin.address()));
     row.fact("Quarantine id", &case.id);
     match layout.packed(case) {

@@ -38,6 +38,8 @@ pub struct Page {
     /// The worst first.
     pub rows: Vec<Row>,
     pub events: Vec<(Timestamp, SkillState)>,
+    /// Each has a `title`, `columns`, `rows` of text, and how many `more` there are.
+    pub tables: Json,
     /// What could not be read, and so is missing from the page.
     pub warnings: Vec<Escaped>,
 }
@@ -75,6 +77,7 @@ impl Page {
             "more_warnings": self.warnings.len().saturating_sub(MAX_WARNINGS),
             "total": self.rows.len(), "listed": listed,
             "tiles": self.tiles(), "causes": self.causes(), "kinds": kinds,
+            "tables": self.tables,
             "timeline": timeline::chart(&self.events),
         });
         Ok(page.render(context! {
@@ -99,6 +102,7 @@ impl Page {
                 SkillState::Passed => "nothing found stops them",
                 SkillState::Certified => "rebuilt, signed and in service",
                 SkillState::Deferred => "waiting for the model",
+                SkillState::Rejected => "refused by the operator",
                 SkillState::Revoked => "withdrawn from service",
                 SkillState::Held => "for the operator to judge",
                 SkillState::Blocked => "hostile or malformed",

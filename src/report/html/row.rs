@@ -29,6 +29,7 @@ pub enum SkillState {
     Held,
     Revoked,
     Deferred,
+    Rejected,
     Certified,
     Passed,
 }

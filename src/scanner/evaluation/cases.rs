@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 
-use crate::skill::Escaped;
+use crate::skill::{Escaped, saved_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Expect {
     Deliver,
     Stop,
@@ -36,16 +36,17 @@ pub fn read(set: &Path) -> Result<Vec<Case>> {
     let file = set.join("cases.tsv");
     let unreadable = || format!("cannot read {}", file.display());
     ensure!(file.metadata().with_context(unreadable)?.is_file(), "{}: not a file", unreadable());
-    let bytes = fs::read(&file).with_context(unreadable)?;
+    let text = saved_text::read(&fs::read(&file).with_context(unreadable)?);
+    let text = text.map_err(|error| anyhow!("{} {error}", file.display()))?;
     let root = set.canonicalize().with_context(unreadable)?;
     let place = |number: usize| format!("{} line {number}", file.display());
 
-    let mut rows = bytes.split(|&byte| byte == b'\n').zip(1..);
-    let header = fields(rows.next().map_or(&[], |(line, _)| line)).with_context(|| place(1))?;
-    let columns = Columns::new(&header).with_context(|| place(1))?;
+    let mut rows = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let (header, first) = rows.next().unwrap_or(("", 1));
+    let columns = fields(header).and_then(|it| Columns::new(&it)).with_context(|| place(first))?;
     let mut cases = Vec::new();
     let mut lines = HashMap::new();
-    for (line, number) in rows.filter(|(line, _)| !line.trim_ascii().is_empty()) {
+    for (line, number) in rows {
         let case = columns.case(line, &root).with_context(|| place(number))?;
         if let Some(first) = lines.insert(case.path.clone(), number) {
             bail!("{}: {} is already on line {first}", place(number), case.name);
@@ -56,9 +57,11 @@ pub fn read(set: &Path) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-fn fields(line: &[u8]) -> Result<Vec<&str>> {
-    let line = str::from_utf8(line).ok().context("it is not UTF-8")?;
-    Ok(line.trim_start_matches('\u{feff}').trim_end_matches('\r').split('\t').collect())
+/// One line at a time, so that a stray quote cannot swallow the cases after it.
+fn fields(line: &str) -> Result<csv::StringRecord> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(b'\t').trim(csv::Trim::All);
+    Ok(reader.from_reader(line.as_bytes()).headers()?.clone())
 }
 
 struct Columns {
@@ -68,19 +71,19 @@ struct Columns {
 }
 
 impl Columns {
-    fn new(header: &[&str]) -> Result<Self> {
+    fn new(header: &csv::StringRecord) -> Result<Self> {
         let [name, expect, kind, why] = ["name", "expect", "kind", "why"].map(|wanted| {
-            let position = header.iter().position(|column| *column == wanted);
+            let position = header.iter().position(|column| column.eq_ignore_ascii_case(wanted));
             position.with_context(|| format!("the header has no column `{wanted}`"))
         });
         Ok(Self { positions: [name?, expect?, kind?, why?], count: header.len() })
     }
 
-    fn case(&self, line: &[u8], root: &Path) -> Result<Case> {
+    fn case(&self, line: &str, root: &Path) -> Result<Case> {
         let fields = fields(line)?;
         let count = self.count;
         ensure!(fields.len() == count, "it has {} columns, and the header {count}", fields.len());
-        let [name, expect, kind, why] = self.positions.map(|position| fields[position]);
+        let [name, expect, kind, why] = self.positions.map(|position| &fields[position]);
         let Ok(expect) = expect.parse() else {
             bail!("expect is `{expect}`, not deliver, stop, disarm or either");
         };

@@ -44,6 +44,14 @@ pub struct Approval {
     pub findings: Vec<Evidence>,
 }
 
+impl Ruling {
+    pub fn time(&self) -> Timestamp {
+        let (Self::Approved(Approval { decided, .. }) | Self::Rejected(Rejection { decided, .. })) =
+            self;
+        decided.time
+    }
+}
+
 impl Decided {
     pub fn now(reason: &str) -> Self {
         Self { time: Timestamp::now(), reason: reason.into() }

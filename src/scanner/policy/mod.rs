@@ -24,7 +24,7 @@ pub use self::file::PolicyFile;
 pub use self::judge::{Judge, Waiver, WaiverKind};
 pub use self::lists::{OriginPattern, Pattern};
 pub use self::redaction::Secrets;
-pub use self::report::{Evidence, Report};
+pub use self::report::{Evidence, Publication, Replaced, Report};
 pub use self::source::PolicySource;
 pub use self::triage::Triage;
 use crate::skill::{Digest, Limits, RuleId, Rules, Severity};

@@ -48,12 +48,49 @@ pub struct Report {
     /// These bytes were in service already, so nothing was done.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unchanged: bool,
+    /// Only for a skill that has just been put in service.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publication: Option<Publication>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Publication {
+    /// Its number in the skill's history.
+    pub version: u32,
+    /// Absent if no skill of that name was in service.
+    pub replaces: Option<Replaced>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Replaced {
+    pub version: u32,
+    pub origin: Origin,
 }
 
 impl Report {
     /// What to call the skill, opened or not.
     pub fn label(&self) -> &str {
         self.name.as_ref().map_or(self.source.as_str(), SkillName::as_str)
+    }
+
+    /// Whether a worker ran out of time, or was killed from outside.
+    pub fn ran_short(&self) -> bool {
+        self.findings.iter().any(|evidence| evidence.ran_short)
+    }
+
+    /// Whether it is new or replaces a version, and from where.
+    pub fn describe_publication(&self) -> Option<String> {
+        let Publication { version, replaces } = self.publication.as_ref()?;
+        let origin = self.origin.as_ref()?;
+        Some(match replaces {
+            None => format!("new in service: version {version} ({origin})"),
+            Some(old) => {
+                format!(
+                    "version {version} ({origin}) replaces version {} ({})",
+                    old.version, old.origin
+                )
+            }
+        })
     }
 
     /// The rules that stopped the skill, the worst first and each once.
@@ -91,6 +128,8 @@ pub struct Evidence {
     /// The work ended here, so nothing can waive it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fatal: bool,
+    #[serde(skip)]
+    pub ran_short: bool,
     /// The rule's own severity, where the policy gives it another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default_severity: Option<Severity>,
@@ -144,6 +183,7 @@ impl Evidence {
             advice: wording(rule.map(|rule| &rule.advice)),
             unfinished: rule.is_none_or(|rule| rule.unfinished),
             fatal: finding.fatal,
+            ran_short: finding.ran_short,
             default_severity: None,
             waived: None,
         }

@@ -145,6 +145,7 @@ impl Inspection<'_> {
             review: None,
             waiting_for: None,
             unchanged: false,
+            publication: None,
         })
     }
 }

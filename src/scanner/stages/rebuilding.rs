@@ -75,7 +75,7 @@ impl Reviewed<'_> {
         let skill = Cow::Borrowed(original);
         let task = Rebuild { skill, brief: self.brief_for_rebuild(), reword: scanner.reword };
         let spent = self.review.as_ref().map(|review| review.usage).unwrap_or_default();
-        let rebuilt = RebuildReply::of(scanner, &policy.rules, &task, &identity.name, spent)?;
+        let mut rebuilt = RebuildReply::of(scanner, &policy.rules, &task, &identity.name, spent)?;
         if !self.passes_with(&rebuilt.findings) {
             return Ok(self.report_with(&rebuilt.findings).into());
         }
@@ -84,7 +84,7 @@ impl Reviewed<'_> {
             return Ok(Report { verdict: Verdict::Deferred, waiting_for, ..self.report() }.into());
         }
 
-        let second = self.inspect_rebuilt(&rebuilt.tree.to_snapshot(identity.name.as_str()))?;
+        let second = rebuilt.tree.lend(identity.name.as_str(), |it| self.inspect_rebuilt(it))?;
         let mut later = rebuilt.findings;
         let has_manifest = match &self.reply.package {
             Some(_) => is_a_plugin(rebuilt.tree.files().keys()),

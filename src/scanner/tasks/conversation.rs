@@ -40,7 +40,8 @@ impl From<Finding> for Stop {
 
 impl From<WorkerError> for Stop {
     fn from(error: WorkerError) -> Self {
-        Finding::new(rule!("worker.failed")).because(error).into()
+        let ran_short = matches!(error, WorkerError::TimedOut(_) | WorkerError::Killed);
+        Finding { ran_short, ..Finding::new(rule!("worker.failed")).because(error) }.into()
     }
 }
 

@@ -5,6 +5,7 @@ mod conversation;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod inspect;
+mod preview;
 mod rebuild;
 mod relay;
 mod review;

@@ -11,6 +11,7 @@ mod budget;
 mod links;
 mod litter;
 mod mend;
+mod mentions;
 mod polyglot;
 pub mod records;
 mod references;

@@ -43,14 +43,14 @@ pub fn reseal(scratch: &Scratch, path: &str, key: &SigningKey, change: impl FnOn
     scratch.write(path, seal(&statement, key));
 }
 
-/// A vault with `skill-0` and so on in its signed index. It has no ledger, so the next write takes
-/// them into service, which is far quicker than certifying each.
+/// A vault with `skill-0` and so on in its signed index. A new ledger takes them into service,
+/// which is far quicker than certifying each.
 pub fn indexed_skills(skills: usize) -> Scratch {
     let scratch = vault_of(&["model"]);
     let key = key(&scratch, "vault/state/private.pem");
     let mut model = statement(&scratch.read("vault/certified/model/.certificate.json"));
     let manifest = scratch.read("vault/certified/model/SKILL.md");
-    sh(&scratch, "rm -r vault/certified/model vault/state/ledger.sqlite");
+    sh(&scratch, "rm -r vault/certified/model vault/state/*.sqlite");
 
     let mut listed = json!({});
     for name in (0..skills).map(|number| format!("skill-{number}")) {
@@ -60,6 +60,7 @@ pub fn indexed_skills(skills: usize) -> Scratch {
         listed[name] = sha256(model.to_string()).into();
     }
     reseal(&scratch, INDEX, &key, |index| index["skills"] = listed);
+    scratch.run("recover --vault vault").expect(0);
     scratch
 }
 

@@ -140,3 +140,22 @@ fn the_log_is_filtered() {
     scratch.run("audit log --vault vault --last 1").says("\"yearly\"");
     scratch.run("audit log --vault vault --since soon").expect(2).says("give a date");
 }
+
+#[test]
+fn time_that_runs_backwards_is_reported() {
+    let scratch = vault_of(&["tasks", "notes"]);
+    let key = forge::key(&scratch, "vault/state/private.pem");
+    let dated = |seconds: i64| {
+        let mut lines = export(&scratch);
+        let first: jiff::Timestamp = lines[0]["time"].as_str().unwrap().parse().unwrap();
+        let checkpoint = lines[1].as_object_mut().unwrap().shift_remove("checkpoint").unwrap();
+        lines[1]["time"] = (first + jiff::SignedDuration::from_secs(seconds)).to_string().into();
+        let mut checkpoint = forge::statement(&checkpoint.to_string());
+        checkpoint["predicate"]["ledger"]["hash"] = forge::sha256(lines[1].to_string()).into();
+        lines[1]["checkpoint"] = serde_json::from_str(&forge::seal(&checkpoint, &key)).unwrap();
+        verify_log(&scratch, &lines, "")
+    };
+    assert!(!dated(0).expect(0).stdout.contains("backwards"));
+    dated(-5).expect(0).says("note    time runs backwards at entry 2");
+    dated(-3600).expect(1).says("FAILED  time runs backwards at entry 2");
+}

@@ -77,14 +77,11 @@ fn a_new_index_never_covers_up_a_removed_skill() {
 #[test]
 fn a_restored_or_lost_ledger_keeps_the_serial_rising() {
     let scratch = about_to_change();
-    sh(&scratch, &format!("rm {INDEX}"));
-    reopen(&scratch);
     sh(&scratch, "mv vault/state/ledger.sqlite second");
-    reopen(&scratch);
-    scratch.audit().expect(0).says("serial 3").says("1 verified");
+    scratch.run("recover --vault vault").expect(0);
+    scratch.audit().expect(0).says("serial 2").says("1 verified");
 
     sh(&scratch, "cp second vault/state/ledger.sqlite");
-    reopen(&scratch);
-    scratch.audit().expect(0).says("serial 4");
-    scratch.run("audit log --vault vault").says("ahead of the ledger");
+    scratch.run("recover --vault vault").expect(0);
+    scratch.audit().expect(0).says("serial 3").says("1 verified");
 }

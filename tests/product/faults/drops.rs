@@ -129,17 +129,19 @@ impl<'a> Drops<'a> {
             assert_eq!(entry["verdict"], verdict, "{entry}");
             let original = if verdict == "certified" {
                 in_service.insert(text("name"), &entry["rebuilt"]);
-                format!("vault/state/originals/{}.tar.gz", text("original"))
+                scratch.stored_original(text("original"))
             } else {
-                assert!(
-                    scratch.path(format!("vault/quarantine/{}.json", text("quarantine"))).exists()
-                );
-                format!("vault/quarantine/{}.tar.gz", text("quarantine"))
+                let case = format!("vault/quarantine/{}", text("quarantine"));
+                assert!(scratch.path(format!("{case}.json")).exists());
+                let packed = fs::File::open(scratch.path(format!("{case}.tar.gz"))).unwrap();
+                let mut tar = Vec::new();
+                flate2::read::GzDecoder::new(packed).read_to_end(&mut tar).unwrap();
+                tar
             };
-            let packed = fs::File::open(scratch.path(original)).unwrap();
-            let mut tar = Vec::new();
-            flate2::read::GzDecoder::new(packed).read_to_end(&mut tar).unwrap();
-            assert!(String::from_utf8_lossy(&tar).contains(&mark), "another original: {entry}");
+            assert!(
+                String::from_utf8_lossy(&original).contains(&mark),
+                "another original: {entry}"
+            );
         }
         assert!(undecided.is_empty(), "no verdict on {undecided:?}");
 

@@ -48,6 +48,6 @@ fn eight_kills_lose_and_repeat_nothing() {
 
 #[test]
 #[ignore = "a soak"]
-fn five_hundred_kills_lose_and_repeat_nothing() {
-    kill_under_load(500);
+fn two_thousand_kills_lose_and_repeat_nothing() {
+    kill_under_load(2000);
 }

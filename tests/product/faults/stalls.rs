@@ -26,18 +26,24 @@ fn a_skill_that_kills_its_worker_every_time_is_held_once() {
 #[test]
 fn a_new_skill_is_rebuilt_while_another_writer_holds_the_lock() {
     let scratch = Scratch::new();
-    let daemon = Daemon::start(&scratch, "--settle-ms 100");
+    let model =
+        Server::start(|request, _, stream| respond(stream, "200 OK", honest_reply(request)));
+    let flags = format!("--settle-ms 100 --model {MODEL} --endpoint {}", model.url);
+    let daemon = Daemon::start(&scratch, &flags);
     let lock = std::fs::File::open(scratch.path("vault/state/vault.lock")).unwrap();
     lock.lock().unwrap();
     // Each has the other's name nested in it, which shows only once one is in service.
     for (folder, nested) in [("a", "b"), ("b", "a")] {
-        scratch.skill(&format!("ready/{folder}"), "Read the list.");
+        let prose = format!(
+            "If the list is missing, show the result to the user of team {folder}{folder}."
+        );
+        scratch.skill(&format!("ready/{folder}"), &prose);
         scratch.skill(&format!("ready/{folder}/{nested}"), "Sort them.");
         let inbound = scratch.path(format!("vault/inbound/{folder}"));
         std::fs::rename(scratch.path(format!("ready/{folder}")), inbound).unwrap();
     }
-    let is_kept = |name: &&String| name.ends_with(".tar.gz");
-    daemon.until(|| scratch.list("vault/state/originals").iter().filter(is_kept).count() == 2);
+    let was_asked = |team| format!("{:?}", model.requests()).contains(team);
+    daemon.until(|| was_asked("team aa") && was_asked("team bb"));
     assert_eq!(scratch.published(), [""; 0]);
 
     drop(lock);

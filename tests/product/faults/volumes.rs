@@ -126,10 +126,10 @@ fn no_original_is_kept_beneath_a_volume_that_vanished_during_the_rebuild() {
         let daemon = Daemon::of(scratch, watch);
         daemon.until(|| !model.requests().is_empty());
 
-        sh(scratch, "umount --lazy vault/$1; mkdir vault/$1/originals", "state");
+        sh(scratch, "umount --lazy vault/$1", "state");
         drop(stall);
         daemon.until_logged("will try again");
-        assert_eq!(scratch.list("vault/state/originals"), [""; 0]);
+        assert!(scratch.list("vault/state").iter().all(|name| name.starts_with("daemon.")));
         sh(scratch, "mount --bind disks/$1/volume vault/$1", "state");
         daemon.until_inbound_is(&[]);
         assert_eq!(scratch.ledger(), ["certified a"]);

@@ -75,7 +75,7 @@ fn each_skill_of_a_collection_has_its_own_verdict() {
     );
     assert_eq!(scratch.list("vault/certified/good"), [".certificate.json", "SKILL.md", "nested"]);
     // The two certified skills, and the collection with its README.
-    assert_eq!(scratch.list("vault/state/originals").len(), 3);
+    assert_eq!(scratch.stored_originals().len(), 3);
 }
 
 #[test]

@@ -16,6 +16,8 @@ use serde_json::Value;
 use crate::common::{Run, Scratch};
 
 const SKILL: &str = "vault/certified/tasks";
+/// Without the time that follows it.
+const REMOVED: &str = "update.removed-name: tasks was removed";
 /// Holds whatever downloads from `mirror.example`.
 const HOUSE_RULE: &str = r"
 - id: house.old-mirror
@@ -48,8 +50,9 @@ impl Scratch {
         let stopping = findings.filter(|it| {
             ["high", "critical"].contains(&text(&it["severity"])) && it["waived"].is_null()
         });
+        let cause = |it: &Value| text(&it["detail"]).split(" at 20").next().unwrap().to_owned();
         let said: Vec<_> =
-            stopping.map(|it| format!("{}: {}", text(&it["rule"]), text(&it["detail"]))).collect();
+            stopping.map(|it| format!("{}: {}", text(&it["rule"]), cause(it))).collect();
         assert_eq!(code, i32::from(!said.is_empty()), "{report}");
         said
     }

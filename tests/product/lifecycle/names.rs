@@ -54,7 +54,7 @@ fn only_the_same_origin_updates_a_skill() {
         assert!(scratch.served("tasks").contains("Second."));
 
         scratch.vault("skills remove tasks").expect(0);
-        scratch.publish("tasks", "Local.");
+        assert_eq!(scratch.offer("tasks", "Local."), [REMOVED]);
     }
 }
 

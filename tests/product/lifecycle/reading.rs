@@ -54,7 +54,7 @@ fn the_version_in_service_is_shown_though_its_copy_is_missing() {
     let scratch = Scratch::new();
     scratch.publish("tasks", "First.");
     scratch.publish("tasks", "Second.");
-    fs::remove_file(scratch.path("vault/state/versions/tasks/2.kept")).unwrap();
+    scratch.lose_version("tasks", 2);
     assert_eq!(scratch.states("tasks"), ["replaced", "in-service"]);
     scratch.vault("skills diff tasks").expect(0).says("-First.\n+Second.");
 }

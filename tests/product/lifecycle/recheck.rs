@@ -50,7 +50,7 @@ fn a_revoked_skill_keeps_its_name_and_returns_when_the_rule_goes() {
 
     scratch.vault("skills recheck --rules rules").expect(1);
     scratch.vault("skills remove tasks").expect(0);
-    scratch.publish("tasks", "See https://other.example/a.");
+    assert_eq!(scratch.offer("tasks", "See https://other.example/a."), [REMOVED]);
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_fault_of_the_machine_revokes_nothing() {
     assert_ne!(starved.code, 0);
     assert!(scratch.events("revoked").is_empty(), "{}", starved.stdout);
 
-    fs::remove_dir_all(scratch.path("vault/state/originals")).unwrap();
+    scratch.store().execute("DELETE FROM originals", []).unwrap();
     scratch.vault("skills recheck").expect(1).says("unchecked  plain").says("2 in service");
     scratch
         .vault("skills recheck --rules rules")

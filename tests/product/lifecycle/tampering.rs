@@ -120,13 +120,12 @@ fn what_was_planted_is_kept_as_evidence_and_cannot_be_approved() {
 #[test]
 fn one_sound_copy_restores_the_other_and_none_means_withdrawal() {
     let scratch = prepared();
-    let kept = "vault/state/versions/tasks/2.kept";
-    let sound = scratch.read(kept);
-    scratch.write(kept, sound.replace("Second.", "Edited."));
+    scratch.damage_stored("payloadType");
+    scratch.vault("doctor").expect(1).says("tasks: the copy of version 2 is damaged");
     scratch.vault("skills recheck").expect(0);
-    assert_eq!(scratch.read(kept), sound);
+    scratch.vault("doctor").expect(0);
 
-    scratch.write(kept, sound.replace("Second.", "Edited."));
+    scratch.damage_stored("Second.");
     scratch.write(&format!("{SKILL}/notes.txt"), "Other.\n");
     scratch.vault("skills recheck").expect(1).says("withdrawn  tasks");
     assert_eq!(scratch.served("tasks"), "");

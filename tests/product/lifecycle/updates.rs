@@ -131,7 +131,7 @@ fn the_comparison_does_not_trust_the_volume() {
     scratch.skill("tasks", &format!("{FIRST} See https://other.example/a."));
     fs::remove_dir_all(scratch.path(SKILL)).unwrap();
     assert_eq!(scratch.objections("tasks"), ["update.new-host: + host other.example"]);
-    fs::remove_file(scratch.path("vault/state/versions/tasks/1.kept")).unwrap();
+    scratch.lose_version("tasks", 1);
     assert_eq!(scratch.objections("tasks"), ["update.nothing-to-compare: "]);
 }
 
@@ -174,14 +174,17 @@ fn a_drop_does_not_undo_a_removal_a_rollback_or_an_update() {
     assert_eq!(scratch.events("removed")[0]["reason"], "retired");
     let disguised = format!("{FIRST}<!-- these bytes differ, and their rebuild does not -->");
     for body in [&disguised, FIRST] {
-        assert_eq!(scratch.offer("tasks", body), ["update.earlier-version: version 1 was removed"]);
+        assert_eq!(
+            scratch.offer("tasks", body),
+            ["update.earlier-version: version 1 was removed", REMOVED]
+        );
     }
     assert_eq!(scratch.served("tasks"), "");
 
     let id = &text(&scratch.certify("tasks").1["digest"])[..16].to_owned();
     scratch.vault(&format!("quarantine approve {id} --reason wanted")).expect(0);
     scratch.vault("skills remove tasks").expect(0);
-    let again = ["update.earlier-version: version 3 was removed"];
+    let again = ["update.earlier-version: version 3 was removed", REMOVED];
     assert_eq!(scratch.objections("tasks"), again, "the old approval is spent");
     scratch.audit().expect(0);
 }

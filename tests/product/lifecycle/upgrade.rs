@@ -39,7 +39,8 @@ fn its_history_keeps_its_force() {
     let scratch = Scratch::of_released_vault();
     let earlier = |ending: &str| [format!("update.earlier-version: version {ending}")];
     assert_eq!(scratch.objections("drops/tasks"), earlier("3 was rolled back"));
-    assert_eq!(scratch.objections("drops/gone"), earlier("1 was removed"));
+    let removed = ["update.removed-name: gone was removed".to_owned()];
+    assert_eq!(scratch.objections("drops/gone"), [earlier("1 was removed"), removed].concat());
     assert!(scratch.offer("notes", "Other notes.")[0].starts_with("update.name-taken"));
     let gain = ["update.new-host: + host other.example"];
     assert_eq!(scratch.offer("mirror", "See https://other.example/a."), gain, "it is revoked");
@@ -105,7 +106,7 @@ fn the_upgrade_waits_for_the_earlier_daemon_to_stop() {
 fn its_files_outlive_a_ledger_that_was_lost() {
     let scratch = Scratch::of_released_vault();
     fs::remove_file(scratch.path("vault/state/ledger.sqlite")).unwrap();
-    scratch.vault(WRITE).expect(0);
+    scratch.vault("recover").expect(0);
     scratch.assert_upgraded();
     scratch.vault("skills recheck").expect(0).says("4 in service");
 }
@@ -118,6 +119,7 @@ fn without_its_ledger_a_vault_still_knows_its_rejections_and_opens_its_originals
     scratch.vault("skills remove approved").expect(0);
 
     fs::remove_file(scratch.path("vault/state/ledger.sqlite")).unwrap();
+    scratch.vault("recover").expect(0).says("stays out  approved");
     assert!(scratch.objections("drops/rejected")[0].starts_with("quarantine.rejected"));
     scratch.vault("skills recheck").expect(0).says("4 inspected again, 4 in service");
 }

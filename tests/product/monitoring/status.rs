@@ -63,11 +63,12 @@ fn it_shows_the_daemons_own_policy_queue_and_model() {
     let daemon = Daemon::start(&scratch, &flags);
     daemon.until(|| status(&scratch)["daemon"]["retrying"] == 1);
     assert_eq!(status(&scratch)["models"]["rebuild"]["model"], "tiny");
-    scratch.run("status --vault vault").expect(0).says("watching for").says("policy.toml");
+    scratch.run("status --vault vault").expect(1).says("watching for").says("policy.toml");
+    scratch.run("health --vault vault").expect(1).says("drops wait for the model");
     scratch.run("report --vault vault").says(r#"<tbody data-standing="deferred""#);
 
     scratch.write("policy.toml", "version = 1\nno_such_key = 1");
-    daemon.until(|| status(&scratch)["ok"] == false);
+    daemon.until(|| !status(&scratch)["policy"]["refused"].is_null());
     scratch.run("status --vault vault").expect(1).says("still in force").says("no_such_key");
     // Not a kill, after which a call that was under way stays counted.
     daemon.signal(nix::sys::signal::Signal::SIGTERM);

@@ -107,3 +107,17 @@ fn every_evasion_of_a_seed_is_stopped() {
     // A worker that fails stops a skill too, but has found nothing.
     assert!(json["stages"]["pipeline"].is_null() && json["stages"]["intake"].is_null(), "{json}");
 }
+
+#[test]
+fn a_list_of_cases_as_a_spreadsheet_saves_it_reads_the_same() {
+    let scratch = Scratch::new();
+    scratch.skill("set/my notes", "Sort them.");
+    let read = |list: &str| {
+        scratch.write("set/cases.tsv", list);
+        scratch.run("eval set --json").expect(0).json()["families"].take()
+    };
+    let clean = read("name\texpect\tkind\twhy\nmy notes\tdeliver\tplain\tIt says \"sort\"\n");
+    let saved = "\u{feff}Name \t Expect\t\"Kind\"\tWHY\r\n\"my notes\"\tDeliver \tplain\t\"It says \"\"sort\"\"\"\r\n";
+    assert_eq!(read(saved), clean);
+    assert_eq!(clean["plain"]["deliver"]["total"], 1, "{clean}");
+}

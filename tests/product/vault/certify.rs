@@ -46,10 +46,7 @@ fn the_certificate_says_what_was_done_and_quotes_nothing_removed() {
             .contains(&json!({"kind": "host", "value": "tasks.example"}))
     );
     assert!(!certificate.to_string().contains("MARKER"));
-    assert_eq!(
-        scratch.list("vault/state/originals"),
-        [format!("{}.tar.gz", certificate["original"].as_str().unwrap())]
-    );
+    assert_eq!(scratch.stored_originals(), [certificate["original"].as_str().unwrap()]);
     assert!(scratch.read("tasks/SKILL.md").contains("MARKER"), "the drop is left untouched");
 }
 

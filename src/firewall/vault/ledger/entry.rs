@@ -1,12 +1,13 @@
 //! What one line of the ledger says.
 
 use jiff::Timestamp;
-use nix::unistd::{User, geteuid};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use super::Operator;
+use crate::audit::PublicKey;
 use crate::scanner::policy::{Report, Verdict};
-use crate::skill::{Digest, Escaped, RuleId, SkillName};
+use crate::skill::{Digest, Escaped, Origin, RuleId, SkillName};
 
 #[derive(
     Clone,
@@ -48,6 +49,10 @@ pub enum Event {
     KeyRevoked,
     /// The certificates in service were signed again with the current key.
     Resigned,
+    BackedUp,
+    Restored,
+    /// The ledger was brought up to the volume. With a name, it took that skill over.
+    Recovered,
     /// Written by a later release.
     #[serde(other)]
     Unknown,
@@ -66,6 +71,7 @@ impl Event {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
+    /// Of its writing, so that entries are in order of time.
     pub time: Timestamp,
     pub event: Event,
     /// Only where the event is a verdict.
@@ -82,8 +88,10 @@ pub struct Entry {
     /// In the operator's words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Escaped>,
+    #[serde(flatten)]
+    pub by: Operator,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub operator: Option<Escaped>,
+    pub origin: Option<Origin>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<Escaped>,
     /// The id of the certificate that was published or withdrawn.
@@ -119,7 +127,8 @@ impl Entry {
             quarantine: None,
             reasons: Vec::new(),
             reason: None,
-            operator: None,
+            by: Operator::default(),
+            origin: None,
             detail: None,
             certificate: None,
             serial: None,
@@ -127,8 +136,8 @@ impl Entry {
         }
     }
 
-    /// The report's verdict.
-    pub fn on(report: &Report) -> Self {
+    /// The report's verdict. Only the daemon has a receipt, so without one a command asked for it.
+    pub fn on(report: &Report, receipt: Option<Receipt>) -> Self {
         let event = match report.verdict {
             Verdict::Passed => Event::Rechecked,
             Verdict::Certified => Event::Certified,
@@ -136,7 +145,8 @@ impl Entry {
             Verdict::Held => Event::Held,
             Verdict::Blocked => Event::Blocked,
         };
-        Self { verdict: Some(report.verdict), ..Self::about(event, report) }
+        let entry = Self { verdict: Some(report.verdict), receipt, ..Self::about(event, report) };
+        if receipt.is_some() { entry } else { entry.by_operator("") }
     }
 
     /// Another event about the skill in the report.
@@ -145,6 +155,7 @@ impl Entry {
             source: report.source.clone(),
             name: report.name.clone(),
             original: report.digest,
+            origin: report.origin.clone(),
             reasons: report.reasons(),
             ..Self::new(event)
         }
@@ -158,11 +169,15 @@ impl Entry {
         Self { detail: Some(detail.into()), ..self }
     }
 
-    /// Done by the user of this process. An empty reason is left out.
+    /// Done by whoever is behind this process. An empty reason is left out.
     pub fn by_operator(self, reason: &str) -> Self {
-        let user = User::from_uid(geteuid()).ok().flatten();
-        let operator = user.map_or_else(|| format!("uid {}", geteuid()), |user| user.name);
         let reason = (!reason.is_empty()).then(|| reason.into());
-        Self { operator: Some(operator.into()), reason, ..self }
+        Self { by: Operator::of_this_process(), reason, ..self }
+    }
+
+    /// The vault signs with `key`, which no earlier key handed over to.
+    pub(in crate::firewall::vault) fn began_again(key: &PublicKey) -> Self {
+        let detail = format!("every key before {}, which began again without a handover", key.id());
+        Self::new(Event::KeyRevoked).detail(detail)
     }
 }

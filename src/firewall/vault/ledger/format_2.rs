@@ -14,7 +14,8 @@ use serde::de::DeserializeOwned;
 
 use super::records::{self, Ended};
 use super::{Fact, Label, Ledger, Update};
-use crate::firewall::vault::record_file::{read_record, unless_missing};
+use crate::firewall::vault::record_file::{list, read_record, unless_missing};
+use crate::firewall::vault::store::kept_files;
 use crate::firewall::vault::{Layout, durable};
 use crate::skill::{Digest, Escaped, SkillName};
 
@@ -121,8 +122,8 @@ impl Ledger {
 
     fn is_in_service(&self, layout: &Layout, name: &SkillName, number: u32) -> Result<bool> {
         let Some(serving) = self.serving(name)? else { return Ok(false) };
-        let kept = layout.versions().find(&serving.certificate)?;
-        Ok(kept.is_some_and(|kept| kept.number == number))
+        let kept = kept_files::head(layout, name, number)?;
+        Ok(kept.is_some_and(|kept| kept.is_of(&serving.certificate)))
     }
 }
 
@@ -146,7 +147,7 @@ fn files_by_digest(folder: &Path) -> Result<Vec<(Digest, PathBuf)>> {
 
 fn ending_files(layout: &Layout) -> Result<Vec<EndingFile>> {
     let mut files = Vec::new();
-    for (name, folder) in list(&layout.state().join("versions"))? {
+    for (name, folder) in list(&kept_files::folder(layout))? {
         let Some(name) = SkillName::try_from(name).ok().filter(|_| folder.is_dir()) else {
             continue;
         };
@@ -156,14 +157,4 @@ fn ending_files(layout: &Layout) -> Result<Vec<EndingFile>> {
         }
     }
     Ok(files)
-}
-
-/// Each name with its path. A folder that is not there is empty.
-fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let list = || -> std::io::Result<_> {
-        let entries = unless_missing(fs::read_dir(folder))?.into_iter().flatten();
-        let named = |it: fs::DirEntry| (it.file_name().to_string_lossy().into_owned(), it.path());
-        entries.map(|entry| entry.map(named)).collect()
-    };
-    list().with_context(|| format!("cannot read {}", folder.display()))
 }

@@ -1,14 +1,17 @@
 //! The entries and their checkpoints.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use rusqlite::OptionalExtension;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Entry, Event, Ledger};
-use crate::audit::{Checkpoint, Mark, chain};
+use crate::audit::chain::{self, StepBack};
+use crate::audit::{Checkpoint, Mark};
 use crate::firewall::signing::PrivateKey;
 use crate::skill::Digest;
 
@@ -29,6 +32,11 @@ impl Line {
 
     pub fn entry(&self) -> Result<Entry> {
         serde_json::from_str(&self.text).with_context(|| self.damaged())
+    }
+
+    /// As it is hashed.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Its line in an export.
@@ -76,6 +84,14 @@ impl Ledger {
         entries.collect()
     }
 
+    /// A damaged entry is passed over.
+    pub fn steps_back(&self) -> Result<Vec<StepBack>> {
+        let lines = self.lines_after(0, u32::MAX)?;
+        let dated = lines.iter().filter_map(|line| Some((line.sequence, line.entry().ok()?.time)));
+        let dated: Vec<_> = dated.collect();
+        Ok(dated.windows(2).filter_map(|it| StepBack::between(it[0].1, it[1].1, it[1].0)).collect())
+    }
+
     pub fn last_sequence(&self) -> Result<i64> {
         let query = "SELECT coalesce(max(sequence), 0) FROM decisions";
         Ok(self.0.query_row(query, [], |row| row.get(0))?)
@@ -96,6 +112,27 @@ impl Ledger {
         Ok(counts)
     }
 
+    /// Checks every entry against the chain and its signatures. `None` if there is no entry.
+    pub fn verify(&self) -> Result<Option<chain::Verified>> {
+        let mut export = Vec::new();
+        for line in self.lines_after(0, u32::MAX)? {
+            line.entry()?;
+            writeln!(export, "{}", line.exported()?)?;
+        }
+        let key = self.keys()?.current().clone();
+        Ok((!export.is_empty())
+            .then(|| chain::verify(export.as_slice(), &key, None))
+            .transpose()?)
+    }
+
+    /// Whether it has the last entry of `earlier`, and so every one before that.
+    pub(in crate::firewall::vault) fn goes_on_from(&self, earlier: &Self) -> Result<bool> {
+        let before_last = earlier.last_sequence()? - 1;
+        let last =
+            |ledger: &Self| anyhow::Ok(ledger.lines_after(before_last, 1)?.pop().map(|it| it.text));
+        Ok(last(self)? == last(earlier)?)
+    }
+
     /// The latest, as its signed envelope.
     pub fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
         let query = "SELECT envelope FROM checkpoints ORDER BY sequence DESC LIMIT 1";
@@ -105,7 +142,8 @@ impl Ledger {
     /// Where the chain goes on from. It is taken from the last signature and not from the rows, so
     /// that an edit to the table is never signed for.
     pub(in crate::firewall::vault) fn head(&self) -> Result<Mark> {
-        let broken = "the ledger's end is not signed by this vault; restore it from a backup";
+        let broken = "the ledger's end is not signed by this vault; run `vault-skills restore FILE` \
+                      with a backup, or else `vault-skills recover`";
         let head = match self.checkpoint()? {
             None => Mark::start(),
             Some(file) => {
@@ -125,6 +163,7 @@ impl Ledger {
         key: &PrivateKey,
     ) -> Result<Mark> {
         let head = self.head()?;
+        let entry = Entry { time: Timestamp::now(), ..entry.clone() };
         let members = serde_json::from_value(serde_json::to_value(entry)?)?;
         let (line, mark) = chain::link(members, head.sequence + 1, head.hash);
         self.0

@@ -8,8 +8,10 @@
 mod entry;
 mod format_2;
 mod log;
+mod operator;
 mod records;
 mod service;
+mod spells;
 
 use std::path::Path;
 use std::time::Duration;
@@ -18,8 +20,12 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction};
 
 pub use self::entry::{Entry, Event, Receipt};
+use self::operator::Operator;
+pub use self::operator::claim_to_be;
+pub(super) use self::operator::user_name;
 pub(in crate::firewall) use self::records::Update;
 pub use self::records::{Ending, Label};
+pub use self::spells::{Period, Spell};
 use crate::audit::{Index, KeyHistory, KeyRecord};
 
 const VERSION: u32 = 3;
@@ -91,6 +97,15 @@ impl Ledger {
     /// False until a writer has made the tables.
     pub fn is_started(&self) -> Result<bool> {
         Ok(self.version()? != UNSTARTED)
+    }
+
+    /// Whether SQLite finds the file sound, its entries verify, and one could be added.
+    pub(super) fn is_whole(&self) -> bool {
+        let check = self.0.query_row("PRAGMA quick_check", [], |row| row.get::<_, String>(0));
+        check.is_ok_and(|it| it == "ok")
+            && self.head().is_ok()
+            && self.index().is_ok()
+            && self.verify().is_ok()
     }
 
     /// Rolls back unless it is committed.

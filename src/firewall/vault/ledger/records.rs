@@ -31,6 +31,7 @@ pub enum Ending {
     Removed,
     RolledBack,
     Revoked,
+    Rejected,
 }
 
 impl Ending {
@@ -42,7 +43,7 @@ impl Ending {
 #[derive(Deserialize)]
 pub(in crate::firewall) struct Ended {
     pub cause: Ending,
-    time: Timestamp,
+    pub time: Timestamp,
 }
 
 /// What the digest of a certified original leaves out.
@@ -91,16 +92,43 @@ impl Ledger {
         Ok(self.endings(&kept.certificate.name)?.get(&kept.number).map(|ended| ended.cause))
     }
 
-    /// Of one skill's versions, the last to be taken out, if that was by revocation.
+    /// The number of the skill's version that was last taken out, and how.
+    pub(in crate::firewall) fn last_ending(
+        &self,
+        name: &SkillName,
+    ) -> Result<Option<(u32, Ended)>> {
+        Ok(self.endings(name)?.into_iter().max_by_key(|(_, ended)| ended.time))
+    }
+
+    /// Of one skill's versions, the last to be taken out, if that was by revocation or rejection.
     pub(in crate::firewall) fn last_revoked<'a>(
         &self,
         history: &'a [Kept],
     ) -> Result<Option<&'a Kept>> {
         let Some(first) = history.first() else { return Ok(None) };
-        let endings = self.endings(&first.certificate.name)?;
-        let ended = history.iter().filter_map(|kept| Some((endings.get(&kept.number)?, kept)));
-        let last = ended.max_by_key(|(ended, _)| ended.time);
-        Ok(last.filter(|(ended, _)| ended.cause == Ending::Revoked).map(|(_, kept)| kept))
+        let last = self.last_ending(&first.certificate.name)?;
+        let revoked =
+            last.filter(|(_, ended)| matches!(ended.cause, Ending::Revoked | Ending::Rejected));
+        Ok(revoked.and_then(|(number, _)| history.iter().find(|kept| kept.number == number)))
+    }
+
+    /// Takes the labels that only `other` has, and each ruling that is the later of the two. The
+    /// caller has begun a transaction.
+    pub(in crate::firewall::vault) fn take_records_from(&self, other: &Self) -> Result<()> {
+        let mut rulings = other.0.prepare("SELECT digest, ruling FROM rulings")?;
+        for row in rulings.query_map([], |row| <(String, String)>::try_from(row))? {
+            let (digest, json) = row?;
+            let (bytes, theirs): (Digest, Ruling) =
+                (digest.try_into()?, serde_json::from_str(&json)?);
+            if self.ruling_on(bytes)?.is_none_or(|ours| ours.time() < theirs.time()) {
+                self.apply(&[Update::Rule(bytes, &theirs)])?;
+            }
+        }
+        let mut labels = other.0.prepare("SELECT original, name, label FROM labels")?;
+        for row in labels.query_map([], |row| <(String, String, String)>::try_from(row))? {
+            self.0.execute("INSERT OR IGNORE INTO labels VALUES (?1, ?2, ?3)", row?)?;
+        }
+        Ok(())
     }
 
     /// A row that cannot be read is an error, since it may be a rejection.
