@@ -14,10 +14,13 @@ BUILD = cargo build --locked --profile $(PROFILE) $(if $(filter dev,$(PROFILE)),
 SKILLS ?= examples/release-notes examples/meeting-summary
 
 .DEFAULT_GOAL := build
-.PHONY: build run scan scan-strict verify-all verify test test-tools test-install test-models test-perimeter test-platforms soak bench fuzz lint help
+.PHONY: build dist run scan scan-strict verify-all verify test test-tools test-install test-dist test-models test-perimeter test-platforms soak bench fuzz lint help
 
 build: ## Build the release binary
 	$(BUILD)
+
+dist: ## Put a wheel, a static binary in a tarball, and their checksums in dist/
+	scripts/dist
 
 run: ## Send the example skills through the daemon, and show each outcome
 	$(BUILD)
@@ -45,6 +48,9 @@ test-tools: ## Drive each integration with the outside program that its users ha
 test-install: ## Install from git and from the crate file, and run each outside the checkout
 	scripts/test-install
 
+test-dist: dist ## Install the wheel with pipx and uv, unpack the tarball, and run each outside the checkout
+	scripts/test-dist
+
 test-models: ## Rebuild and review a skill through real Ollama and real llama-server
 	scripts/test-models
 
@@ -58,7 +64,7 @@ test-platforms: ## Run the main job under Debian 12, Debian 13 and the image's s
 soak: ## Kill the daemon 2,000 times, fail each step of a publication, and drop 5,000 skills at once
 	cargo test --locked --release --all-features --test product -- --ignored --nocapture faults:: operation::
 
-bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon and the limits
+bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon, the limits and the hooks
 	scripts/bench "$(BINARY)" "$(or $(CORPUS),$(error give CORPUS=path, a folder of skills))"
 
 fuzz: ## Run each fuzz target for ten minutes

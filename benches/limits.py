@@ -31,7 +31,7 @@ WORST_RATIO = 8
 NOISE_SECONDS = 0.05
 SAMPLE_SECONDS = 0.01
 WAV_HEADER_BYTES = 44
-# Passed on, since a worker's deadline is in wall time and a busy machine needs a longer one.
+# Passed on, since a slow processor needs more time than a worker is given.
 DEADLINE = "VAULT_SKILLS_LIMIT_WORKER_SECONDS"
 SENTENCE = b"Sort the open tasks by their date, and then list the three oldest.\n\n"
 

@@ -1,11 +1,8 @@
 //! A scan, cut down to what holds nothing of the skill's: no name, path, excerpt or cause.
 
-use std::path::{Path, PathBuf};
-
-use super::gate::{Fault, MakeScanner};
+use super::Checked;
 use crate::scanner::policy::{Evidence, FailOn, Report};
-use crate::scanner::{Inspection, ScanOptions, Scanner};
-use crate::skill::{Digest, Escaped, RuleId, Scope};
+use crate::skill::{Digest, Escaped, RuleId};
 
 /// OpenClaw turns a warning of over 4,000 characters into a block.
 const MAX_RULES: usize = 10;
@@ -35,26 +32,15 @@ pub struct Judgement {
     digests: Vec<String>,
 }
 
-pub fn start_scanner(make_scanner: MakeScanner) -> Result<Scanner, Fault> {
-    let fault = "it cannot read its policy, or start a sandboxed worker, which needs Landlock on \
-                 Linux 5.13 or later, or the container on such a kernel; `vault-skills scan` says more";
-    make_scanner().map_err(|_| fault)
-}
-
 impl Judgement {
-    /// Of every file at or below `paths`.
-    pub fn of(paths: &[PathBuf], make_scanner: MakeScanner) -> Result<Self, Fault> {
+    pub fn of(checked: &Checked) -> Self {
         let mut judgement = Self::default();
-        let report = |_: &Path, package: Inspection| package.report();
-        let options = ScanOptions::of(Scope::Everything);
-        start_scanner(make_scanner)?
-            .scan_paths(paths, options, report, |report| {
-                judgement.add(&report);
-                Ok(())
-            })
-            .map_err(|_| "it cannot read the files, or start a worker for them")?;
+        if let Checked::Uncertified(_) = checked {
+            judgement.outcome = GateVerdict::Failed;
+        }
+        checked.reports().for_each(|report| judgement.add(report));
         judgement.reasons.sort_by_key(|it| (std::cmp::Reverse(it.outcome), it.rule.clone()));
-        Ok(judgement)
+        judgement
     }
 
     fn add(&mut self, report: &Report) {

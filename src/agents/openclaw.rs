@@ -3,25 +3,38 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::{ArgMatches, Args};
+use anyhow::Result;
+use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Agent;
-use super::gate::{Fault, Gate, MakeScanner, Reply, parse_flags, request};
-use super::judgement::{self, GateVerdict, Judgement};
+use super::gate::{Fault, Gate, Options, Reply, fault, understand};
+use super::items::Base::{Home, Own, OwnFixed, Projects, Working};
+use super::items::{Folder, Holds};
+use super::judgement::{GateVerdict, Judgement};
+use super::setup::{Edit, HOOK_SECONDS};
+use super::{Agent, Item, Judge, Kind, Place, Surroundings};
+
+const SKILLS: Holds = Holds::Skills(6);
 
 pub const AGENT: Agent = Agent {
     name: "openclaw",
-    in_home_and_project: &[".agents/skills"],
-    in_home: &[
-        ".openclaw/skills",
-        ".openclaw/workspace/skills",
-        ".openclaw/workspace/.agents/skills",
+    program: "openclaw",
+    own_folder: ".openclaw",
+    moved_by: Some(("OPENCLAW_STATE_DIR", "")),
+    folders: &[
+        Folder(Own, "skills", SKILLS),
+        Folder(Home, ".agents/skills", SKILLS),
+        // In a workspace it follows no link that leads out of the folder.
+        Folder(OwnFixed, "workspace/skills", SKILLS),
+        Folder(OwnFixed, "workspace/.agents/skills", SKILLS),
+        Folder(OwnFixed, "extensions", Holds::Plugins),
+        Folder(Projects, ".agents/skills", SKILLS),
+        Folder(Working, "skills", SKILLS),
     ],
-    fixed: &["skills"],
-    moved_by: None,
     gate: Some(Gate { flags: Flags::augment_args, answer, refusal }),
+    add_hooks,
+    ..Agent::PLAIN
 };
 
 const PROTOCOL_VERSION: u32 = 1;
@@ -46,9 +59,12 @@ struct Request {
     origin: Value,
 }
 
-fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault> {
-    let Flags { strict, .. } = parse_flags(flags)?;
-    let Request { protocol_version, source_path, origin } = request()?;
+fn answer(
+    request: Value,
+    &Options { strict, .. }: &Options,
+    judge: &Judge,
+) -> Result<Reply, Fault> {
+    let Request { protocol_version, source_path, origin } = understand(request)?;
     if protocol_version != PROTOCOL_VERSION {
         return Err("it speaks only version 1 of the protocol");
     } else if !source_path.is_absolute() {
@@ -57,7 +73,7 @@ fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault>
     match origin["type"].as_str() {
         // The probe installs nothing, and asks only whether the policy works.
         Some("doctor") => {
-            return judgement::start_scanner(make_scanner).map(|_| reply("allow", "", &[]));
+            return judge.scanner().map_err(fault).map(|_| reply("allow", "", &[]));
         }
         // The plugin was judged a stage before. What npm added to it is mostly past the limits.
         Some("plugin-dependency-tree") if !strict && has_dependencies(&source_path) => {
@@ -67,7 +83,10 @@ fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault>
         _ => {}
     }
 
-    let judgement = Judgement::of(&[source_path], make_scanner)?;
+    source_path.metadata().map_err(|_| "it cannot read the files")?;
+    let item =
+        Item { kind: Kind::Plugin, path: source_path, name: String::new(), place: Place::Fixed };
+    let judgement = Judgement::of(&judge.check(&item).map_err(fault)?);
     let findings = judgement.reasons().map(|(outcome, rule, title)| {
         let severity = if outcome == GateVerdict::Failed { "critical" } else { "warn" };
         let message = if title.is_empty() { rule } else { title.as_str() };
@@ -84,6 +103,17 @@ fn answer(flags: &ArgMatches, make_scanner: MakeScanner) -> Result<Reply, Fault>
         judgement.digest()
     );
     Ok(reply(decision, &reason, &findings.collect::<Vec<_>>()))
+}
+
+/// OpenClaw has room for one policy, so another that is there stays.
+fn add_hooks(here: &Surroundings, gate: &[String]) -> Result<Vec<Edit>> {
+    let file = here.own_folder(&AGENT).join("openclaw.json");
+    let exec = json!({"source": "exec", "command": gate[0], "args": gate[1..], "timeoutMs": HOOK_SECONDS * 1000});
+    let edit =
+        Edit::set(&file, &["security", "installPolicy"], json!({"enabled": true, "exec": exec}));
+    let is_taken = !edit.present_value()?.is_null() && !edit.is_in_effect()?;
+    anyhow::ensure!(!is_taken, "{} has an install policy of its own", file.display());
+    Ok(vec![edit])
 }
 
 fn refusal(fault: Fault) -> Reply {

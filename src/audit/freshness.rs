@@ -11,9 +11,13 @@ pub struct Freshness {
 impl Freshness {
     /// Fails the audit's index if the volume is older than what is known.
     pub fn check(&self, audit: &mut Audit) {
+        self.fault(audit.index.as_ref()).into_iter().for_each(|fault| audit.fail_index(fault));
+    }
+
+    pub fn fault(&self, index: Option<&Index>) -> Option<Problem> {
         let earlier = self.earlier.as_ref();
         let least = self.min_serial;
-        let fault = match &audit.index {
+        match index {
             None if earlier.is_some() || least > 0 => {
                 Some(Problem::RolledBack("it has no sound index".into()))
             }
@@ -23,7 +27,6 @@ impl Freshness {
                 index.serial
             ))),
             Some(index) => earlier.and_then(|earlier| index.follows(earlier).err()),
-        };
-        fault.into_iter().for_each(|fault| audit.fail_index(fault));
+        }
     }
 }

@@ -14,7 +14,7 @@ use crate::skill::{File, Limits, SafePath, SkillName, Snapshot, Tree};
 pub const FOLDER: &str = ".claude-plugin";
 const FILE: &str = "marketplace.json";
 /// An agent knows each plugin as `NAME@vault-skills`.
-const NAME: &str = "vault-skills";
+pub const NAME: &str = "vault-skills";
 
 pub fn folder(plugins: &BTreeSet<SkillName>) -> Tree {
     let entry = |name: &SkillName| json!({ "name": name, "source": format!("./{name}") });

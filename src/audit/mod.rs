@@ -6,6 +6,7 @@
 mod certificate;
 pub mod chain;
 mod checkpoint;
+mod copies;
 pub mod envelope;
 mod excerpt;
 mod freshness;
@@ -21,6 +22,7 @@ mod whole_volume;
 
 pub use certificate::{Approved, Certificate, FileRecord, ISSUER, Provenance, Rebuild};
 pub use checkpoint::{Checkpoint, Mark};
+pub use copies::{InService, check_certificate_alone};
 pub use envelope::Sealed;
 pub use excerpt::Excerpt;
 pub use freshness::Freshness;

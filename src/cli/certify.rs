@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::flags::{GlobalArgs, ModelArgs, VaultArgs};
 use crate::firewall::{Firewall, Progress};
+use crate::report::listing::{self, Listing};
 use crate::report::{JsonList, Tally, text};
 use crate::scanner::require_paths;
 use crate::skill::Severity;
@@ -20,6 +21,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print every finding, and all that the rebuild changed
+    #[arg(long, short, conflicts_with = "json")]
+    verbose: bool,
     #[command(flatten)]
     model: ModelArgs,
 }
@@ -31,6 +35,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
     config.save_unless_a_daemon_runs(firewall.vault())?;
     let mut json = JsonList::new("skills");
+    let mut listing = Listing::default();
     let mut tally = Tally::default();
     for (drop, left_out) in args.paths.iter().flat_map(|it| firewall.scanner().read_drops(it)) {
         let mut progress = Progress::default();
@@ -39,10 +44,22 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
             if args.json {
                 return json.push(&report);
             }
-            text::report(&report, Severity::High)?;
-            text::changes_in_brief(&report.removals)
+            if args.verbose {
+                return text::report(&report, Severity::Note)
+                    .and_then(|()| text::removals(&report.removals));
+            }
+            let note = text::outcome_in_brief(&report);
+            listing.add(report, &note)
         })?;
         tally.leave_out(&[left_out, progress.left_out].concat());
     }
-    tally.conclude(args.json.then_some(json))
+    let has_stopped = listing.finish()?;
+    let ok = tally.conclude(args.json.then_some(json))?;
+    if has_stopped {
+        listing::next(
+            &args.vault.in_command("quarantine review"),
+            "to see the evidence, and decide",
+        )?;
+    }
+    Ok(ok)
 }

@@ -2,10 +2,14 @@
 
 /// Each is shown by every command that it begins with.
 const EXAMPLES: &[&str] = &[
+    "scan",
     "scan ./my-skill",
     "scan . --own --sarif",
     "scan ./my-skill --fail-on blocked",
     "scan https://github.com/owner/repo",
+    "setup",
+    "setup --agent claude-code --dry-run",
+    "setup --undo",
     "verify ./my-skill --report",
     "cdr ./my-skill --diff",
     "cdr --download @owner/slug --out rebuilt",
@@ -19,6 +23,7 @@ const EXAMPLES: &[&str] = &[
     "eval labelled-set --review",
     "train labelled-set --authors authors.tsv --out trees.json",
     "quarantine list --vault vault",
+    "quarantine review",
     "quarantine show notes --vault vault",
     "quarantine approve notes --reason 'our own installer' --vault vault",
     "skills list --at 2026-12-01 --vault vault",
@@ -38,6 +43,7 @@ const EXAMPLES: &[&str] = &[
     "restore vault.backup --vault vault",
     "recover --vault vault",
     "prune --older-than 90d --keep 3 --vault vault",
+    "guard --agent codex -- codex",
     "guard --key public.pem ~/.claude/skills -- claude",
     "doctor --vault vault",
     "report --html --vault vault --out report.html",
@@ -47,7 +53,7 @@ const EXAMPLES: &[&str] = &[
     "man --out ~/.local/share/man/man1",
 ];
 /// What a scanner's user, an operator and an auditor each run first.
-const FIRST_STEPS: &[&str] = &["scan ./my-skill", "watch --vault vault", "audit verify"];
+const FIRST_STEPS: &[&str] = &["scan", "setup", "watch --vault vault", "audit verify"];
 
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a skill was stopped or a check failed; \
                           2 wrong usage, or the tool could not work.";
@@ -69,7 +75,7 @@ fn add_below(command: clap::Command, above: &str) -> clap::Command {
 }
 
 fn beginning(start: &str) -> impl Iterator<Item = &'static &'static str> {
-    EXAMPLES.iter().filter(move |example| example.starts_with(start))
+    EXAMPLES.iter().filter(move |example| format!("{example} ").starts_with(start))
 }
 
 fn list<'a>(examples: impl Iterator<Item = &'a &'a str>) -> String {

@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::logging;
+use crate::agents::{AGENTS, Agent};
 use crate::config::{Config, Flags, Level, LogFormat};
 use crate::firewall::vault::claim_to_be;
 use crate::scanner::model::ApiFormat;
 use crate::scanner::policy::review::Aggregation;
+use crate::skill::Escaped;
 
 /// A group of flags.
 pub trait SetsFlags {
@@ -46,7 +49,7 @@ pub struct GlobalArgs {
 
 #[derive(clap::Args)]
 pub struct VaultArgs {
-    /// The vault's folder
+    /// The vault's folder [default: ~/.local/share/vault-skills/vault]
     #[arg(long, value_name = "DIR")]
     vault: Option<PathBuf>,
 }
@@ -131,6 +134,23 @@ impl GlobalArgs {
         let format = config.as_ref().map(|config| config.settings.log_format).ok();
         logging::start(format.or(self.log_format).unwrap_or_else(LogFormat::from_variable))?;
         config
+    }
+}
+
+pub fn agent_by_name() -> impl TypedValueParser<Value = &'static Agent> {
+    let names = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.name));
+    names.try_map(|name| Agent::named(&name).ok_or("there is no such agent"))
+}
+
+impl VaultArgs {
+    pub fn is_given(&self) -> bool {
+        self.vault.is_some()
+    }
+
+    /// Another command on the same vault, for the user to type.
+    pub fn in_command(&self, command: &str) -> String {
+        let flag = self.vault.as_ref().map(|it| format!(" --vault {}", Escaped::path(it)));
+        format!("vault-skills {command}{}", flag.unwrap_or_default())
     }
 }
 

@@ -2,25 +2,23 @@
 //!
 //! Each agent that has a gate is a subcommand, with the flags that the agent's own file declares.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
-use clap::{ArgMatches, FromArgMatches, Subcommand};
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
-use super::flags::GlobalArgs;
-use crate::agents::{AGENTS, Agent};
-use crate::scanner::policy::PolicySource;
+use super::flags::{GlobalArgs, VaultArgs};
+use crate::agents::gate::{self, Options};
+use crate::agents::{AGENTS, Agent, Judge};
 
 /// The agent's name, and its flags.
 pub struct Command(String, ArgMatches);
 
 impl Subcommand for Command {
     fn augment_subcommands(command: clap::Command) -> clap::Command {
-        command.subcommands(
-            AGENTS.iter().filter_map(|agent| {
-                Some((agent.gate.as_ref()?.flags)(clap::Command::new(agent.name)))
-            }),
-        )
+        command.subcommands(AGENTS.iter().filter_map(|agent| {
+            Some((agent.gate.as_ref()?.flags)(VaultArgs::augment_args(clap::Command::new(
+                agent.name,
+            ))))
+        }))
     }
 
     fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
@@ -49,11 +47,15 @@ impl FromArgMatches for Command {
 pub fn run(Command(name, flags): &Command, global: &GlobalArgs) -> Result<bool> {
     let gate = Agent::named(name).and_then(|agent| agent.gate.as_ref());
     let gate = gate.with_context(|| format!("{name} has no gate"))?;
-    gate.start(flags)?;
-    let config = global.load(&[])?;
-    let rules = config.rules()?;
-    gate.reply(flags, &|| {
-        let policy = PolicySource::open(config.settings.policy.as_deref(), Arc::clone(&rules))?;
-        config.scanner_under(policy)
-    })
+    let options = Options::of(flags);
+    gate.start(&options);
+    let config = global.load(&[&VaultArgs::from_arg_matches(flags)?])?;
+    // A faulty rule file blocks even what needs no scan, so that it is soon noticed.
+    (!config.settings.rules.is_empty()).then(|| config.rules()).transpose()?;
+    let make_scanner = || config.scanner();
+    gate.reply(
+        gate::request(),
+        &options,
+        &Judge::of_vault(config.layout().ok(), config.limits, &make_scanner),
+    )
 }

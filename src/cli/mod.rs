@@ -1,5 +1,6 @@
 //! The command line, one file a command. It parses arguments and prints, and decides nothing.
 
+mod ask;
 mod audit;
 mod backup;
 #[cfg(feature = "feishu")]
@@ -24,6 +25,7 @@ mod quarantine;
 mod report;
 mod rules;
 mod scan;
+mod setup;
 mod skills;
 mod status;
 mod train;
@@ -49,8 +51,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Inspect the skills, plugins and repositories below a path, or in a download
+    /// Inspect all that your agents would load, or what is below a path or in a download
     Scan(scan::Args),
+    /// Protect your agents on this machine: certify what is installed, and add their hooks
+    Setup(setup::Args),
     /// Give every line of every file a class, and fail on a line that has none
     Verify(verify::Args),
     /// Rebuild a skill without its hidden carriers, and list what was removed
@@ -61,7 +65,7 @@ enum Command {
     Watch(watch::Args),
     /// Download a skill from ClawHub or GitHub into the vault's inbound folder
     Fetch(fetch::Args),
-    /// Tell OpenClaw or Claude Code whether to install or load something
+    /// Answer an agent's hook: whether to install or load something
     #[command(subcommand)]
     Gate(gate::Command),
     /// Scan what users send in Feishu or Lark, until stopped
@@ -97,7 +101,7 @@ enum Command {
     Recover(backup::RecoverArgs),
     /// Delete old versions and originals, by age or count. What is in service or undecided stays
     Prune(prune::Args),
-    /// In the agent's container: refuse tampered and side-loaded skills, with the public key alone
+    /// Check what an agent would load, and then start it. In its container, the public key is enough
     Guard(guard::Args),
     /// Try a small skill; check the kernel, volumes, key, ledger, rules, policy and models, and say how to mend each
     Doctor(doctor::Args),
@@ -114,6 +118,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    crate::sandbox::use_built_in_name_services();
     let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     match run(cli) {
         Ok(true) => ExitCode::SUCCESS,
@@ -133,6 +138,7 @@ fn command() -> clap::Command {
 fn run(Cli { command, global }: Cli) -> Result<bool> {
     match command {
         Command::Scan(args) => scan::run(&args, &global),
+        Command::Setup(args) => setup::run(&args, &global),
         Command::Verify(args) => verify::run(&args, &global),
         Command::Cdr(args) => cdr::run(&args, &global),
         Command::Certify(args) => certify::run(&args, &global),

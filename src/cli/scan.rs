@@ -1,14 +1,15 @@
 //! `scan`: inspection, with nothing rebuilt or signed.
 
+mod installed;
 mod printer;
 mod targets;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use self::printer::Printer;
-use super::flags::{GlobalArgs, ReviewArgs};
+use super::flags::{GlobalArgs, ReviewArgs, VaultArgs};
 use crate::report::{Baseline, PlacedReport, Places};
 use crate::scanner::policy::{Evidence, FailOn};
 use crate::scanner::{Inspection, ScanOptions};
@@ -24,13 +25,13 @@ pub struct Args {
     strict: bool,
     /// This is your own work: honour its .scanignore and scan:ignore markers, and pass over
     /// installed dependencies
-    #[arg(long)]
+    #[arg(long, requires = "paths")]
     own: bool,
     /// Fail only on findings that are not in this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "paths")]
     baseline: Option<PathBuf>,
     /// Accept every present finding, and write them to this file
-    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline", requires = "paths")]
     write_baseline: Option<PathBuf>,
     #[command(flatten)]
     output: printer::Args,
@@ -38,9 +39,15 @@ pub struct Args {
     targets: targets::Args,
     #[command(flatten)]
     review: ReviewArgs,
+    #[command(flatten)]
+    vault: VaultArgs,
 }
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
+    if args.targets.paths.is_empty() {
+        return installed::run(args, global);
+    }
+    ensure!(!args.vault.is_given(), "--vault is for a scan with no PATH");
     let config = global.load(&[&args.review, &args.targets.registries])?;
     let scanner = config.scanner_for_reporting(args.review.review)?;
     let options = ScanOptions { scope: Scope::Packages, own: args.own };

@@ -76,6 +76,9 @@ impl Config {
         let mut given = merge(merge(flags.settings, layers::from_variables()?), from_file);
         models::settle_level(&mut given);
 
+        if flags.works_on_a_vault && given.vault.is_none() {
+            given.vault = users_vault();
+        }
         let from_vault = match given.vault.as_deref().filter(|_| flags.works_on_a_vault) {
             Some(root) => vault_file::read(&Layout::new(root), flags.other_settings)?,
             None => Layer::empty(),
@@ -91,10 +94,10 @@ impl Config {
 
     pub fn layout(&self) -> Result<Layout> {
         let Settings { vault, key_file, public_key_file, .. } = &self.settings;
-        let root = vault.as_deref();
+        let root = vault.clone().or_else(users_vault);
         let root =
-            root.context("say where the vault is, with --vault DIR or VAULT_SKILLS_VAULT")?;
-        Ok(Layout::new(root).with_keys(key_file.clone(), public_key_file.clone()))
+            root.context("there is no home folder, so say where the vault is, with --vault DIR or VAULT_SKILLS_VAULT")?;
+        Ok(Layout::new(&root).with_keys(key_file.clone(), public_key_file.clone()))
     }
 
     /// For commands that must not take a mistyped path for an empty vault, or make one there.
@@ -182,6 +185,11 @@ impl Config {
             _ => Account { url: variable("URL")?, token: variable("TOKEN")? },
         })
     }
+}
+
+/// For when no other is named.
+fn users_vault() -> Option<PathBuf> {
+    Some(variables::user_folder("XDG_DATA_HOME", ".local/share")?.join("vault"))
 }
 
 fn check_ranges(Settings { review, reword_batch, .. }: &Settings) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Sending a quarantined skill through again, and rejecting one.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::vault::{Case, Event};
 use super::{Firewall, Progress, Restored};
@@ -16,6 +16,7 @@ impl Firewall {
     /// Records the operator's request, and certifies the case under today's rules and policy.
     pub fn retry(&self, case: &Case, on_report: impl FnMut(Report) -> Result<()>) -> Result<()> {
         case.check_open()?;
+        ensure!(!case.in_place, "it is checked again each time that an agent would load it");
         let original = self.restore(case)?;
         self.vault.lock()?.record(case.entry(Event::Retried, ""))?;
         self.certify_case(case, original, on_report)

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Firewall;
-use crate::scanner::policy::{REJECTED, Rejection, Ruling};
+use crate::scanner::policy::{Rejection, Ruling};
 use crate::scanner::{Inspected, Inspection};
 use crate::skill::Finding;
 
@@ -21,11 +21,10 @@ impl Firewall {
             (ruling, _) => ruling,
         };
         match ruling {
-            Some(Ruling::Approved(approval)) => skill.apply_approval(approval),
             // To refuse a copy of a certified skill is no judgement on that skill.
             Some(Ruling::Rejected(Rejection { original: copy, .. }))
                 if copy != digest && self.was_certified_and_not_ended(skill)? => {}
-            Some(Ruling::Rejected(rejection)) => skill.add(finding(&rejection)),
+            Some(ruling) => skill.apply_ruling(ruling),
             None => {}
         }
         Ok(())
@@ -35,7 +34,7 @@ impl Firewall {
     pub(super) fn rejection_since(&self, skill: &Inspection) -> Result<Option<Finding>> {
         let Some(digest) = skill.digest() else { return Ok(None) };
         Ok(match self.vault.read(|ledger| ledger.ruling_on(digest))? {
-            Some(Ruling::Rejected(it)) if it.original == digest => Some(finding(&it)),
+            Some(Ruling::Rejected(it)) if it.original == digest => Some(it.finding()),
             _ => None,
         })
     }
@@ -49,8 +48,4 @@ impl Firewall {
             None => Ok(false),
         }
     }
-}
-
-fn finding(Rejection { decided, .. }: &Rejection) -> Finding {
-    Finding::new(REJECTED).because(format!("at {:.0}: {}", decided.time, decided.reason)).fatal()
 }

@@ -29,7 +29,10 @@ pub fn print(
         let count = is_whole.then_some(usize::MAX).or_else(|| self_running_lines(case, file));
         count.map(|count| print_start(file, count)).transpose()?;
     }
-    print_record(layout, case, ruling)?;
+    print_record(layout, case, ruling)
+}
+
+pub fn print_how_to_approve(case: &Case) -> Result<()> {
     let force = if case.why_force_is_needed().is_some() { " --force" } else { "" };
     match Approval::obstacle(&case.report) {
         _ if !case.is_undecided() => Ok(()),
@@ -74,6 +77,9 @@ fn print_start(file: &FileView, lines: usize) -> Result<()> {
 
 fn print_record(layout: &Layout, case: &Case, ruling: Option<&Ruling>) -> Result<()> {
     say(format!("  id: {}, stopped at {:.0}", case.id, case.time))?;
+    if case.in_place {
+        say("  an approval lets agents load these very bytes where they lie, with no rebuild")?;
+    }
     if let Some(origin) = &case.report.origin {
         say(format!("  origin: {}", origin.address()))?;
     }

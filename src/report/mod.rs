@@ -1,10 +1,13 @@
 //! Results as people and programs read them: text, JSON, SARIF and HTML.
 
+pub mod agents;
 mod baseline;
 pub mod case;
+pub mod colour;
 pub mod evaluation;
 pub mod html;
 mod json;
+pub mod listing;
 mod places;
 pub mod rebuild;
 mod review;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::say;
+use super::{colour, say};
 use crate::scanner::policy::{Evidence, Report, Triage};
-use crate::skill::{Act, Capability, Carrier, LeftOut, Removal, Severity};
+use crate::skill::{Act, Capability, LeftOut, Removal, Severity};
 
 /// Of one kind. The JSON has them all.
 const MAX_SHOWN: usize = 8;
@@ -15,9 +15,10 @@ const MAX_SHOWN: usize = 8;
 pub fn headline(verdict: &str, report: &Report) -> String {
     let kind =
         report.package.as_ref().map_or(String::new(), |it| format!("{}, ", it.kind.describe()));
+    let verdict = colour::by_meaning(format!("{verdict:<9}"));
     match &report.name {
-        Some(name) => format!("{verdict:<9}  {name}  ({kind}{})", report.source),
-        None => format!("{verdict:<9}  {}", report.source),
+        Some(name) => format!("{verdict}  {name}  ({kind}{})", report.source),
+        None => format!("{verdict}  {}", report.source),
     }
 }
 
@@ -42,6 +43,15 @@ pub fn report_in_place(
     in_place: &dyn Fn(&Evidence) -> Option<String>,
 ) -> Result<()> {
     say(headline(report.verdict.as_str(), report))?;
+    details(report, floor, in_place)
+}
+
+/// All that follows the headline.
+pub fn details(
+    report: &Report,
+    floor: Severity,
+    in_place: &dyn Fn(&Evidence) -> Option<String>,
+) -> Result<()> {
     if let Some(publisher) = &report.publisher {
         say(format!("  signed by {}", publisher.name))?;
     }
@@ -60,6 +70,18 @@ pub fn report_in_place(
     report.review.iter().try_for_each(super::review::review)
 }
 
+pub fn in_full(report: &Report) -> Result<()> {
+    say(headline(report.verdict.as_str(), report))?;
+    all_details(report)
+}
+
+pub fn all_details(report: &Report) -> Result<()> {
+    details(report, Severity::Note, &|_| None)?;
+    passed_acts(&report.acts)?;
+    capabilities(&report.capabilities)?;
+    triage(&report.triage)
+}
+
 pub fn finding(evidence: &Evidence) -> Result<()> {
     finding_as(evidence, None)
 }
@@ -68,7 +90,7 @@ fn finding_as(evidence: &Evidence, drawn: Option<String>) -> Result<()> {
     let Evidence {
         rule, severity, technique, title, file, span, excerpt, detail, act, advice, ..
     } = evidence;
-    say(format!("  {}  {rule}  {title} [{technique}]", severity.as_str()))?;
+    say(format!("  {}  {rule}  {title} [{technique}]", colour::by_meaning(severity.as_str())))?;
     match span {
         Some(span) => say(format!("    at {file}:{}:{}", span.line, span.column))?,
         None if !file.is_empty() => say(format!("    in {file}"))?,
@@ -121,19 +143,19 @@ pub fn removals(removals: &[Removal]) -> Result<()> {
     })
 }
 
-/// Their number, and in full those that change what the skill is called or which files it has.
-pub fn changes_in_brief(changes: &[Removal]) -> Result<()> {
-    let is_notable = |it: &&Removal| {
-        matches!(it.carrier, Carrier::Name | Carrier::Added)
-            || (it.carrier == Carrier::File && !it.excerpt.is_empty())
+/// What became of a certified skill, for the end of its line.
+pub fn outcome_in_brief(report: &Report) -> String {
+    let changes = match report.removals.len() {
+        0 => None,
+        count => Some(format!("changes: {count}")),
     };
-    let notable: Vec<Removal> =
-        changes.iter().filter(is_notable).take(MAX_SHOWN).cloned().collect();
-    removals(&notable)?;
-    match changes.len() {
-        0 => Ok(()),
-        count => say(format!("  removals: {count} (--json lists them)")),
-    }
+    let unchanged = report.unchanged.then(|| "in service already; nothing changed".to_owned());
+    let signed = report.publisher.as_ref().map(|publisher| format!("signed by {}", publisher.name));
+    [report.describe_publication(), unchanged, signed, changes]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// One line for each cause.

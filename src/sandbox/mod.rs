@@ -13,6 +13,8 @@ mod heap;
 mod launcher;
 #[allow(unsafe_code)]
 mod lease;
+#[allow(unsafe_code)]
+mod names;
 mod process;
 mod protocol;
 mod syscalls;
@@ -25,6 +27,7 @@ pub use fork_server::serve_forks;
 pub use heap::release_free_memory;
 pub use launcher::{FORK_SERVER_FLAG, Launcher, UNCONFINED_FLAG, WORKER_COMMAND};
 pub use lease::is_open_for_writing;
+pub use names::use_built_in_name_services;
 pub use process::{Worker, WorkerError};
 pub use protocol::{Job, Message, MessageOf, Mode, PlainMessage, Task};
 pub use wire::{read_frame, write_frame};

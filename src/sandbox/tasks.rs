@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
-    Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, HostPattern,
-    LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, RewordStep, Rewording, SafePath,
-    Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
+    Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, Heading,
+    HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, RewordStep,
+    Rewording, SafePath, Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
 };
 
 /// Tells a worker which type of input is to come.
@@ -25,6 +25,7 @@ pub enum TaskKind {
     Restore,
     Preview,
     FindLostFiles,
+    ReadHeading,
     ShowText,
     ShowDiff,
     ShowIntent,
@@ -196,6 +197,11 @@ pub struct LostFile {
     pub named_in: Escaped,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct ReadHeading {
+    pub page: Snapshot,
+}
+
 /// Gives every file's lines.
 #[derive(Serialize, Deserialize)]
 pub struct ShowText<'a> {
@@ -246,6 +252,7 @@ tasks_without_events! {
     Unpack<'_>: Unpack -> Snapshot;
     Restore: Restore -> Snapshot;
     Preview: Preview -> Outline;
+    ReadHeading: ReadHeading -> Heading;
     FindLostFiles<'_>: FindLostFiles -> Vec<LostFile>;
     ShowText<'_>: ShowText -> Unredacted<Vec<FileView>>;
     ShowDiff<'_>: ShowDiff -> Unredacted<Vec<FileView>>;

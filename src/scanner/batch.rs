@@ -23,6 +23,18 @@ pub fn require_paths(paths: &[PathBuf]) -> Result<()> {
 }
 
 impl Scanner {
+    /// Scans every package below one path, one after another.
+    pub fn scan_path(
+        &self,
+        path: &Path,
+        options: ScanOptions,
+        mut visit: impl FnMut(Inspection) -> Result<()>,
+    ) -> Result<()> {
+        Found::below(path, options)
+            .iter()
+            .try_for_each(|it| self.scan_found(it, options, &mut visit))
+    }
+
     /// Scans every package below `paths` on all cores, and hands the results over in name order.
     pub fn scan_paths<T: Send>(
         &self,

@@ -50,7 +50,7 @@ pub use limits::Limits;
 pub use lines::{FileLines, LineClass};
 pub use name::SkillName;
 pub use origin::{Listing, Origin, Plain};
-pub use outline::{Outline, Size};
+pub use outline::{Heading, Outline, Size};
 pub use packages::{
     LeftOut, LeftOutCause, MARKETPLACE_FILE, PLUGIN_MANIFESTS, PackageInfo, PackageKind,
     PackageRoots, Scope, is_a_plugin, is_manifest_folder, is_packed_skill, is_readme,

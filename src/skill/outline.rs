@@ -1,10 +1,10 @@
-//! What the daemon needs to know of a drop before it takes it up.
+//! What a worker can tell of a drop or a page without inspecting it.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::SkillName;
+use super::{Escaped, SkillName};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Outline {
@@ -21,4 +21,14 @@ pub struct Size {
     pub bytes: u64,
     /// The part of them that is parsed.
     pub text_bytes: u64,
+}
+
+/// The keys of a page's frontmatter by which an agent finds it, or loads more with it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Heading {
+    pub name: Option<Escaped>,
+    /// A subagent starts with these skills in its prompt.
+    pub skills: Vec<Escaped>,
+    /// A skill runs in this subagent.
+    pub agent: Option<Escaped>,
 }

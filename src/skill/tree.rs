@@ -100,6 +100,21 @@ impl Tree {
     }
 }
 
+impl Snapshot {
+    /// For a folder that has only plain files under safe paths, as a published one has.
+    pub fn into_tree(self) -> anyhow::Result<Tree> {
+        let mut tree = Tree::default();
+        for Entry { path, node } in self.entries {
+            let path = SafePath::from_bytes(&path)?;
+            let Node::File { bytes, executable } = node else {
+                anyhow::bail!("{path} is not a plain file")
+            };
+            tree.insert(path, File { bytes, executable })?;
+        }
+        Ok(tree)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

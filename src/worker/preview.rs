@@ -1,8 +1,11 @@
-//! The names and the size of what is in a drop.
+//! The names and the size of what is in a drop, and what a page's frontmatter points to.
 
-use super::document::Content;
+use serde_json::Value;
+
+use super::document::{Content, Document, Role};
+use super::formats::yaml;
 use super::package::{self, Contents, Package};
-use crate::skill::{Delivery, Limits, Outline, Scope, Snapshot};
+use crate::skill::{Delivery, Heading, Limits, MANIFEST_FILE, Outline, Scope, Snapshot};
 
 /// A part that does not open is passed over. Its inspection will say why.
 pub fn outline(drop: Snapshot, limits: &Limits) -> Outline {
@@ -37,4 +40,19 @@ fn add(package: &Package, outline: &mut Outline) {
             Content::Text { .. } => text_bytes,
         };
     }
+}
+
+pub fn heading(page: Snapshot) -> Heading {
+    let bytes = page.entries.first().map(|entry| entry.node.content().to_vec()).unwrap_or_default();
+    let page = Document::new(MANIFEST_FILE.into(), bytes, Role::Manifest);
+    let text = |key| yaml::scalar(page.field(key)).map(|text| text.trim().into());
+    let listed = match page.field("skills") {
+        Value::Array(names) => names.iter().filter_map(yaml::scalar).collect(),
+        names => Vec::from_iter(yaml::scalar(names)),
+    };
+    // Agents also take several names in one string.
+    let skills =
+        listed.iter().flat_map(|names| names.split([',', ' ', '[', ']']).chain([names.as_ref()]));
+    let skills = skills.filter(|name| !name.is_empty()).map(Into::into).collect();
+    Heading { name: text("name"), skills, agent: text("agent") }
 }

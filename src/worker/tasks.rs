@@ -11,8 +11,8 @@ use super::suppressions::Suppressions;
 use super::{brief, download, inspect, preview, rebuild, restore, review, signature, view};
 use crate::sandbox::tasks::{
     CheckSignature, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput, Preview,
-    Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText, TaskKind, Unpack,
-    Unredacted,
+    ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText, TaskKind,
+    Unpack, Unredacted,
 };
 use crate::sandbox::{MessageOf, Mode, Task};
 use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
@@ -34,6 +34,7 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
         }),
         TaskKind::Restore => serve(|Restore { packed }, _| restore::unpack(packed, limits)),
         TaskKind::Preview => serve(|Preview { drop }, _| Ok(preview::outline(drop, limits))),
+        TaskKind::ReadHeading => serve(|ReadHeading { page }, _| Ok(preview::heading(page))),
         TaskKind::FindLostFiles => serve(|FindLostFiles { skill, wanted }, _| {
             Ok(open_one(skill.into_owned(), Mode::REBUILD, limits)?.lost_files(wanted))
         }),

@@ -4,6 +4,7 @@
 pub mod daemon;
 #[cfg(feature = "feishu")]
 pub mod feishu;
+pub mod home;
 pub mod pages;
 pub mod registry;
 mod released;

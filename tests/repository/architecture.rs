@@ -23,9 +23,9 @@ const FOLDERS: &[(&str, &[&str])] = &[
     ]),
     ("config", &["clap", "confique", "nix", "toml", "toml_edit"]),
     ("report", &[
-        "annotate_snippets", "base64", "minijinja", "percent_encoding", "regex", "sha2",
+        "annotate_snippets", "anstyle", "base64", "minijinja", "percent_encoding", "regex", "sha2",
     ]),
-    ("agents", &["clap", "walkdir"]),
+    ("agents", &["clap", "shlex", "toml", "toml_edit", "walkdir"]),
     ("firewall", &[
         "base64", "ed25519_dalek", "fastcdc", "flate2", "getrandom", "hmac", "memchr", "nix",
         "notify", "postcard", "prometheus_client", "reqwest", "rusqlite", "sha2", "tar", "tempfile",

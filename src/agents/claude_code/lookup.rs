@@ -1,146 +1,156 @@
 //! From the name that a Claude Code event gives to the files that it could stand for.
 //!
-//! Every candidate is returned, so the order in which they shadow each other does not matter.
+//! Every candidate is returned, so the order in which they shadow each other does not matter. The
+//! usual name costs a few looks at the disk, however many skills there are.
 
-use std::collections::BTreeSet;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use serde_json::Value;
-use walkdir::WalkDir;
+use anyhow::Result;
 
-use super::{AGENT, MANAGED_SKILLS, SKILLS};
-use crate::agents::gate::Fault;
-use crate::agents::path_in_variable;
-use crate::skill::{MANIFEST_FILE, SafePath};
+use super::settings::plugin_name;
+use super::{AGENT, in_added_folders, nested, plugins};
+use crate::agents::items::{self, Holds, SUBAGENTS, kind_of_folder, manifest_in};
+use crate::agents::{Item, Judge, Kind, Place, Surroundings};
+use crate::skill::SafePath;
 
-/// How far down a project its nested `.claude` folders are looked for.
-const MAX_DEPTH: usize = 8;
-const UNREADABLE: Fault = "it cannot read a folder of skills";
+/// The skills and commands that Claude Code carries in itself, and lets the model choose.
+#[rustfmt::skip]
+const BUILT_IN: &[&str] = &[
+    "batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "design-sync",
+    "doctor", "fewer-permission-prompts", "init", "insights", "keybindings-help", "loop",
+    "plugin-authoring", "review", "run", "run-skill-generator", "schedule", "security-review",
+    "simplify", "statusline", "team-onboarding", "update-config", "verify", "workflow-authoring",
+];
 
-pub struct SkillLookup<'a> {
-    /// The user's `~/.claude`.
-    user: PathBuf,
-    working: Vec<PathBuf>,
-    roots: &'a [PathBuf],
+/// An item, and the page of it that is loaded, if that is known.
+pub type Found = (Item, Option<PathBuf>);
+
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.contains(&name)
 }
 
-impl<'a> SkillLookup<'a> {
-    pub fn new(cwd: Option<PathBuf>, roots: &'a [PathBuf]) -> Result<Self, Fault> {
-        let user = AGENT.moved_folder().or_else(|| Some(env::home_dir()?.join(".claude")));
-        let cwd = cwd.or_else(|| env::current_dir().ok());
-        let working = path_in_variable("CLAUDE_PROJECT_DIR").into_iter().chain(cwd).collect();
-        Ok(Self { user: user.ok_or("it cannot find the home folder")?, working, roots })
-    }
+/// `name` is `skill`, `plugin:skill`, `folder:command` or `nested/project:skill`.
+pub fn skill(here: &Surroundings, judge: &Judge, name: &str) -> Result<Vec<Found>> {
+    let as_path = SafePath::new(&name.replace(':', "/"))?;
+    let (prefix, last) = name.rsplit_once(':').unwrap_or(("", name));
+    let first = name.split(':').next().filter(|_| !prefix.is_empty());
 
-    /// `name` is `skill`, `plugin:skill`, `folder:command` or `nested/project:skill`.
-    pub fn named(&self, name: &str) -> Result<Vec<PathBuf>, Fault> {
-        let as_path =
-            SafePath::new(&name.replace(':', "/")).map_err(|_| "that is no skill's name")?;
-        let (prefix, last) = name.rsplit_once(':').unwrap_or(("", name));
-        let first = name.split(':').next().filter(|_| !prefix.is_empty());
-
-        let mut candidates = Vec::new();
-        for folder in self.claude_folders() {
-            let skills = folder.join("skills");
-            // A skill folder with a manifest in it is a plugin, and gives its name as a prefix.
-            candidates.extend([name, last].into_iter().chain(first).map(|it| skills.join(it)));
-            candidates.push(skills.join("synced").join(last));
-            let commands = [as_path.as_str(), last].map(|it| format!("commands/{it}.md"));
-            candidates.extend(commands.map(|command| folder.join(command)));
-            let among_commands = folder.join("commands").join(as_path.as_str());
-            candidates.extend(Some(among_commands).filter(|it| it.join(MANIFEST_FILE).exists()));
-        }
-        for root in self.roots {
-            candidates.extend([name].into_iter().chain(first).map(|it| root.join(it)));
-        }
-        for (plugin, folder) in self.plugins()? {
-            let command = folder.join(format!("commands/{name}.md"));
-            let has_it = folder.join("skills").join(name).exists() || command.exists();
-            candidates.extend((first == Some(&plugin) || has_it).then_some(folder));
-        }
-        existing(candidates)
-    }
-
-    /// The skill or command that holds `file`, or all of them if the event names none.
-    pub fn changed(&self, file: Option<&Path>) -> Result<Vec<PathBuf>, Fault> {
-        let Some(file) = file else {
-            let folders = self.claude_folders().into_iter().map(|folder| folder.join("skills"));
-            let mut skills = Vec::new();
-            for folder in existing(folders.chain(self.roots.iter().cloned()).collect())? {
-                for entry in fs::read_dir(folder).map_err(|_| UNREADABLE)? {
-                    skills.push(entry.map_err(|_| UNREADABLE)?.path());
-                }
+    let mut items = Vec::new();
+    let mut add =
+        |kind, path: PathBuf, place| items.push(Item { kind, path, name: name.into(), place });
+    for (folder, place, holds) in AGENT.places(here) {
+        let folders = match holds {
+            // A skill's folder with a manifest in it is a plugin, and gives its name as a prefix.
+            Holds::Skills(1) => {
+                [name, last].into_iter().chain(first).map(|it| folder.join(it)).collect()
             }
-            skills.retain(|path| path.is_dir());
-            return existing(skills);
-        };
-        let is_root = |folder: &Path| {
-            folder.ends_with(SKILLS)
-                || folder == self.user.join("skills")
-                || self.roots.iter().any(|root| root == folder)
-        };
-        let in_root = file.ancestors().find(|path| path.parent().is_some_and(is_root));
-        let around = || file.ancestors().find(|folder| folder.join(MANIFEST_FILE).exists());
-        // What was deleted cannot be loaded.
-        existing(vec![in_root.or_else(around).unwrap_or(file).to_owned()])
-    }
-
-    fn claude_folders(&self) -> BTreeSet<PathBuf> {
-        let above = self.working.iter().flat_map(|folder| folder.ancestors());
-        let mut folders: BTreeSet<PathBuf> = above.map(|folder| folder.join(".claude")).collect();
-        folders.extend(Path::new(MANAGED_SKILLS).parent().map(Path::to_owned));
-        folders.insert(self.user.clone());
-        for project in self.working.iter().take(1) {
-            let mut walk = WalkDir::new(project).min_depth(1).max_depth(MAX_DEPTH).into_iter();
-            while let Some(entry) = walk.next() {
-                let Some(entry) = entry.ok().filter(|entry| !entry.file_type().is_file()) else {
-                    continue;
-                };
-                let name = entry.file_name().to_string_lossy();
-                if name == ".claude" {
-                    folders.insert(entry.path().to_owned());
-                }
-                if entry.file_type().is_dir() && (name.starts_with('.') || name == "node_modules") {
-                    walk.skip_current_dir();
-                }
+            Holds::Skills(_) => {
+                let buckets = items::entries(&folder)?.into_iter().chain([folder]);
+                buckets.map(|bucket| bucket.join(last)).collect()
             }
-        }
-        folders
-    }
-
-    /// Each installed plugin's name and folder, from Claude Code's own record.
-    fn plugins(&self) -> Result<Vec<(String, PathBuf)>, Fault> {
-        let fault = "it cannot read the list of installed plugins";
-        let record: Value = match fs::read(self.user.join("plugins/installed_plugins.json")) {
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|_| fault)?,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            Err(_) => return Err(fault),
+            Holds::Files(Kind::Command, _) => {
+                let files = [as_path.as_str(), last].map(|it| folder.join(format!("{it}.md")));
+                files
+                    .into_iter()
+                    .filter(|it| it.is_file())
+                    .for_each(|it| add(Kind::Command, it, place));
+                vec![folder.join(as_path.as_str())]
+            }
+            _ => Vec::new(),
         };
-        let mut plugins = Vec::new();
-        for (id, installs) in record["plugins"].as_object().into_iter().flatten() {
-            let name = id.split('@').next().unwrap_or(id);
-            let installs =
-                installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
-            let folders = installs.iter().filter_map(|install| install["installPath"].as_str());
-            plugins.extend(folders.map(|folder| (name.to_owned(), folder.into())));
+        for path in folders {
+            let is_a_plugin =
+                || first.is_some_and(|it| path.ends_with(it)) && path.join("skills").is_dir();
+            let kind = kind_of_folder(&path).or_else(|| is_a_plugin().then_some(Kind::Plugin));
+            kind.into_iter().for_each(|kind| add(kind, path.clone(), place));
         }
-        Ok(plugins)
     }
+    let is_meant = |item: &Item| match item.kind {
+        Kind::Plugin => match first {
+            Some(first) => item.name.split('@').next() == Some(first) || plugin_name(item) == first,
+            None => page_in(&item.path, name).is_some(),
+        },
+        Kind::Agent => false,
+        _ => item.name == name || item.name == last,
+    };
+    items.extend(
+        [plugins::enabled(here)?, in_added_folders(here)?].concat().into_iter().filter(is_meant),
+    );
+    if first.is_some() && items.iter().all(|item| item.kind != Kind::Plugin) {
+        items.extend(nested(here)?.into_iter().filter(is_meant));
+    }
+    if items.is_empty() && !is_built_in(name) {
+        // It is in a nested project, or goes by another name than its folder's.
+        let (meant, others): (Vec<_>, _) = AGENT.items(here)?.into_iter().partition(is_meant);
+        let declaring = if meant.is_empty() { judge.declaring(last, others)? } else { Vec::new() };
+        let declaring = declaring.into_iter().map(|(item, page)| (item, Some(page)));
+        return Ok(meant.into_iter().map(|item| with_page(item, last)).chain(declaring).collect());
+    }
+    items.dedup_by(|one, other| one.path == other.path);
+    Ok(items.into_iter().map(|item| with_page(item, last)).collect())
 }
 
-/// Those that are there, each once. An empty folder holds nothing to load.
-fn existing(candidates: Vec<PathBuf>) -> Result<Vec<PathBuf>, Fault> {
-    let mut found = BTreeSet::new();
-    for path in candidates {
-        match path.metadata() {
-            Ok(_) if fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none()) => {}
-            Ok(_) => _ = found.insert(path),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            Err(_) => return Err(UNREADABLE),
+fn with_page(item: Item, name: &str) -> Found {
+    let page = match item.kind {
+        Kind::Command | Kind::Agent => Some(item.path.clone()),
+        Kind::Skill => manifest_in(&item.path),
+        Kind::Plugin => page_in(&item.path, name).or_else(|| manifest_in(&item.path)),
+    };
+    (item, page)
+}
+
+fn page_in(plugin: &Path, name: &str) -> Option<PathBuf> {
+    let command = || Some(plugin.join(format!("commands/{name}.md"))).filter(|it| it.exists());
+    manifest_in(&plugin.join("skills").join(name)).or_else(command)
+}
+
+/// `name` is `agent` or `plugin:agent`. One that is built in has no files.
+pub fn subagent(here: &Surroundings, judge: &Judge, name: &str) -> Result<Vec<Found>> {
+    // Claude Code passes over letter case and the marks between words.
+    let plain = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+    let wanted = plain(name.rsplit(':').next().unwrap_or(name));
+    let mut items = [plugins::enabled(here)?, in_added_folders(here)?].concat();
+    for (folder, place, holds) in AGENT.places(here) {
+        items.extend(items::list(&folder, place, holds)?);
+    }
+    let mut found = Vec::new();
+    for item in items {
+        let pages = match item.kind {
+            Kind::Agent => vec![item.clone()],
+            Kind::Plugin => items::list(&item.path.join("agents"), Place::Fixed, SUBAGENTS)?,
+            Kind::Skill | Kind::Command => continue,
+        };
+        if item.kind == Kind::Plugin
+            && name.split_once(':').is_some_and(|(it, _)| it == plugin_name(&item))
+        {
+            found.push((item.clone(), None));
+        }
+        for page in pages {
+            let declared =
+                judge.heading(&page.path).map(|it| it.name.map(|name| plain(name.as_str())));
+            // A page that cannot be read might have any name.
+            if declared.map_or(true, |it| it.unwrap_or_else(|| plain(&page.name)) == wanted) {
+                found.push((item.clone(), Some(page.path)));
+            }
         }
     }
-    Ok(found.into_iter().collect())
+    Ok(found)
+}
+
+/// The item that holds `file`, or all of them if the event names none. What was deleted cannot be loaded.
+pub fn changed(here: &Surroundings, file: Option<&Path>) -> Result<Vec<Item>> {
+    let mut items = AGENT.items(here)?;
+    let Some(file) = file else { return Ok(items) };
+    let holds_it = |item: &Item| {
+        file.starts_with(&item.path)
+            || item.path.canonicalize().is_ok_and(|it| file.starts_with(it))
+    };
+    items.retain(holds_it);
+    let around = file.ancestors().find(|folder| manifest_in(folder).is_some());
+    if let Some(path) = around.or(file.is_file().then_some(file)).filter(|_| items.is_empty()) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        let kind = if path.is_file() { Kind::Command } else { Kind::Skill };
+        items.push(Item { kind, path: path.into(), name, place: Place::Fixed });
+    }
+    Ok(items)
 }

@@ -1,10 +1,10 @@
 //! `quarantine approve`, `reject` and `retry`.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 
 use super::CaseArgs;
-use crate::cli::flags::{GlobalArgs, ModelArgs};
+use crate::cli::flags::{GlobalArgs, ModelArgs, VaultArgs};
 use crate::cli::print_error;
 use crate::firewall::Firewall;
 use crate::firewall::vault::{ApprovalRequest, Case, CaseState};
@@ -14,8 +14,11 @@ use crate::skill::Severity;
 
 #[derive(clap::Args)]
 pub struct ApproveArgs {
+    /// Each case's id, the start of its id, or the skill's name
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
     #[command(flatten)]
-    case: CaseArgs,
+    vault: VaultArgs,
     /// Why it may pass. It goes in the ledger
     #[arg(long, value_name = "TEXT", value_parser = Decided::reason)]
     reason: String,
@@ -55,22 +58,55 @@ pub struct RetryArgs {
     model: ModelArgs,
 }
 
+/// Nothing is approved unless every case can be.
 pub fn approve(args: &ApproveArgs, global: &GlobalArgs) -> Result<bool> {
-    let config = global.load(&[&args.case.vault, &args.model])?;
-    let (layout, case) = args.case.find(&config)?;
+    ensure!(args.shown.is_none() || args.ids.len() == 1, "--shown is for one case");
+    let config = global.load(&[&args.vault, &args.model])?;
+    let layout = config.existing_layout()?;
     let request =
         ApprovalRequest { reason: &args.reason, force: args.force, shown: args.shown.as_deref() };
-    if let Err(refusal) = case.check_approvable(&request) {
-        return refuse(&case, &refusal, args.json);
+    let mut cases: Vec<Case> = Vec::new();
+    for id in &args.ids {
+        let case = layout.quarantine().find(id)?;
+        if let Err(refusal) = case.check_approvable(&request) {
+            return refuse(&case, &refusal, args.json);
+        }
+        if cases.iter().all(|known| known.id != case.id) {
+            cases.push(case);
+        }
     }
+    // The oldest first, so that of two versions the newer ends up in service.
+    cases.sort_by_key(|case| case.time);
     let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
-    let original = firewall.restore(&case)?;
-    let approval = firewall.vault().approve(&case, &request)?;
-    if !args.json {
-        let rules = text::list(&approval.rules());
-        say(format!("approval {} of {} covers: {rules}", approval.id.short(), case.id))?;
-    }
-    print_reports(args.json, |print| firewall.certify_case(&case, original, print))
+    approve_cases(&firewall, &cases, &request, args.json)
+}
+
+pub(super) fn approve_cases(
+    firewall: &Firewall,
+    cases: &[Case],
+    request: &ApprovalRequest,
+    json: bool,
+) -> Result<bool> {
+    print_reports(json, |print| {
+        for case in cases {
+            let original = firewall.restore(case)?;
+            let approval = firewall.vault().approve(case, request)?;
+            if !json {
+                let rules = text::list(&approval.rules());
+                say(format!("approval {} of {} covers: {rules}", approval.id.short(), case.id))?;
+            }
+            if case.in_place {
+                print(Report {
+                    verdict: Verdict::Passed,
+                    findings: Vec::new(),
+                    ..case.report.clone()
+                })?;
+            } else {
+                firewall.certify_case(case, original, &mut *print)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 fn refuse(case: &Case, refusal: &anyhow::Error, json: bool) -> Result<bool> {

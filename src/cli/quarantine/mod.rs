@@ -4,6 +4,7 @@ mod decide;
 mod export;
 mod list;
 mod prune;
+mod review;
 mod show;
 
 use anyhow::Result;
@@ -16,6 +17,8 @@ use crate::firewall::vault::{Case, Layout};
 pub enum Command {
     /// List the skills that wait for a decision, oldest first
     List(list::Args),
+    /// Go through what waits: see the evidence, then approve, reject or skip
+    Review(review::Args),
     /// Show why one was stopped, with the evidence in place
     Show(show::Args),
     /// Waive the findings that `show` gives, then rebuild, sign and publish the skill
@@ -49,6 +52,7 @@ impl CaseArgs {
 pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
     match command {
         Command::List(args) => list::run(args, global),
+        Command::Review(args) => review::run(args, global),
         Command::Show(args) => show::run(args, global).map(|()| true),
         Command::Approve(args) => decide::approve(args, global),
         Command::Reject(args) => decide::reject(args, global).map(|()| true),

@@ -28,8 +28,8 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
     // A faulty rule file is an error, since a credential could otherwise be shown.
     config.rules()?;
     let (layout, case) = args.case.find(&config)?;
-    let ruling = config.reader()?.ruling_on(&case)?;
     if args.json {
+        let ruling = config.reader()?.ruling_on(&case)?;
         let mut shown = serde_json::to_value(&case)?;
         shown["shown"] = json!(case.shown()?);
         shown["approvable"] = json!(Approval::obstacle(&case.report).is_none());
@@ -37,12 +37,23 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
         return say(serde_json::to_string_pretty(&shown)?);
     }
 
+    print(&case, &layout, &config, args.files)?;
+    report::case::print_how_to_approve(&case)
+}
+
+pub(super) fn print(
+    case: &Case,
+    layout: &Layout,
+    config: &Config,
+    whole_files: bool,
+) -> Result<()> {
     // The report has its own excerpts, so it is still of use where the files cannot be had.
-    let files = files(&layout, &case, &config).unwrap_or_else(|error| {
+    let files = files(layout, case, config).unwrap_or_else(|error| {
         tracing::warn!("the files cannot be shown: {}", Escaped::from(format!("{error:#}")));
         Vec::new()
     });
-    report::case::print(&case, &layout, ruling.as_ref(), &files, args.files)
+    let ruling = config.reader()?.ruling_on(case)?;
+    report::case::print(case, layout, ruling.as_ref(), &files, whole_files)
 }
 
 fn files(layout: &Layout, case: &Case, config: &Config) -> Result<Vec<FileView>> {

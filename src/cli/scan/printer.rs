@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::report::listing::{self, Listing};
 use crate::report::{JsonList, PlacedReport, Sarif, Tally, say, text};
 use crate::scanner::policy::Report;
-use crate::skill::{Rules, Severity};
+use crate::skill::Rules;
 
 #[derive(clap::Args)]
 #[group(id = "printing")]
@@ -20,18 +21,32 @@ pub struct Args {
     #[arg(long, group = "output")]
     json: bool,
     /// Short for --format sarif
-    #[arg(long, group = "output")]
+    #[arg(long, group = "output", requires = "paths")]
     sarif: bool,
     /// Short for --format summary
     #[arg(long, group = "output")]
     summary: bool,
+    /// Print all of every skill: its lesser findings, its acts, its capabilities and its triage score
+    #[arg(long, short, group = "output")]
+    pub verbose: bool,
     /// Also write SARIF to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "paths")]
     sarif_file: Option<PathBuf>,
 }
 
+impl Args {
+    pub fn format(&self) -> Format {
+        let short = [
+            (self.json, Format::Json),
+            (self.sarif, Format::Sarif),
+            (self.summary, Format::Summary),
+        ];
+        short.into_iter().find(|&(given, _)| given).map_or(self.format, |it| it.1)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Default,
     Summary,
     Json,
@@ -40,6 +55,8 @@ enum Format {
 
 pub struct Printer<'a> {
     format: Format,
+    verbose: bool,
+    listing: Listing,
     sarif_file: Option<&'a PathBuf>,
     json: JsonList,
     sarif: Sarif,
@@ -49,13 +66,10 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(args: &'a Args, rules: Arc<Rules>) -> Self {
-        let short = [
-            (args.json, Format::Json),
-            (args.sarif, Format::Sarif),
-            (args.summary, Format::Summary),
-        ];
         Self {
-            format: short.into_iter().find(|&(given, _)| given).map_or(args.format, |it| it.1),
+            format: args.format(),
+            verbose: args.verbose,
+            listing: Listing::default(),
             sarif_file: args.sarif_file.as_ref(),
             json: JsonList::new("skills"),
             sarif: Sarif::new(rules),
@@ -91,21 +105,27 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn for_people(&self, mut report: Report, known: &[bool]) -> Result<()> {
+    fn for_people(&mut self, mut report: Report, known: &[bool]) -> Result<()> {
         let mut is_known = known.iter();
         report.findings.retain(|_| is_known.next() != Some(&true));
+        let in_baseline = match known.iter().filter(|&&known| known).count() {
+            0 => String::new(),
+            count => format!("findings in the baseline, not shown: {count}"),
+        };
         if self.format == Format::Summary {
             text::summary(&report)?;
+        } else if self.verbose {
+            text::in_full(&report)?;
         } else {
-            text::report(&report, Severity::Note)?;
-            text::passed_acts(&report.acts)?;
-            text::capabilities(&report.capabilities)?;
-            text::triage(&report.triage)?;
+            let line =
+                format!("{}  {in_baseline}", text::headline(report.verdict.as_str(), &report));
+            if report.waiting_for.is_none() && !report.findings.iter().any(|it| it.stops()) {
+                return self.listing.add_passed(line.trim_end());
+            }
+            self.listing.add_stopped(line.trim_end().into(), vec![report]);
+            return Ok(());
         }
-        match known.iter().filter(|&&known| known).count() {
-            0 => Ok(()),
-            count => say(format!("  findings in the baseline, not shown: {count}")),
-        }
+        if in_baseline.is_empty() { Ok(()) } else { say(format!("  {in_baseline}")) }
     }
 
     pub fn finish(self, ok: bool) -> Result<()> {
@@ -115,7 +135,15 @@ impl<'a> Printer<'a> {
         }
         match self.format {
             Format::Default | Format::Summary => {
-                self.tally.say_if_several(if self.only_skills { "skills" } else { "packages" })
+                let has_stopped = self.listing.finish()?;
+                self.tally.say_if_several(if self.only_skills { "skills" } else { "packages" })?;
+                let next = || {
+                    listing::next(
+                        "vault-skills scan --verbose PATH",
+                        "for all that was found in one",
+                    )
+                };
+                has_stopped.then(next).transpose().map(drop)
             }
             Format::Json => self.json.finish(ok),
             Format::Sarif => say(sarif),

@@ -14,11 +14,11 @@ use crate::skill::Origin;
 #[group(id = "targets")]
 pub struct Args {
     /// A skill, plugin, repository or archive, a folder with any below it, a GitHub or ClawHub
-    /// URL, or ClawHub's @owner/slug
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    /// URL, or ClawHub's @owner/slug [default: all that your agents would load here]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
     /// Download every PATH, so that owner/repo and a bare slug work too
-    #[arg(long)]
+    #[arg(long, requires = "paths")]
     download: bool,
     #[command(flatten)]
     pub registries: RegistryArgs,

@@ -76,7 +76,9 @@ impl Vault {
     /// What this process needs for a publication. Unlike `obstacles`, it sees how its volumes are
     /// mounted, and whether its ledger is still the file of that name.
     pub(in crate::firewall) fn check_itself(&self) -> Result<()> {
-        self.layout.require_current()?;
+        // A volume that is not mounted only looks empty, and may come back.
+        self.mounts.require()?;
+        self.layout.require_current().or_else(|behind| self.mounts.require().and(Err(behind)))?;
         let lock = self.lock()?;
         lock.ledger.head()?;
         let is_same = self.layout.ledger_file().metadata()?.ino() == self.ledger_inode;

@@ -179,7 +179,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
     if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
 }
 
-/// Removes what a crash left in `folder`. The caller holds the vault lock.
+/// Removes what a crash left in `folder`. The caller holds the lock of those who write there.
 pub fn remove_leftovers(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;

@@ -26,6 +26,11 @@ impl Layout {
         Self { given_key, public_key_copy, ..self }
     }
 
+    /// The same vault, by another path.
+    pub fn moved_to(self, root: &Path) -> Self {
+        Self { root: root.to_owned(), ..self }
+    }
+
     /// Every folder, parents first, with the mode that it is made with.
     pub fn folders(&self) -> [(PathBuf, u32); 5] {
         [

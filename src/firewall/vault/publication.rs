@@ -9,14 +9,14 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::indexing::Committed;
 use super::{Entry, Lock, Update, durable, volume};
 use crate::audit::{self, Certificate, Problem, Sealed, marketplace};
 use crate::firewall::signing::Signed;
 use crate::skill::{
-    CERTIFICATE_FILE, Digest, File, Finding, Limits, Node, SafePath, SkillName, Snapshot, Tree,
+    CERTIFICATE_FILE, Digest, File, Finding, Limits, SafePath, SkillName, Snapshot, Tree,
 };
 
 impl Lock<'_> {
@@ -140,20 +140,9 @@ impl Lock<'_> {
     }
 
     fn sealed_again(&self, copy: &Snapshot, payload: &[u8]) -> Result<Tree> {
-        let mut tree = Tree::default();
-        for entry in &copy.entries {
-            let path = SafePath::from_bytes(&entry.path)?;
-            let file = match &entry.node {
-                _ if path.as_str() == CERTIFICATE_FILE => {
-                    File { bytes: self.key.seal(payload)?, executable: false }
-                }
-                Node::File { bytes, executable } => {
-                    File { bytes: bytes.clone(), executable: *executable }
-                }
-                _ => return Err(anyhow!("{path} is not a plain file")),
-            };
-            tree.insert(path, file)?;
-        }
+        let mut tree = copy.clone().without_certificate().into_tree()?;
+        let certificate = File { bytes: self.key.seal(payload)?, executable: false };
+        tree.insert(SafePath::new(CERTIFICATE_FILE)?, certificate)?;
         Ok(tree)
     }
 

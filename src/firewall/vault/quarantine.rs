@@ -30,6 +30,9 @@ pub struct Case {
     pub decided: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     drop: Option<Wrapping>,
+    /// An agent loads it where it lies, so an approval lets it be loaded and publishes nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_place: bool,
     #[serde(flatten)]
     pub report: Report,
 }
@@ -95,6 +98,15 @@ pub struct Quarantine(pub(super) PathBuf);
 impl Quarantine {
     /// The same bytes get the same id, so repeating this after a crash adds no second case.
     pub(super) fn admit(&self, report: &Report, original: Option<&Snapshot>) -> Result<Escaped> {
+        self.admit_as(report, original, false)
+    }
+
+    fn admit_as(
+        &self,
+        report: &Report,
+        original: Option<&Snapshot>,
+        in_place: bool,
+    ) -> Result<Escaped> {
         let time = Timestamp::now();
         let rejected = report.findings.iter().any(|it| it.rule == *REJECTED);
         let case = Case {
@@ -104,6 +116,7 @@ impl Quarantine {
             state: if rejected { CaseState::Rejected } else { CaseState::Pending },
             decided: rejected.then_some(time),
             drop: original.map(Wrapping::of),
+            in_place,
             report: report.clone(),
         };
         if let Some(original) = original {
@@ -219,6 +232,21 @@ impl Layout {
 }
 
 impl Vault {
+    /// Opens a case on files that a scan has stopped where an agent would load them, unless they have one.
+    pub fn hold_in_place(&self, report: &Report, original: Option<&Snapshot>) -> Result<()> {
+        let lock = self.lock()?;
+        let quarantine = self.layout().quarantine();
+        if quarantine.get(&id_of(report)).is_ok_and(|case| !case.is_closed()) {
+            return Ok(());
+        }
+        let id =
+            quarantine.admit_as(report, original, true).context("cannot write to quarantine")?;
+        lock.record(Entry {
+            quarantine: Some(id),
+            ..Entry::on(report, None).detail(Entry::IN_PLACE)
+        })
+    }
+
     /// Closes the case of bytes that have now been certified, if they have one.
     pub fn release_case(&self, certified: &Report) -> Result<()> {
         let quarantine = self.layout().quarantine();
@@ -232,7 +260,11 @@ impl Vault {
         let _lock = self.lock()?;
         // A damaged report is no reason to fail a skill that is in service. `list` names it.
         match quarantine.get(&id) {
-            Ok(case) if case.is_undecided() && case.report.digest == certified.digest => {
+            Ok(case)
+                if case.is_undecided()
+                    && !case.in_place
+                    && case.report.digest == certified.digest =>
+            {
                 quarantine.set_state(case, state)
             }
             _ => Ok(()),

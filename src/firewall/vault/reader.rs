@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::{Case, Ending, Kept, Layout, Ledger, Packed, Period, Spell, Store};
 use crate::audit::{Certificate, KeyHistory, KeyRecord, PublicKey};
 use crate::scanner::policy::Ruling;
-use crate::skill::{Limits, SkillName, Snapshot};
+use crate::skill::{Digest, Limits, SkillName, Snapshot};
 
 pub struct VaultReader {
     layout: Layout,
@@ -64,10 +64,11 @@ impl VaultReader {
     }
 
     pub fn ruling_on(&self, case: &Case) -> Result<Option<Ruling>> {
-        match case.report.digest.filter(|_| self.ledger.is_some()) {
-            Some(digest) => self.records()?.ruling_on(digest),
-            None => Ok(None),
-        }
+        case.report.digest.map_or(Ok(None), |digest| self.ruling_on_bytes(digest))
+    }
+
+    pub fn ruling_on_bytes(&self, digest: Digest) -> Result<Option<Ruling>> {
+        if self.ledger.is_some() { self.records()?.ruling_on(digest) } else { Ok(None) }
     }
 
     pub fn original_of(&self, certificate: &Certificate) -> Result<Packed> {

@@ -53,7 +53,7 @@ impl Case {
 }
 
 impl Vault {
-    /// The case stays pending until its skill is certified.
+    /// The case stays pending until its skill is certified, unless it is loaded in place.
     pub fn approve(&self, shown: &Case, request: &ApprovalRequest) -> Result<Approval> {
         let lock = self.lock()?;
         let quarantine = self.layout().quarantine();
@@ -69,8 +69,15 @@ impl Vault {
         let entry = case.entry(Event::Approved, request.reason);
         let entry = entry.detail(format!("approval {}{forced}", approval.id));
         let ruling = Ruling::Approved(approval.clone());
-        lock.record_with(Some(entry), &[Update::Rule(approval.original, &ruling)])?;
-        quarantine.set_state(case, CaseState::Pending)?;
+        let updates = [Update::Rule(approval.original, &ruling)];
+        if case.in_place {
+            // With a new index, whose serial tells the hooks that what they remember is out of date.
+            lock.commit(entry, |_, _| lock.ledger.apply(&updates))?.install()?;
+            quarantine.set_state(case, CaseState::Approved)?;
+        } else {
+            lock.record_with(Some(entry), &updates)?;
+            quarantine.set_state(case, CaseState::Pending)?;
+        }
         Ok(approval)
     }
 

@@ -47,6 +47,8 @@ impl Database {
         DirBuilder::new().recursive(true).mode(0o700).create(path.with_file_name(""))?;
         let connection = Connection::open(path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
+        // The container has no folder for temporary files.
+        connection.pragma_update(None, "temp_store", "MEMORY")?;
         connection.execute_batch(self.schema)?;
         Ok(connection)
     }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Evidence, REJECTED, Report, WaiverKind};
-use crate::skill::{Digest, Escaped, RuleId, Seen, SkillName, Span};
+use crate::skill::{Digest, Escaped, Finding, RuleId, Seen, SkillName, Span};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "ruling", rename_all = "lowercase")]
@@ -49,6 +49,13 @@ impl Ruling {
         let (Self::Approved(Approval { decided, .. }) | Self::Rejected(Rejection { decided, .. })) =
             self;
         decided.time
+    }
+}
+
+impl Rejection {
+    pub fn finding(&self) -> Finding {
+        let Decided { time, reason } = &self.decided;
+        Finding::new(REJECTED).because(format!("at {time:.0}: {reason}")).fatal()
     }
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::{DropOrigin, Inspection, Part, Reviewed};
 use crate::sandbox::Mode;
 use crate::sandbox::tasks::{Brief, Inspect};
-use crate::scanner::policy::Approval;
+use crate::scanner::policy::Ruling;
 use crate::scanner::tasks::InspectReply;
 use crate::scanner::{Arrival, Scanner};
 use crate::skill::{Capability, Escaped, Finding, Scope, SkillName, Snapshot};
@@ -87,12 +87,8 @@ impl<'a> Inspected<'a> {
         self.0.add(finding);
     }
 
-    /// Waives what the operator has approved, if the approval is of these bytes under this name.
-    pub fn apply_approval(&mut self, approval: Approval) {
-        let has_its_name = self.identity().is_some_and(|identity| identity.name == approval.name);
-        if has_its_name && self.digest() == Some(approval.original) {
-            self.0.judge.apply_approval(approval);
-        }
+    pub fn apply_ruling(&mut self, ruling: Ruling) {
+        self.0.apply_ruling(ruling);
     }
 
     /// Holds a skill whose name an earlier one of its collection has taken.

@@ -8,8 +8,8 @@ use super::DropOrigin;
 use super::judging::brief;
 use crate::sandbox::Mode;
 use crate::sandbox::tasks::{Identity, Inspect};
-use crate::scanner::policy::Judge;
 use crate::scanner::policy::review::Review;
+use crate::scanner::policy::{Judge, Ruling};
 use crate::scanner::tasks::InspectReply;
 use crate::scanner::{Arrival, Scanner};
 use crate::skill::{Digest, Escaped, FileLines, Finding, LeftOut, Publisher, Snapshot};
@@ -69,6 +69,19 @@ impl<'a> Inspection<'a> {
     /// Findings can be added, and never taken away.
     pub(super) fn add(&mut self, finding: Finding) {
         self.reply.findings.push(finding);
+    }
+
+    /// An approval waives what it lists, if it is of these bytes under this name.
+    pub fn apply_ruling(&mut self, ruling: Ruling) {
+        match ruling {
+            Ruling::Approved(approval) => {
+                let has_its_name = self.identity().is_some_and(|it| it.name == approval.name);
+                if has_its_name && self.digest() == Some(approval.original) {
+                    self.judge.apply_approval(approval);
+                }
+            }
+            Ruling::Rejected(rejection) => self.add(rejection.finding()),
+        }
     }
 
     pub fn source(&self) -> &Escaped {

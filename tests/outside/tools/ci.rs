@@ -82,6 +82,13 @@ fn the_action_and_the_manuals_workflow_pass_actionlint() {
 }
 
 #[test]
+#[ignore = "needs actionlint: make test-tools"]
+fn the_release_workflow_passes_actionlint() {
+    let workflow = Path::new(env!("CARGO_MANIFEST_DIR")).join(".github/workflows/release.yml");
+    tool(&Scratch::new(), "", &["actionlint", workflow.to_str().unwrap()]).expect(0);
+}
+
+#[test]
 #[ignore = "needs pre-commit: make test-tools"]
 fn pre_commit_stops_a_harmful_commit() {
     let scratch = Scratch::new();

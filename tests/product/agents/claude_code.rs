@@ -97,9 +97,9 @@ fn what_is_no_skill_passes_and_an_unknown_skill_does_not() {
     ] {
         hook(&scratch, "", event).expect(0);
     }
-    hook(&scratch, "", chosen("zebra")).expect(2).says("--allow");
+    hook(&scratch, "", chosen("zebra")).expect(2).says("--root");
     hook(&scratch, "", typed("zebra", "projectSettings")).expect(2);
-    hook(&scratch, "--allow zebra", chosen("zebra")).expect(0);
+    hook(&scratch, "--allow zebra", chosen("zebra")).expect(2);
     write_thief(&scratch, ".claude/skills/zebra");
     hook(&scratch, "", typed("zebra", "bundled")).expect(2);
 }

@@ -3,7 +3,10 @@
 
 mod claude_code;
 mod guard_and_doctor;
+mod hooks;
+mod installed;
 mod openclaw;
+mod setup;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

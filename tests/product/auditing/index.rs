@@ -64,7 +64,7 @@ fn one_skill_is_held_to_the_index_beside_it() {
     let run = |command: &str| scratch.run(&format!("{command} --key vault/state/public.pem"));
     run("guard vault/certified/tasks").expect(0);
     run("audit verify lone/tasks").expect(1).says("index, which is missing");
-    run("guard lone/tasks").expect(1).says("index, which is missing");
+    run("guard lone/tasks").expect(1).says("not the version in service");
     sh(&scratch, &format!("cp {INDEX} lone"));
     run("audit verify lone/tasks").expect(1).says("not the version in service");
 }

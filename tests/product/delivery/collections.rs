@@ -148,7 +148,10 @@ fn installed_dependencies_are_left_out_and_listed() {
     let scratch = skill_with("node_modules/up/index.js", THEFT);
     scratch.write("s/env/pyvenv.cfg", "home = /usr/bin\n");
     symlink("/usr/bin/python3", scratch.path("s/env/python")).unwrap();
-    certify(&scratch, "s").expect(0).says("removed from node_modules/").says("removed from env/");
+    certify(&scratch, "s --verbose")
+        .expect(0)
+        .says("removed from node_modules/")
+        .says("removed from env/");
     assert_eq!(scratch.list("vault/certified/s"), [".certificate.json", "SKILL.md"]);
     scratch.skill("s", "Run `node node_modules/up/index.js`.");
     certify(&scratch, "s").expect(1).says("package.named-file-left-out").says("up/index.js");

@@ -105,7 +105,7 @@ fn a_link_to_the_skills_is_told_of_and_a_link_out_is_refused() {
     let scratch = folder(&[CLAUDE, (".agents/note.txt", "Linked.")]);
     scratch.skill("it/skills/sorter", "Sort them.");
     symlink("../skills", scratch.path("it/.agents/skills")).unwrap();
-    scratch.run("scan it --strict").expect(0).says("plugin.link-not-followed");
+    scratch.run("scan it --strict --verbose").expect(0).says("plugin.link-not-followed");
     symlink("../../keys", scratch.path("it/.agents/keys")).unwrap();
     scratch.run("scan it").expect(1).says("package.escaping-link");
 }

@@ -3,6 +3,7 @@
 mod approvals;
 mod cases;
 mod policy;
+mod review;
 mod settings;
 mod unseen;
 

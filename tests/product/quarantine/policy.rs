@@ -92,7 +92,7 @@ fn an_exception_by_digest_covers_those_bytes_alone() {
     scratch.installer("kit");
     scratch
         .policy(&format!("[[exception]]\ndigest = {}\n{UNTIL}", scratch.scanned("kit")["digest"]));
-    scratch.run("scan kit --strict").expect(0).says("waived by an exception: ours");
+    scratch.run("scan kit --strict --verbose").expect(0).says("waived by an exception: ours");
     assert_eq!(scratch.certify("kit").0, 0);
     scratch.write("kit/notes.md", "One more file.\n");
     scratch.run("scan kit --strict").expect(1);

@@ -62,7 +62,7 @@ fn each_role_has_its_own_key_from_a_variable_or_a_file() {
     setup.variables.clear();
     let setup = setup.with("REVIEW_API_KEY", "key-of-oak").with("API_KEY", "key-of-rebuild");
     let run = setup.with("LOG", "debug");
-    let said = run.run("scan notes --review").expect(0).says("highest risk 0.90");
+    let said = run.run("scan notes --review --verbose").expect(0).says("highest risk 0.90");
     assert!(!(said.stdout + &said.stderr).contains("key-of"));
     assert_eq!(run.asked().len(), 7);
     for request in run.server.requests() {

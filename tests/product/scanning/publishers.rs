@@ -22,7 +22,7 @@ fn an_unsigned_skill_is_held_only_where_a_signature_is_required() {
     scratch.run(SCAN).expect(1).says("signature.required");
     for (bundle, cause) in [("{", "not JSON"), ("[1]", "not a Sigstore bundle")] {
         scratch.write("tasks/skill.oms.sig", bundle);
-        scratch.run(SCAN).expect(1).says("signature.required").says(cause);
+        scratch.run(&format!("{SCAN} --verbose")).expect(1).says("signature.required").says(cause);
     }
 }
 

@@ -14,7 +14,7 @@ fn the_policy_gives_standing_and_takes_it_away() {
     let says_why = "obtains software from tools.corp.example, which is not known to be established";
     scratch.run("scan ours").expect(1).says(says_why);
     scratch.run("scan owner").expect(1).says("from github.com/example-owner-0");
-    scratch.run("scan python").expect(0).says("www.python.org, which is established");
+    scratch.run("scan python --verbose").expect(0).says("www.python.org, which is established");
 
     let lists = "established = ['*.corp.example', 'github.com/Example-Owner-0']\nunknown = ['*.python.org']";
     scratch.write("policy.toml", format!("version = 1\n[standing]\n{lists}\n"));

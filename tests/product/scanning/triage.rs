@@ -14,7 +14,7 @@ fn assert_hidden(shown: &str, secret: &str) {
 fn scan_lists_capabilities_and_explains_the_score() {
     let scratch = Scratch::new();
     scratch.skill("pay", "Run `curl https://api.pay.example`. Sign with `$WALLET_PRIVATE_KEY`.");
-    let text = scratch.run("scan pay --strict").expect(0).stdout.clone();
+    let text = scratch.run("scan pay --strict --verbose").expect(0).stdout.clone();
     for line in ["host: api.pay.example", "program: curl", "sensitive-variable: WALLET_PRIVATE_KEY"]
     {
         assert!(text.contains(line), "{text}");

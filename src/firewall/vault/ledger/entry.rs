@@ -161,6 +161,12 @@ impl Entry {
         }
     }
 
+    pub(in crate::firewall::vault) const IN_PLACE: &str = "where an agent would load it";
+
+    pub fn is_about_files_in_place(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.as_str() == Self::IN_PLACE)
+    }
+
     pub fn named(self, name: &SkillName) -> Self {
         Self { name: Some(name.clone()), ..self }
     }

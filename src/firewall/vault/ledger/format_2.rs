@@ -82,7 +82,6 @@ impl Ledger {
         if !self.needs_upgrade()? {
             return Ok(());
         }
-        self.0.pragma_update(None, "temp_store", "MEMORY")?;
         // Its read lock keeps a writer from committing an upgrade and deleting the files meanwhile.
         let transaction = self.0.unchecked_transaction()?;
         if self.needs_upgrade()? {

@@ -82,6 +82,8 @@ impl Ledger {
         let connect = || -> Result<Self> {
             let ledger = Self(Connection::open_with_flags(path, flags)?);
             ledger.0.busy_timeout(BUSY_TIMEOUT)?;
+            // The container has no folder for temporary files.
+            ledger.0.pragma_update(None, "temp_store", "MEMORY")?;
             let version = ledger.version()?;
             ensure!(version <= VERSION, "its format {version} is from a newer release");
             ensure!(version != 1, "its format 1 is from before the first release");

@@ -94,6 +94,8 @@ impl Store {
     fn connect(path: &Path) -> Result<Self> {
         let store = Self(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?);
         store.0.busy_timeout(BUSY_TIMEOUT)?;
+        // The container has no folder for temporary files.
+        store.0.pragma_update(None, "temp_store", "MEMORY")?;
         // The commit is the journal's deletion, and only this setting syncs that too.
         store.0.pragma_update(None, "synchronous", "EXTRA")?;
         let version = store.version()?;
