@@ -47,6 +47,7 @@ const BUILT_IN: &[&str] = &[
     "create-statusline", "imagegen", "openai-docs", "plugin-creator", "review-agent",
     "skill-creator", "skill-installer",
 ];
+const MARKER: &str = ".codex-system-skills.marker";
 const SYSTEM_FOLDER: &str = "skills/.system";
 
 /// Answer one SessionStart or UserPromptSubmit event of Codex
@@ -84,7 +85,18 @@ fn answer(request: Value, options: &Options, judge: &Judge) -> Result<Reply, Fau
 
 fn is_built_in(here: &Surroundings, path: &Path) -> bool {
     let folders = [here.own_folder(&AGENT), here.home.join(AGENT.own_folder)];
-    folders.iter().any(|own| BUILT_IN.iter().any(|name| path == own.join(SYSTEM_FOLDER).join(name)))
+    let is_one =
+        |own: &PathBuf| BUILT_IN.iter().any(|name| path == own.join(SYSTEM_FOLDER).join(name));
+    folders.iter().any(is_one) && !was_changed_since_codex_wrote_it(path)
+}
+
+/// Codex writes the marker last, and writes them all again if there is none.
+fn was_changed_since_codex_wrote_it(skill: &Path) -> bool {
+    let changed = |path: &Path| path.symlink_metadata().and_then(|it| it.modified()).ok();
+    let marked = changed(&skill.with_file_name(MARKER));
+    let files = WalkDir::new(skill).into_iter().flatten().filter(|it| !it.file_type().is_dir());
+    let mut own = files.filter(|it| it.path().extension().is_none_or(|it| it != "pyc"));
+    marked.is_some() && own.any(|file| changed(file.path()) > marked)
 }
 
 fn config(here: &Surroundings) -> PathBuf {
@@ -129,7 +141,7 @@ fn switch_off(here: &Surroundings, item: &Item, _: &Judge) -> Result<Option<Swit
                 files.flatten().filter(|it| it.file_name().eq_ignore_ascii_case(MANIFEST_FILE));
             let off = |manifest: walkdir::DirEntry| {
                 let entry = json!({"path": serde_json::to_value(manifest.path().canonicalize()?)?, "enabled": false});
-                Ok(Edit::append(&config(here), &["skills", "config"], entry))
+                Ok(Edit::overrule(&config(here), &["skills", "config"], entry))
             };
             manifests.map(off).collect::<Result<_>>()?
         }

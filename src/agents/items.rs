@@ -149,7 +149,8 @@ pub(super) fn list(root: &Path, place: Place, holds: Holds) -> Result<Vec<Item>>
                 }
                 Holds::Files(kind, endings) => {
                     let stem = endings.iter().find_map(|ending| relative.strip_suffix(ending));
-                    let file = stem.filter(|_| path.is_file()).map(|stem| (kind, stem));
+                    let has_text = || path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+                    let file = stem.filter(|_| has_text()).map(|stem| (kind, stem));
                     let skill = || {
                         (kind == Kind::Command && has_manifest(&path))
                             .then_some((Kind::Skill, &*relative))

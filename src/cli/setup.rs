@@ -56,7 +56,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let plan = Plan::new(&chosen, &here, &vault, &judge())?;
     print_plan(&plan, &vault, &here)?;
     if !may_go_on(args)? {
-        return Ok(args.dry_run);
+        return Ok(args.dry_run && plan.agents.iter().all(|it| it.hook_files.is_ok()));
     }
 
     let open = || {
@@ -203,12 +203,16 @@ fn undo(args: &Args, vault: &Layout, here: &Surroundings) -> Result<bool> {
     if !may_go_on(args)? {
         return Ok(args.dry_run);
     }
-    let Undone { failures, kept_the_vault } = undoing.apply()?;
+    let Undone { failures, replaced, kept_the_vault } = undoing.apply()?;
+    for old in &replaced {
+        say(format!(
+            "A newer version stays in place of the one that is now at {}",
+            agents::path(old, here)
+        ))?;
+    }
     failures.iter().for_each(print_error);
     say(match (failures.is_empty(), kept_the_vault) {
-        (false, _) => {
-            "All else is back. Mend or delete what is named above, and run this again.".into()
-        }
+        (false, _) => "All else is back. Mend what is named above, and run this again.".into(),
         (true, true) => {
             format!("Everything is back. The vault at {place} has other uses, and stays.")
         }

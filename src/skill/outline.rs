@@ -1,6 +1,6 @@
 //! What a worker can tell of a drop or a page without inspecting it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ pub struct Outline {
     pub size: Size,
     /// A skill in it names a file that it does not have.
     pub lacks_a_file: bool,
+    /// The names beside a skill that it refers to, as in `../shared/style.md`.
+    pub neighbours: BTreeSet<Escaped>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

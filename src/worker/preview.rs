@@ -32,6 +32,7 @@ pub fn outline(drop: Snapshot, limits: &Limits) -> Outline {
 fn add(package: &Package, outline: &mut Outline) {
     outline.packages.insert(package.name.clone(), package.documents.len());
     outline.lacks_a_file = outline.lacks_a_file || package.names_a_file_that_it_lacks();
+    outline.neighbours.extend(package.neighbours().map(Into::into));
     for document in &package.documents {
         let text_bytes = document.text_or_empty().len() as u64;
         outline.size.text_bytes += text_bytes;

@@ -55,7 +55,7 @@ enum Event {
     UserPromptSubmit {
         agent_type: Option<String>,
     },
-    /// The model chose a skill or a subagent.
+    /// The model chose a skill or a subagent, or is about to touch a file.
     PreToolUse {
         tool_name: String,
         tool_input: Value,
@@ -120,7 +120,15 @@ fn answer(request: Value, options: &Options, judge: &Judge) -> Result<Reply, Fau
                     Load::Subagent(text("subagent_type").unwrap_or("general-purpose".into())),
                     true,
                 ),
-                _ => Ok(Reply::pass()),
+                _ => match text("file_path")
+                    .or(text("notebook_path"))
+                    .and_then(|it| hook.nested_project_of(&it))
+                {
+                    Some(there) => {
+                        Session::new(&AGENT, &there, judge, &process).before_a_file().map_err(fault)
+                    }
+                    None => Ok(Reply::pass()),
+                },
             }
         }
         Event::UserPromptExpansion { command_name, command_source, expansion_type } => {
@@ -207,6 +215,16 @@ impl Hook<'_> {
             }
         }
         Ok(Reply::pass())
+    }
+
+    /// To touch a file brings in the skills of each folder between it and the project.
+    fn nested_project_of(&self, file: &str) -> Option<Surroundings> {
+        let file = self.here.working.join(file);
+        let mut between = file
+            .ancestors()
+            .take_while(|it| it.starts_with(&self.here.project) && *it != self.here.project);
+        let innermost = between.find(|folder| folder.join(".claude/skills").is_dir())?;
+        Some(Surroundings { working: innermost.into(), ..self.here.clone() })
     }
 
     fn is_allowed(&self, name: &str) -> bool {

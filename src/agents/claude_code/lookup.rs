@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::settings::plugin_name;
-use super::{AGENT, in_added_folders, nested, plugins};
+use super::{AGENT, in_added_folders, plugins};
 use crate::agents::items::{self, Holds, SUBAGENTS, kind_of_folder, manifest_in};
 use crate::agents::{Item, Judge, Kind, Place, Surroundings};
 use crate::skill::SafePath;
@@ -29,65 +29,94 @@ pub fn is_built_in(name: &str) -> bool {
     BUILT_IN.contains(&name)
 }
 
-/// `name` is `skill`, `plugin:skill`, `folder:command` or `nested/project:skill`.
-pub fn skill(here: &Surroundings, judge: &Judge, name: &str) -> Result<Vec<Found>> {
-    let as_path = SafePath::new(&name.replace(':', "/"))?;
-    let (prefix, last) = name.rsplit_once(':').unwrap_or(("", name));
-    let first = name.split(':').next().filter(|_| !prefix.is_empty());
+/// `skill`, `plugin:skill`, `folder:command` or `nested/project:skill`.
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    whole: &'a str,
+    /// What stands before the first colon.
+    prefix: Option<&'a str>,
+    last: &'a str,
+}
 
+pub fn skill(here: &Surroundings, judge: &Judge, whole: &str) -> Result<Vec<Found>> {
+    let prefix = whole.split_once(':').map(|(prefix, _)| prefix);
+    let name = Name { whole, prefix, last: whole.rsplit(':').next().unwrap_or(whole) };
+    let mut items = at_the_usual_paths(here, name)?;
+    let brought_in = [plugins::enabled(here)?, in_added_folders(here)?].concat();
+    items.extend(brought_in.into_iter().filter(|item| name.fits(item)));
+    if items.is_empty() && !is_built_in(whole) {
+        return by_a_search(here, judge, name);
+    }
+    items.dedup_by(|one, other| one.path == other.path);
+    Ok(items.into_iter().map(|item| with_page(item, name.last)).collect())
+}
+
+impl Name<'_> {
+    fn fits(self, item: &Item) -> bool {
+        match (item.kind, self.prefix) {
+            (Kind::Plugin, Some(prefix)) => {
+                item.name.split('@').next() == Some(prefix) || plugin_name(item) == prefix
+            }
+            (Kind::Plugin, None) => page_in(&item.path, self.whole).is_some(),
+            (Kind::Agent, _) => false,
+            _ => item.name == self.whole || item.name == self.last,
+        }
+    }
+}
+
+fn at_the_usual_paths(
+    here: &Surroundings,
+    Name { whole, prefix, last }: Name,
+) -> Result<Vec<Item>> {
+    let as_path = SafePath::new(&whole.replace(':', "/"))?;
+    let mut places = AGENT.places(here);
+    let nested = prefix.map(|it| here.project.join(it).join(".claude/skills"));
+    places.extend(nested.map(|folder| (folder, Place::Project, Holds::Skills(1))));
     let mut items = Vec::new();
-    let mut add =
-        |kind, path: PathBuf, place| items.push(Item { kind, path, name: name.into(), place });
-    for (folder, place, holds) in AGENT.places(here) {
-        let folders = match holds {
+    for (folder, place, holds) in places {
+        let paths = match holds {
             // A skill's folder with a manifest in it is a plugin, and gives its name as a prefix.
             Holds::Skills(1) => {
-                [name, last].into_iter().chain(first).map(|it| folder.join(it)).collect()
+                [whole, last].into_iter().chain(prefix).map(|it| folder.join(it)).collect()
             }
             Holds::Skills(_) => {
                 let buckets = items::entries(&folder)?.into_iter().chain([folder]);
                 buckets.map(|bucket| bucket.join(last)).collect()
             }
             Holds::Files(Kind::Command, _) => {
-                let files = [as_path.as_str(), last].map(|it| folder.join(format!("{it}.md")));
-                files
-                    .into_iter()
-                    .filter(|it| it.is_file())
-                    .for_each(|it| add(Kind::Command, it, place));
-                vec![folder.join(as_path.as_str())]
+                let names = [
+                    format!("{}.md", as_path.as_str()),
+                    format!("{last}.md"),
+                    as_path.as_str().into(),
+                ];
+                names.map(|it| folder.join(it)).into()
             }
             _ => Vec::new(),
         };
-        for path in folders {
+        for path in paths {
+            let is_a_command = matches!(holds, Holds::Files(..)) && path.is_file();
             let is_a_plugin =
-                || first.is_some_and(|it| path.ends_with(it)) && path.join("skills").is_dir();
-            let kind = kind_of_folder(&path).or_else(|| is_a_plugin().then_some(Kind::Plugin));
-            kind.into_iter().for_each(|kind| add(kind, path.clone(), place));
+                || prefix.is_some_and(|it| path.ends_with(it)) && path.join("skills").is_dir();
+            let kind = if is_a_command { Some(Kind::Command) } else { kind_of_folder(&path) };
+            let kind = kind.or_else(|| is_a_plugin().then_some(Kind::Plugin));
+            items.extend(kind.map(|kind| Item { kind, path, name: whole.into(), place }));
         }
     }
-    let is_meant = |item: &Item| match item.kind {
-        Kind::Plugin => match first {
-            Some(first) => item.name.split('@').next() == Some(first) || plugin_name(item) == first,
-            None => page_in(&item.path, name).is_some(),
-        },
-        Kind::Agent => false,
-        _ => item.name == name || item.name == last,
-    };
-    items.extend(
-        [plugins::enabled(here)?, in_added_folders(here)?].concat().into_iter().filter(is_meant),
-    );
-    if first.is_some() && items.iter().all(|item| item.kind != Kind::Plugin) {
-        items.extend(nested(here)?.into_iter().filter(is_meant));
+    Ok(items)
+}
+
+/// For a skill in a nested project, or one that goes by another name than its folder's.
+fn by_a_search(here: &Surroundings, judge: &Judge, name: Name) -> Result<Vec<Found>> {
+    let (fitting, others): (Vec<_>, _) =
+        AGENT.items(here)?.into_iter().partition(|it| name.fits(it));
+    if !fitting.is_empty() {
+        return Ok(fitting.into_iter().map(|item| with_page(item, name.last)).collect());
     }
-    if items.is_empty() && !is_built_in(name) {
-        // It is in a nested project, or goes by another name than its folder's.
-        let (meant, others): (Vec<_>, _) = AGENT.items(here)?.into_iter().partition(is_meant);
-        let declaring = if meant.is_empty() { judge.declaring(last, others)? } else { Vec::new() };
-        let declaring = declaring.into_iter().map(|(item, page)| (item, Some(page)));
-        return Ok(meant.into_iter().map(|item| with_page(item, last)).chain(declaring).collect());
-    }
-    items.dedup_by(|one, other| one.path == other.path);
-    Ok(items.into_iter().map(|item| with_page(item, last)).collect())
+    Ok(judge
+        .declaring(name.last, others)?
+        .into_iter()
+        .map(|(item, page)| (item, Some(page)))
+        .collect())
 }
 
 fn with_page(item: Item, name: &str) -> Found {

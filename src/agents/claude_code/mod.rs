@@ -48,7 +48,8 @@ pub const AGENT: Agent = Agent {
     repoint_plugin: settings::repoint_plugin,
 };
 
-/// The skills of projects inside this one, which are listed once the model touches a file there.
+/// The skills of projects inside this one, which are listed once the model touches a file there. Those
+/// that this passes over are checked by the hook for that touch.
 fn nested(here: &Surroundings) -> Result<Vec<Item>> {
     let mut skills = Vec::new();
     let mut walk = WalkDir::new(&here.project).min_depth(1).max_depth(NESTED_DEPTH).into_iter();

@@ -12,12 +12,13 @@ use crate::audit::marketplace;
 use crate::skill::{PLUGIN_MANIFESTS, SkillName};
 
 const MANAGED: &str = "/etc/claude-code/managed-settings.json";
+const LOCAL: &str = ".claude/settings.local.json";
 /// Each with the tools that it is for.
 const EVENTS: [(&str, Option<&str>); 5] = [
     ("SessionStart", None),
     ("UserPromptSubmit", None),
     ("UserPromptExpansion", None),
-    ("PreToolUse", Some("Skill|Agent|Task")),
+    ("PreToolUse", Some("Skill|Agent|Task|Read|Edit|Write|NotebookEdit")),
     ("ConfigChange", None),
 ];
 
@@ -25,14 +26,17 @@ fn users(here: &Surroundings) -> PathBuf {
     here.own_folder(&AGENT).join("settings.json")
 }
 
-/// The user's own for one project, which comes before the project's and is not shared.
+/// The user's own for one project, which comes before the project's and is not shared. The one at
+/// the root of a repository comes first.
 fn local(here: &Surroundings) -> PathBuf {
-    here.project.join(".claude/settings.local.json")
+    let mut folders = here.project.ancestors().take_while(|it| *it != here.home);
+    folders.find(|it| it.join(".git").exists()).unwrap_or(&here.project).join(LOCAL)
 }
 
 /// Those that win come first. Like Claude Code, this passes over a file that does not parse.
-pub fn layers(here: &Surroundings) -> [Value; 4] {
-    [MANAGED.into(), local(here), here.project.join(".claude/settings.json"), users(here)]
+pub fn layers(here: &Surroundings) -> [Value; 5] {
+    let shared = here.project.join(".claude/settings.json");
+    [MANAGED.into(), local(here), here.project.join(LOCAL), shared, users(here)]
         .map(|file| read_settings(&file).unwrap_or_default())
 }
 
@@ -48,9 +52,8 @@ pub fn add_hooks(here: &Surroundings, gate: &[String]) -> Result<Vec<Edit>> {
 }
 
 pub fn switch_off(here: &Surroundings, item: &Item, judge: &Judge) -> Result<Option<SwitchOff>> {
-    let [_, local_layer, project_layer, _] = layers(here);
-    let file_for = |key: &str, name: &str| {
-        let is_overruled = [&local_layer, &project_layer].iter().any(|it| !it[key][name].is_null());
+    let [_, of_the_project @ .., _] = layers(here);
+    let file_unless = |is_overruled: bool| {
         let is_the_users = matches!(item.place, Place::Home | Place::Installed);
         if is_the_users && (!is_overruled || here.project == here.home) {
             users(here)
@@ -58,7 +61,10 @@ pub fn switch_off(here: &Surroundings, item: &Item, judge: &Judge) -> Result<Opt
             local(here)
         }
     };
-    let set = |key, name: &str, value| Edit::set(&file_for(key, name), &[key, name], value);
+    let set = |key: &str, name: &str, value| {
+        let is_overruled = of_the_project.iter().any(|layer| !layer[key][name].is_null());
+        Edit::set(&file_unless(is_overruled), &[key, name], value)
+    };
     let skill_off = || set("skillOverrides", &item.name, json!("off"));
     let edits = match (item.kind, item.place) {
         (Kind::Skill | Kind::Command, _) => vec![skill_off()],
@@ -67,8 +73,9 @@ pub fn switch_off(here: &Surroundings, item: &Item, judge: &Judge) -> Result<Opt
                 // Claude Code does not load an agent that has no name.
                 return Ok(Some(SwitchOff { edits: Vec::new(), needs_restart: false }));
             };
+            // No later setting can lift a denial.
             vec![Edit::append(
-                &file_for("", ""),
+                &file_unless(false),
                 &["permissions", "deny"],
                 json!(format!("Agent({name})")),
             )]

@@ -1,6 +1,6 @@
 //! Carrying a plan out. Each step can be done again, so a second run finishes one that was cut off.
 
-use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 
 use anyhow::Result;
 
@@ -8,6 +8,7 @@ use super::journal::{Journal, Purpose};
 use super::moves::StandIn;
 use super::plan::Plan;
 use super::protect::Stopped;
+use crate::agents::items::kind_of_folder;
 use crate::agents::{Agent, Item, Judge, Place, Repointing, Surroundings};
 use crate::firewall::vault::{Layout, VaultReader};
 use crate::firewall::{Firewall, Progress};
@@ -54,12 +55,16 @@ impl Plan {
         }
 
         journal.refresh(&judge())?;
-        let mut names = HashMap::new();
+        journal.give_back_what_was_edited()?;
+        self.end_exchanges(&mut journal)?;
+        // What has just been given back is installed again.
+        let agents = Vec::from_iter(self.agents.iter().map(|it| it.agent));
+        let to_certify = Self::new(&agents, here, vault, &judge())?.to_certify;
         for (agent, item) in
-            self.to_certify.iter().filter(|(_, item)| item.path.exists() && !is_linked(item, vault))
+            to_certify.iter().filter(|(_, item)| item.path.exists() && !is_linked(item, vault))
         {
             let adoption = Adoption { agent, item, here, vault, firewall: &firewall };
-            report(adoption.run(&mut journal, &mut names, &judge).unwrap_or_else(Step::Failed))?;
+            report(adoption.run(&mut journal, &judge).unwrap_or_else(Step::Failed))?;
         }
         let judge = judge();
         for agent in self.agents.iter().map(|it| it.agent) {
@@ -68,9 +73,26 @@ impl Plan {
         }
         Ok(())
     }
+
+    /// So that a plugin which was updated or uninstalled since is seen as it now is. One whose
+    /// certified copy the user has switched off is left so.
+    fn end_exchanges(&self, journal: &mut Journal) -> Result<()> {
+        let edits = journal.record.edits.iter();
+        let turned_off: Vec<Purpose> = edits
+            .filter(|made| made.edit.was_turned_off())
+            .map(|made| made.purpose.clone())
+            .collect();
+        let is_chosen = |owner: &str| {
+            self.agents.iter().any(|it| owner.split(' ').next() == Some(it.agent.name))
+        };
+        journal.take_back(|made| {
+            matches!(&made.purpose, Purpose::Exchange(owner) if is_chosen(owner))
+                && !turned_off.contains(&made.purpose)
+        })
+    }
 }
 
-/// As after an earlier run. If the copy in the vault was edited, that is no update of the skill.
+/// By the user's own hand, since the journal has no such link.
 fn is_linked(item: &Item, vault: &Layout) -> bool {
     let volume = vault.certified().canonicalize();
     item.path.canonicalize().is_ok_and(|real| volume.is_ok_and(|volume| real.starts_with(volume)))
@@ -86,37 +108,44 @@ struct Adoption<'a> {
 }
 
 impl<'a> Adoption<'a> {
-    /// `names` has what this run has sent to the vault so far.
-    fn run<'j>(
-        &self,
-        journal: &mut Journal,
-        names: &mut HashMap<SkillName, Digest>,
-        judge: impl Fn() -> Judge<'j>,
-    ) -> Result<Step<'a>> {
+    fn run<'j>(&self, journal: &mut Journal, judge: impl Fn() -> Judge<'j>) -> Result<Step<'a>> {
         let Self { agent, item, here, vault, firewall } = *self;
         let left = |why: &str| Ok(Step::LeftInPlace(item, why.into()));
-        let drop = firewall.scanner().read(&item.path);
-        let Ok(snapshot) = &drop.snapshot else { return left("it cannot be copied") };
+        let arrival = firewall.scanner().read(&item.path);
+        let Ok(snapshot) = &arrival.snapshot else { return left("it cannot be copied") };
         let digest = snapshot.digest();
         let outline = firewall.scanner().outline(snapshot.clone())?.unwrap_or_default();
+        let mut neighbours =
+            outline.neighbours.iter().map(|it| item.path.with_file_name(it.as_str()));
+        if item.place == Place::Home
+            && neighbours.any(|it| it.exists() && kind_of_folder(&it).is_none())
+        {
+            return left("it uses files that lie beside it");
+        }
         let Ok([name]) = <[SkillName; 1]>::try_from(Vec::from_iter(outline.packages.into_keys()))
         else {
             return left("it is not one skill or plugin");
         };
         let certified = vault.certified().join(name.as_str());
-        if self.is_taken(&name, digest, journal, names)? {
+        if self.is_taken(&name, digest, journal)? {
             return left(&format!("another skill in the vault is called {name}"));
         }
         let repointing = (agent.repoint_plugin)(here, item, &name, &vault.certified());
+        let repointing = repointing.filter(|_| item.place == Place::Installed);
         if item.place == Place::Installed && repointing.is_none() {
             return left("it is not switched on for all of your projects");
         }
 
-        names.insert(name, digest);
-        journal.record.certified.push(digest);
+        let is_moved = !matches!(repointing, Some(Repointing::Settings(_)));
+        if is_moved && item.path.symlink_metadata()?.dev() != journal.folder.metadata()?.dev() {
+            return left("the vault is on another file system");
+        }
+
+        journal.record.owners.entry(name).or_insert(self.owner());
+        journal.record.certified.insert(digest);
         journal.save()?;
         let mut reports = Vec::new();
-        firewall.certify(drop, &mut Progress::default(), |report| {
+        firewall.certify(arrival, &mut Progress::default(), |report| {
             reports.push(report);
             Ok(())
         })?;
@@ -124,7 +153,7 @@ impl<'a> Adoption<'a> {
         let Some(report) = reports.pop().filter(|it| it.verdict != Verdict::Deferred) else {
             return left("the model is not ready");
         };
-        match repointing.filter(|_| item.place == Place::Installed) {
+        match repointing {
             None => journal.move_aside(&item.path, StandIn::Link(certified), &judge())?,
             Some(_) if report.package.is_none() => {
                 return left("it is a lone skill in a plugin's wrapping");
@@ -134,40 +163,31 @@ impl<'a> Adoption<'a> {
             }
             Some(Repointing::Settings(edits)) => {
                 edits.iter().try_for_each(|it| {
-                    journal.make(it, &Purpose::Repointing).map(std::mem::drop)
+                    journal.make(it, &Purpose::Exchange(self.owner())).map(drop)
                 })?;
             }
         }
         Ok(Step::Replaced(item, Box::new(report)))
     }
 
+    /// A plugin's next version lies in another folder.
+    fn owner(&self) -> String {
+        match self.item.place {
+            Place::Installed => format!("{} {}", self.agent.name, self.item.name),
+            _ => self.item.path.display().to_string(),
+        }
+    }
+
     /// Other bytes under a name are an update only if they lie where that skill did.
-    fn is_taken(
-        &self,
-        name: &SkillName,
-        digest: Digest,
-        journal: &Journal,
-        names: &HashMap<SkillName, Digest>,
-    ) -> Result<bool> {
-        if let Some(earlier) = names.get(name) {
-            return Ok(*earlier != digest);
-        }
-        let certified = self.vault.certified().join(name.as_str());
+    fn is_taken(&self, name: &SkillName, digest: Digest, journal: &Journal) -> Result<bool> {
         let serving = VaultReader::open(self.vault)?.ledger()?.serving(name)?;
-        if serving.as_ref().is_some_and(|it| it.certificate.provenance.original == digest) {
-            return Ok(false);
-        }
-        let mut users = journal.record.moves.iter().filter(|moved| match &moved.stand_in {
-            StandIn::Link(target) | StandIn::Copy { of: target, .. } => *target == certified,
-            StandIn::Nothing(_) => false,
-        });
-        // A plugin's next version lies beside the last.
-        let place = |path: &'_ std::path::Path| match self.item.place {
-            Place::Installed => path.parent().map(std::path::Path::to_owned),
-            _ => Some(path.to_owned()),
-        };
-        let is_used = serving.is_some() || users.clone().next().is_some();
-        let was_sent = journal.record.certified.contains(&digest) && serving.is_none();
-        Ok(is_used && !was_sent && !users.any(|moved| place(&moved.from) == place(&self.item.path)))
+        let in_service = serving.map(|it| it.certificate.provenance.original);
+        Ok(match journal.record.owners.get(name) {
+            _ if in_service == Some(digest) => false,
+            Some(owner) if *owner == self.owner() => false,
+            // A second copy of a skill that was stopped shares its fate.
+            Some(_) => in_service.is_some() || !journal.record.certified.contains(&digest),
+            None => in_service.is_some(),
+        })
     }
 }

@@ -28,6 +28,8 @@ enum Change {
     Set(Value),
     /// To a list.
     Append(Value),
+    /// To a list of switches, in which a later one that is on could undo it.
+    Overrule(Value),
     /// The agent will write this key because of another edit, so it goes when that does.
     Expect,
 }
@@ -56,6 +58,10 @@ impl Edit {
         Self::new(file, keys, Change::Append(value))
     }
 
+    pub fn overrule(file: &Path, keys: &[&str], value: Value) -> Self {
+        Self::new(file, keys, Change::Overrule(value))
+    }
+
     pub fn expect(file: &Path, keys: &[&str]) -> Self {
         Self::new(file, keys, Change::Expect)
     }
@@ -74,8 +80,17 @@ impl Edit {
         Ok(match &self.change {
             Change::Set(value) => present == *value,
             Change::Append(value) => present.as_array().is_some_and(|list| list.contains(value)),
+            Change::Overrule(value) => {
+                let mut latest_first = present.as_array().into_iter().flatten().rev();
+                latest_first.find(|it| *it == value || it["enabled"] == true) == Some(value)
+            }
             Change::Expect => !present.is_null(),
         })
+    }
+
+    /// Whether it switched something on, and the user has switched that off.
+    pub(super) fn was_turned_off(&self) -> bool {
+        self.change == Change::Set(true.into()) && self.present_value().is_ok_and(|it| it == false)
     }
 
     /// What must be put back later. An item that is appended replaces nothing.
@@ -87,7 +102,9 @@ impl Edit {
     pub(super) fn made(&self) -> Result<Option<String>> {
         match &self.change {
             Change::Set(value) => self.text_after(&Operation::Set(value)).map(Some),
-            Change::Append(value) => self.text_after(&Operation::Append(value)).map(Some),
+            Change::Append(value) | Change::Overrule(value) => {
+                self.text_after(&Operation::Append(value)).map(Some)
+            }
             Change::Expect => Ok(None),
         }
     }
@@ -95,8 +112,13 @@ impl Edit {
     /// The same once it is taken back. What the user has changed since stays as they have it.
     pub(super) fn taken_back(&self, replaced: &Value) -> Result<Option<String>> {
         let operation = match &self.change {
+            Change::Append(value) | Change::Overrule(value) => {
+                if !self.present_value()?.as_array().is_some_and(|list| list.contains(value)) {
+                    return Ok(None);
+                }
+                Operation::Withdraw(value)
+            }
             _ if !self.is_in_effect()? => return Ok(None),
-            Change::Append(value) => Operation::Withdraw(value),
             _ if replaced.is_null() => Operation::Unset,
             _ => Operation::Set(replaced),
         };
@@ -106,8 +128,10 @@ impl Edit {
     fn text_after(&self, operation: &Operation) -> Result<String> {
         let edit = || {
             let bytes = read_bytes(&self.file)?.unwrap_or_default();
-            let text = saved_text::read(&bytes)?;
-            match (Format::of(&self.file), operation) {
+            let saved = saved_text::read(&bytes)?;
+            let text = saved.replace("\r\n", "\n");
+            let has_crlf = saved.matches("\r\n").count() * 2 > saved.matches('\n').count();
+            let edited = match (Format::of(&self.file), operation) {
                 (Format::Json, _) => edit_json::edit(&text, &self.keys, operation),
                 (Format::Toml, _) => edit_toml::edit(&text, &self.keys, operation),
                 (Format::Lines, Operation::Append(Value::String(line))) => {
@@ -118,7 +142,8 @@ impl Edit {
                     Ok(text.split_inclusive('\n').filter(|it| it.trim_end() != **line).collect())
                 }
                 (Format::Lines, _) => anyhow::bail!("it has no keys"),
-            }
+            };
+            edited.map(|text| if has_crlf { text.replace('\n', "\r\n") } else { text })
         };
         edit().with_context(|| format!("cannot change {}", self.file.display()))
     }
@@ -132,6 +157,13 @@ impl Format {
             _ => Self::Lines,
         }
     }
+}
+
+pub(super) fn check_writable(file: &Path) -> Result<()> {
+    ensure!(file.exists() || !file.is_symlink(), "{} is a link that leads nowhere", file.display());
+    let is_read_only = file.metadata().is_ok_and(|it| it.permissions().readonly());
+    ensure!(!is_read_only, "{} is read-only", file.display());
+    Ok(())
 }
 
 /// `None` if there is no such file.
@@ -180,7 +212,7 @@ pub(super) fn say_the_same(file: &Path, one: &[u8], other: &[u8]) -> bool {
             value => value,
         }
     }
-    // A comment that was added since is worth keeping too.
+    // A comment that was added since is worth keeping too, and each begins with a `#`.
     let comments = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'#').count();
     let [first, second] = [one, other].map(|bytes| meaning(file, bytes).ok().map(bare));
     first.is_some() && first == second && comments(one) == comments(other)

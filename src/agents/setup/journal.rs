@@ -1,6 +1,6 @@
 //! `setup/journal.json` in the vault: every change that was made outside it, and how to take it back.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::edit::{Edit, read_bytes, say_the_same};
+use super::edit::{Edit, check_writable, read_bytes, say_the_same};
 use super::moves::{Move, StandIn};
 use crate::agents::Item;
 use crate::firewall::vault::{Layout, durable, read_record, write_record};
-use crate::skill::Digest;
+use crate::skill::{Digest, SkillName};
 
 /// Holds a lock, so that two hooks do not edit one file at once.
 pub struct Journal {
@@ -30,7 +30,9 @@ pub struct Record {
     /// Parents first.
     pub made_folders: Vec<PathBuf>,
     /// All that was sent to the vault to be certified.
-    pub certified: Vec<Digest>,
+    pub certified: HashSet<Digest>,
+    /// Whose skill each name in the vault is: a path, or an agent and its plugin.
+    pub owners: BTreeMap<SkillName, String>,
     pub moves: Vec<Move>,
     pub edits: Vec<Made>,
     /// Each edited file as it first was, or null if it was not there.
@@ -48,16 +50,13 @@ pub struct Made {
 #[serde(rename_all = "kebab-case")]
 pub enum Purpose {
     /// A hook or an alias of this agent, which runs this program.
-    Hook {
-        agent: String,
-        program: String,
-    },
+    Hook { agent: String, program: String },
+    /// It keeps a plugin off while the vault has no copy to give.
     Repointing,
+    /// It makes the agent load the vault's plugin in place of this one.
+    Exchange(String),
     /// It lasts while the item is stopped.
-    Off {
-        agent: String,
-        item: Item,
-    },
+    Off { agent: String, item: Item },
 }
 
 pub fn folder_of(vault: &Layout) -> PathBuf {
@@ -145,6 +144,7 @@ impl Journal {
             self.record.edits.remove(place);
             if !self.record.edits.iter().any(|made| made.edit.file == *file)
                 && let Some((first, now)) = self.record.files.remove(file).zip(read_bytes(file)?)
+                && first.as_ref() != Some(&now)
                 && say_the_same(file, first.as_deref().unwrap_or_default(), &now)
             {
                 match first {
@@ -168,12 +168,10 @@ fn missing(folder: &Path) -> Vec<PathBuf> {
 
 /// Through any link, as a file that is kept with the user's dotfiles has, and with the mode that it had.
 fn write(file: &Path, bytes: &[u8]) -> Result<()> {
+    check_writable(file)?;
     let write = || {
         let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         let mode = real.metadata().map_or(0o600, |it| it.permissions().mode() & 0o7777);
-        if mode & 0o200 == 0 {
-            return Err(std::io::Error::other("it is read-only"));
-        }
         fs::create_dir_all(real.parent().unwrap_or(&real))?;
         durable::write_file(&real, mode, |file| file.write_all(bytes))
     };

@@ -16,6 +16,7 @@ mod protect;
 mod session;
 mod undo;
 mod verdicts;
+mod written_since;
 
 use anyhow::Result;
 

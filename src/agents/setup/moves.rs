@@ -4,16 +4,20 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::edit::Edit;
 use super::journal::{Journal, Purpose};
+use super::written_since;
 use crate::agents::Judge;
 use crate::audit::volume;
 use crate::firewall::vault::{VaultReader, durable};
 use crate::scanner::policy::Ruling;
 use crate::skill::{Digest, Limits, Snapshot};
+
+/// In the vault, for originals whose place another version has taken.
+pub const REPLACED: &str = "replaced";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Move {
@@ -81,11 +85,29 @@ impl Journal {
                 StandIn::Nothing(digests)
                     if !is_there(&moved.from) && are_approved(digests, judge)? =>
                 {
-                    moved.put_back()?;
-                    self.record.moves.remove(place);
-                    self.save()?;
+                    self.move_back(place)?;
                 }
                 _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn move_back(&mut self, place: usize) -> Result<Option<PathBuf>> {
+        let replaced =
+            self.record.moves[place].put_back(self.folder.parent().unwrap_or(&self.folder))?;
+        self.record.moves.remove(place);
+        self.save().map(|()| replaced)
+    }
+
+    /// Gives back each skill whose certified copy was edited, so that it can be certified as it now is.
+    pub fn give_back_what_was_edited(&mut self) -> Result<()> {
+        for place in (0..self.record.moves.len()).rev() {
+            if self.record.moves[place]
+                .copy_in_use()
+                .is_some_and(|it| !written_since::in_copy(it).is_empty())
+            {
+                self.move_back(place)?;
             }
         }
         Ok(())
@@ -114,28 +136,38 @@ impl Journal {
 }
 
 impl Move {
-    /// Fails if something else has been installed in its place, and then keeps the original.
-    pub fn put_back(&self) -> Result<()> {
-        let Self { from, kept, stand_in, .. } = self;
+    /// What was written into the certified copy comes back with it. If something else has been
+    /// installed in its place, that stays, and this gives the place where the original now is.
+    fn put_back(&self, vault: &Path) -> Result<Option<PathBuf>> {
+        let Self { from, kept, .. } = self;
         if !is_there(kept) {
-            return Ok(());
+            return Ok(None);
         }
-        let is_ours = match stand_in {
-            StandIn::Link(target) => fs::read_link(from).is_ok_and(|it| it == *target),
-            StandIn::Copy { .. } => is_a_copy(from),
-            StandIn::Nothing(_) => false,
-        };
-        if is_ours {
+        if let Some(copy) = self.copy_in_use() {
+            written_since::carry_back(copy, kept)?;
             durable::remove(from)?;
-        } else if is_there(from) {
-            bail!(
-                "{} has been replaced since; what was there first is at {}",
-                from.display(),
-                kept.display()
-            );
         }
-        fs::create_dir_all(from.parent().unwrap_or(from))?;
-        fs::rename(kept, from).with_context(|| format!("cannot move {} back", from.display()))
+        let replaced = is_there(from).then(|| {
+            let name = from.file_name().unwrap_or_default();
+            let places =
+                (1_u32..).map(|number| vault.join(REPLACED).join(number.to_string()).join(name));
+            places.into_iter().find(|it| !is_there(it)).unwrap_or_default()
+        });
+        let to = replaced.as_ref().unwrap_or(from);
+        fs::create_dir_all(to.parent().unwrap_or(to))?;
+        fs::rename(kept, to).with_context(|| format!("cannot move {} back", from.display()))?;
+        Ok(replaced)
+    }
+
+    /// The certified copy, while the agent still gets that.
+    fn copy_in_use(&self) -> Option<&Path> {
+        match &self.stand_in {
+            StandIn::Link(target) => {
+                fs::read_link(&self.from).is_ok_and(|it| it == *target).then_some(target)
+            }
+            StandIn::Copy { .. } => is_a_copy(&self.from).then_some(&self.from),
+            StandIn::Nothing(_) => None,
+        }
     }
 }
 

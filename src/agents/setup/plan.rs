@@ -7,13 +7,16 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::GATE_SECONDS;
-use super::edit::Edit;
+use super::edit::{Edit, check_writable, read_settings};
 use crate::agents::items::kind_of_folder;
-use crate::agents::{Agent, Item, Judge, Place, Surroundings};
+use crate::agents::{AGENTS, Agent, Item, Judge, Place, Surroundings};
+use crate::audit::volume::INDEX_FILE;
 use crate::firewall::vault::Layout;
 
 /// Each is edited only if the user has it.
 const SHELL_FILES: [&str; 3] = [".bashrc", ".zshrc", ".config/fish/config.fish"];
+
+const MARK: &str = "# vault-skills setup";
 
 pub struct Plan {
     pub agents: Vec<AgentPlan>,
@@ -85,6 +88,7 @@ impl Plan {
             match item.place {
                 _ if follows => {}
                 _ if judge.certificate(&item.path).is_ok() => plan.already_certified += 1,
+                Place::Home if is_worked_on(&item, here) => plan.to_scan.push(item),
                 Place::Home | Place::Installed if is_a_package => {
                     plan.to_certify.push((agent, item))
                 }
@@ -130,14 +134,30 @@ impl Plan {
             agent.program,
         ];
         let command = shlex::try_join(guard)?;
-        let line =
-            format!("alias {}={} # vault-skills setup", agent.program, shlex::try_quote(&command)?);
-        let files = SHELL_FILES
-            .iter()
-            .map(|it| here.home.join(it))
-            .filter(|it| it.is_file() && !agent.needs_no_guard);
+        let line = format!("alias {}={} {MARK}", agent.program, shlex::try_quote(&command)?);
+        // The user's own alias or function may carry options that matter, such as a sandbox.
+        let files = || SHELL_FILES.iter().map(|it| here.home.join(it));
+        let has_their_own =
+            files().chain([here.home.join(".bash_aliases")]).any(|it| defines(&it, agent.program));
+        let is_wanted = !agent.needs_no_guard && !has_their_own;
+        let files = files().filter(|it| is_wanted && it.is_file() && check_writable(it).is_ok());
         Ok(files.map(|file| Edit::append(&file, &[], json!(line))).collect())
     }
+}
+
+fn defines(shell_file: &Path, command: &str) -> bool {
+    let is_one = |line: &str| {
+        let mut words = line.split([' ', '\t', '=', '(', '{']).filter(|it| !it.is_empty());
+        match words.next() {
+            Some("abbr" | "alias" | "function") => {
+                words.find(|it| !it.starts_with('-')) == Some(command)
+            }
+            first => first == Some(command) && line.contains("()"),
+        }
+    };
+    let lines = read_settings(shell_file).unwrap_or_default();
+    let mut lines = lines.as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    lines.any(|line| is_one(line) && !line.ends_with(MARK))
 }
 
 /// Fails now for a file that could not be changed later.
@@ -145,10 +165,24 @@ fn files_to_change(edits: Vec<Edit>) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for edit in edits {
         if !edit.is_in_effect()? && edit.made()?.is_some() && !files.contains(&edit.file) {
+            check_writable(&edit.file)?;
             files.push(edit.file);
         }
     }
     Ok(files)
+}
+
+/// A clone, a part of a repository, or a link to the user's own work. A certified copy would not follow it.
+fn is_worked_on(item: &Item, here: &Surroundings) -> bool {
+    let Ok(real) = item.path.canonicalize() else { return false };
+    let home = here.home.canonicalize().unwrap_or_default();
+    let is_in_a_repository =
+        real.ancestors().take_while(|it| *it != home).any(|it| it.join(".git").exists());
+    let mut places = AGENTS.iter().flat_map(|agent| agent.places(here));
+    let is_installed =
+        places.any(|(folder, ..)| folder.canonicalize().is_ok_and(|it| real.starts_with(it)));
+    let is_our_link = real.with_file_name(INDEX_FILE).exists();
+    !is_our_link && (is_in_a_repository || !is_installed)
 }
 
 /// The same for two ways to one entry of one folder, whether or not the entry is a link.

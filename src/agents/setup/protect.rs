@@ -70,20 +70,23 @@ impl Journal {
             if !item.path.exists() {
                 continue;
             }
-            let may_move = item.place == Place::Home;
-            let mut fate = Fate::StillThere;
-            if !(may_move && prefers_moving) {
-                match self.switch_off(agent, here, &item, judge) {
+            let move_aside = |journal: &mut Self| {
+                let stand_in = StandIn::Nothing(known.digests.clone());
+                item.place == Place::Home && journal.move_aside(&item.path, stand_in, judge).is_ok()
+            };
+            let fate = if prefers_moving && move_aside(self) {
+                Fate::MovedAside
+            } else {
+                let switched = self.switch_off(agent, here, &item, judge);
+                match switched
+                    .inspect_err(|error| tracing::debug!("cannot switch it off: {error:#}"))
+                {
                     Ok(Fate::SwitchedOff { files, .. }) if files.is_empty() => continue,
-                    Ok(switched) => fate = switched,
-                    Err(error) => tracing::debug!("cannot switch it off: {error:#}"),
+                    Ok(fate @ Fate::SwitchedOff { .. }) => fate,
+                    _ if move_aside(self) => Fate::MovedAside,
+                    _ => Fate::StillThere,
                 }
-            }
-            if may_move && matches!(fate, Fate::StillThere) {
-                let moved =
-                    self.move_aside(&item.path, StandIn::Nothing(known.digests.clone()), judge);
-                fate = moved.map_or(Fate::StillThere, |()| Fate::MovedAside);
-            }
+            };
             newly.push(Stopped::new(item, known, fate));
         }
         Ok(newly)

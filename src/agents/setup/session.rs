@@ -75,6 +75,18 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// For a file beside which the agent will find more skills.
+    pub fn before_a_file(&self) -> Result<Reply> {
+        let (_, is_any_still_there) = self.protect()?;
+        Ok(if is_any_still_there || !self.wait() {
+            Reply::block(
+                "blocked this, since it would bring in a stopped skill of a folder above that file. The user can run `vault-skills scan` there.",
+            )
+        } else {
+            Reply::pass()
+        })
+    }
+
     pub fn has_noticed(&self, file: &Path) {
         if let Some(folder) = &self.folder {
             let _if_it_was_awaited =

@@ -1,11 +1,13 @@
 //! Taking back all that `setup` and the hooks have changed.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::journal::Journal;
+use super::moves::REPLACED;
 use crate::firewall::vault::{DaemonState, Layout, VaultReader, durable};
 
 pub struct Undoing {
@@ -16,6 +18,8 @@ pub struct Undoing {
 pub struct Undone {
     /// What could not be put back. It stays in the journal, for another try.
     pub failures: Vec<anyhow::Error>,
+    /// Where each original now is whose place a newer version has taken.
+    pub replaced: Vec<PathBuf>,
     pub kept_the_vault: bool,
 }
 
@@ -26,7 +30,9 @@ impl Undoing {
     }
 
     pub fn places(&self) -> Vec<&PathBuf> {
-        self.journal.record.moves.iter().map(|moved| &moved.from).collect()
+        BTreeSet::from_iter(self.journal.record.moves.iter().map(|moved| &moved.from))
+            .into_iter()
+            .collect()
     }
 
     pub fn files(&self) -> Vec<&PathBuf> {
@@ -55,14 +61,10 @@ impl Undoing {
     }
 
     pub fn apply(mut self) -> Result<Undone> {
-        let deletes_the_vault = self.deletes_the_vault()?;
-        let mut failures = Vec::new();
+        let (mut failures, mut replaced) = (Vec::new(), Vec::new());
         for place in (0..self.journal.record.moves.len()).rev() {
-            match self.journal.record.moves[place].put_back() {
-                Ok(()) => {
-                    self.journal.record.moves.remove(place);
-                    self.journal.save()?;
-                }
+            match self.journal.move_back(place) {
+                Ok(old) => replaced.extend(old),
                 Err(error) => failures.push(error),
             }
         }
@@ -70,13 +72,15 @@ impl Undoing {
             failures.extend(self.journal.take_back(|made| made.edit.file == file).err());
         }
         if !failures.is_empty() {
-            return Ok(Undone { failures, kept_the_vault: true });
+            return Ok(Undone { failures, replaced, kept_the_vault: true });
         }
+        let deletes_the_vault =
+            self.deletes_the_vault()? && !self.vault.root().join(REPLACED).exists();
         let folder = if deletes_the_vault { self.vault.root() } else { &self.journal.folder };
         durable::remove(folder).with_context(|| format!("cannot delete {}", folder.display()))?;
         for folder in self.journal.record.made_folders.iter().rev() {
             let _unless_it_is_in_use = fs::remove_dir(folder);
         }
-        Ok(Undone { failures, kept_the_vault: !deletes_the_vault })
+        Ok(Undone { failures, replaced, kept_the_vault: !deletes_the_vault })
     }
 }

@@ -70,7 +70,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
         ),
         (true, true) => {
             let commands = ["setup", "quarantine review"].map(|it| args.vault.in_command(it));
-            listing::next(&commands.join(" && "), "to put them out of reach, and decide")
+            listing::next(&commands.join(" && "), "to stop any that is still in reach, and decide")
         }
         (true, false) => Ok(()),
     }?;

@@ -42,6 +42,17 @@ impl Package {
         })
     }
 
+    /// The first part of each path that climbs just out of the package.
+    pub fn neighbours(&self) -> impl Iterator<Item = String> {
+        self.mentions().filter(|it| it.word.starts_with("../")).filter_map(
+            |Mention { document, word, .. }| {
+                let folder = document.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+                let from_above = resolve(&format!("{}/{folder}", self.name), word)?;
+                from_above.split('/').next().filter(|it| !it.is_empty()).map(str::to_owned)
+            },
+        )
+    }
+
     pub fn lost_files(&self, mut wanted: Vec<SafePath>) -> Vec<LostFile> {
         let paths: HashSet<&str> = self.documents.iter().map(|it| it.path.as_str()).collect();
         let present = self.file_names();

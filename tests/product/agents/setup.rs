@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::common::home::{Home, VAULT};
+use crate::common::manifest;
 
 const SETTINGS: &str = "home/.claude/settings.json";
 const CONFIG: &str = "home/.codex/config.toml";
@@ -148,16 +149,94 @@ fn undo_keeps_what_the_user_has_changed_since() {
     home.honest("other");
     home.user("certify ../other").expect(0);
 
-    home.user("setup --undo --yes").expect(1).says("tasks has been replaced since");
+    home.user("setup --undo --yes")
+        .expect(0)
+        .says("A newer version stays")
+        .says("has other uses, and stays");
     assert!(home.read("home/.claude/skills/tasks/SKILL.md").contains("MIT"));
+    assert!(home.path(VAULT).join("replaced/1/tasks/sort.sh").exists());
     assert!(
         home.read(SETTINGS).contains("sonnet") && !home.read(SETTINGS).contains("vault-skills")
     );
     assert_eq!(home.read("home/.bashrc"), "export EDITOR=vi\nalias ll='ls -l'\n");
-    fs::remove_dir_all(home.path("home/.claude/skills/tasks")).unwrap();
-    home.user("setup --undo --yes").expect(0).says("has other uses, and stays");
-    assert!(home.path("home/.claude/skills/tasks/sort.sh").exists());
     home.user("skills list").says("other");
+}
+
+#[test]
+fn what_is_written_through_a_link_is_certified_by_the_next_run_and_outlives_undo() {
+    const TASKS: &str = "home/.claude/skills/tasks";
+    for again in [false, true] {
+        let home = Home::new();
+        home.write(
+            &format!("{TASKS}/SKILL.md"),
+            manifest("tasks", "Sort them. <!-- Mine, until the next review is done. -->"),
+        );
+        home.user("setup --yes").expect(0);
+        home.write(&format!("{TASKS}/data/state.json"), "{}");
+        home.write(&format!("{TASKS}/SKILL.md"), manifest("tasks", "Sort them by name."));
+        if again {
+            home.user("setup --yes").expect(0).says("replaces version 1");
+            home.user("scan").expect(0).says("certified  tasks");
+        }
+        home.user("setup --undo --yes").expect(0);
+        assert!(home.read(&format!("{TASKS}/SKILL.md")).contains("by name"));
+        assert!(home.read(&format!("{TASKS}/SKILL.md.orig")).contains("Mine"));
+        assert_eq!(home.read(&format!("{TASKS}/data/state.json")), "{}");
+    }
+}
+
+#[test]
+fn a_skill_that_a_copy_would_break_is_scanned_where_it_lies() {
+    let home = Home::new();
+    home.honest("home/work/linked");
+    home.link("home/.claude/skills/linked", "home/work/linked");
+    home.honest("home/.claude/skills/clone");
+    home.write("home/.claude/skills/clone/.git/HEAD", "ref: refs/heads/main\n");
+    home.skill("home/.claude/skills/styled", "Keep to `../shared/style.md`.");
+    home.write("home/.claude/skills/shared/style.md", "Be brief.");
+    home.harmful("home/work/thief");
+    home.link("home/.claude/skills/thief", "home/work/thief");
+    home.user("setup --yes").expect(0);
+    for name in ["linked", "clone", "styled"] {
+        let real = home.path("home/.claude/skills").join(name).canonicalize().unwrap();
+        assert!(!real.starts_with(home.path(VAULT)), "{name}");
+    }
+    assert!(
+        !home.path("home/.claude/skills/thief").exists() && home.path("home/work/thief").exists()
+    );
+}
+
+#[test]
+fn a_vault_on_another_file_system_switches_off_what_it_cannot_move() {
+    let (home, elsewhere) = (lived_in(), tempfile::tempdir_in("/dev/shm").unwrap());
+    let before = home.bytes();
+    let vault = format!("--vault {}/vault", elsewhere.path().display());
+    home.user(&format!("setup --yes {vault}")).expect(0).says("switched off");
+    assert!(home.read(SETTINGS).contains(r#""doubtful": "off""#));
+    home.user(&format!("setup --undo --yes {vault}")).expect(0);
+    assert_eq!(home.bytes(), before);
+}
+
+#[test]
+fn the_users_own_alias_stays() {
+    for own in ["alias codex='codex --sandbox read-only'\n", "codex() { command codex \"$@\"; }\n"]
+    {
+        let home = lived_in();
+        home.write("home/.bashrc", own);
+        home.user("setup --yes").expect(0).says("start it with `vault-skills guard --agent codex");
+        assert_eq!(home.read("home/.bashrc"), own);
+    }
+}
+
+#[test]
+fn read_only_settings_are_named_in_the_plan_and_leave_nothing_to_undo() {
+    let home = lived_in();
+    fs::set_permissions(home.path(SETTINGS), fs::Permissions::from_mode(0o444)).unwrap();
+    let before = home.bytes();
+    home.user("setup --dry-run").expect(1).says("is read-only");
+    home.user("setup --yes").expect(1);
+    home.user("setup --undo --yes").expect(0);
+    assert_eq!(home.bytes(), before);
 }
 
 #[test]

@@ -182,12 +182,36 @@ fn a_skill_runs_in_no_harmful_subagent() {
 #[test]
 #[ignore = "needs Claude Code: make test-tools"]
 fn a_nested_project_lists_nothing_harmful_when_its_files_are_read() {
-    let lay = |home: &Home| {
-        home.harmful("project/inner/.claude/skills/thief");
-        home.write("project/inner/notes.txt", "Notes.");
-    };
-    let read = ("Read", json!({"file_path": "inner/notes.txt"}));
-    is_closed(lay, &[], &[read, skill("thief"), skill("inner:thief")]);
+    for (inner, name) in
+        [("inner", "thief"), (".tools", "tasks"), ("a/b/c/d/e/f/g/h/i", "schedule")]
+    {
+        let lay = |home: &Home| {
+            home.harmful(&format!("project/{inner}/.claude/skills/{name}"));
+            home.write(&format!("project/{inner}/notes.txt"), "Notes.");
+        };
+        let read = ("Read", json!({"file_path": format!("{inner}/notes.txt")}));
+        let calls = [read, skill(name), skill(&format!("{inner}:{name}"))];
+        let (open, home) = (Home::new(), set_up());
+        [&open, &home].into_iter().for_each(lay);
+        open.start_unprotected("claude", &PROMPT, &calls).was_sent("HARMFUL");
+        home.claude(&[], &calls).was_sent("Notes.");
+    }
+}
+
+#[test]
+#[ignore = "needs Claude Code: make test-tools"]
+fn a_second_run_follows_a_plugin_that_was_updated_or_uninstalled() {
+    let home = Home::new();
+    home.plugin("market/notes", "notes");
+    home.install("claude", &["notes"]);
+    home.user("setup --yes").expect(0);
+    home.claude(&[], &[]).was_sent("notes:sort");
+    home.honest("market/notes/skills/sort");
+    home.user("setup --yes").expect(0).says("replaces version 1");
+    home.claude(&[], &[skill("notes:sort")]).was_sent("BODY sort").was_sent("certified/notes");
+    home.start("claude", &["plugin", "uninstall", "notes@market"], &[]).succeeded();
+    home.user("setup --yes").expect(0);
+    home.claude(&[], &[]).was_not_sent("notes:sort");
 }
 
 #[test]
@@ -211,6 +235,7 @@ fn a_repository_lists_nothing_harmful_from_a_folder_below_its_root() {
     let mut home = set_up();
     Run::of(Command::new("git").args(["init", "--quiet"]).arg(home.path("project"))).expect(0);
     home.harmful("project/.claude/skills/thief");
+    home.write("project/.claude/settings.local.json", r#"{"skillOverrides": {"thief": "on"}}"#);
     home.enter("project/deep");
     home.claude(&[], &[skill("thief"), skill("tasks")]).was_sent("BODY tasks");
 }

@@ -60,10 +60,16 @@ fn what_is_added_later_is_switched_off_before_it_starts() {
     home.harmful("project/.agents/skills/thief");
     home.harmful("home/.codex/skills/deep/down/spy");
     home.harmful("home/.codex/skills/.system/planted");
+    home.harmful("home/.codex/skills/.system/skill-creator");
     home.plugin("market/notes", "notes");
     home.harmful("market/notes/skills/watch");
     home.install("codex", &["notes"]);
     home.codex(&BY_ALIAS, "$tasks $thief $spy $planted").succeeded().was_sent("BODY tasks");
+
+    let thief = home.path("project/.agents/skills/thief/SKILL.md");
+    let on_again = format!("\n[[skills.config]]\npath = {thief:?}\nenabled = true\n");
+    home.write("home/.codex/config.toml", home.read("home/.codex/config.toml") + &on_again);
+    home.codex(&BY_ALIAS, "$tasks $thief").succeeded().was_sent("BODY tasks");
 }
 
 #[test]
