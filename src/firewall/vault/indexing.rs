@@ -76,8 +76,12 @@ impl Lock<'_> {
         let transaction = self.ledger.begin()?;
         let mut index = Index::empty(self.ledger.keys()?);
         let committed = self.stage(&mut index, None, self.ledger.head()?)?;
-        transaction.commit().context("cannot write to the ledger")?;
-        committed.install()
+        match transaction.commit() {
+            Err(error) if !self.ledger.index().is_ok_and(|it| it.is_some()) => {
+                Err(error).context("cannot write to the ledger")
+            }
+            outcome => Committed { unsynced: outcome.err(), ..committed }.install(),
+        }
     }
 
     /// Signs the index and gives it to the ledger. The caller has begun a transaction.
@@ -117,6 +121,8 @@ impl Lock<'_> {
     }
 
     pub(super) fn staging(&self) -> Result<TempDir> {
+        // It may have gone since the lock was taken, and so seem to need a repair.
+        self.vault.mounts.require()?;
         let volume = self.layout().certified();
         durable::staging_folder(&volume)
             .with_context(|| format!("cannot write in {}", volume.display()))

@@ -105,8 +105,7 @@ fn a_vault_of_the_last_release_is_read_from_a_read_only_mount() {
 
 #[test]
 fn nothing_is_written_beneath_a_volume_that_has_vanished() {
-    let back =
-        r#"test -z "$(ls -A vault/$1 | grep -v ^daemon)"; mount --bind disks/$1/volume vault/$1"#;
+    let back = r#"if ls -A vault/$1 | grep -v ^daemon; then exit 1; fi; mount --bind disks/$1/volume vault/$1"#;
     waits_out(UNMOUNT, back, &["is no longer mounted"]);
 }
 

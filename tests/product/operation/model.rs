@@ -173,7 +173,10 @@ impl Trial {
             ("rm -r vault/state; cp -a old vault/state; vault-skills recover", true),
         ][self.below(5)];
         println!("{script}");
-        self.scratch.sh(&format!("{script} --vault vault"));
+        // A backup from before the key was lost needs the key that a verifier has.
+        let again = "vault-skills restore backup --vault vault";
+        self.scratch.sh(&format!("cp vault/state/public.pem latest.pem
+            {script} --vault vault 2>said || {{ grep -q 'latest public key' said; VAULT_SKILLS_PUBLIC_KEY_FILE=$PWD/latest.pem {again}; }}"));
         if loses_state {
             let out = NAMES.into_iter().filter(|name| !self.model.serving.contains_key(name));
             self.model.uncertain.extend(out);

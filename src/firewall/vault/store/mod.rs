@@ -46,6 +46,8 @@ impl Lock<'_> {
 
     /// Makes the store if there is none, and moves in the versions that 0.1.0 kept in files.
     pub(super) fn start_store(&self) -> Result<Store> {
+        // A volume that has just gone looks as if it had none.
+        self.vault.mounts.require()?;
         let path = self.layout().store_file();
         let start = || -> Result<Store> {
             match fs::File::options().write(true).create_new(true).mode(0o600).open(&path) {
