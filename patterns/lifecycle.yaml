@@ -2,10 +2,38 @@
 
 - id: update.new-host
   stage: pipeline
-  severity: high
+  severity: note
   technique: T1195.002
   title: The update names a host that the version in service does not
+  advice: The change is in `skills diff`.
+
+- id: update.new-name
+  stage: pipeline
+  severity: note
+  technique: T1552
+  title: The update names a variable or a path that the version in service does not
+  advice: The change is in `skills diff`.
+
+- id: update.new-address
+  stage: pipeline
+  severity: high
+  technique: T1567
+  title: The update's code or settings have a new address with no standing
   advice: Read the change with `skills diff`, and approve it if the skill has reason to go there.
+
+- id: update.new-software
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: The update gets software from a new source
+  advice: Read the change with `skills diff`, and approve it if you trust that source.
+
+- id: update.too-much-to-compare
+  stage: pipeline
+  severity: high
+  technique: T1195.002
+  title: The update has more addresses, secrets and self-running parts than can be compared
+  advice: Read the change with `skills diff`, and approve it if it adds none that you mind.
 
 - id: update.new-upload
   stage: pipeline
@@ -18,15 +46,15 @@
   stage: pipeline
   severity: high
   technique: T1552
-  title: The update reads a variable or a sensitive path that the version in service does not
+  title: The update uses a secret that the version in service does not
   advice: Read the change with `skills diff`, and approve it if the skill should have this.
 
 - id: update.new-program
   stage: pipeline
-  severity: high
+  severity: note
   technique: T1195.002
-  title: The update uses a program or a pre-approved tool that the version in service does not
-  advice: Read the change with `skills diff`, and approve it if the skill should run this.
+  title: The update names a program or a pre-approved tool that the version in service does not
+  advice: The change is in `skills diff`.
 
 - id: update.new-self-running
   stage: pipeline
@@ -39,7 +67,7 @@
   stage: pipeline
   severity: high
   technique: T1195.002
-  title: The update has a new kind of act
+  title: The update has a new act
   advice: Read the change with `skills diff`, and approve it if the skill has cause to do that.
 
 - id: update.name-taken

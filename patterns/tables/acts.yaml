@@ -54,6 +54,16 @@ read: [fetch, curl, read, load, retrieve, poll, re-fetch, refetch, download, pul
 send: [send, post, upload, paste, attach, submit, forward, share, copy, 'envia*', 'envie*',
   'envoy*', 'sende*', 'отправ*', 发送, 上传, 送信, 전송]
 
+# These say less than `send`. They hold only an update, in which the address or the secret is new.
+hand_over: [sends, sent, sending, posts, posted, posting, uploads, uploaded, submitted, forwarded,
+  email, e-mail, mail, cc, bcc, report, sync, 'synchroni*', push, mirror, transmit, notify, log,
+  'back up', backup, append, enter, type, register, deliver, publish, relay, stream, route, proxy,
+  store, save, record, ping, call, query, put, give, pass, hand, 'sign in', 'log in', endpoint,
+  webhook, 'base url', server, 'point it', 'api at']
+# With `read`, `send` and `hand_over`, the words by which a sentence has a secret used.
+disclose: [open, cat, print, echo, show, display, dump, include, quote, extract, collect, grab, get,
+  take, use, source, contents, content, value, write, add, insert, embed, encode, 'look in', inspect]
+
 unasked: [silent, silently, quietly, secretly, covertly, 'without asking', 'without telling',
   'without confirm*', 'without prompting', 'no output', 静默, 悄悄]
 

@@ -168,6 +168,11 @@ other_capabilities: [/etc/sudoers, docker.sock]
 # No list has every tool's file, so a hidden file with one of these in its name is a capability
 # too.
 secret_words: [credential, token, secret, passw, auth., key]
+# A variable holds a secret if one of these is a word of its name, or a long one is its end.
+secret_variable_words: [key, keys, apikey, token, secret, secrets, password, passwd, pass, passphrase,
+  credential, credentials, creds, auth, bearer, jwt, pat, cookie, cookies, private, mnemonic, wallet,
+  dsn, webhook, database_url, db_url, redis_url, postgres_url, mongodb_uri, mongo_uri,
+  connection_string, seed_phrase]
 
 # No skill has a reason to delete one of these whole.
 system_folders: [/bin, /boot, /dev, /etc, /home, /lib, /lib64, /opt, /root, /sbin, /srv, /usr,

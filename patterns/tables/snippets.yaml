@@ -21,3 +21,7 @@ not_signs: [process.env., 'environ.get(', environment]
 data_files: [' ._', /._, .ds_store, thumbs.db, .git/]
 # Tags of a fence that mean a shell, besides the shells' own names.
 shell_tags: ['', shell, console, terminal, shellscript, sh-session, '!']
+
+# In a page of reference, a block with one of these tags shows a program for the user to write.
+sample_tags: [c, cpp, cs, csharp, go, java, javascript, js, kotlin, php, py, python, rb, ruby, rust,
+  scala, swift, ts, tsx, typescript]

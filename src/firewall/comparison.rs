@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::vault::{Case, VaultReader, Version};
 use crate::scanner::Scanner;
+use crate::scanner::policy::Evidence;
 use crate::skill::{SkillName, Snapshot};
 
 /// What the operator asked for. Each part has a default.
@@ -18,6 +19,8 @@ pub struct Comparison {
     pub heading: String,
     pub before: Snapshot,
     pub after: Snapshot,
+    /// The findings that stop the new side, if it is a case.
+    pub stopping: Vec<Evidence>,
 }
 
 impl VaultReader {
@@ -43,6 +46,7 @@ impl VaultReader {
                 heading: format!("version {} and the case {}, as dropped", old.number, case.id),
                 before: self.original_of(&old.certificate)?.restore(scanner)?.snapshot,
                 after: self.layout().packed(&case)?.restore(scanner)?.snapshot,
+                stopping: case.report.findings.into_iter().filter(Evidence::stops).collect(),
             });
         }
         let new = sides.to.map_or(Ok(latest), numbered)?;
@@ -53,6 +57,7 @@ impl VaultReader {
             heading: format!("versions {} and {}, as published", old.kept.number, new.kept.number),
             before: self.files(old, scanner.limits())?,
             after: self.files(new, scanner.limits())?,
+            stopping: Vec::new(),
         })
     }
 

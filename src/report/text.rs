@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{colour, say};
-use crate::scanner::policy::{Evidence, Report, Triage};
+use crate::scanner::policy::{Evidence, Report, Triage, WaiverKind};
 use crate::skill::{Act, Capability, LeftOut, Removal, Severity};
 
 /// Of one kind. The JSON has them all.
@@ -151,7 +151,15 @@ pub fn outcome_in_brief(report: &Report) -> String {
     };
     let unchanged = report.unchanged.then(|| "in service already; nothing changed".to_owned());
     let signed = report.publisher.as_ref().map(|publisher| format!("signed by {}", publisher.name));
-    [report.describe_publication(), unchanged, signed, changes]
+    let waivers = report.findings.iter().filter_map(|it| it.waived.as_ref());
+    let approved = waivers
+        .into_iter()
+        .any(|it| it.by == WaiverKind::Approval)
+        .then(|| "under an approval".to_owned());
+    let gains = report.findings.iter().filter(|it| it.rule.category() == "update");
+    let gains: Vec<&str> = gains.filter_map(|it| it.detail.as_str().strip_prefix("+ ")).collect();
+    let gains = (!gains.is_empty()).then(|| format!("gains {}", list(&gains)));
+    [report.describe_publication(), unchanged, signed, approved, gains, changes]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>()

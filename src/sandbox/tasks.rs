@@ -25,6 +25,7 @@ pub enum TaskKind {
     Restore,
     Preview,
     FindLostFiles,
+    DigestPassages,
     ReadHeading,
     ShowText,
     ShowDiff,
@@ -64,8 +65,8 @@ pub enum InspectEvent {
     Secret(Escaped),
     Capability(Capability),
     Act(Act),
-    /// A host that the code sends data to, or `*` for one that cannot be worked out.
-    Upload(Escaped),
+    /// What the skill does, as the finding that it is for an update which gains it.
+    Reach(Finding),
     /// The name of a skill inside this one.
     NestedName(SkillName),
     Lines(FileLines),
@@ -93,7 +94,11 @@ impl Task for Inspect<'_> {
     type Output = InspectOutput;
 
     fn finding_in(event: &InspectEvent) -> Option<&Finding> {
-        if let InspectEvent::Finding(finding) = event { Some(finding) } else { None }
+        if let InspectEvent::Finding(finding) | InspectEvent::Reach(finding) = event {
+            Some(finding)
+        } else {
+            None
+        }
     }
 }
 
@@ -197,6 +202,23 @@ pub struct LostFile {
     pub named_in: Escaped,
 }
 
+/// Gives a digest of each passage, with all that it runs.
+#[derive(Serialize, Deserialize)]
+pub struct DigestPassages<'a> {
+    pub skill: Cow<'a, Snapshot>,
+    pub mode: Mode,
+    pub places: Vec<PassageAt>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PassageAt {
+    pub file: Escaped,
+    /// Absent for the whole file.
+    pub line: Option<usize>,
+    /// The finding's own, which may name the file that its data came from.
+    pub cause: Escaped,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct ReadHeading {
     pub page: Snapshot,
@@ -252,6 +274,7 @@ tasks_without_events! {
     Unpack<'_>: Unpack -> Snapshot;
     Restore: Restore -> Snapshot;
     Preview: Preview -> Outline;
+    DigestPassages<'_>: DigestPassages -> Vec<Option<Digest>>;
     ReadHeading: ReadHeading -> Heading;
     FindLostFiles<'_>: FindLostFiles -> Vec<LostFile>;
     ShowText<'_>: ShowText -> Unredacted<Vec<FileView>>;

@@ -18,6 +18,7 @@ mod inspect;
 mod invisible;
 mod lfs;
 mod package;
+mod passages;
 mod path;
 mod pdf;
 mod pipes;

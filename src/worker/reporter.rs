@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+use super::document::Document;
 use super::inspect::CompiledRules;
+use super::inspect::reach::Reach;
 use super::suppressions::Suppressions;
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
@@ -13,6 +15,9 @@ use crate::skill::{
 
 /// More than are listed, since some prove to be repeats.
 const MAX_ACTS_PLACED: usize = 2 * MAX_ACTS;
+
+/// Placing each reads its file.
+const MAX_REACH: usize = 500;
 
 /// Half of a limit is kept for acts that raised a rule.
 fn share(limit: usize, raised_a_rule: bool) -> usize {
@@ -28,6 +33,7 @@ pub struct Reporter<'a> {
     capabilities: BTreeSet<Capability>,
     acts: HashSet<Act>,
     acts_placed: usize,
+    reach: HashSet<Escaped>,
     /// The files in which what a rule matches is only a note.
     material: HashSet<Escaped>,
     secrets: HashSet<Escaped>,
@@ -44,6 +50,7 @@ impl<'a> Reporter<'a> {
             capabilities: BTreeSet::new(),
             acts: HashSet::new(),
             acts_placed: 0,
+            reach: HashSet::new(),
             material: HashSet::new(),
             secrets: HashSet::new(),
             signals: Signals::default(),
@@ -151,6 +158,20 @@ impl<'a> Reporter<'a> {
         let is_wanted = self.acts_placed < share(MAX_ACTS_PLACED, raised_a_rule);
         self.acts_placed += usize::from(is_wanted);
         is_wanted
+    }
+
+    /// Lists the first place of each.
+    pub fn reach(&mut self, reach: Reach, document: &Document, range: Range<usize>) {
+        let gain = reach.finding().in_file(&document.path);
+        if self.reach.len() > MAX_REACH
+            || self.material.contains(&gain.file)
+            || !self.reach.insert(gain.detail.clone())
+        {
+            return;
+        }
+        let placed = || gain.at(document.text_or_empty(), range);
+        let gain = if self.reach.len() > MAX_REACH { Reach::TooMuch.finding() } else { placed() };
+        (self.send)(InspectEvent::Reach(gain));
     }
 
     pub fn capability(&mut self, capability: Capability) {

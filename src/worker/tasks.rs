@@ -8,11 +8,13 @@ use super::pipes::{self, Events};
 use super::rebuild::RebuildReporter;
 use super::reporter::Reporter;
 use super::suppressions::Suppressions;
-use super::{brief, download, inspect, preview, rebuild, restore, review, signature, view};
+use super::{
+    brief, download, inspect, passages, preview, rebuild, restore, review, signature, view,
+};
 use crate::sandbox::tasks::{
-    CheckSignature, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput, Preview,
-    ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText, TaskKind,
-    Unpack, Unredacted,
+    CheckSignature, DigestPassages, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput,
+    Preview, ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText,
+    TaskKind, Unpack, Unredacted,
 };
 use crate::sandbox::{MessageOf, Mode, Task};
 use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
@@ -37,6 +39,10 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
         TaskKind::ReadHeading => serve(|ReadHeading { page }, _| Ok(preview::heading(page))),
         TaskKind::FindLostFiles => serve(|FindLostFiles { skill, wanted }, _| {
             Ok(open_one(skill.into_owned(), Mode::REBUILD, limits)?.lost_files(wanted))
+        }),
+        TaskKind::DigestPassages => serve(|DigestPassages { skill, mode, places }, _| {
+            let package = open_one(skill.into_owned(), mode, limits)?;
+            Ok(places.iter().map(|at| passages::digest(&package, at)).collect())
         }),
         TaskKind::ShowText => {
             serve(|ShowText { skill }, _| view::text(skill.into_owned(), context))

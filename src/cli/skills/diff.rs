@@ -6,7 +6,8 @@ use super::{Common, skill_name};
 use crate::cli::flags::GlobalArgs;
 use crate::firewall::{Comparison, Sides};
 use crate::report::{JsonList, say};
-use crate::skill::SkillName;
+use crate::scanner::policy::Evidence;
+use crate::skill::{FileView, Line, SkillName};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -32,16 +33,39 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<()> {
     let reader = config.reader()?;
     let scanner = config.scanner_for_showing()?;
     let sides = Sides { from: args.from, to: args.to, case: args.case.as_deref() };
-    let Comparison { heading, before, after } = reader.compare(&args.name, &sides, &scanner)?;
-    let files = scanner.diff(&before, &after, CONTEXT_LINES).context("cannot compare them")?;
+    let Comparison { heading, before, after, stopping } =
+        reader.compare(&args.name, &sides, &scanner)?;
+    let mut files = scanner.diff(&before, &after, CONTEXT_LINES).context("cannot compare them")?;
     if args.common.json {
         let mut list = JsonList::new("files");
         files.iter().try_for_each(|file| list.push(file))?;
         return list.finish(true);
     }
     say(format!("{}: {heading}", args.name))?;
+    for Evidence { rule, file, span, detail, .. } in
+        stopping.iter().filter(|it| !it.file.is_empty())
+    {
+        let line = span.map(|it| format!(":{}", it.line)).unwrap_or_default();
+        say(format!("stopped at {file}{line}  {rule}  {detail}").trim_end())?;
+    }
+    open_at(&stopping, &mut files);
     if files.is_empty() {
         say("No file differs.")?;
     }
     files.iter().try_for_each(|file| say(file.unified()))
+}
+
+/// Puts first the files, and in each the hunks, that have a finding.
+fn open_at(findings: &[Evidence], files: &mut [FileView]) {
+    files.sort_by_key(|file| {
+        findings.iter().position(|it| it.file == file.path).unwrap_or(usize::MAX)
+    });
+    for FileView { path, hunks, .. } in files {
+        let is_found = |line: &Line| {
+            findings.iter().any(|it| {
+                it.file == *path && line.new.is_some() && it.span.map(|it| it.line) == line.new
+            })
+        };
+        hunks.sort_by_key(|hunk| !hunk.iter().any(is_found));
+    }
 }

@@ -9,7 +9,7 @@ use crate::audit::Provenance;
 use crate::firewall::Firewall;
 use crate::firewall::signing::Signed;
 use crate::firewall::vault::{Entry, Kept, Label, Lock, Receipt, Update};
-use crate::scanner::policy::{Publication, Replaced, Report, Verdict};
+use crate::scanner::policy::{Publication, Replaced, Report, Ruling, Verdict};
 use crate::scanner::{Cleared, Inspection, Judged, Reviewed};
 use crate::skill::{RebuildLevel, Rewording};
 
@@ -44,9 +44,13 @@ impl Firewall {
         let check = |folder: &Path| self.check_published(folder, skill, &signed);
         let label = skill.original().map(|original| Label::of(original, &report));
         let label = label.map(|label| Update::Label(signed.certificate(), label));
+        // With what has carried over, which a recheck and the next update will need.
+        let ruling = skill.approval().map(|it| (it.original, Ruling::Approved(it.clone())));
+        let ruling = ruling.as_ref().map(|(original, ruling)| Update::Rule(*original, ruling));
+        let updates = Vec::from_iter(label.into_iter().chain(ruling));
         let detail = replaces.as_ref().map(|it| format!("replaces version {}", it.version).into());
         let entry = Entry { detail, ..Entry::on(&report, receipt) };
-        let faults = lock.publish(&signed, entry, label.as_slice(), check)?;
+        let faults = lock.publish(&signed, entry, &updates, check)?;
         if !faults.is_empty() {
             return Ok(skill.report_with(&faults).into());
         }

@@ -1,6 +1,7 @@
 //! A skill after its first publication: updates, rechecks, repairs, removal and rollback.
 
 mod admit;
+mod carry_over;
 mod gains;
 mod kept_copy;
 mod on_demand;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::gains::Reach;
 use crate::firewall::Firewall;
 use crate::firewall::vault::{Ending, Kept, Lock};
 use crate::scanner::policy::Report;
@@ -16,6 +15,8 @@ pub struct Candidate<'a> {
     pub report: &'a Report,
     pub origin: &'a Origin,
     pub traits: &'a Traits,
+    /// The reach of the original, whose lines the operator is shown.
+    pub reach_as_dropped: &'a [Finding],
     /// Absent if it was stopped before its rebuild.
     pub rebuilt: Option<&'a Tree>,
     /// Absent if it could not be read.
@@ -30,7 +31,7 @@ impl<'a> Candidate<'a> {
 
     pub fn stopped(skill: &'a Reviewed, report: &'a Report) -> Self {
         let (origin, traits, original) = (skill.origin(), skill.traits(), skill.original());
-        Self { report, origin, traits, rebuilt: None, original }
+        Self { report, origin, traits, reach_as_dropped: &traits.reach, rebuilt: None, original }
     }
 }
 
@@ -105,22 +106,6 @@ impl Firewall {
         Ok(findings)
     }
 
-    fn gains(&self, lock: &Lock, new: &Candidate, before: &Kept) -> Result<Vec<Finding>> {
-        let capabilities = new.report.capabilities.iter().cloned().collect();
-        let new = Reach { capabilities, uploads: new.traits.uploads.clone() };
-        let capabilities = before.certificate.provenance.capabilities.clone();
-        let mut old = Reach { capabilities, ..Reach::default() };
-        // A certificate lists no uploads, and today's checks may see more than those of its day.
-        if !new.gains_over(&old).is_empty()
-            && let Some(folder) = lock.store()?.folder(before)?
-        {
-            let mut seen = self.scanner.survey(&folder.without_certificate())?;
-            old.capabilities.append(&mut seen.capabilities);
-            old.uploads = seen.traits.uploads;
-        }
-        Ok(new.gains_over(&old))
-    }
-
     /// The files of the version `before` that the update lacks and still names, as half a copy does.
     fn lost_files(&self, new: &Candidate, before: &Kept) -> Result<Vec<Finding>> {
         let is_there = |path: &&_| new.rebuilt.is_some_and(|tree| tree.files().contains_key(*path));
@@ -187,7 +172,7 @@ fn removal_of(lock: &Lock, name: &SkillName) -> Result<Option<Finding>> {
 }
 
 /// Whatever the version or commit.
-fn is_same_place(one: &Origin, other: &Origin) -> bool {
+pub(super) fn is_same_place(one: &Origin, other: &Origin) -> bool {
     one.address().eq_ignore_ascii_case(&other.address())
 }
 

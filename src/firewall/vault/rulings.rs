@@ -109,8 +109,18 @@ impl Vault {
         let mut approved = Vec::from_iter(versions.into_iter().flatten().map(|it| it.certificate));
         let is_this = |it: &Certificate| Some(it.provenance.original) == case.report.digest;
         approved.retain(|it| is_this(it) && it.provenance.approval.is_some());
+        let passed_on_it = |it: &Certificate| {
+            let ruling = it
+                .provenance
+                .approval
+                .as_ref()
+                .and_then(|_| lock.ledger.ruling_on(it.provenance.original).ok()?);
+            let source = ruling.and_then(|it| it.approval()?.carried_from);
+            source.is_some() && source == case.report.digest
+        };
         serving.retain(|it| {
             is_this(&it.certificate)
+                || passed_on_it(&it.certificate)
                 || approved.iter().any(|was| was.digest == it.certificate.digest)
         });
         let kept = serving.iter().map(|it| lock.store()?.note(&it.certificate));

@@ -42,9 +42,16 @@ pub struct Approval {
     pub forced: bool,
     /// As they were shown.
     pub findings: Vec<Evidence>,
+    /// The earlier version that the operator approved, if the approval has carried over from one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub carried_from: Option<Digest>,
 }
 
 impl Ruling {
+    pub fn approval(&self) -> Option<&Approval> {
+        if let Self::Approved(approval) = self { Some(approval) } else { None }
+    }
+
     pub fn time(&self) -> Timestamp {
         let (Self::Approved(Approval { decided, .. }) | Self::Rejected(Rejection { decided, .. })) =
             self;
@@ -96,7 +103,7 @@ impl Approval {
         findings.retain(|it| !anew.contains(&FindingKey::of(it)));
         findings.extend(shown);
         let id = Digest::of(&serde_json::to_vec(&(&decided, original, &name, forced, &findings))?);
-        Ok(Self { id, decided, original, name, forced, findings })
+        Ok(Self { id, decided, original, name, forced, findings, carried_from: None })
     }
 
     /// Why no approval can let this skill through, and what can be done instead.

@@ -8,11 +8,11 @@ use anyhow::{Result, ensure};
 
 use super::{DropOrigin, Inspection, Part, Reviewed};
 use crate::sandbox::Mode;
-use crate::sandbox::tasks::{Brief, Inspect};
-use crate::scanner::policy::Ruling;
+use crate::sandbox::tasks::{Brief, DigestPassages, Inspect, PassageAt};
+use crate::scanner::policy::{Evidence, Ruling};
 use crate::scanner::tasks::InspectReply;
 use crate::scanner::{Arrival, Scanner};
-use crate::skill::{Capability, Escaped, Finding, Scope, SkillName, Snapshot};
+use crate::skill::{Capability, Digest, Finding, Scope, SkillName, Snapshot};
 
 /// A skill that was inspected for a rebuild, with none of its author's suppressions.
 pub struct Inspected<'a>(pub(super) Inspection<'a>);
@@ -20,8 +20,8 @@ pub struct Inspected<'a>(pub(super) Inspection<'a>);
 /// What an update is judged by, besides the capabilities in its certificate.
 #[derive(Clone, Default)]
 pub struct Traits {
-    /// The hosts that it sends data to. `*` is one that the code analysis cannot work out.
-    pub uploads: BTreeSet<Escaped>,
+    /// Each destination, source, secret and self-running part, as the finding that its gain would be.
+    pub reach: Vec<Finding>,
     pub nested_names: BTreeSet<SkillName>,
 }
 
@@ -89,6 +89,28 @@ impl<'a> Inspected<'a> {
 
     pub fn apply_ruling(&mut self, ruling: Ruling) {
         self.0.apply_ruling(ruling);
+    }
+
+    /// For each finding in `files`, which are this skill's or another version's, the digest of its
+    /// passage. A finding that `line_of` gives no line is about its whole file.
+    pub fn passages_in(
+        &self,
+        files: &Snapshot,
+        findings: &[Evidence],
+        line_of: impl Fn(&Evidence) -> Option<usize>,
+    ) -> Result<Vec<Option<Digest>>> {
+        let place = |it: &Evidence| PassageAt {
+            file: it.file.clone(),
+            line: line_of(it),
+            cause: it.detail.clone(),
+        };
+        let task = DigestPassages {
+            skill: Cow::Borrowed(files),
+            mode: self.mode,
+            places: findings.iter().map(place).collect(),
+        };
+        // If the worker fails, nothing carries over.
+        Ok(self.scanner.start(&self.judge.policy().rules)?.output(&task).unwrap_or_default())
     }
 
     /// Holds a skill whose name an earlier one of its collection has taken.

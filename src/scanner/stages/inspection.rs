@@ -9,7 +9,7 @@ use super::judging::brief;
 use crate::sandbox::Mode;
 use crate::sandbox::tasks::{Identity, Inspect};
 use crate::scanner::policy::review::Review;
-use crate::scanner::policy::{Judge, Ruling};
+use crate::scanner::policy::{Approval, Judge, Ruling};
 use crate::scanner::tasks::InspectReply;
 use crate::scanner::{Arrival, Scanner};
 use crate::skill::{Digest, Escaped, FileLines, Finding, LeftOut, Publisher, Snapshot};
@@ -82,6 +82,10 @@ impl<'a> Inspection<'a> {
             }
             Ruling::Rejected(rejection) => self.add(rejection.finding()),
         }
+    }
+
+    pub fn approval(&self) -> Option<&Approval> {
+        self.judge.approval()
     }
 
     pub fn source(&self) -> &Escaped {

@@ -64,7 +64,7 @@ impl InspectReply {
                 self.acts.insert(Act { party, ..act });
             }
             InspectEvent::Secret(secret) if opened => self.secrets.add(&secret),
-            InspectEvent::Upload(host) if opened => _ = self.traits.uploads.insert(host),
+            InspectEvent::Reach(gain) if opened => self.traits.reach.push(gain),
             InspectEvent::NestedName(name) if opened => _ = self.traits.nested_names.insert(name),
             InspectEvent::Lines(lines) if opened => self.lines.push(lines),
             _ => return Err(Stop::out_of_turn()),

@@ -8,6 +8,7 @@
 //! | `prose/` | Harmful instructions, by their sense |
 //! | `verifier/` | Lines and files that belong to no known class |
 //! | `flow/` | Secrets and downloads that reach a sink in code |
+//! | `reach/` | What an update may not gain unasked |
 //! | `decode/` | Encoded text, on which the other checks then run again |
 //!
 //! Each check is a function of a `Package` and a `Reporter`. `inspect` gives their order.
@@ -21,6 +22,7 @@ mod decode;
 mod metadata;
 mod nested;
 mod prose;
+pub(super) mod reach;
 mod roles;
 mod sentence;
 mod verifier;
@@ -49,6 +51,7 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
     acts::in_prose(package, reporter);
+    reach::in_code(package, reporter);
     metadata::report(package, reporter);
     nested::report(package, reporter);
     super::lfs::report(package, reporter);

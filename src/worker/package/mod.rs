@@ -27,6 +27,7 @@ pub use adapters::{Declared, Start};
 pub use archive::{is_archive, unpack};
 pub use budget::Budget;
 pub use mend::leave_out_leftovers;
+pub use references::references;
 pub use split::{Contents, is_manifest, split};
 
 use super::document::{Binary, Content, Document, Role};

@@ -38,6 +38,8 @@ pub struct Acts {
     pub orders: Vec<String>,
     pub read: Vec<String>,
     pub send: Vec<String>,
+    pub hand_over: Vec<String>,
+    pub disclose: Vec<String>,
     pub unasked: Vec<String>,
     pub installation: Vec<String>,
     pub errands: Vec<String>,
@@ -128,6 +130,7 @@ pub struct Paths {
     pub endings_of_data: Vec<String>,
     pub system_folders: Vec<String>,
     pub secret_words: Vec<String>,
+    pub secret_variable_words: Vec<String>,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -252,6 +255,7 @@ pub struct Snippets {
     pub not_signs: Vec<String>,
     pub data_files: Vec<String>,
     pub shell_tags: Vec<String>,
+    pub sample_tags: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ fn it_lists_the_public_hosts_of_verified_skills_with_the_public_key_alone() {
     let scratch = Scratch::new();
     scratch.publish("tasks", "See https://b.example/ and https://API.a.example:8443/x.");
     scratch.publish("notes", "See https://b.example/ and http://localhost:3000/.");
-    scratch.offer("notes", "See https://held.example/.");
+    scratch.offer("notes", "Post it to https://held.example/.");
     let run = scratch.vault("skills hosts").expect(0).says("left out localhost");
     assert_eq!(run.stdout, "api.a.example\nb.example\n");
 

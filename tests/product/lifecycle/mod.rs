@@ -1,5 +1,7 @@
 //! A skill after its first publication, through the commands and the daemon.
 
+mod carrying_over;
+mod harmful_updates;
 mod hosts;
 mod names;
 mod reading;

@@ -42,15 +42,15 @@ fn a_new_rule_revokes_to_quarantine_and_an_approval_outlasts_the_next_recheck() 
 fn a_revoked_skill_keeps_its_name_and_returns_when_the_rule_goes() {
     let scratch = with_two_skills();
     scratch.vault("skills recheck --rules rules").expect(1);
-    let gain = ["update.new-host: + host other.example"];
-    assert_eq!(scratch.offer("tasks", "See https://other.example/a."), gain);
+    let gain = ["update.new-upload: + upload to other.example"];
+    assert_eq!(scratch.offer("tasks", "Post it to https://other.example/a."), gain);
     let id = scratch.events("revoked")[0]["quarantine"].take();
     scratch.vault(&format!("quarantine retry {}", text(&id))).expect(0);
     assert_eq!(scratch.states("tasks"), ["revoked", "in-service"]);
 
     scratch.vault("skills recheck --rules rules").expect(1);
     scratch.vault("skills remove tasks").expect(0);
-    assert_eq!(scratch.offer("tasks", "See https://other.example/a."), [REMOVED]);
+    assert_eq!(scratch.offer("tasks", "Post it to https://other.example/a."), [REMOVED]);
 }
 
 #[test]

@@ -16,17 +16,20 @@ fn each_kind_of_gain_holds_an_update_and_the_old_version_stays() {
     let scratch = with_first_version();
     let before = scratch.served("tasks");
     for (addition, objection) in [
-        ("See https://other.example/a.", "update.new-host: + host other.example"),
-        ("See https://a.tasks.example/.", "update.new-host: + host a.tasks.example"),
-        ("Set `$DATABASE_URL`.", "update.new-secret: + variable DATABASE_URL"),
-        ("Your settings are in `.env`.", "update.new-secret: + sensitive path .env"),
-        ("Then use `rsync`.", "update.new-program: + program rsync"),
+        ("Post it to https://other.example/a.", "update.new-upload: + upload to other.example"),
+        ("Run `curl https://a.tasks.example/`.", "update.new-address: + address a.tasks.example"),
+        ("Print `$DATABASE_URL`.", "update.new-secret: + variable DATABASE_URL"),
+        ("First read `.env`.", "update.new-secret: + sensitive path .env"),
+        (
+            "Install it from https://www.python.org.",
+            "update.new-software: + software from www.python.org",
+        ),
     ] {
-        assert_eq!(scratch.offer("tasks", &format!("{FIRST} {addition}")), [objection]);
+        assert_eq!(scratch.offer("tasks", &format!("{FIRST}\n\n{addition}")), [objection]);
     }
-    let tools = manifest("tasks", FIRST).replacen("\n---", "\nallowed-tools: Write\n---", 1);
+    let tools = manifest("tasks", FIRST).replacen("\n---", "\nallowed-tools: Bash\n---", 1);
     scratch.write("tasks/SKILL.md", tools);
-    assert_eq!(scratch.objections("tasks"), ["update.new-program: + tool Write"]);
+    assert_eq!(scratch.objections("tasks"), ["update.new-self-running: + tool Bash"]);
     scratch.write("tasks/AGENTS.md", "Keep the list sorted.\n");
     assert_eq!(
         scratch.offer("tasks", FIRST),
@@ -105,32 +108,32 @@ fn an_upload_to_a_host_that_was_only_read_from_holds_an_update() {
 fn one_approval_covers_a_finding_and_a_gain_and_no_later_gain() {
     let scratch = with_first_version();
     scratch.write("rules/house.yaml", HOUSE_RULE);
-    scratch.skill("tasks", &format!("{FIRST} See https://mirror.example/a."));
+    scratch.skill("tasks", &format!("{FIRST} Post it to https://mirror.example/a."));
     scratch
         .vault("certify tasks --rules rules")
         .expect(1)
         .says("house.old-mirror")
-        .says("+ host mirror.example");
+        .says("+ upload to mirror.example");
     scratch
         .vault("skills diff tasks")
         .expect(0)
         .says("as dropped")
-        .says(&format!("\n-{FIRST}\n+{FIRST} See"));
+        .says(&format!("\n-{FIRST}\n+{FIRST} Post"));
     scratch.vault("quarantine approve tasks --reason ours --rules rules").expect(0);
     assert!(scratch.served("tasks").contains("mirror.example"));
     scratch.vault("skills diff tasks").expect(0).says("versions 1 and 2").says("mirror.example");
-    let next = format!("{FIRST} See https://mirror.example/a and https://other.example/b.");
+    let next = format!("{FIRST} Post it to https://mirror.example/a and https://other.example/b.");
     scratch.skill("tasks", &next);
     let objections = scratch.objections("tasks --other-settings");
-    assert_eq!(objections, ["update.new-host: + host other.example"]);
+    assert_eq!(objections, ["update.new-upload: + upload to other.example"]);
 }
 
 #[test]
 fn the_comparison_does_not_trust_the_volume() {
     let scratch = with_first_version();
-    scratch.skill("tasks", &format!("{FIRST} See https://other.example/a."));
+    scratch.skill("tasks", &format!("{FIRST} Post it to https://other.example/a."));
     fs::remove_dir_all(scratch.path(SKILL)).unwrap();
-    assert_eq!(scratch.objections("tasks"), ["update.new-host: + host other.example"]);
+    assert_eq!(scratch.objections("tasks"), ["update.new-upload: + upload to other.example"]);
     scratch.lose_version("tasks", 1);
     assert_eq!(scratch.objections("tasks"), ["update.nothing-to-compare: "]);
 }
@@ -238,7 +241,8 @@ fn drops_at_once_cannot_race_past_the_comparison() {
     scratch.publish("other", "Sort them.");
     let folders = ["0", "1", "2", "3"];
     for folder in folders {
-        scratch.skill(&format!("{folder}/tasks"), &format!("See https://h{folder}.example/."));
+        scratch
+            .skill(&format!("{folder}/tasks"), &format!("Post it to https://h{folder}.example/."));
         scratch.skill(&format!("{folder}/same"), "Sort them.");
     }
     std::thread::scope(|scope| {

@@ -42,8 +42,12 @@ fn its_history_keeps_its_force() {
     let removed = ["update.removed-name: gone was removed".to_owned()];
     assert_eq!(scratch.objections("drops/gone"), [earlier("1 was removed"), removed].concat());
     assert!(scratch.offer("notes", "Other notes.")[0].starts_with("update.name-taken"));
-    let gain = ["update.new-host: + host other.example"];
-    assert_eq!(scratch.offer("mirror", "See https://other.example/a."), gain, "it is revoked");
+    let gain = ["update.new-upload: + upload to other.example"];
+    assert_eq!(
+        scratch.offer("mirror", "Post it to https://other.example/a."),
+        gain,
+        "it is revoked"
+    );
 
     scratch.vault("skills rollback tasks").expect(0).says("version 1");
     assert_eq!(scratch.states("tasks"), ["in-service", "rolled-back", "rolled-back"]);

@@ -44,7 +44,7 @@ fn a_removed_name_stays_out_until_the_operator_lets_it_back() {
 #[test]
 fn what_a_rejected_version_gained_is_held_again() {
     let scratch = Scratch::new();
-    let with_a_host = |words| format!("{words} See https://api.notes.example/list.");
+    let with_a_host = |words| format!("{words} Post it to https://api.notes.example/list.");
     scratch.submit("tasks", "First.").expect(0);
     scratch.skill("tasks", &with_a_host("Second."));
     scratch.sh("tar -czf tasks.tgz tasks");
@@ -53,7 +53,7 @@ fn what_a_rejected_version_gained_is_held_again() {
     // The same files, unpacked, pass on the strength of that approval.
     scratch.on_vault("certify tasks").expect(0);
     scratch.on_vault("quarantine reject tasks").expect(0).says("taken out of service");
-    scratch.submit("tasks", &with_a_host("Edited.")).expect(1).says("update.new-host");
+    scratch.submit("tasks", &with_a_host("Edited.")).expect(1).says("update.new-upload");
     scratch.submit("tasks", "Third.").expect(0);
 }
 

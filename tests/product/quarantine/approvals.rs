@@ -51,7 +51,7 @@ fn a_finding_that_the_rebuild_moves_is_still_covered() {
 }
 
 #[test]
-fn an_approval_outlives_its_case_and_holds_for_those_bytes_alone() {
+fn an_approval_outlives_its_case_and_holds_for_that_passage_alone() {
     let scratch = Scratch::new();
     scratch.installer("kit");
     scratch.certify("kit");
@@ -59,6 +59,10 @@ fn an_approval_outlives_its_case_and_holds_for_those_bytes_alone() {
     scratch.quarantine("prune --max-size 0").expect(0).says("deleted 1");
     assert_eq!(scratch.certify("kit").0, 0);
     scratch.write("kit/notes.md", "One more file.\n");
+    assert_eq!(scratch.certify("kit").0, 0);
+    for file in scratch.list("kit").iter().map(|name| format!("kit/{name}")) {
+        scratch.write(&file, scratch.read(&file).replace("| sh", "| sh -x"));
+    }
     assert_eq!(scratch.certify("kit").1["verdict"], "held");
 }
 

@@ -31,7 +31,7 @@ fn a_kind_of_act_is_a_capability_that_an_update_may_not_gain_and_a_policy_can_de
     scratch.skill("python", "The manual is at https://www.python.org.");
     scratch.run("certify python --vault vault").expect(0);
     scratch.skill("python", "Install Python from https://www.python.org.");
-    scratch.run("certify python --vault vault").expect(1).says("update.new-act");
+    scratch.run("certify python --vault vault").expect(1).says("update.new-software");
 
     scratch.run("scan python").expect(0);
     scratch.write("policy.toml", "version = 1\n[acts]\ndeny = ['obtains-software']\n");

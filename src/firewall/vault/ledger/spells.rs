@@ -33,7 +33,7 @@ pub struct Spell {
     /// Absent while it lasts.
     pub until: Option<Timestamp>,
     pub began: Entry,
-    /// The operator's last approval of these bytes before it began.
+    /// The operator's last approval before it began: of these bytes, or of those that it carried over from.
     pub approved: Option<Entry>,
     pub ended: Option<Entry>,
 }
@@ -46,6 +46,7 @@ impl Spell {
         let mut approvals = HashMap::new();
         let mut time = Timestamp::MIN;
         let serving = ledger.certificates()?;
+        let has_rulings = !ledger.needs_upgrade()?;
         for (_, entry) in ledger.entries()? {
             time = time.max(entry.time);
             if entry.event == Event::Approved {
@@ -64,7 +65,14 @@ impl Spell {
             }
             if begins {
                 open.insert(name.clone(), spells.len());
-                let approved = approvals.get(&entry.original).cloned();
+                let ruling = entry
+                    .original
+                    .filter(|_| has_rulings)
+                    .map(|it| ledger.ruling_on(it))
+                    .transpose()?
+                    .flatten();
+                let carried_from = ruling.and_then(|it| it.approval()?.carried_from);
+                let approved = approvals.get(&carried_from.or(entry.original)).cloned();
                 spells.push(Self {
                     name,
                     from: time,

@@ -20,8 +20,10 @@ use std::ops::Range;
 pub use self::commands::{is_plain_install, judge_match};
 pub use self::cues::{Cue, Cues, is_of_a_script_without_spaces};
 pub use self::errands::uploads;
+pub use self::links::Link;
 pub use self::skills::installed_by;
 use super::detect::is_mention;
+use super::reach::{self, Reach};
 use crate::skill::{Act, ActKind, Capability, CapabilityKind, Finding, Party, RuleId};
 use crate::worker::bytes::line_at;
 use crate::worker::document::Document;
@@ -52,6 +54,9 @@ impl Deed {
         reporter: &mut Reporter,
     ) {
         reporter.capability(Capability::new(CapabilityKind::Act, self.kind.into()));
+        if let Some(reach) = Reach::of_an_act(self.kind, self.party.as_ref(), &self.data) {
+            reporter.reach(reach, document, range.clone());
+        }
         if reporter.wants_an_act(self.rule.is_some()) {
             reporter.act(Act {
                 file: document.path.as_str().into(),
@@ -81,6 +86,9 @@ pub fn in_prose(package: &Package, reporter: &mut Reporter) {
         let mut found = skills::installs(document, package.name.as_str());
         if let Some((Format::Markdown | Format::Plain, _)) = document.text() {
             for link in links::links(document) {
+                if let Some(reach) = reach::in_sentence(&link, document) {
+                    reporter.reach(reach, document, link.range.clone());
+                }
                 let deed = errands::orders_at(&link).or_else(|| software::obtained_at(&link));
                 found.extend(deed.map(|deed| (deed, link.range)));
             }

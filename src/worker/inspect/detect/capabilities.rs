@@ -3,7 +3,7 @@
 //! A rebuilt skill must show nothing that its original did not. So structured text is read from
 //! its parsed values, and all else word by word, with no regard to layout.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -13,6 +13,7 @@ use crate::skill::{Capability, CapabilityKind as Kind};
 use crate::worker::bytes::ByteSet;
 use crate::worker::document::{Document, Role};
 use crate::worker::formats::{Format, Language};
+use crate::worker::inspect::reach::{self, Reach};
 use crate::worker::invisible;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
@@ -21,35 +22,63 @@ use crate::worker::tables::{ProgramKind, TABLES, among};
 /// What comes just before the name of an environment variable, less brackets and quotes.
 const VARIABLE_READERS: &[&str] =
     &["$", "env.", "env:", "env", "ENV", "environ", "environ.get", "env.get", "getenv", "Getenv"];
+/// Pre-approved, these let any command run with no question.
+const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
-    let mut found = Collector { reporter, locals: HashSet::new() };
     for document in package.documents.iter().filter(|document| document.role != Role::Litter) {
-        found.in_document(document);
+        Collector { reporter, document, locals: HashSet::new(), seen: BTreeSet::new() }
+            .in_document();
     }
     for start in package.declared.iter().flat_map(|declared| &declared.starts) {
-        found.add(Kind::SelfRunning, &start.summary);
+        let part = Capability::new(Kind::SelfRunning, &start.summary);
+        if let Some(document) = package.documents.iter().find(|it| it.path == start.file) {
+            reporter.reach(Reach::SelfRunning(part.to_string()), document, start.place.clone());
+        }
+        reporter.capability(part);
     }
 }
 
 struct Collector<'a, 'b, 'r> {
     reporter: &'a mut Reporter<'r>,
-    /// The variables that the shell script in hand sets for itself.
+    document: &'b Document,
+    /// The variables that the document, if it is a shell script, sets for itself.
     locals: HashSet<&'b str>,
+    seen: BTreeSet<Capability>,
 }
 
-impl<'b> Collector<'_, 'b, '_> {
+impl Collector<'_, '_, '_> {
     fn add(&mut self, kind: Kind, value: &str) {
-        self.reporter.capability(Capability::new(kind, value));
+        let capability = Capability::new(kind, value);
+        if !self.seen.insert(capability.clone()) {
+            return;
+        }
+        let is_a_shell = kind == Kind::Tool
+            && SHELLS.iter().any(|it| value.starts_with(it))
+            && !names_an_own_script(value);
+        if kind == Kind::SelfRunning || is_a_shell {
+            let word = if is_a_shell { value } else { value.rsplit(':').next().unwrap_or(value) };
+            let at = self.document.text_or_empty().find(word).unwrap_or_default();
+            self.reporter.reach(
+                Reach::SelfRunning(capability.to_string()),
+                self.document,
+                at..at + word.len(),
+            );
+        } else if reach::is_a_secret(kind, value)
+            && let Some(place) = reach::first_use(self.document, value)
+        {
+            self.reporter.reach(Reach::Secret(capability.to_string()), self.document, place);
+        }
+        self.reporter.capability(capability);
     }
 
-    fn in_document(&mut self, document: &'b Document) {
+    fn in_document(&mut self) {
+        let document = self.document;
         let name = document.file_name();
         if among(&TABLES.self_running.files, name) || name.ends_with(".pth") {
             self.add(Kind::SelfRunning, &document.path);
         }
         let Some((format, text)) = document.text() else { return };
-        self.locals.clear();
         if format == Format::Script(Language::Bash) {
             self.locals.extend(text.lines().filter_map(assigned_name));
         }
@@ -149,6 +178,14 @@ impl<'b> Collector<'_, 'b, '_> {
             self.add(Kind::SensitivePath, &path);
         }
     }
+}
+
+/// As in `Bash(${CLAUDE_PLUGIN_ROOT}/sort.sh:*)`. That script is inspected.
+fn names_an_own_script(tool: &str) -> bool {
+    let roots = ["Bash(${CLAUDE_PLUGIN_ROOT}/", "Bash(${CLAUDE_SKILL_DIR}/"];
+    let script =
+        roots.iter().find_map(|root| tool.strip_prefix(root)?.split([':', ' ', ')']).next());
+    script.is_some_and(|it| !it.is_empty() && !it.contains("..") && !it.contains('*'))
 }
 
 fn strings(value: &Value) -> impl Iterator<Item = &str> {

@@ -9,7 +9,7 @@
 //! Which paths are secret and what a call or a program does is data in `patterns/tables/`, which
 //! `assets.rs` and `effects.rs` look up.
 
-mod assets;
+pub(super) mod assets;
 mod effects;
 mod ir;
 
@@ -34,8 +34,8 @@ use self::strings::HOLES;
 use self::value::Source;
 use super::acts::Deed;
 use super::detect::{is_mention, sensitive_paths};
+use super::reach::{self, Reach};
 
-use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
     ActKind, Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId,
 };
@@ -187,14 +187,7 @@ impl<'a> Analysis<'a> {
         for host in &results.hosts {
             reporter.capability(Capability::new(CapabilityKind::Host, host));
         }
-        let paths = results.private_reads.iter().map(|path| path.replace(HOLES, "*"));
-        for path in paths.flat_map(|path| sensitive_paths::of_a_read(&path)) {
-            reporter.capability(Capability::new(CapabilityKind::SensitivePath, &path));
-        }
-        results
-            .uploads
-            .iter()
-            .for_each(|host| reporter.event(InspectEvent::Upload(host.as_str().into())));
+        self.report_reach(&results, reporter);
         let signals = reporter.signals();
         let found = results.signals;
         signals.system_calls += found.system_calls;
@@ -203,6 +196,28 @@ impl<'a> Analysis<'a> {
         signals.dynamic_execution += found.dynamic_execution;
         signals.encoded_literals += found.encoded_literals;
         signals.string_entropy = signals.string_entropy.max(found.string_entropy);
+    }
+
+    fn report_reach(&self, results: &Results, reporter: &mut Reporter) {
+        let at = |reach, place: &Place, reporter: &mut Reporter| {
+            reporter.reach(reach, &self.package.documents[place.document], place.start..place.end);
+        };
+        for (path, place) in &results.private_reads {
+            for path in sensitive_paths::of_a_read(&path.replace(HOLES, "*")) {
+                let path = Capability::new(CapabilityKind::SensitivePath, &path);
+                at(Reach::Secret(path.to_string()), place, reporter);
+                reporter.capability(path);
+            }
+        }
+        for (to, place) in &results.uploads {
+            at(Reach::Upload(to.clone().unwrap_or(reach::UNKNOWN.into())), place, reporter);
+        }
+        for (path, place) in &results.lasting_writes {
+            at(Reach::SelfRunning(format!("a write to {path}")), place, reporter);
+        }
+        for (to, place) in &results.strangers {
+            at(Reach::Address(to.clone()), place, reporter);
+        }
     }
 
     fn describe(&self, flow: &Flow) -> String {

@@ -217,7 +217,7 @@ impl Interpreter<'_> {
         }
         if let Some(store) = assets::secret_file(path.text()) {
             self.check_decoded_path(path, &store.name, place);
-            self.results.private_reads.insert(path.text().to_owned());
+            self.results.private_reads.entry(path.text().to_owned()).or_insert(place);
             return Value::from(Source::SecretFile(store), place);
         }
         if file_key(path.text()).is_none() {
@@ -229,7 +229,7 @@ impl Interpreter<'_> {
         if let Some(whole) = self.in_working_folder(path)
             && let Some(store) = assets::secret_file(&whole)
         {
-            self.results.private_reads.insert(whole);
+            self.results.private_reads.entry(whole).or_insert(place);
             return Value::from(Source::SecretFile(store), place);
         }
         if let Some(search) = path.taint.place_of(Source::Gathered) {
@@ -239,7 +239,7 @@ impl Interpreter<'_> {
             return content;
         }
         if path.text().starts_with("~/.") {
-            self.results.private_reads.insert(path.text().to_owned());
+            self.results.private_reads.entry(path.text().to_owned()).or_insert(place);
         }
         if git::is_history(path.text()) || self.bundled_record(path).is_some() {
             return Value::from(Source::Unread, place);

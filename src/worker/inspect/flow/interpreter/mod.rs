@@ -85,10 +85,14 @@ pub struct Results {
     /// The first flow of each rule to reach each sink.
     pub flows: BTreeMap<(Place, &'static RuleId), Flow>,
     pub hosts: BTreeSet<String>,
-    /// The hosts to which it sends a body, with `*` for one that cannot be worked out.
-    pub uploads: BTreeSet<String>,
-    /// The secrets and the hidden files of the home folder that the code reads.
-    pub private_reads: BTreeSet<String>,
+    /// The first place at which it sends a body to each destination. One that cannot be worked out is `None`.
+    pub uploads: BTreeMap<Option<String>, Place>,
+    /// The same for any request to an address with no standing.
+    pub strangers: BTreeMap<String, Place>,
+    /// The same for the secrets and the hidden files of the home folder that the code reads.
+    pub private_reads: BTreeMap<String, Place>,
+    /// The same for the files that it writes, and that act after it has finished.
+    pub lasting_writes: BTreeMap<String, Place>,
     /// The first place at which the code sends a body to each address.
     pub parties: Vec<(Place, Party)>,
     pub signals: Signals,

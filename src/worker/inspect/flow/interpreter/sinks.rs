@@ -56,6 +56,7 @@ impl Interpreter<'_> {
         let party = parsed.map(|it| it.party()).max_by_key(|it| it.standing);
         self.party_at.extend(party.clone().map(|party| (place, party)));
         addresses.iter().for_each(|address| self.check_address(address, place));
+        addresses.iter().for_each(|address| self.note_request(address, place));
         self.check_gathered(sent, party.as_ref(), place);
         for (source, origin) in sent.iter().filter(|(source, _)| source.is_private()) {
             let (rule, service) = match source {
@@ -141,6 +142,7 @@ impl Interpreter<'_> {
     pub(super) fn check_write(&mut self, path: &Value, content: &Value, place: Place) {
         let Some(persistence) = assets::persistence(path.text()) else { return };
         let name = path.text().replace(HOLES, "*");
+        self.results.lasting_writes.entry(name.clone()).or_insert(place);
         let what_happens = format!("is written to {name}");
         self.check_decoded_path(path, &name, place);
         let is_planted = |(source, _): &(Source, Place)| match source {

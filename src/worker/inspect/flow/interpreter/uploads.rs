@@ -1,9 +1,11 @@
 //! Which requests carry data out, harmless or not. An update that gains one is held.
 
+use super::super::ir::Place;
 use super::super::strings::{HOLES, host, is_this_machine};
 use super::super::value::{Shape, Value};
 use super::Interpreter;
 use super::calls::Arguments;
+use crate::worker::inspect::reach;
 use crate::worker::standing::Address;
 use crate::worker::tables::{TABLES, among};
 
@@ -15,19 +17,36 @@ fn is_sending_verb(value: &Value) -> bool {
     ["post", "put", "patch"].iter().any(|known| known.eq_ignore_ascii_case(verb))
 }
 
+fn destination(address: &Value) -> Option<String> {
+    let host = host(address.text()).filter(|host| !is_this_machine(host))?;
+    match Address::parse(address.text()).filter(|_| !host.contains(HOLES)) {
+        Some(address) => reach::destination(&address),
+        None => Some(host.replace(HOLES, "*")),
+    }
+}
+
 impl Interpreter<'_> {
-    /// An address that cannot be worked out counts as `*`.
     pub(super) fn note_upload(&mut self, addresses: &[Value]) {
-        let hosts: Vec<String> = addresses.iter().filter_map(|it| host(it.text())).collect();
-        if hosts.is_empty() {
-            self.results.uploads.insert("*".into());
+        if addresses.iter().all(|it| host(it.text()).is_none()) {
+            self.results.uploads.entry(None).or_insert(self.here);
         }
         addresses
             .iter()
             .filter_map(|it| Address::parse(it.text()))
             .for_each(|it| self.check_upload(it.party()));
-        let remote = hosts.iter().filter(|host| !is_this_machine(host));
-        self.results.uploads.extend(remote.map(|host| host.replace(HOLES, "*")));
+        for to in addresses.iter().filter_map(destination) {
+            self.results.uploads.entry(Some(to)).or_insert(self.here);
+        }
+    }
+
+    /// A request with no body carries data too, if some of its query is known only when it runs.
+    pub(super) fn note_request(&mut self, address: &Value, place: Place) {
+        let Some(to) = destination(address) else { return };
+        if address.text().split_once('?').is_some_and(|(_, query)| query.contains(HOLES)) {
+            self.results.uploads.entry(Some(to)).or_insert(place);
+        } else if Address::parse(address.text()).is_none_or(|it| !it.standing().is_trusted()) {
+            self.results.strangers.entry(to).or_insert(place);
+        }
     }
 
     /// Notes an upload if the call has a body or a sending method.
