@@ -53,6 +53,9 @@ impl Vault {
         if is_damaged(Store::open(&layout.store_file()), Store::is_whole)? {
             caught_up.set_aside.push(set_aside(&layout.store_file())?);
         }
+        if let Some(ledger) = layout.started_ledger()? {
+            require_a_key_for_the_volume(&layout, None, &ledger)?;
+        }
         caught_up.changed = match layout.require_current() {
             Err(error) if !error.is::<Behind>() => return Err(error),
             current => current.is_err() || !caught_up.set_aside.is_empty(),
@@ -91,6 +94,26 @@ pub(super) fn lock_without_a_daemon(layout: &Layout) -> Result<fs::File> {
     let is_alone = DaemonState::of(layout)? == DaemonState::Absent;
     ensure!(is_alone, "a daemon is watching this vault; stop it first");
     Ok(file)
+}
+
+/// A vault that has lost its key began again with one that an `older` ledger cannot vouch for. To pass
+/// over its index would undo its removals and revocations, and to believe it would trust anyone.
+pub(super) fn require_a_key_for_the_volume(
+    layout: &Layout,
+    own: Option<&Ledger>,
+    older: &Ledger,
+) -> Result<()> {
+    let Some(index) = layout.index_file().and_then(|file| Index::open(&file).ok()) else {
+        return Ok(());
+    };
+    let key = older.keys()?.current().clone();
+    let is_later = index.serial > older.serial()? && index.checkpoint.keys.get(key.id()).is_some();
+    ensure!(
+        !is_later || is_signed_for(&index, &[layout.anchors(own), vec![key]].concat()),
+        "the volume is later than this state, and signed by a key that it does not know. Name a copy of \
+         the vault's latest public key in VAULT_SKILLS_PUBLIC_KEY_FILE, and run this again"
+    );
+    Ok(())
 }
 
 pub(super) fn has_a_damaged_ledger(layout: &Layout) -> Result<bool> {

@@ -13,12 +13,11 @@ use flate2::read::GzDecoder;
 use jiff::Timestamp;
 
 use super::backup::{HEADING_FILE, Heading, SETTINGS_FILES, VERSION, is_of_a_case};
-use super::catching_up::{has_a_damaged_ledger, lock_without_a_daemon, set_aside};
-use super::record_file::{list, unless_missing};
-use super::staleness::is_signed_for;
-use super::{
-    CaughtUp, Entry, Event, Layout, Ledger, Store, Vault, create_folder, durable, key_files,
+use super::catching_up::{
+    has_a_damaged_ledger, lock_without_a_daemon, require_a_key_for_the_volume, set_aside,
 };
+use super::record_file::{list, unless_missing};
+use super::{CaughtUp, Entry, Event, Layout, Store, Vault, create_folder, durable, key_files};
 use crate::audit::{Index, KeyHistory, PublicKey};
 
 const STATE_FILES: [&str; 4] = ["ledger.sqlite", "store.sqlite", "private.pem", "public.pem"];
@@ -35,9 +34,7 @@ impl Vault {
 
         let ours = if has_a_damaged_ledger(&layout)? { None } else { layout.started_ledger()? };
         let on_volume = layout.index_file().and_then(|file| Index::open(&file).ok());
-        if let Some(index) = &on_volume {
-            require_a_key_for(index, &layout.anchors(ours.as_ref()), &theirs)?;
-        }
+        require_a_key_for_the_volume(&layout, ours.as_ref(), &theirs)?;
         let mut histories = Vec::from_iter(on_volume.map(|it| (it.serial, it.checkpoint.keys)));
         histories
             .extend(ours.as_ref().map(|it| anyhow::Ok((it.serial()?, it.keys()?))).transpose()?);
@@ -94,19 +91,6 @@ fn unpack(archive: impl Read, into: &Layout) -> Result<Timestamp> {
     // The checksum is at the very end.
     io::copy(&mut tar.into_inner(), &mut io::sink())?;
     Ok(time)
-}
-
-/// A vault that has lost its key since the backup began again with one that the backup cannot vouch for.
-/// To pass over its index would undo its removals and revocations, and to believe it would trust anyone.
-fn require_a_key_for(index: &Index, anchors: &[PublicKey], backup: &Ledger) -> Result<()> {
-    let key = backup.keys()?.current().clone();
-    let is_later = index.serial > backup.serial()? && index.checkpoint.keys.get(key.id()).is_some();
-    ensure!(
-        !is_later || is_signed_for(index, &[anchors, &[key]].concat()),
-        "the volume is later than the backup, and signed by a key that the backup does not know. Name a copy \
-         of the vault's latest public key in VAULT_SKILLS_PUBLIC_KEY_FILE, and run this again; nothing was changed"
-    );
-    Ok(())
 }
 
 /// Of the keys that the vault shows, each with its serial, the latest that are related to the backup's.

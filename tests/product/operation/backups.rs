@@ -192,18 +192,22 @@ fn damage_is_not_backed_up_and_recover_sets_it_aside() {
 }
 
 #[test]
-fn a_backup_from_before_a_lost_key_needs_the_latest_public_key() {
-    let scratch = Scratch::new();
-    scratch.submit("tasks", "First.").expect(0);
-    scratch.sh("vault-skills backup backup --vault vault; vault-skills keys rotate --vault vault
-        rm -r vault/state; vault-skills restore backup --vault vault
-        vault-skills skills remove tasks --vault vault
-        cp vault/state/public.pem latest.pem; rm -r vault/state");
-    scratch.on_vault("restore backup").expect(2).says("latest public key");
-    scratch.sh(
-        "VAULT_SKILLS_PUBLIC_KEY_FILE=$PWD/latest.pem vault-skills restore backup --vault vault",
-    );
-    assert_eq!(scratch.published(), [""; 0]);
-    assert_eq!(scratch.on_vault("keys show").stdout.matches("revoked").count(), 3);
-    scratch.audit().expect(0);
+fn state_from_before_a_lost_key_needs_the_latest_public_key() {
+    for (put_back, command) in [("true", "restore backup"), ("cp -a old vault/state", "recover")] {
+        let scratch = Scratch::new();
+        scratch.submit("tasks", "First.").expect(0);
+        scratch.sh(&format!(
+            "export VAULT_SKILLS_VAULT=vault
+            vault-skills backup backup; cp -a vault/state old; vault-skills keys rotate
+            rm -r vault/state; vault-skills restore backup; vault-skills skills remove tasks
+            cp vault/state/public.pem latest.pem; rm -r vault/state; {put_back}"
+        ));
+        scratch.on_vault(command).expect(2).says("latest public key");
+        scratch.sh(&format!(
+            "VAULT_SKILLS_PUBLIC_KEY_FILE=$PWD/latest.pem vault-skills {command} --vault vault"
+        ));
+        assert_eq!(scratch.published(), [""; 0]);
+        assert_eq!(scratch.on_vault("keys show").stdout.matches("revoked").count(), 3);
+        scratch.audit().expect(0);
+    }
 }

@@ -174,7 +174,7 @@ impl Trial {
         ][self.below(5)];
         println!("{script}");
         // A backup from before the key was lost needs the key that a verifier has.
-        let again = "vault-skills restore backup --vault vault";
+        let again = format!("{} --vault vault", script.rsplit("; ").next().unwrap());
         self.scratch.sh(&format!("cp vault/state/public.pem latest.pem
             {script} --vault vault 2>said || {{ grep -q 'latest public key' said; VAULT_SKILLS_PUBLIC_KEY_FILE=$PWD/latest.pem {again}; }}"));
         if loses_state {
