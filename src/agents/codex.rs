@@ -1,6 +1,5 @@
 //! OpenAI Codex. No hook of its sees a skill load, so each prompt has a check of all that it lists.
 
-use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use super::gate::{Fault, Gate, Options, Reply, fault, understand};
+use super::gate::{Fault, Gate, Options, Reply, TimeoutFlag, fault, understand};
 use super::items::Base::{Home, Own, OwnFixed, Projects, System};
 use super::items::{self, COMMANDS, Folder, Holds};
 use super::setup::{Edit, HOOK_SECONDS, Session, hook_command, read_settings};
@@ -53,9 +52,8 @@ const SYSTEM_FOLDER: &str = "skills/.system";
 /// Answer one SessionStart or UserPromptSubmit event of Codex
 #[derive(Args)]
 struct Flags {
-    /// Block after this long. Keep it below the hook's own timeout, which lets a prompt through
-    #[arg(long, value_name = "SECONDS", default_value = "30")]
-    timeout: NonZeroU32,
+    #[command(flatten)]
+    timeout: TimeoutFlag,
 }
 
 #[derive(Deserialize)]

@@ -20,7 +20,7 @@ use super::{Checked, Item, Judge, Surroundings, setup};
 
 /// A typed prompt comes with a request, and can be long.
 const MAX_REQUEST_BYTES: u64 = 16 << 20;
-const USUAL_TIMEOUT_SECONDS: u32 = 30;
+const USUAL_TIMEOUT_SECONDS: NonZeroU32 = NonZeroU32::new(30).unwrap();
 const NOT_UNDERSTOOD: Fault = "it does not understand the request";
 
 /// Why the gate has no verdict. A cause could name a file of the skill's, so none is given.
@@ -40,6 +40,13 @@ pub struct Gate {
     pub flags: fn(clap::Command) -> clap::Command,
     pub(super) answer: fn(Value, &Options, &Judge) -> Result<Reply, Fault>,
     pub(super) refusal: Refusal,
+}
+
+#[derive(clap::Args)]
+pub(super) struct TimeoutFlag {
+    /// Block after this long. Keep it below the hook's own timeout, after which the agent goes on
+    #[arg(long, value_name = "SECONDS", default_value_t = USUAL_TIMEOUT_SECONDS)]
+    timeout: NonZeroU32,
 }
 
 /// What the flags of any gate can say.
@@ -77,7 +84,7 @@ impl Options {
 impl Gate {
     /// From here on, a panic or the timeout blocks. Call it before reading any settings.
     pub fn start(&self, options: &Options) {
-        let seconds = options.timeout.map_or(USUAL_TIMEOUT_SECONDS, NonZeroU32::get);
+        let seconds = options.timeout.unwrap_or(USUAL_TIMEOUT_SECONDS).get();
         block_on_panic_or_timeout(self.refusal, Duration::from_secs(seconds.into()));
     }
 

@@ -1,6 +1,5 @@
 //! Gemini CLI, and its `BeforeTool` hook.
 
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,7 +7,7 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::gate::{Fault, Gate, Options, Reply, fault, understand};
+use super::gate::{Fault, Gate, Options, Reply, TimeoutFlag, fault, understand};
 use super::items::Base::{Home, Own, Projects};
 use super::items::{Folder, Holds, SUBAGENTS};
 use super::setup::{Edit, HOOK_SECONDS, hook_command};
@@ -45,9 +44,8 @@ const BUILT_IN: &[&str] = &["skill-creator"];
 /// Answer one BeforeTool event of Gemini CLI
 #[derive(Args)]
 struct Flags {
-    /// Block after this long. Keep it below the hook's own timeout, which lets a skill through
-    #[arg(long, value_name = "SECONDS", default_value = "30")]
-    timeout: NonZeroU32,
+    #[command(flatten)]
+    timeout: TimeoutFlag,
 }
 
 #[derive(Deserialize)]

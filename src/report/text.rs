@@ -151,11 +151,9 @@ pub fn outcome_in_brief(report: &Report) -> String {
     };
     let unchanged = report.unchanged.then(|| "in service already; nothing changed".to_owned());
     let signed = report.publisher.as_ref().map(|publisher| format!("signed by {}", publisher.name));
-    let waivers = report.findings.iter().filter_map(|it| it.waived.as_ref());
-    let approved = waivers
-        .into_iter()
-        .any(|it| it.by == WaiverKind::Approval)
-        .then(|| "under an approval".to_owned());
+    let mut waivers = report.findings.iter().filter_map(|it| it.waived.as_ref());
+    let approved =
+        waivers.any(|it| it.by == WaiverKind::Approval).then(|| "under an approval".to_owned());
     let gains = report.findings.iter().filter(|it| it.rule.category() == "update");
     let gains: Vec<&str> = gains.filter_map(|it| it.detail.as_str().strip_prefix("+ ")).collect();
     let gains = (!gains.is_empty()).then(|| format!("gains {}", list(&gains)));

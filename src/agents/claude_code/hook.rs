@@ -4,7 +4,6 @@
 //! each prompt have a check of all that is listed. Every other event is about one thing.
 
 use std::collections::HashSet;
-use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -14,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::AGENT;
 use super::lookup::{self, Found};
-use crate::agents::gate::{Fault, Gate, Options, Reply, fault, understand};
+use crate::agents::gate::{Fault, Gate, Options, Reply, TimeoutFlag, fault, understand};
 use crate::agents::setup::Session;
 use crate::agents::surroundings::path_in_variable;
 use crate::agents::{Checked, Judge, Kind, Surroundings};
@@ -31,9 +30,8 @@ struct Flags {
     /// PLUGIN:* stands for every skill of a plugin
     #[arg(long, value_name = "NAME")]
     allow: Vec<String>,
-    /// Block after this long. Keep it below the hook's own timeout, which lets a skill through
-    #[arg(long, value_name = "SECONDS", default_value = "30")]
-    timeout: NonZeroU32,
+    #[command(flatten)]
+    timeout: TimeoutFlag,
 }
 
 #[derive(Deserialize)]
