@@ -94,7 +94,7 @@ services:
     restart: unless-stopped
     # Otherwise the vault would remember a setting that has been taken out of .env.
     command: [watch, --other-settings]
-    environment:
+    environment: &vault-settings
       <<: *review-settings
       VAULT_SKILLS_LEVEL: ${VAULT_SKILLS_LEVEL:-model}
       VAULT_SKILLS_MODEL: &model ${VAULT_SKILLS_MODEL:-qwen2.5-coder:1.5b}
@@ -122,10 +122,11 @@ services:
       VAULT_SKILLS_KEY_FILE: ${SIGNING_KEY_FILE:+/run/secrets/signing-key}
       VAULT_SKILLS_PUBLIC_KEY_FILE: /vault/public/public.pem
       VAULT_SKILLS_POLICY: /etc/vault-skills/policy.toml
+      REGISTRY_AUTH_FILE: ${OCI_LOGIN_FILE:+/run/secrets/oci-login}
       HTTP_PROXY: http://vault-proxy:3128
       HTTPS_PROXY: http://vault-proxy:3128
       NO_PROXY: model
-    secrets: [signing-key]
+    secrets: [signing-key, oci-login]
     volumes:
       - inbound:/vault/inbound
       - origins:/vault/origins:ro
@@ -135,6 +136,32 @@ services:
       - public-key:/vault/public
       # The folder, since a mounted file goes stale when an editor replaces it.
       - ${POLICY_DIR:-./policy}:/etc/vault-skills:ro,z
+    networks: [vault, model]
+
+  # The commands on the list. It is the vault's user, and downloads only through list-fetcher.
+  list:
+    <<: *vault-skills
+    profiles: [on-demand]
+    init: true
+    depends_on:
+      vault-skills: {condition: service_healthy}
+      list-fetcher: {condition: service_started}
+    command: [sync]
+    healthcheck: {disable: true}
+    working_dir: /list
+    group_add: ["${LIST_GROUP:-65532}"]
+    environment:
+      <<: *vault-settings
+      VAULT_SKILLS_FETCHER_SOCKET: /fetcher/socket
+    secrets: [signing-key, oci-login]
+    volumes:
+      - certified:/vault/certified
+      - quarantine:/vault/quarantine
+      - state:/vault/state
+      - public-key:/vault/public
+      - fetcher-socket:/fetcher:ro
+      - ${POLICY_DIR:-./policy}:/etc/vault-skills:ro,z
+      - ${LIST_DIR:-./list}:/list:z
     networks: [vault, model]
 
   vault-proxy:
@@ -182,7 +209,7 @@ services:
       fetch-proxy: {condition: service_healthy}
     entrypoint: [vault-skills, fetch]
     healthcheck: {disable: true}
-    environment:
+    environment: &fetcher-settings
       VAULT_SKILLS_CLAWHUB_URL:
       VAULT_SKILLS_CLAWHUB_TOKEN:
       VAULT_SKILLS_GITHUB_URL:
@@ -196,6 +223,18 @@ services:
     volumes:
       - inbound:/vault/inbound
       - origins:/vault/origins
+    networks: [fetch]
+
+  list-fetcher:
+    <<: *vault-skills
+    profiles: [on-demand]
+    init: true
+    depends_on:
+      fetch-proxy: {condition: service_healthy}
+    command: [fetch, --serve, /fetcher/socket]
+    healthcheck: {disable: true}
+    environment: *fetcher-settings
+    volumes: ["fetcher-socket:/fetcher"]
     networks: [fetch]
 
   fetch-proxy:
@@ -292,7 +331,10 @@ volumes:
   public-key:
   models:
   bot-state:
+  fetcher-socket:
 
 secrets:
   signing-key:
     file: ${SIGNING_KEY_FILE:-/dev/null}
+  oci-login:
+    file: ${OCI_LOGIN_FILE:-/dev/null}

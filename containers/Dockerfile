@@ -17,12 +17,13 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
 RUN install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
     && mkdir /vault && cd /vault \
     && install -d -m 755 inbound origins certified public \
-    && install -d -m 700 quarantine state /bot/state
+    && install -d -m 700 quarantine state /bot/state /fetcher
 
 FROM scratch AS vault-skills
 COPY --from=build /image /
 COPY --from=build --chown=65532:65532 /vault /vault
 COPY --from=build --chown=65532:65532 /bot /bot
+COPY --from=build --chown=65532:65532 /fetcher /fetcher
 USER 65532:65532
 ENV PATH=/usr/local/bin VAULT_SKILLS_VAULT=/vault
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s CMD ["vault-skills", "health"]

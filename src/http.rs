@@ -9,17 +9,21 @@ use reqwest::header::{HeaderValue, InvalidHeaderValue, RETRY_AFTER};
 use reqwest::{blocking, redirect};
 use url::{Host, Url};
 
+pub const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 /// One bad header must not stop a daemon for good.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(15 * 60);
 
 /// A client that follows no redirect by itself.
 pub fn client() -> blocking::ClientBuilder {
+    choose_tls_provider();
+    blocking::Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none())
+}
+
+/// Must come before any client is built.
+pub fn choose_tls_provider() {
     // This fails only if a provider is installed already, which serves as well.
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but is small to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    blocking::Client::builder()
-        .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none())
 }
 
 /// For one address that the operator chose. Loopback is reached without the proxy.

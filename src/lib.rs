@@ -34,10 +34,13 @@ mod audit;
 mod bot;
 mod cli;
 mod config;
+mod durable;
 mod firewall;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod http;
+mod list;
+mod oci;
 mod report;
 mod sandbox;
 mod scanner;

@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::now;
-use super::{Certificate, Checkpoint, KeyHistory, Mark, Problem, Sealed, statement};
+use super::{Certificate, Checkpoint, KeyHistory, Mark, Problem, PublicKey, Sealed, statement};
 use crate::skill::{Digest, SkillName};
 
 const PREDICATE_TYPE: &str = "urn:vault-skills:index:v1";
@@ -28,6 +29,31 @@ pub struct Index {
     /// What the marketplace lists. It is there from the first plugin on, since agents remember it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plugins: Option<BTreeSet<SkillName>>,
+    /// Only in the index that goes to a registry. The vault's own does not expire, since it may
+    /// have no daemon to renew it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pushed: Option<Pushed>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pushed {
+    pub expires: Timestamp,
+    /// Absent if it lists all that is in service.
+    pub group: Option<SkillName>,
+    /// Signed, so that a host unpacks no byte that the vault did not pack.
+    pub layers: BTreeMap<SkillName, Blob>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blob {
+    pub digest: Digest,
+    pub size: usize,
+}
+
+impl Blob {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self { digest: Digest::of(bytes), size: bytes.len() }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +65,30 @@ struct Base {
 impl Index {
     pub fn empty(keys: KeyHistory) -> Self {
         let checkpoint = Checkpoint { ledger: Mark::start(), issued: now(), keys };
-        Self { serial: 0, checkpoint, base: None, skills: BTreeMap::new(), plugins: None }
+        let skills = BTreeMap::new();
+        Self { serial: 0, checkpoint, base: None, skills, plugins: None, pushed: None }
+    }
+
+    /// The statement to sign for a registry, with only these of its skills.
+    pub fn to_push(&self, skills: &Listing, pushed: Pushed) -> serde_json::Result<Vec<u8>> {
+        let is_pushed = |name: &&SkillName| skills.contains_key(*name);
+        let index = Self {
+            serial: self.serial,
+            // Finer than a second, since it alone orders two pushes of one serial.
+            checkpoint: Checkpoint { issued: Timestamp::now(), ..self.checkpoint.clone() },
+            base: None,
+            skills: skills.iter().map(|(name, id)| (name.clone(), Some(*id))).collect(),
+            plugins: self
+                .plugins
+                .as_ref()
+                .map(|all| all.iter().filter(is_pushed).cloned().collect()),
+            pushed: Some(pushed),
+        };
+        index.payload()
+    }
+
+    fn payload(&self) -> serde_json::Result<Vec<u8>> {
+        statement::write(("ledger", self.checkpoint.ledger.hash), PREDICATE_TYPE, self)
     }
 
     pub fn serve(&mut self, certificate: &Certificate, id: Digest) {
@@ -96,7 +145,7 @@ impl Index {
     /// Brings the index up to this place in the ledger, and gives the statement to sign.
     pub fn advance(&mut self, ledger: Mark, keys: KeyHistory) -> serde_json::Result<Vec<u8>> {
         self.checkpoint = Checkpoint { ledger, issued: now(), keys };
-        statement::write(("ledger", ledger.hash), PREDICATE_TYPE, self)
+        self.payload()
     }
 
     /// Checks it against the key that it names. Whether to believe that key is up to the caller.
@@ -105,6 +154,17 @@ impl Index {
         let index: Self = statement::read(&sealed.payload, PREDICATE_TYPE)?;
         sealed.check(index.checkpoint.keys.current())?;
         Ok(index)
+    }
+
+    /// Passes if one who holds `anchor` can believe it today.
+    pub fn accept(&self, anchor: &PublicKey) -> Result<(), Problem> {
+        self.checkpoint.keys.accept(anchor)?;
+        match &self.pushed {
+            Some(Pushed { expires, .. }) if *expires <= Timestamp::now() => {
+                Err(Problem::Expired(*expires))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Passes if this is `earlier`, or could have come after it.
@@ -119,6 +179,9 @@ impl Index {
             || (self.serial == earlier.serial && now.ledger != then.ledger)
         {
             "its ledger does not follow from that of the earlier index".into()
+        } else if self.serial == earlier.serial && self.pushed.is_some() && now.issued < then.issued
+        {
+            format!("it was pushed at {}, and the earlier index at {}", now.issued, then.issued)
         } else {
             return Ok(());
         };

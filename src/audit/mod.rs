@@ -27,7 +27,7 @@ pub use envelope::Sealed;
 pub use excerpt::Excerpt;
 pub use freshness::Freshness;
 pub use history::{KeyHistory, KeyRecord};
-pub use index::{Index, Listing};
+pub use index::{Blob, Index, Listing, Pushed};
 pub use public_key::PublicKey;
 pub use verify::{Problem, Verified, check_listed, read_payload, verify, verify_with};
 pub use whole_volume::{Audit, Audited, audit_volume};

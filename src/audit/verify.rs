@@ -1,5 +1,6 @@
 //! Checking a published folder against its certificate, with the public key alone.
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::certificate::PREDICATE_TYPE;
@@ -44,6 +45,10 @@ pub enum Problem {
     Marketplace,
     #[error("the volume was rolled back: {0}")]
     RolledBack(String),
+    #[error(
+        "it expired at {0:.0}, so a skill in it may have been removed since; the vault must push again"
+    )]
+    Expired(Timestamp),
 }
 
 impl Problem {

@@ -60,7 +60,7 @@ pub fn sealed_in(folder: &Path) -> Option<Sealed> {
 pub fn read_index(volume: &Path, anchor: &PublicKey) -> Result<Option<(Index, Listing)>, Problem> {
     let Some(file) = read_file(&volume.join(INDEX_FILE))? else { return Ok(None) };
     let index = Index::open(&file)?;
-    index.checkpoint.keys.accept(anchor)?;
+    index.accept(anchor)?;
     let base = index.base.map(|base| read_file(&volume.join(base_file(base)))).transpose()?;
     let listing = index.listing(base.flatten().as_deref())?;
     Ok(Some((index, listing)))

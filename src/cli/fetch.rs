@@ -1,5 +1,7 @@
 //! `fetch`: from a registry into `inbound/`.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use serde_json::json;
 
@@ -8,12 +10,16 @@ use crate::config::Config;
 use crate::firewall::vault::InboundWriter;
 use crate::report::say;
 use crate::skill::{Escaped, Origin, Scope};
-use crate::sources::{Download, Failure, Unpacker};
+use crate::sources::{Download, Failure, Unpacker, relay};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// On ClawHub, @owner/slug[@version], a bare slug or its URL. On GitHub, owner/repo[/path][@ref] or its URL
-    source: String,
+    #[arg(required_unless_present = "serve")]
+    source: Option<String>,
+    /// Download what `add`, `sync` and `outdated` ask for at this socket, until stopped
+    #[arg(long, value_name = "SOCKET", conflicts_with_all = ["source", "json"])]
+    serve: Option<PathBuf>,
     #[command(flatten)]
     vault: VaultArgs,
     /// Print JSON
@@ -25,10 +31,17 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let config = global.load(&[&args.vault, &args.registries])?;
-    let layout = config.layout()?;
     let scanner = config.scanner_for_unpacking()?;
-    let Some(Download { listing, folder, .. }) =
-        download(&args.source, &config, &scanner.unpacker(Scope::Skills))?
+    if let Some(socket) = &args.serve {
+        relay::serve(socket, || config.sources(), &scanner.unpacker(Scope::Packages))?;
+        return Ok(true);
+    }
+    let layout = config.layout()?;
+    let Some(Download { listing, folder, .. }) = download(
+        args.source.as_deref().unwrap_or_default(),
+        &config,
+        &scanner.unpacker(Scope::Skills),
+    )?
     else {
         return Ok(false);
     };

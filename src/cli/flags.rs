@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::logging;
 use crate::agents::{AGENTS, Agent};
 use crate::config::{Config, Flags, Level, LogFormat};
 use crate::firewall::vault::claim_to_be;
+use crate::list::LIST_FILE;
 use crate::scanner::model::ApiFormat;
 use crate::scanner::policy::review::Aggregation;
-use crate::skill::Escaped;
+use crate::skill::{Escaped, SkillName};
 
 /// A group of flags.
 pub trait SetsFlags {
@@ -52,6 +53,13 @@ pub struct VaultArgs {
     /// The vault's folder [default: ~/.local/share/vault-skills/vault]
     #[arg(long, value_name = "DIR")]
     vault: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    /// The list of skills. Its lock lies beside it
+    #[arg(long, value_name = "FILE", env = "VAULT_SKILLS_LIST", default_value = LIST_FILE)]
+    pub list: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -135,6 +143,10 @@ impl GlobalArgs {
         logging::start(format.or(self.log_format).unwrap_or_else(LogFormat::from_variable))?;
         config
     }
+}
+
+pub fn skill_name(text: &str) -> Result<SkillName> {
+    SkillName::slug(text).context("a skill's name has a letter or a digit")
 }
 
 pub fn agent_by_name() -> impl TypedValueParser<Value = &'static Agent> {

@@ -16,11 +16,14 @@ mod gate;
 mod guard;
 mod health;
 mod keys;
+mod list;
 mod logging;
 mod manual;
 mod period;
 mod policy;
 mod prune;
+mod pull;
+mod push;
 mod quarantine;
 mod report;
 mod rules;
@@ -65,6 +68,16 @@ enum Command {
     Watch(watch::Args),
     /// Download a skill from ClawHub or GitHub into the vault's inbound folder
     Fetch(fetch::Args),
+    /// Fetch and certify a source's skills, and record them in skills.toml and skills.lock
+    Add(list::AddArgs),
+    /// Make the vault match skills.toml, and take the updates that have waited
+    Sync(list::SyncArgs),
+    /// Show which skills of the list have changed or gone at their source
+    Outdated(list::Common),
+    /// Publish the certified skills to an OCI registry
+    Push(push::Args),
+    /// Make a folder what a vault has pushed. The public key is enough
+    Pull(pull::Args),
     /// Answer an agent's hook: whether to install or load something
     #[command(subcommand)]
     Gate(gate::Command),
@@ -144,6 +157,11 @@ fn run(Cli { command, global }: Cli) -> Result<bool> {
         Command::Certify(args) => certify::run(&args, &global),
         Command::Watch(args) => watch::run(&args, &global),
         Command::Fetch(args) => fetch::run(&args, &global),
+        Command::Add(args) => list::add(&args, &global),
+        Command::Sync(args) => list::sync(&args, &global),
+        Command::Outdated(args) => list::outdated(&args, &global),
+        Command::Push(args) => push::run(&args, &global),
+        Command::Pull(args) => pull::run(&args, &global),
         Command::Gate(command) => gate::run(&command, &global),
         #[cfg(feature = "feishu")]
         Command::Bot(args) => bot::run(&args, &global),

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use jiff::{SignedDuration, Span, Timestamp, civil, tz::TimeZone};
 
 use crate::firewall::vault::Period;
+use crate::skill::Interval;
 
 #[derive(clap::Args)]
 pub struct PeriodArgs {
@@ -46,4 +47,10 @@ pub fn time(text: &str) -> Result<Timestamp> {
         Some(now.checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp())
     };
     instant.or_else(utc).or_else(age).context("give a date, a time or an age such as 7d")
+}
+
+pub fn not_zero(text: &str) -> Result<Interval> {
+    let interval: Interval = text.parse().map_err(anyhow::Error::msg)?;
+    anyhow::ensure!(!interval.duration().is_zero(), "it cannot be zero");
+    Ok(interval)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flags::GlobalArgs;
-use crate::firewall::vault::durable;
+use crate::durable;
 use crate::report::{JsonList, say, text};
 use crate::scanner::policy::FailOn;
 use crate::scanner::verification::{Pin, Verification, VerifyOptions};

@@ -125,6 +125,7 @@ pub fn paths_in(layer: &mut Layer) -> impl Iterator<Item = &mut PathBuf> {
         &mut layer.api_key_file,
         &mut layer.model_store,
         &mut layer.review.fast_path,
+        &mut layer.fetcher_socket,
         &mut layer.bot.state,
     ];
     let key_files = roles.map(|role| &mut role.api_key_file);

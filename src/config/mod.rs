@@ -28,9 +28,11 @@ pub use self::settings::{Level, LogFormat};
 use crate::firewall::daemon::QueueSettings;
 use crate::firewall::monitor::{Monitor, Webhook};
 use crate::firewall::vault::{Layout, VaultReader};
+use crate::list::{Downloader, Upstream};
 use crate::scanner::Scanner;
 use crate::scanner::policy::PolicySource;
 use crate::skill::{Limits, RewordPlan, Rules, read_rule_folders};
+use crate::sources::relay::Relay;
 use crate::sources::{self, Account, Registry, Sources};
 
 /// What the command line says.
@@ -153,7 +155,13 @@ impl Config {
             jobs: self.settings.jobs.get().into(),
             settle: Duration::from_millis(self.settings.settle_ms.into()),
             rescan: Duration::from_secs(self.settings.rescan_seconds.get().into()),
+            push_timeout: self.fetch_timeout(),
         }
+    }
+
+    /// For one request to a registry of any kind.
+    pub fn fetch_timeout(&self) -> Duration {
+        Duration::from_secs(self.settings.fetch_timeout.get().into())
     }
 
     pub fn monitor(&self) -> Result<Monitor> {
@@ -168,9 +176,18 @@ impl Config {
         let network = sources::Settings {
             allow_hosts: hosts.filter(|host| !host.is_empty()).map(String::from).collect(),
             allow_private: settings.allow_private,
-            timeout: Duration::from_secs(settings.fetch_timeout.get().into()),
+            timeout: self.fetch_timeout(),
         };
         Sources::new(&network, |registry| self.account(registry))
+    }
+
+    /// Where the sources of a list are got from.
+    pub fn upstream<'a>(&'a self, scanner: &'a Scanner) -> Upstream<'a> {
+        let connect = || match &self.settings.fetcher_socket {
+            Some(socket) => Relay::connect(socket, &self.limits).map(Downloader::Relayed),
+            None => self.sources().map(|it| Downloader::Direct(it.remembering_answers().into())),
+        };
+        Upstream::new(scanner, self.settings.vault.as_deref(), connect)
     }
 
     /// A registry that has no keys in `Settings` still has its two variables.

@@ -95,6 +95,8 @@ pub struct Settings {
     pub allow_private: bool,
     #[config(env = "VAULT_SKILLS_FETCH_TIMEOUT", parse_env = parse::value, default = 300)]
     pub fetch_timeout: NonZeroU32,
+    #[config(env = "VAULT_SKILLS_FETCHER_SOCKET", parse_env = parse::value)]
+    pub fetcher_socket: Option<PathBuf>,
 
     #[config(nested)]
     #[cfg_attr(not(feature = "feishu"), expect(dead_code, reason = "one file serves every build"))]

@@ -17,7 +17,8 @@ use super::layers::{self, merge, rebuild_role};
 use super::role::RoleSettings;
 use super::settings::Layer;
 use super::{Config, vault_record_v1};
-use crate::firewall::vault::{DaemonState, Layout, Vault, durable};
+use crate::durable;
+use crate::firewall::vault::{DaemonState, Layout, Vault};
 use crate::skill::saved_text;
 
 /// The keys that decide whether a skill is stopped.

@@ -7,8 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::vault::{CaughtUp, Entry, Event, Layout, Vault, durable};
+use super::vault::{CaughtUp, Entry, Event, Layout, Vault};
 use super::{Firewall, Incident, Progress};
+use crate::durable;
 use crate::scanner::policy::Report;
 use crate::scanner::{Arrival, Scanner};
 use crate::skill::{SkillName, Snapshot};

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::signing::Signed;
-use super::vault::{self, Entry, Receipt};
+use super::vault::{self, Case, Entry, Receipt};
 use super::{Firewall, Progress};
 use crate::audit;
 use crate::scanner::policy::{Report, Verdict};
@@ -60,7 +60,7 @@ impl Firewall {
                 progress.wants_model = true;
                 return Ok(());
             }
-            let Some(report) = self.decide(&skill.review()?, receipt, progress.in_company)? else {
+            let Some(report) = self.decide(&skill.review()?, receipt, progress)? else {
                 progress.wants_to_be_alone = true;
                 return Ok(());
             };
@@ -76,12 +76,12 @@ impl Firewall {
     }
 
     /// Publishes the skill or quarantines it, unless it must wait for a model. `None` if its worker
-    /// ran short while `in_company`, which may be the other work's doing.
+    /// ran short in company, which may be the other work's doing.
     fn decide(
         &self,
         skill: &Reviewed,
         receipt: Option<Receipt>,
-        in_company: bool,
+        progress: &Progress,
     ) -> Result<Option<Report>> {
         // A new name need not wait here for another skill's publication: `admit` checks again.
         let is_new_name = skill.identity().map(|it| self.vault.layout().is_unused(&it.name));
@@ -102,8 +102,16 @@ impl Firewall {
                 Judged::Stopped(report) => *report,
             },
         };
-        if in_company && stopped.ran_short() {
+        if progress.in_company && stopped.ran_short() {
             return Ok(None);
+        }
+        let is_the_same = |case: Case| {
+            !case.is_closed() && !case.in_place && case.report.findings == stopped.findings
+        };
+        if progress.is_listed
+            && self.vault.layout().quarantine().case_of(&stopped).is_ok_and(is_the_same)
+        {
+            return Ok(Some(stopped));
         }
         self.vault.lock()?.quarantine(&stopped, skill.original(), Entry::on(&stopped, receipt))?;
         Ok(Some(stopped))

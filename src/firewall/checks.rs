@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::monitor::Health;
 use super::self_test::try_every_stage;
-use super::vault::{Layout, VaultReader, durable};
+use super::vault::{Layout, VaultReader};
 use crate::audit::{PublicKey, audit_volume};
+use crate::durable;
 use crate::scanner::Scanner;
 use crate::skill::Limits;
 

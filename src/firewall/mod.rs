@@ -27,7 +27,7 @@ use anyhow::Result;
 pub use self::backups::Recovery;
 pub use self::comparison::{Comparison, Sides};
 use self::lifecycle::RecheckScope;
-pub use self::lifecycle::{Action, Incident, Progress, RecheckEvent, RecheckSummary};
+pub use self::lifecycle::{Action, CodedFinding, Incident, Progress, RecheckEvent, RecheckSummary};
 use self::memory::Memory;
 pub use self::originals::Restored;
 #[cfg(any(test, fuzzing))]
@@ -54,10 +54,8 @@ impl Firewall {
         firewall.import_packed_originals().map(|()| firewall)
     }
 
-    /// For commands that must not start a ledger, which only a new drop may do.
     pub fn open_existing(scanner: Scanner, layout: Layout) -> Result<Self> {
-        layout.require_ledger()?;
-        Self::open(scanner, layout)
+        Self::over(Vault::open_existing(layout)?, scanner)
     }
 
     pub fn scanner(&self) -> &Scanner {

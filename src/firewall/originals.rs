@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::vault::{Packed, durable};
+use super::vault::Packed;
 use super::{Firewall, shown};
+use crate::durable;
 use crate::scanner::{Arrival, DropOrigin, Inspected, Scanner};
 use crate::skill::{Digest, Escaped, Scope, Snapshot};
 

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::{Firewall, Progress};
-use crate::firewall::vault::{Layout, durable};
+use crate::durable;
+use crate::firewall::vault::Layout;
 use crate::scanner::policy::{Report, Verdict};
 use crate::scanner::{Arrival, Scanner};
 use crate::skill::{Entry, Node, Snapshot};

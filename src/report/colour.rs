@@ -17,8 +17,10 @@ pub fn by_meaning(word: impl Display) -> String {
     let word = word.to_string();
     let style = match word.trim_end() {
         "passed" | "certified" | "approved" => AnsiColor::Green.on_default(),
-        "held" | "high" | "deferred" => AnsiColor::Yellow.on_default().bold(),
-        "blocked" | "critical" | "rejected" => AnsiColor::Red.on_default().bold(),
+        "held" | "high" | "deferred" | "outdated" => AnsiColor::Yellow.on_default().bold(),
+        "blocked" | "critical" | "rejected" | "gone" | "failed" => {
+            AnsiColor::Red.on_default().bold()
+        }
         _ => Style::new(),
     };
     paint(style, word)

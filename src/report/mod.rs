@@ -7,6 +7,7 @@ pub mod colour;
 pub mod evaluation;
 pub mod html;
 mod json;
+pub mod list;
 pub mod listing;
 mod places;
 pub mod rebuild;

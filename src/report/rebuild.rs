@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::firewall::vault::durable;
+use crate::durable;
 use crate::report::{say, text};
 use crate::scanner::Cleared;
 use crate::skill::{Carrier, Limits, Removal, Snapshot};

@@ -174,7 +174,7 @@ pub fn left_out(parts: &[LeftOut]) -> Result<()> {
     })
 }
 
-fn first_of(items: &[&str]) -> String {
+pub fn first_of(items: &[&str]) -> String {
     let (shown, rest) = items.split_at(items.len().min(MAX_SHOWN));
     match rest.len() {
         0 => list(shown),

@@ -24,6 +24,7 @@ pub enum TaskKind {
     Unpack,
     Restore,
     Preview,
+    Choose,
     FindLostFiles,
     DigestPassages,
     ReadHeading,
@@ -189,6 +190,30 @@ pub struct Preview {
     pub drop: Snapshot,
 }
 
+/// Takes the wanted skills and plugins out of a source, each as a drop of its own.
+#[derive(Serialize, Deserialize)]
+pub struct Choose {
+    pub drop: Snapshot,
+    pub wanted: Vec<Wanted>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Wanted {
+    /// What it calls itself.
+    pub skill: SkillName,
+    /// What it is to be called.
+    pub name: SkillName,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Chosen {
+    /// By the name that each was wanted under.
+    pub units: Vec<(SkillName, Snapshot)>,
+    /// Every skill and plugin of the source, but for the skills inside a plugin.
+    pub offered: Vec<SkillName>,
+    pub left_out: Vec<LeftOut>,
+}
+
 /// Gives the first place where a skill names each of the `wanted` files that it lacks.
 #[derive(Serialize, Deserialize)]
 pub struct FindLostFiles<'a> {
@@ -274,6 +299,7 @@ tasks_without_events! {
     Unpack<'_>: Unpack -> Snapshot;
     Restore: Restore -> Snapshot;
     Preview: Preview -> Outline;
+    Choose: Choose -> Chosen;
     DigestPassages<'_>: DigestPassages -> Vec<Option<Digest>>;
     ReadHeading: ReadHeading -> Heading;
     FindLostFiles<'_>: FindLostFiles -> Vec<LostFile>;

@@ -62,10 +62,20 @@ impl Scanner {
 pub fn on_all_cores<'a, I: Sync, T: Send>(
     items: &'a [I],
     work: impl Fn(&'a I) -> Result<T> + Sync,
-    mut receive: impl FnMut(T) -> Result<()>,
+    receive: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     // One more, since each spends some of its time waiting for a worker to start or end.
-    let threads = (thread::available_parallelism().map_or(1, usize::from) + 1).min(items.len());
+    on_threads(thread::available_parallelism().map_or(1, usize::from) + 1, items, work, receive)
+}
+
+/// The same, on so many threads.
+pub fn on_threads<'a, I: Sync, T: Send>(
+    threads: usize,
+    items: &'a [I],
+    work: impl Fn(&'a I) -> Result<T> + Sync,
+    mut receive: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let threads = threads.min(items.len());
     // A program that uses the library has no log of ours, and wants no bar either.
     let is_shown = tracing::enabled!(tracing::Level::INFO);
     let mut progress =

@@ -21,7 +21,7 @@ pub mod verification;
 
 use anyhow::{Result, bail};
 
-pub use self::batch::{on_all_cores, require_paths};
+pub use self::batch::{on_all_cores, on_threads, require_paths};
 use self::model::Models;
 use self::policy::{Policy, PolicySource};
 use self::review::Panel;

@@ -44,7 +44,8 @@ impl Origin {
 /// A skill's place in a registry. Each registry fills the fields that it has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
-    /// The host that was asked, with its port if that is not 443.
+    /// The host that was asked, with its port if that is not 443. A site that is no registry has
+    /// `https://` before it, and a `path` alone.
     pub registry: Plain,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<Plain>,
@@ -124,7 +125,10 @@ impl fmt::Display for Listing {
         let files =
             joined([("", &self.repository, ""), ("/", &self.path, ""), ("@", &self.commit, "")]);
         let both = if skill.is_empty() || files.is_empty() { "" } else { " = " };
-        write!(f, "{skill}{both}{files} from {}", self.registry)
+        match self.registry.as_str().starts_with("https://") {
+            true => write!(f, "{}{files}", self.registry),
+            false => write!(f, "{skill}{both}{files} from {}", self.registry),
+        }
     }
 }
 

@@ -78,6 +78,7 @@ pub enum LeftOutCause {
     OfATool,
     Link,
     InNoSkill,
+    Namesake,
 }
 
 impl LeftOutCause {
@@ -88,6 +89,7 @@ impl LeftOutCause {
             Self::OfATool => "as a tool's own folder",
             Self::Link => "as a link out of the drop",
             Self::InNoSkill => "as part of no skill or plugin",
+            Self::Namesake => "as a second skill of one name, to be added by its path with --alias",
         }
     }
 }

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{
-    Archive, Connector, Download, Failure, Registry, Server, Sources, Unpacker, client, github,
-    word,
+    Archive, Connector, Download, Failure, Pin, Registry, Server, Sources, Unpacker, client,
+    github, word,
 };
 use crate::skill::{Digest, FileList, Finding, Listing, MANIFEST_FILE, Plain, Selection};
 
@@ -47,12 +47,14 @@ impl Connector for ClawHub {
     fn fetch(
         &self,
         source: &str,
+        pin: &Pin,
         sources: &Sources,
         unpacker: &dyn Unpacker,
     ) -> Option<Result<Download>> {
         let own_host = sources.server(&REGISTRY).ok()?.base.host_str()?;
         let wanted = Wanted::of_page(source, own_host).or_else(|| Wanted::parse(source))?;
-        Some(wanted.fetch(sources, unpacker))
+        let version = wanted.version.or_else(|| word(pin.version.as_ref()?.as_str()));
+        Some(Wanted { version, ..wanted }.fetch(pin, sources, unpacker))
     }
 }
 
@@ -139,7 +141,7 @@ impl Version {
 }
 
 fn malicious() -> Failure {
-    Failure::because("ClawHub has blocked the skill as malicious; do not install it another way")
+    Failure::gone("ClawHub has blocked the skill as malicious; do not install it another way")
 }
 
 #[derive(Deserialize)]
@@ -192,7 +194,7 @@ impl Wanted {
         Self::parse(&format!("@{owner}/{slug}@{}", version.as_deref().unwrap_or("latest")))
     }
 
-    fn fetch(self, sources: &Sources, unpacker: &dyn Unpacker) -> Result<Download> {
+    fn fetch(self, pin: &Pin, sources: &Sources, unpacker: &dyn Unpacker) -> Result<Download> {
         let server = sources.server(&REGISTRY)?;
         let client = &sources.client;
         let is_pinned = self.version.is_some();
@@ -219,7 +221,8 @@ impl Wanted {
             let unpinnable = "the skill is kept on GitHub and has no versions; drop the @version";
             ensure!(!is_pinned, Failure::because(unpinnable));
             let HandOff { repo, commit, path } = client::parse(server, &archive)?;
-            return github::at_commit(sources, unpacker, &repo, &commit, &path, listing);
+            let commit = pin.commit.as_ref().map_or(commit.as_str(), Plain::as_str);
+            return github::at_commit(sources, unpacker, &repo, commit, &path, listing);
         }
         let version = version.ok_or_else(|| {
             Failure::because("ClawHub names no version, so the files cannot be checked; pin one")

@@ -3,8 +3,9 @@
 //! It follows redirects itself, so that `Guard` checks each hop and a token reaches only its own
 //! host. Every response is bounded in size and time, and a short rate limit is waited out.
 
+use std::collections::VecDeque;
 use std::io::{ErrorKind, Read};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -21,7 +22,7 @@ use super::throttle::{is_throttled, wait_asked};
 use super::{Failure, Guard, Server};
 use crate::http::{self, root_cause};
 
-const MAX_ARCHIVE_BYTES: u64 = 100_000_000;
+pub const MAX_ARCHIVE_BYTES: u64 = 100_000_000;
 const MAX_ANSWER_BYTES: u64 = 4_000_000;
 /// How much of a refusal is quoted.
 const QUOTED_BYTES: usize = 300;
@@ -40,7 +41,11 @@ pub struct Client {
     /// It resolves only the proxy's name, which the operator chose and may be private.
     proxied: blocking::Client,
     timeout: Duration,
+    /// The latest answers, oldest first, if they are to be remembered.
+    answers: Option<Mutex<Answers>>,
 }
+
+type Answers = VecDeque<(Url, Vec<u8>)>;
 
 impl Client {
     pub fn new(guard: Guard, timeout: Duration) -> Result<Self> {
@@ -55,7 +60,30 @@ impl Client {
             direct: direct.build().context(cannot)?,
             proxied: builder().build().context(cannot)?,
             timeout,
+            answers: None,
         })
+    }
+
+    pub fn remembering(self) -> Self {
+        Self { answers: Some(Mutex::default()), ..self }
+    }
+
+    fn once(
+        &self,
+        url: &Url,
+        ask: impl FnOnce() -> Result<Vec<u8>, Failure>,
+    ) -> Result<Vec<u8>, Failure> {
+        let Some(answers) = &self.answers else { return ask() };
+        let mut answers = answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, answer)) = answers.iter().find(|(asked, _)| asked == url) {
+            return Ok(answer.clone());
+        }
+        let answer = ask()?;
+        answers.push_back((url.clone(), answer.clone()));
+        while answers.iter().map(|(_, it)| it.len() as u64).sum::<u64>() > MAX_ARCHIVE_BYTES {
+            answers.pop_front();
+        }
+        Ok(answer)
     }
 
     pub fn json<T: DeserializeOwned>(&self, server: &Server, url: &Url) -> Result<T, Failure> {
@@ -73,8 +101,10 @@ impl Client {
         url: &Url,
         accept: &str,
     ) -> Result<Vec<u8>, Failure> {
-        let (response, deadline) = self.get(server, url, accept)?;
-        read(response, limit, deadline, &ProgressBar::hidden())
+        self.once(url, || {
+            let (response, deadline) = self.get(server, url, accept)?;
+            read(response, limit, deadline, &ProgressBar::hidden())
+        })
     }
 
     /// For what begins now.
@@ -84,6 +114,10 @@ impl Client {
 
     /// Shows its progress if standard error is a terminal.
     pub fn archive(&self, server: &Server, url: &Url) -> Result<Vec<u8>, Failure> {
+        self.once(url, || self.download(server, url))
+    }
+
+    fn download(&self, server: &Server, url: &Url) -> Result<Vec<u8>, Failure> {
         let (response, deadline) = self.get(server, url, "*/*")?;
         let (bar, template) = match response.content_length() {
             Some(length) => (ProgressBar::new(length), "{wide_bar} {bytes}/{total_bytes} {eta}"),
@@ -228,16 +262,17 @@ fn unreachable(url: &Url, proxied: bool, error: reqwest::Error) -> Failure {
 fn refusal(server: &Server, response: Response, deadline: Instant) -> Failure {
     let name = server.registry.name;
     let status = response.status().as_u16();
-    let token = format!("VAULT_SKILLS_{}_TOKEN", name.to_uppercase());
-    let meaning = match ((server.registry.explain)(status), status) {
-        _ if is_throttled(server.registry, &response) => {
-            format!("too many requests; wait, or set {token} for a higher limit")
-        }
-        (Some(meaning), _) => meaning.to_owned(),
-        (None, 401) => format!("it wants a valid token; check {token}"),
-        (None, 500..) => "the server has a fault; try again later".to_owned(),
-        (None, _) => "that was not expected; check the registry's URL".to_owned(),
-    };
+    let throttled = is_throttled(server.registry, &response);
+    let meaning =
+        match ((server.registry.explain)(status), status, server.registry.token_variable()) {
+            (_, _, Some(token)) if throttled => {
+                format!("too many requests; wait, or set {token} for a higher limit")
+            }
+            (Some(meaning), ..) => meaning.to_owned(),
+            (None, 401, Some(token)) => format!("it wants a valid token; check {token}"),
+            (None, 500.., _) => "the server has a fault; try again later".to_owned(),
+            (None, ..) => "that was not expected; check the registry's URL".to_owned(),
+        };
     let mut message = format!("{name} answered {status}: {meaning}");
     if let Some(wait) = wait_asked(&response) {
         message += &format!(". It asks for a wait of {} s", wait.as_secs());
@@ -251,5 +286,5 @@ fn refusal(server: &Server, response: Response, deadline: Instant) -> Failure {
     if !said.is_empty() {
         message += &format!(". It said: {}", &said[..said.floor_char_boundary(QUOTED_BYTES)]);
     }
-    Failure { message, status: Some(status) }
+    Failure { message, status: Some(status), is_gone: matches!(status, 404 | 410 | 451) }
 }

@@ -7,12 +7,15 @@ mod clawhub;
 mod client;
 mod github;
 mod guard;
+pub mod relay;
 mod throttle;
+mod web;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use reqwest::header::HeaderValue;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use self::archive::Archive;
@@ -21,7 +24,7 @@ use self::client::Client;
 use self::guard::Guard;
 pub use self::guard::is_public;
 use crate::http;
-use crate::skill::{Entry, Finding, Listing, Plain, Rules, Snapshot};
+use crate::skill::{Entry, Finding, Listing, Plain, Rules, SkillName, Snapshot};
 
 /// The first to recognise a source serves it.
 const CONNECTORS: &[&dyn Connector] = &[&clawhub::ClawHub, &github::GitHub];
@@ -33,6 +36,7 @@ trait Connector {
     fn fetch(
         &self,
         source: &str,
+        pin: &Pin,
         sources: &Sources,
         unpacker: &dyn Unpacker,
     ) -> Option<Result<Download>>;
@@ -52,12 +56,37 @@ pub struct Registry {
     throttles_with_403: bool,
 }
 
+impl Registry {
+    /// Absent for an address that is no registry's.
+    fn token_variable(&self) -> Option<String> {
+        let name = self.name.to_uppercase();
+        (!self.default_url.is_empty()).then(|| format!("VAULT_SKILLS_{name}_TOKEN"))
+    }
+}
+
 /// What the operator set for one registry.
 pub struct Account {
     pub url: Option<String>,
     pub token: Option<String>,
 }
 
+/// Which commit or version of a source to take, where the source itself leaves that open.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pin {
+    pub commit: Option<Plain>,
+    pub version: Option<Plain>,
+}
+
+/// What the operator's list asks of one source.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub source: String,
+    pub pin: Pin,
+    /// A source that serves each skill apart need send no others. If empty, all are wanted.
+    pub skills: Vec<SkillName>,
+}
+
+#[derive(Clone)]
 pub struct Settings {
     pub allow_hosts: Vec<String>,
     pub allow_private: bool,
@@ -89,16 +118,22 @@ impl Download {
 }
 
 /// The registry, the network, a guard or a check said no. Any other error is wrong usage.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
 pub struct Failure {
     message: String,
     status: Option<u16>,
+    /// The source no longer has it, as opposed to being out of reach.
+    pub is_gone: bool,
 }
 
 impl Failure {
-    fn because(message: impl ToString) -> Self {
-        Self { message: message.to_string(), status: None }
+    pub fn because(message: impl ToString) -> Self {
+        Self { message: message.to_string(), status: None, is_gone: false }
+    }
+
+    pub fn gone(message: impl ToString) -> Self {
+        Self { is_gone: true, ..Self::because(message) }
     }
 }
 
@@ -108,7 +143,10 @@ impl From<Finding> for Failure {
         let (title, advice) = rule.map_or(("", ""), |rule| (&rule.title, &rule.advice));
         let parts = [title, finding.file.as_str(), finding.detail.as_str()];
         let cause: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-        Self::because(format!("{} [{}]. {advice}", cause.join(": "), finding.rule))
+        let message = format!("{} [{}]. {advice}", cause.join(": "), finding.rule);
+        let is_gone =
+            [rule!("download.no-skill"), rule!("package.no-skill")].contains(&&finding.rule);
+        Self { is_gone, ..Self::because(message) }
     }
 }
 
@@ -159,6 +197,7 @@ impl Server {
 pub struct Sources {
     servers: Vec<Server>,
     client: Client,
+    settings: Settings,
 }
 
 impl Sources {
@@ -172,16 +211,42 @@ impl Sources {
         let extra = settings.allow_hosts.iter().map(String::as_str);
         let hosts = servers.iter().flat_map(Server::hosts).chain(extra);
         let client = Client::new(Guard::new(hosts, settings.allow_private)?, settings.timeout)?;
-        Ok(Self { servers, client })
+        Ok(Self { servers, client, settings: settings.clone() })
+    }
+
+    /// For one pass over a list, in which several skills of one repository cost one download.
+    pub fn remembering_answers(self) -> Self {
+        Self { client: self.client.remembering(), ..self }
+    }
+
+    /// Also takes any HTTPS address, which only the operator's own list may name.
+    pub fn fetch_listed(
+        &self,
+        request: &Request,
+        unpacker: &dyn Unpacker,
+    ) -> Result<(Listing, Snapshot), Failure> {
+        let Request { source, pin, skills } = request;
+        let fetched = match CONNECTORS.iter().find_map(|it| it.fetch(source, pin, self, unpacker)) {
+            Some(download) => download.map(|it| (it.listing, it.folder)),
+            None if source.starts_with("https://") => web::fetch(source, skills, &self.settings),
+            None => Err(self.not_a_source(&[web::FORMS, "./path for a folder"])),
+        };
+        fetched.map_err(|error| {
+            error.downcast().unwrap_or_else(|error| Failure::because(format!("{error:#}")))
+        })
     }
 
     pub fn fetch(&self, source: &str, unpacker: &dyn Unpacker) -> Result<Download> {
-        if let Some(outcome) = CONNECTORS.iter().find_map(|it| it.fetch(source, self, unpacker)) {
-            return outcome;
-        }
-        let forms = self.servers.iter().map(|server| server.registry);
-        let forms: Vec<_> = forms.map(|it| format!("{} for {}", it.forms, it.name)).collect();
-        bail!("that is not a source. Write {}", forms.join("; or "))
+        let pin = Pin::default();
+        let outcome = CONNECTORS.iter().find_map(|it| it.fetch(source, &pin, self, unpacker));
+        outcome.unwrap_or_else(|| Err(self.not_a_source(&[])))
+    }
+
+    fn not_a_source(&self, more_forms: &[&str]) -> anyhow::Error {
+        let registries = self.servers.iter().map(|server| server.registry);
+        let forms = registries.map(|it| format!("{} for {}", it.forms, it.name));
+        let forms: Vec<_> = forms.chain(more_forms.iter().map(ToString::to_string)).collect();
+        anyhow!("that is not a source. Write {}", forms.join("; or "))
     }
 
     fn server(&self, registry: &Registry) -> Result<&Server> {

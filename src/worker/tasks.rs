@@ -12,9 +12,9 @@ use super::{
     brief, download, inspect, passages, preview, rebuild, restore, review, signature, view,
 };
 use crate::sandbox::tasks::{
-    CheckSignature, DigestPassages, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput,
-    Preview, ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText,
-    TaskKind, Unpack, Unredacted,
+    CheckSignature, Choose, DigestPassages, FindLostFiles, Identity, Inspect, InspectEvent,
+    InspectOutput, Preview, ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff,
+    ShowIntent, ShowText, TaskKind, Unpack, Unredacted,
 };
 use crate::sandbox::{MessageOf, Mode, Task};
 use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
@@ -36,6 +36,9 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
         }),
         TaskKind::Restore => serve(|Restore { packed }, _| restore::unpack(packed, limits)),
         TaskKind::Preview => serve(|Preview { drop }, _| Ok(preview::outline(drop, limits))),
+        TaskKind::Choose => {
+            serve(|Choose { drop, wanted }, _| package::choose(drop, &wanted, limits))
+        }
         TaskKind::ReadHeading => serve(|ReadHeading { page }, _| Ok(preview::heading(page))),
         TaskKind::FindLostFiles => serve(|FindLostFiles { skill, wanted }, _| {
             Ok(open_one(skill.into_owned(), Mode::REBUILD, limits)?.lost_files(wanted))

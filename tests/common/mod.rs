@@ -12,6 +12,7 @@ pub mod review;
 pub mod rewording;
 pub mod server;
 mod store;
+pub mod team;
 
 use std::fs;
 use std::io::{Cursor, Write};

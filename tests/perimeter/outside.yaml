@@ -12,12 +12,15 @@ x-trusts-outside: &trusts-outside
   volumes: ["${TEST_SCRATCH}/ca.pem:/etc/ssl/certs/ca-certificates.crt:ro"]
 
 services:
-  vault-skills: *starts-quickly
+  vault-skills:
+    <<: [*starts-quickly, *trusts-outside]
   model: *starts-quickly
   fetch-proxy: *reaches-outside
   pull-proxy: *reaches-outside
   vault-proxy: *reaches-outside
   fetcher: *trusts-outside
+  list-fetcher: *trusts-outside
+  list: *trusts-outside
   model-pull: *trusts-outside
 
   outside:
@@ -36,6 +39,21 @@ services:
         aliases: [registry.example, models.example, blobs.cdn.example, hooks.example, unlisted.example]
       lan:
         aliases: [rebound.example, rebound.cdn.example, mirror.example]
+
+  oci-registry:
+    image: vault-skills.invalid/agent
+    pull_policy: never
+    profiles: [outside]
+    init: true
+    command: [/docker-registry, serve, /test/oci-registry.yaml]
+    healthcheck: {test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/443"], interval: 4s, start_period: 1m}
+    volumes:
+      - ./tests/perimeter:/test:ro
+      - ${TEST_SCRATCH}/tls:/tls:ro
+      - /usr/bin/docker-registry:/docker-registry:ro
+    networks:
+      internet:
+        aliases: [oci.example]
 
   operators-model:
     image: ${COMPOSE_PROJECT_NAME}-model

@@ -75,7 +75,9 @@ class Stack:
             "VAULT_SKILLS_CLAWHUB_URL": "https://registry.example",
             "VAULT_SKILLS_ALLOW_HOSTS": "mirror.example",
             "VAULT_SKILLS_MODEL": MODEL,
-            "DAEMON_HOSTS": "hooks.example",
+            "DAEMON_HOSTS": "hooks.example,oci.example",
+            "LIST_DIR": str(self.scratch / "list"),
+            "LIST_GROUP": str(os.getgid()),
         }
 
     def compose_command(self) -> list[str]:
@@ -88,6 +90,22 @@ class Stack:
     def compose_in_shell(self, arguments: str) -> Result:
         """For a command with a redirection."""
         return run("sh", "-c", f"{shlex.join(self.compose_command())} {arguments}", env=self.env)
+
+    def other_host(self, reference: str, *arguments: str) -> str:
+        """Runs Compose on the example for a host that pulls."""
+        key = self.scratch / "public.pem"
+        key.write_text(self.daemon("keys", "show", "--pem"))
+        key.chmod(0o644)
+        settings = {
+            "SKILLS_REFERENCE": reference,
+            "PUBLIC_KEY_FILE": str(key),
+            "VAULT_SKILLS_IMAGE": f"{self.project}-vault-skills",
+            "AGENT_IMAGE": f"{self.project}-vault-agent",
+            "TEST_PROJECT": self.project,
+        }
+        files = ["--file", str(ROOT / "packaging/fleet/compose.yaml"), "--file", str(HERE / "host.yaml")]
+        command = [os.environ["TEST_COMPOSE"], "--project-name", f"{self.project}-host", *files]
+        return run(*command, *arguments, env=self.env | settings).stdout
 
     def start(self) -> None:
         self.issue_certificate()
@@ -114,7 +132,7 @@ class Stack:
         tls, ca, ca_key = self.scratch / "tls", self.scratch / "ca.pem", self.scratch / "ca.key"
         tls.mkdir()
         request("/CN=Test CA", ca_key, ca)
-        names = "subjectAltName=DNS:registry.example,DNS:models.example,DNS:blobs.cdn.example"
+        names = "subjectAltName=DNS:registry.example,DNS:models.example,DNS:blobs.cdn.example,DNS:oci.example"
         leaf = ["-addext", names, "-addext", "basicConstraints=CA:FALSE"]
         request("/CN=outside", tls / "key.pem", tls / "certificate.pem", "-CA", ca, "-CAkey", ca_key, *leaf)
 

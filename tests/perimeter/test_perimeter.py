@@ -63,6 +63,41 @@ class Delivery(unittest.TestCase):
         stack.daemon("doctor")
 
 
+class Fleet(unittest.TestCase):
+    def test_a_list_goes_through_the_fetcher_and_a_registry_to_another_host(self) -> None:
+        folder = stack.scratch / "list"
+        folder.mkdir()
+        folder.chmod(0o2775)
+        self.addCleanup(stack.compose, "--profile", "*", "rm", "--stop", "--force", "list-fetcher", "oci-registry")
+        self.assertIn("certified", stack.compose("run", "--rm", "list", "add", "@acme/listed").stdout)
+        self.assertIn("registry.example", str(stack.certificate("listed")["origin"]))
+        self.assertIn('version = "1.0.0"', (folder / "skills.lock").read_text())
+        self.assertEqual((folder / "skills.toml").stat().st_mode & 0o777, 0o664)
+        self.assertIn("1 unchanged", stack.compose("run", "--rm", "list", "sync").stdout)
+        # Without its fetcher it has no way to the registry.
+        direct = ("--env=VAULT_SKILLS_FETCHER_SOCKET=", "--env=VAULT_SKILLS_CLAWHUB_URL=https://registry.example")
+        refusal = stack.compose("run", "--rm", *direct, "list", "outdated", check=False)
+        self.assertIn("cannot reach registry.example", refusal.stdout)
+        mounts = {mount["Destination"] for mount in stack.inspect("list-fetcher")["Mounts"] if mount["RW"]}
+        self.assertEqual(mounts, {"/fetcher"})
+
+        reference = "oci://oci.example/team/skills"
+        stack.compose("up", "--wait", "oci-registry")
+        stack.compose("run", "--rm", "list", "push", reference)
+        self.addCleanup(stack.daemon, "push", reference, "--stop")
+        self.addCleanup(stack.other_host, reference, "down", "--volumes")
+        stack.other_host(reference, "up", "--wait")
+        self.assertIn("listed", stack.other_host(reference, "exec", "-T", "agent", "ls", "/skills").split())
+
+        pushes = len(stack.daemon("audit", "log", "--json", "--event", "pushed").splitlines())
+        (folder / "skills.toml").write_text("")
+        stack.compose("run", "--rm", "list", "sync")
+        await_("a push", lambda: stack.daemon("audit", "log", "--json", "--event", "pushed").splitlines()[pushes:])
+        stack.other_host(reference, "restart", "puller")
+        await_("a pull", lambda: "removed    listed" in stack.other_host(reference, "logs", "puller"))
+        self.assertNotIn("listed", stack.other_host(reference, "exec", "-T", "agent", "ls", "/skills").split())
+
+
 class Agent(unittest.TestCase):
     def test_it_cannot_write_what_it_mounts_even_as_root(self) -> None:
         stack.agent("touch /tmp/file")

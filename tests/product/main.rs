@@ -17,6 +17,7 @@ mod fetch;
 mod intake;
 mod library;
 mod lifecycle;
+mod list;
 mod monitoring;
 mod operation;
 mod packages;

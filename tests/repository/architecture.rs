@@ -15,7 +15,7 @@ const COMMON: &[&str] = &["anyhow", "jiff", "serde", "serde_json", "strum", "thi
 /// after it, except that only `lib.rs` reaches the worker.
 #[rustfmt::skip]
 const FOLDERS: &[(&str, &[&str])] = &[
-    ("cli", &["bytesize", "clap", "clap_complete", "clap_mangen", "tracing_subscriber"]),
+    ("cli", &["bytesize", "clap", "clap_complete", "clap_mangen", "tokio", "tracing_subscriber"]),
     ("api", &[]),
     ("bot", &[
         "base64", "futures_util", "getrandom", "prost", "reqwest", "rusqlite", "tokio",
@@ -26,11 +26,14 @@ const FOLDERS: &[(&str, &[&str])] = &[
         "annotate_snippets", "anstyle", "base64", "minijinja", "percent_encoding", "regex", "sha2",
     ]),
     ("agents", &["clap", "shlex", "toml", "toml_edit", "walkdir"]),
+    ("list", &["getrandom", "toml", "toml_edit"]),
     ("firewall", &[
         "base64", "ed25519_dalek", "fastcdc", "flate2", "getrandom", "hmac", "memchr", "nix",
         "notify", "postcard", "prometheus_client", "reqwest", "rusqlite", "sha2", "tar", "tempfile",
         "tokio", "url", "walkdir",
     ]),
+    ("oci", &["docker_credential", "flate2", "oci_client", "reqwest", "tar", "tokio", "url"]),
+    ("durable", &["nix", "tempfile", "walkdir"]),
     ("audit", &["base64", "ed25519_dalek", "hex", "url", "walkdir"]),
     ("scanner", &[
         "base64", "clap", "csv", "forust_ml", "indicatif", "percent_encoding", "regex", "reqwest",

@@ -13,7 +13,8 @@ use serde_json::Value;
 use super::edit::{Edit, check_writable, read_bytes, say_the_same};
 use super::moves::{Move, StandIn};
 use crate::agents::Item;
-use crate::firewall::vault::{Layout, durable, read_record, write_record};
+use crate::durable;
+use crate::firewall::vault::{Layout, read_record, write_record};
 use crate::skill::{Digest, SkillName};
 
 /// Holds a lock, so that two hooks do not edit one file at once.

@@ -12,7 +12,8 @@ use super::journal::{Journal, Purpose};
 use super::written_since;
 use crate::agents::Judge;
 use crate::audit::volume;
-use crate::firewall::vault::{VaultReader, durable};
+use crate::durable;
+use crate::firewall::vault::VaultReader;
 use crate::scanner::policy::Ruling;
 use crate::skill::{Digest, Limits, Snapshot};
 

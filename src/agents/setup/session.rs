@@ -14,7 +14,7 @@ use super::journal::{Journal, folder_of};
 use super::protect::{Fate, before_start};
 use crate::agents::gate::Reply;
 use crate::agents::{Agent, Judge, Surroundings};
-use crate::firewall::vault::durable;
+use crate::durable;
 use crate::skill::Digest;
 
 const RESTART: &str = "restart";

@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 
 use super::journal::Journal;
 use super::moves::REPLACED;
-use crate::firewall::vault::{DaemonState, Layout, VaultReader, durable};
+use crate::durable;
+use crate::firewall::vault::{DaemonState, Layout, VaultReader};
 
 pub struct Undoing {
     journal: Journal,

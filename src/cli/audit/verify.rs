@@ -73,9 +73,11 @@ fn as_json(audit: &Audit, ok: bool) -> Value {
         let certificate = outcome.as_ref().ok();
         json!({"name": name, "ok": outcome.is_ok(), "problems": problems, "certificate": certificate})
     };
-    let index = audit.index.as_ref().map(|Index { serial, checkpoint, .. }| {
-        let key = checkpoint.keys.current().id();
-        json!({"serial": serial, "issued": checkpoint.issued, "ledger": checkpoint.ledger, "key": key})
+    let index = audit.index.as_ref().map(|Index { serial, checkpoint, pushed, .. }| {
+        json!({
+            "serial": serial, "issued": checkpoint.issued, "ledger": checkpoint.ledger,
+            "key": checkpoint.keys.current().id(), "expires": pushed.as_ref().map(|it| it.expires),
+        })
     });
     let skills: Vec<Value> = audit.skills.iter().map(skill).collect();
     json!({"version": 1, "skills": skills, "index": index, "ok": ok})

@@ -5,9 +5,9 @@ mod hosts;
 mod recheck;
 mod show;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::flags::{GlobalArgs, VaultArgs};
+use super::flags::{GlobalArgs, VaultArgs, skill_name};
 use super::period;
 use crate::firewall::Firewall;
 use crate::firewall::vault::Period;
@@ -105,8 +105,4 @@ pub fn run(command: &Command, global: &GlobalArgs) -> Result<bool> {
         Command::Recheck(args) => recheck::run(args, global),
         Command::Hosts(args) => hosts::run(args, global),
     }
-}
-
-fn skill_name(text: &str) -> Result<SkillName> {
-    SkillName::slug(text).context("a skill's name has a letter or a digit")
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 
 use super::fingerprint::{DOWNLOAD_ENDINGS, Fingerprint};
 use super::other_users::{Writers, require_removable};
-use crate::firewall::vault::durable;
+use crate::durable;
 use crate::skill::{Digest, Escaped, Limits, Snapshot};
 
 /// No drop has such a name, but inside a skill it is only clutter.

@@ -1,14 +1,16 @@
 //! The daemon: certifies each drop in `inbound/`, guards `certified/`, and follows the policy.
 //!
 //! One async loop takes file events, rescans and signals, and schedules drops in a `Queue`. Each
-//! step with a drop runs on a blocking thread (`job.rs`). Two more threads run for the daemon's
-//! life: `tamper_watcher.rs` repairs the volume, and `reload.rs` loads new rules and policy.
+//! step with a drop runs on a blocking thread (`job.rs`). Three more threads run for the daemon's
+//! life: `tamper_watcher.rs` repairs the volume, `reload.rs` loads new rules and policy, and
+//! `pusher.rs` keeps registries up to date.
 
 mod fingerprint;
 mod in_hand;
 mod inbound;
 mod job;
 mod other_users;
+mod pusher;
 mod queue;
 mod reload;
 mod tamper_watcher;
@@ -54,6 +56,8 @@ pub struct QueueSettings {
     pub jobs: usize,
     pub settle: Duration,
     pub rescan: Duration,
+    /// For one request to a registry.
+    pub push_timeout: Duration,
 }
 
 /// Runs until SIGTERM or SIGINT. `observe` is told of the load and the troubles whenever they may
@@ -107,6 +111,10 @@ async fn serve(
         task::spawn_blocking(move || tamper_watcher::run(&for_watcher, settings.rescan));
     let mut reloader =
         task::spawn_blocking(move || reload::run(&for_reloader, &rules, settings.rescan, &asked));
+    let for_pusher = Arc::clone(daemon);
+    // Not a blocking task, which may not start a runtime of its own.
+    std::thread::Builder::new()
+        .spawn(move || pusher::run(&for_pusher, settings.rescan, settings.push_timeout))?;
     let mut status_due = None;
     let mut self_checks = JoinSet::new();
     let end = loop {

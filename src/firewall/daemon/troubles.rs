@@ -25,6 +25,8 @@ pub enum Part {
     Volume,
     Recheck,
     Drop(OsString),
+    /// By its reference.
+    Push(String),
 }
 
 #[derive(Default)]

@@ -98,7 +98,7 @@ impl Firewall {
         Ok(lock.ledger().serving(name)?.map(|_| same))
     }
 
-    fn would_rebuild_alike(&self, before: &Provenance) -> bool {
+    pub(super) fn would_rebuild_alike(&self, before: &Provenance) -> bool {
         let sentences = match &before.rebuild.level {
             RebuildLevel::Structural => Rewording::default(),
             RebuildLevel::Model { sentences, .. } => *sentences,

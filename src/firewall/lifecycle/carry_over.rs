@@ -4,21 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use super::likeness::{Likeness, comes_later};
 use super::update::is_same_place;
 use crate::firewall::Firewall;
 use crate::scanner::Inspected;
 use crate::scanner::policy::{Approval, Evidence, Ruling};
-use crate::skill::{Digest, Escaped, RuleId, Seen, Snapshot};
-
-/// A finding, wherever in its file it now stands.
-#[derive(PartialEq, Eq, Hash)]
-struct Likeness {
-    rule: RuleId,
-    file: Escaped,
-    excerpt: Escaped,
-    cause: String,
-    passage: Digest,
-}
 
 impl Firewall {
     /// The approval of the version in service, as far as it fits `skill`.
@@ -65,30 +55,11 @@ impl Firewall {
         let mut found: Vec<Evidence> = skill.report().findings;
         found.retain(|it| may_carry(it) && it.stops());
         // The rebuild has yet to raise these, and they are about a whole file.
-        let comes_later = |it: &&Evidence| {
-            it.seen == Seen::Rebuilt || matches!(it.rule.category(), "rebuild" | "policy")
-        };
-        found.extend(approved.iter().filter(comes_later).cloned());
+        found.extend(approved.iter().filter(|it| comes_later(it)).cloned());
 
-        let is_full = Evidence::at_the_cap(&approved)
-            .into_iter()
-            .chain(Evidence::at_the_cap(&found))
-            .collect::<Vec<_>>();
-        let likenesses =
-            |files: &Snapshot, findings: &[Evidence]| -> Result<Vec<Option<Likeness>>> {
-                let line_of = |it: &Evidence| {
-                    // Past the cap, more findings may lie anywhere in the file.
-                    let is_whole =
-                        comes_later(&it) || is_full.contains(&(it.file.clone(), it.rule.clone()));
-                    it.span.filter(|_| !is_whole).map(|span| span.line)
-                };
-                let passages = skill.passages_in(files, findings, line_of)?;
-                Ok(findings
-                    .iter()
-                    .zip(passages)
-                    .map(|(it, passage)| Some(Likeness::of(it, passage?)))
-                    .collect())
-            };
+        let mut full = Evidence::at_the_cap(&approved);
+        full.append(&mut Evidence::at_the_cap(&found));
+        let likenesses = |files, findings| Likeness::of_each(skill, files, findings, &full);
         let severities: HashMap<Likeness, _> = likenesses(&old.snapshot, &approved)?
             .into_iter()
             .zip(&approved)
@@ -102,7 +73,7 @@ impl Firewall {
         };
         let findings: Vec<Evidence> = likenesses(new, &found)?
             .into_iter()
-            .zip(found)
+            .zip(found.iter().cloned())
             .filter(fits)
             .map(|(_, it)| it)
             .collect();
@@ -113,17 +84,5 @@ impl Firewall {
             carried_from,
             ..approval
         }))
-    }
-}
-
-impl Likeness {
-    fn of(Evidence { rule, file, excerpt, detail, .. }: &Evidence, passage: Digest) -> Self {
-        // A cause cites lines, as `file:12`.
-        let cause = detail
-            .as_str()
-            .split(':')
-            .map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit()))
-            .collect();
-        Self { rule: rule.clone(), file: file.clone(), excerpt: excerpt.clone(), cause, passage }
     }
 }

@@ -4,6 +4,8 @@ mod admit;
 mod carry_over;
 mod gains;
 mod kept_copy;
+mod likeness;
+mod listed;
 mod on_demand;
 mod progress;
 mod recheck;
@@ -13,6 +15,7 @@ mod update;
 
 use serde::Serialize;
 
+pub use self::listed::CodedFinding;
 pub use self::on_demand::{RecheckEvent, RecheckSummary};
 pub use self::progress::Progress;
 pub(super) use self::recheck::RecheckScope;

@@ -28,6 +28,8 @@ pub struct Progress {
     pub wants_to_be_alone: bool,
     /// The last try deferred a skill.
     pub is_waiting: bool,
+    /// It is offered at every sync, so a case that it has already is not recorded again.
+    pub is_listed: bool,
     /// What the last try gave no verdict.
     pub left_out: Vec<LeftOut>,
 }
@@ -35,6 +37,10 @@ pub struct Progress {
 impl Progress {
     pub fn of(arrival: Digest) -> Self {
         Self { arrival: Some(arrival), ..Self::default() }
+    }
+
+    pub fn of_a_listed_skill() -> Self {
+        Self { is_listed: true, ..Self::default() }
     }
 
     /// For those of `arrivals` that an earlier daemon had begun on.

@@ -11,6 +11,15 @@ use crate::skill::SkillName;
 impl Firewall {
     /// Takes the skill out of service, or a revoked one out of waiting. Its name stays out.
     pub fn remove(&self, name: &SkillName, reason: &str) -> Result<()> {
+        self.take_out(name, Ending::Removed, reason)
+    }
+
+    pub(in crate::firewall) fn take_out(
+        &self,
+        name: &SkillName,
+        ending: Ending,
+        reason: &str,
+    ) -> Result<()> {
         let lock = self.vault.lock()?;
         let store = lock.store()?;
         let history = store.versions(name)?;
@@ -29,7 +38,7 @@ impl Firewall {
             rebuilt: Some(kept.certificate.digest),
             ..Entry::new(Event::Removed).named(name).by_operator(reason)
         };
-        lock.withdraw(name.as_str(), entry, &[Update::End(&kept, Ending::Removed)])
+        lock.withdraw(name.as_str(), entry, &[Update::End(&kept, ending)])
     }
 
     /// Puts an earlier version back in service byte for byte, and gives its number. One that
@@ -82,7 +91,9 @@ fn choose(history: &[Version], number: Option<u32>) -> Result<&Kept> {
         let current = history.iter().find(|it| it.in_service).map(|it| it.kept.certificate.digest);
         let earlier = history.iter().take_while(|it| !it.in_service);
         let other = earlier.filter(|it| Some(it.kept.certificate.digest) != current);
-        let sound = other.filter(|it| matches!(it.ending, None | Some(Ending::Removed))).last();
+        let sound = other
+            .filter(|it| matches!(it.ending, None | Some(Ending::Removed | Ending::Unlisted)))
+            .last();
         let none =
             "there is no earlier version to go back to; `skills history` lists them, for --to";
         return Ok(&sound.context(none)?.kept);

@@ -8,9 +8,10 @@ use walkdir::WalkDir;
 
 use super::{Action, Incident, joined};
 use crate::audit::Problem;
+use crate::durable;
 use crate::firewall::Firewall;
 use crate::firewall::memory::Cost;
-use crate::firewall::vault::{Ending, Entry, Event, Lock, Update, durable};
+use crate::firewall::vault::{Ending, Entry, Event, Lock, Update};
 use crate::scanner::Arrival;
 use crate::scanner::policy::Report;
 use crate::skill::{Escaped, Finding, Origin, RuleId, Scope, Size, SkillName, Snapshot};

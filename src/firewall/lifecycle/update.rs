@@ -71,8 +71,11 @@ impl Firewall {
             && let Some(kept) = history.iter().rfind(|kept| is_same(kept))
         {
             // An author may release old content anew. What the operator took out stays out.
-            let ending = lock.ledger().ending(kept)?.map(Ending::in_words);
-            let is_replay = Some(kept.certificate.provenance.original) == new.report.digest;
+            let ending = lock.ledger().ending(kept)?;
+            let is_unlisted = ending == Some(Ending::Unlisted);
+            let ending = ending.filter(|_| !is_unlisted).map(Ending::in_words);
+            let is_replay = Some(kept.certificate.provenance.original) == new.report.digest
+                && !(is_unlisted && before.is_none());
             findings.extend(ending.or(is_replay.then(|| "replaced".into())).map(|ending| {
                 let cause = format!("version {} was {ending}", kept.number);
                 Finding::new(rule!("update.earlier-version")).because(cause)

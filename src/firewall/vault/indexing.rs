@@ -13,8 +13,9 @@ use tempfile::TempDir;
 
 use super::ledger::Fact;
 use super::volume::{INDEX_FILE, base_file};
-use super::{Entry, Lock, durable};
+use super::{Entry, Lock};
 use crate::audit::{Index, Mark, marketplace};
+use crate::durable;
 use crate::skill::{Digest, Tree};
 
 /// In a staging folder.

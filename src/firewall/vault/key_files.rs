@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Layout, durable};
+use super::Layout;
 use crate::audit::PublicKey;
+use crate::durable;
 use crate::firewall::signing::PrivateKey;
 
 impl Layout {

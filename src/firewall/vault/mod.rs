@@ -12,7 +12,7 @@ mod access;
 mod backup;
 mod catching_up;
 mod daemon_lock;
-pub mod durable;
+mod destinations;
 mod exporting;
 mod following;
 mod indexing;
@@ -24,6 +24,7 @@ mod origins;
 mod pack;
 mod packed;
 mod publication;
+mod pushing;
 mod quarantine;
 mod quarantine_pruning;
 mod reader;
@@ -37,22 +38,27 @@ mod staleness;
 mod store;
 mod store_pruning;
 
-use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub use self::catching_up::CaughtUp;
 pub use self::daemon_lock::{DaemonLock, DaemonState};
+pub use self::destinations::{Destination, Group};
 pub use self::layout::Layout;
+use self::ledger::Fact;
 pub(super) use self::ledger::Update;
-pub use self::ledger::{Ending, Entry, Event, Label, Ledger, Period, Receipt, Spell, claim_to_be};
+pub use self::ledger::{
+    Ending, Entry, Event, Label, Ledger, Listed, Period, Receipt, Sighting, Spell, claim_to_be,
+};
 use self::mounts::Mounts;
 pub use self::origins::{InboundWriter, origin_of};
 pub use self::packed::Packed;
+pub use self::pushing::{Push, PushSummary};
 pub use self::quarantine::{Case, CaseState, Quarantine};
 pub use self::quarantine_pruning::Pruning;
 pub use self::reader::{VaultReader, Version};
@@ -64,6 +70,7 @@ pub(super) use self::store::Store;
 pub use self::store_pruning::{Retention, StorePruning};
 use super::signing::PrivateKey;
 use crate::audit::{KeyHistory, PublicKey, volume};
+use crate::durable;
 use crate::scanner::policy::Report;
 use crate::skill::{Escaped, Snapshot};
 
@@ -94,6 +101,12 @@ impl Vault {
         layout.require_current()?;
         let key = key_files::load_or_create(&layout)?;
         Self::open_locked(layout, file, key, |_| Ok(())).map(|(vault, ())| vault)
+    }
+
+    /// For commands that must not start a ledger, which only a new drop may do.
+    pub fn open_existing(layout: Layout) -> Result<Self> {
+        layout.require_ledger()?;
+        Self::open(layout)
     }
 
     /// `first` runs once the ledger and the store are in today's formats, before anything is signed.
@@ -193,6 +206,23 @@ impl Lock<'_> {
         transaction.commit().context("cannot write to the ledger")
     }
 
+    /// Changes a fact that is kept in JSON, in one transaction with the entry, if there is one.
+    fn change_fact<F: Serialize + DeserializeOwned + Default, T>(
+        &self,
+        fact: Fact,
+        entry: Option<Entry>,
+        change: impl FnOnce(&mut F) -> T,
+    ) -> Result<T> {
+        let mut value = self.ledger.json_fact(fact)?;
+        let before = serde_json::to_vec(&value)?;
+        let outcome = change(&mut value);
+        let after = serde_json::to_vec(&value)?;
+        if entry.is_some() || after != before {
+            self.record_with(entry, &[Update::Fact(fact, &after)])?;
+        }
+        Ok(outcome)
+    }
+
     pub fn quarantine(
         &self,
         report: &Report,
@@ -224,26 +254,11 @@ fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A folder that is already there keeps the mode that its operator gave it.
-fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
-    let parent = folder.parent().ok_or(ErrorKind::InvalidInput)?;
-    fs::create_dir_all(parent)?;
-    // Never more open than `mode`, even if a crash comes before the umask is undone.
-    match fs::DirBuilder::new().mode(mode).create(folder) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => Ok(()),
-        Err(error) => Err(error),
-        Ok(()) => {
-            fs::set_permissions(folder, Permissions::from_mode(mode))?;
-            durable::sync_folder(parent)
-        }
-    }
-}
-
 /// Makes the folders that are missing, takes the vault lock, and removes what a crash left.
 fn lock_and_tidy(layout: &Layout) -> Result<fs::File> {
     layout.require_owner()?;
     for (folder, mode) in layout.folders() {
-        create_folder(&folder, mode)
+        durable::create_folder(&folder, mode)
             .with_context(|| format!("cannot create {}", folder.display()))?;
     }
     let file = lock_vault(layout)?;

@@ -10,8 +10,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::record_file::unless_missing;
-use super::{Layout, create_folder, durable, pack};
+use super::{Layout, pack};
 use crate::audit::volume;
+use crate::durable;
 use crate::scanner::RecordedOrigin;
 use crate::skill::{Digest, Entry, Finding, Limits, Listing, Node, Origin, Snapshot};
 
@@ -36,7 +37,7 @@ pub struct InboundWriter(Layout);
 impl InboundWriter {
     pub fn open(layout: Layout) -> Result<Self> {
         for folder in [layout.inbound(), layout.origins()] {
-            create_folder(&folder, 0o755)
+            durable::create_folder(&folder, 0o755)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
         remove_leftovers(&layout.inbound());

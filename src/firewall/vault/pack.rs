@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tar::{Builder, EntryType, Header};
 
-use super::durable;
+use crate::durable;
 use crate::skill::{Entry, Node, Snapshot};
 
 pub fn pack(original: &Snapshot, path: &Path) -> io::Result<()> {

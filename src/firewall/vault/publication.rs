@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::indexing::Committed;
-use super::{Entry, Lock, Update, durable, volume};
+use super::{Entry, Lock, Update, volume};
 use crate::audit::{self, Certificate, Problem, Sealed, marketplace};
+use crate::durable;
 use crate::firewall::signing::Signed;
 use crate::skill::{
     CERTIFICATE_FILE, Digest, File, Finding, Limits, SafePath, SkillName, Snapshot, Tree,

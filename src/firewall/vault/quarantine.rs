@@ -12,7 +12,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Wrapping;
-use super::{Entry, Event, Layout, Packed, Vault, durable, origin_of, pack};
+use super::{Entry, Event, Layout, Packed, Vault, origin_of, pack};
+use crate::durable;
 use crate::scanner::RecordedOrigin;
 use crate::scanner::policy::{REJECTED, Report, Verdict, WaiverKind};
 use crate::skill::{Digest, Escaped, Snapshot};
@@ -143,6 +144,11 @@ impl Quarantine {
     pub(super) fn get(&self, id: &Escaped) -> Result<Case> {
         let path = self.file(id, "json");
         read(&path).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// The case of the bytes that this report is about.
+    pub fn case_of(&self, report: &Report) -> Result<Case> {
+        self.get(&id_of(report))
     }
 
     /// Every case, oldest first, and an error for each report that cannot be read.

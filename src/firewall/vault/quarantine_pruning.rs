@@ -6,7 +6,8 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{Case, Event, Quarantine, Vault, durable};
+use super::{Case, Event, Quarantine, Vault};
+use crate::durable;
 
 pub struct Pruning {
     pub cases: Vec<Case>,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{create_folder, durable};
+use crate::durable;
 
 const VERSION: u32 = 1;
 
@@ -21,7 +21,7 @@ struct Versioned<T> {
 
 pub fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
     let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, record })?;
-    create_folder(path.parent().unwrap_or(path), 0o700)
+    durable::create_folder(path.parent().unwrap_or(path), 0o700)
         .and_then(|()| durable::write_file(path, 0o600, |file| file.write_all(&json)))
         .with_context(|| format!("cannot write {}", path.display()))
 }

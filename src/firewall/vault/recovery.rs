@@ -10,8 +10,9 @@ use anyhow::{Context, Result};
 use super::ledger::Fact;
 use super::publication::{ASIDE, name_of};
 use super::volume::{self, INDEX_FILE, base_file};
-use super::{Entry, Event, Lock, durable};
+use super::{Entry, Event, Lock};
 use crate::audit::{Index, marketplace};
+use crate::durable;
 use crate::skill::{Digest, Escaped, SkillName};
 
 impl Lock<'_> {

@@ -9,7 +9,8 @@ use nix::fcntl::{AT_FDCWD, OFlag, open, renameat};
 use nix::sys::stat::Mode;
 
 use super::indexing::write_readable;
-use super::{Lock, durable, volume};
+use super::{Lock, volume};
+use crate::durable;
 use crate::skill::{CERTIFICATE_FILE, Digest};
 
 /// Past this many files, one sync of their file system is quicker than one for each.

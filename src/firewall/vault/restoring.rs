@@ -17,8 +17,9 @@ use super::catching_up::{
     has_a_damaged_ledger, lock_without_a_daemon, require_a_key_for_the_volume, set_aside,
 };
 use super::record_file::{list, unless_missing};
-use super::{CaughtUp, Entry, Event, Layout, Store, Vault, create_folder, durable, key_files};
+use super::{CaughtUp, Entry, Event, Layout, Store, Vault, key_files};
 use crate::audit::{Index, KeyHistory, PublicKey};
+use crate::durable;
 
 const STATE_FILES: [&str; 4] = ["ledger.sqlite", "store.sqlite", "private.pem", "public.pem"];
 
@@ -63,7 +64,7 @@ impl Vault {
 /// Gives the time of the backup.
 fn unpack(archive: impl Read, into: &Layout) -> Result<Timestamp> {
     for folder in [into.state(), into.quarantine().0, into.packed_originals()] {
-        create_folder(&folder, 0o700)?;
+        durable::create_folder(&folder, 0o700)?;
     }
     let mut tar = tar::Archive::new(GzDecoder::new(archive));
     let mut members = tar.entries()?;
@@ -178,7 +179,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
     let mut source = File::open(from)?;
-    create_folder(to.parent().unwrap_or(to), 0o700)?;
+    durable::create_folder(to.parent().unwrap_or(to), 0o700)?;
     let mode = source.metadata()?.permissions().mode() & 0o777;
     durable::write_file(to, mode, |file| io::copy(&mut source, file).map(drop))
 }

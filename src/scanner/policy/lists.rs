@@ -96,7 +96,7 @@ impl TryFrom<String> for OriginPattern {
     fn try_from(text: String) -> Result<Self, String> {
         let is_part =
             |part: &str| part == "*" || !(part.is_empty() || part.contains(['*', '@', ' ']));
-        if text.split('/').all(is_part) {
+        if text.strip_prefix("https://").unwrap_or(&text).split('/').all(is_part) {
             return Ok(Self(text));
         }
         Err(format!(

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use super::Stop;
 use crate::sandbox::Task;
-use crate::sandbox::tasks::{NoEvent, Restore, Unpack};
+use crate::sandbox::tasks::{Choose, Chosen, NoEvent, Restore, Unpack, Wanted};
 use crate::scanner::Scanner;
 use crate::skill::{Entry, Finding, Limits, Scope, Selection, Snapshot};
 use crate::sources::{Failure, Unpacker};
@@ -20,6 +20,17 @@ impl Scanner {
     /// The entries of an original, as they were before the vault packed it.
     pub fn unpack_original(&self, packed: Snapshot) -> Result<Vec<Entry>> {
         self.entries(&Restore { packed }, |refusal| anyhow!(refusal.detail))
+    }
+
+    /// The inner error is a worker's refusal of the whole drop.
+    pub fn choose(&self, drop: Snapshot, wanted: &[Wanted]) -> Result<Result<Chosen, Finding>> {
+        let task = Choose { drop, wanted: wanted.to_vec() };
+        let checked = |chosen: Chosen| {
+            let units = chosen.units.into_iter().map(|(name, it)| Ok((name, with_safe_paths(it)?)));
+            let units = units.collect::<Result<_, Stop>>().map_err(Stop::into_finding)?;
+            Ok(Chosen { units, ..chosen })
+        };
+        Ok(self.start(&self.policy.rules())?.output(&task).and_then(checked))
     }
 
     fn entries<T: Task<Event = NoEvent, Output = Snapshot>>(

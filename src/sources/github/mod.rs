@@ -12,13 +12,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use url::Url;
 
 use self::api::Api;
-use super::{Connector, Download, Failure, Registry, Server, Sources, Unpacker, word};
+use super::{Connector, Download, Failure, Pin, Registry, Server, Sources, Unpacker, word};
 use crate::skill::{Listing, MANIFEST_FILE, Plain, SafePath};
 
 const WEB_HOSTS: [&str; 2] = ["github.com", "www.github.com"];
 /// A URL does not show where a branch such as `fix/typo` ends, so each length is tried.
 const MAX_REF_PARTS: usize = 4;
-const ENCODED_IN_A_PATH: &AsciiSet =
+pub(super) const ENCODED_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 static REGISTRY: Registry = Registry {
@@ -50,11 +50,12 @@ impl Connector for GitHub {
     fn fetch(
         &self,
         source: &str,
+        pin: &Pin,
         sources: &Sources,
         unpacker: &dyn Unpacker,
     ) -> Option<Result<Download>> {
         let server = sources.server(&REGISTRY).ok()?;
-        Some(Wanted::parse(source, server.base.host_str()?)?.fetch(server, sources, unpacker))
+        Some(Wanted::parse(source, server.base.host_str()?)?.fetch(pin, server, sources, unpacker))
     }
 }
 
@@ -105,6 +106,7 @@ impl Wanted {
 
     fn fetch(
         self,
+        pin: &Pin,
         server: &Server,
         sources: &Sources,
         unpacker: &dyn Unpacker,
@@ -113,7 +115,14 @@ impl Wanted {
         let api = Api { client: &sources.client, server, repository };
         let mut failure = Failure::because("the source names no ref");
         for (reference, path) in &self.readings {
-            match api.commit(reference) {
+            let pinned =
+                pin.commit.as_ref().filter(|_| !is_commit(reference)).map(Plain::to_string);
+            let commit = match pinned {
+                // Its branch may have been deleted since.
+                Some(pinned) if self.readings.len() == 1 => Ok(pinned),
+                pinned => api.commit(reference).map(|latest| pinned.unwrap_or(latest)),
+            };
+            match commit {
                 Ok(commit) => {
                     // A branch can be named after a commit.
                     if is_commit(reference) && !commit.eq_ignore_ascii_case(reference) {

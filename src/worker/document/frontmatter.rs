@@ -39,6 +39,29 @@ pub fn split(text: &str) -> Option<Block<'_>> {
     None
 }
 
+/// The same page with another `name`, and nothing else changed. `name` needs no escaping.
+pub fn with_name(text: &str, name: &str) -> String {
+    let line = format!("name: \"{name}\"\n");
+    let Some(Block { yaml, start, .. }) = split(text) else {
+        return format!("---\n{line}---\n\n{text}");
+    };
+    let keys = top_level(yaml);
+    let mut new_yaml =
+        yaml[..yaml.len() - keys.iter().map(|it| it.1.len()).sum::<usize>()].to_owned();
+    let mut line = Some(line);
+    for (key, source) in keys {
+        if key.eq_ignore_ascii_case("name") {
+            new_yaml.extend(line.take());
+            // Its value may go on in indented lines.
+            let rest = source.split_inclusive('\n').skip(1);
+            new_yaml.extend(rest.skip_while(|it| it.starts_with([' ', '\t'])));
+        } else {
+            new_yaml += source;
+        }
+    }
+    [&text[..start], &line.unwrap_or_default(), &new_yaml, &text[start + yaml.len()..]].concat()
+}
+
 impl Block<'_> {
     /// Where the closing dashes were forgotten and a later rule stands in for them, the block
     /// without the paragraphs that it swallowed.
@@ -185,6 +208,18 @@ mod tests {
             "Post to #news daily"
         );
         assert_eq!(fields("description: Post daily # why")["description"], "Post daily");
+    }
+
+    #[test]
+    fn a_new_name_replaces_the_old_however_it_is_written() {
+        for (before, after) in [
+            ("---\na: 1\nname: x\nb: 2\n---\nHi", "---\na: 1\nname: \"7\"\nb: 2\n---\nHi"),
+            ("---\nName: >\n  x\n# why\n---\nHi", "---\nname: \"7\"\n# why\n---\nHi"),
+            ("---\na: 1\n---\nHi", "---\nname: \"7\"\na: 1\n---\nHi"),
+            ("Hi", "---\nname: \"7\"\n---\n\nHi"),
+        ] {
+            assert_eq!(with_name(before, "7"), after);
+        }
     }
 
     #[test]

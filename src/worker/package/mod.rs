@@ -8,6 +8,7 @@
 mod adapters;
 mod archive;
 mod budget;
+mod choose;
 mod links;
 mod litter;
 mod mend;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 pub use adapters::{Declared, Start};
 pub use archive::{is_archive, unpack};
 pub use budget::Budget;
+pub use choose::choose;
 pub use mend::leave_out_leftovers;
 pub use references::references;
 pub use split::{Contents, is_manifest, split};

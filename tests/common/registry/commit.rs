@@ -27,7 +27,13 @@ fn read<'a>(&(path, text): &(&'a str, &'a str)) -> (&'a str, &'a str, u32) {
 impl Registry {
     /// `reference` is at `COMMIT`, whose archive has all of `files`.
     pub fn commit(&self, reference: &str, files: &[(&str, &str)]) {
-        self.serve(&format!("{REPOSITORY}/commits/{reference}"), [Reply::ok(COMMIT)]);
+        self.commit_as(COMMIT, reference, files);
+        self.archive(files);
+    }
+
+    /// The same for any commit. Earlier ones are still served.
+    pub fn commit_as(&self, commit: &str, reference: &str, files: &[(&str, &str)]) {
+        self.serve(&format!("{REPOSITORY}/commits/{reference}"), [Reply::ok(commit)]);
         let mut tree = Vec::<Value>::new();
         let mut folders = BTreeSet::new();
         for (path, text, mode) in files.iter().map(read) {
@@ -40,24 +46,28 @@ impl Registry {
         let folder = |path| json!({"path": path, "mode": "040000", "sha": blob_id(path)});
         tree.extend(folders.into_iter().map(folder));
         let list = json!({"tree": tree, "truncated": false}).to_string();
-        self.serve(&format!("{REPOSITORY}/git/trees/{COMMIT}"), [Reply::ok(list)]);
-        self.archive(files);
+        self.serve(&format!("{REPOSITORY}/git/trees/{commit}"), [Reply::ok(list)]);
+        self.serve(&format!("{REPOSITORY}/zipball/{commit}"), [Reply::ok(zipball(files))]);
     }
 
     pub fn archive(&self, files: &[(&str, &str)]) {
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        let options = SimpleFileOptions::default();
-        zip.add_directory("ann-kit-0123456", options).unwrap();
-        for (path, text, mode) in files.iter().map(read) {
-            let name = format!("ann-kit-0123456/{path}");
-            if mode == 0o120_000 {
-                zip.add_symlink(name, text, options).unwrap();
-            } else {
-                zip.start_file(name, options.unix_permissions(mode)).unwrap();
-                zip.write_all(text.as_bytes()).unwrap();
-            }
-        }
         self.serve(&format!("{REPOSITORY}/zipball/{COMMIT}"), [Reply::redirect("/zip")]);
-        self.serve("/zip", [Reply::ok(zip.finish().unwrap().into_inner())]);
+        self.serve("/zip", [Reply::ok(zipball(files))]);
     }
+}
+
+fn zipball(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default();
+    zip.add_directory("ann-kit-0123456", options).unwrap();
+    for (path, text, mode) in files.iter().map(read) {
+        let name = format!("ann-kit-0123456/{path}");
+        if mode == 0o120_000 {
+            zip.add_symlink(name, text, options).unwrap();
+        } else {
+            zip.start_file(name, options.unix_permissions(mode)).unwrap();
+            zip.write_all(text.as_bytes()).unwrap();
+        }
+    }
+    zip.finish().unwrap().into_inner()
 }

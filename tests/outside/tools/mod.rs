@@ -7,6 +7,7 @@ mod ci;
 mod cosign;
 #[cfg(feature = "feishu")]
 mod feishu;
+mod fleet;
 mod monitoring;
 mod packaging;
 mod publishers;

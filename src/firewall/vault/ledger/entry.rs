@@ -31,6 +31,8 @@ pub enum Event {
     Held,
     Blocked,
     Approved,
+    /// A list no longer has an approval that it had given.
+    Unapproved,
     Rejected,
     Retried,
     Pruned,
@@ -49,6 +51,8 @@ pub enum Event {
     KeyRevoked,
     /// The certificates in service were signed again with the current key.
     Resigned,
+    /// An index was signed for a registry, and is there.
+    Pushed,
     BackedUp,
     Restored,
     /// The ledger was brought up to the volume. With a name, it took that skill over.

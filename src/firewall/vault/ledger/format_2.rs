@@ -14,9 +14,10 @@ use serde::de::DeserializeOwned;
 
 use super::records::{self, Ended};
 use super::{Fact, Label, Ledger, Update};
+use crate::durable;
+use crate::firewall::vault::Layout;
 use crate::firewall::vault::record_file::{list, read_record, unless_missing};
 use crate::firewall::vault::store::kept_files;
-use crate::firewall::vault::{Layout, durable};
 use crate::skill::{Digest, Escaped, SkillName};
 
 /// What this upgrade leads to. A later format needs an upgrade of its own from that.

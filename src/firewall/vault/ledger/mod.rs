@@ -2,11 +2,13 @@
 //!
 //! `log.rs` holds all that happened, as a hash chain with signed checkpoints. The other tables hold
 //! what it has led to: the certificates in service (`service.rs`), the keys and the index (`facts`,
-//! here), and endings, rulings, labels and rechecks (`records.rs`). An entry and the rows that it
+//! here), and endings, rulings, labels and rechecks (`records.rs`), and what lists have asked for
+//! (`listed.rs`). An entry and the rows that it
 //! changes are written in one transaction, so a crash leaves both or neither.
 
 mod entry;
 mod format_2;
+mod listed;
 mod log;
 mod operator;
 mod records;
@@ -18,8 +20,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction};
+use serde::de::DeserializeOwned;
 
 pub use self::entry::{Entry, Event, Receipt};
+pub use self::listed::{Listed, Sighting};
 use self::operator::Operator;
 pub use self::operator::claim_to_be;
 pub(super) use self::operator::user_name;
@@ -44,7 +48,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The rows of `facts`.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(super) enum Fact {
+pub(in crate::firewall) enum Fact {
     Keys,
     /// The key that the current one has handed over to, until it takes over.
     Successor,
@@ -54,6 +58,8 @@ pub(super) enum Fact {
     ResignDue,
     /// Present while the files that format 2 kept beside the ledger wait to be deleted.
     CleanupDue,
+    /// The registries that the daemon keeps up to date.
+    Destinations,
 }
 
 impl Fact {
@@ -140,6 +146,12 @@ impl Ledger {
             None => self.0.execute("DELETE FROM facts WHERE name = ?1", [fact.name()]),
         }?;
         Ok(())
+    }
+
+    /// A fact in JSON, which is the default until it is first set.
+    pub(super) fn json_fact<T: DeserializeOwned + Default>(&self, fact: Fact) -> Result<T> {
+        let read = self.fact(fact)?.map_or(Ok(T::default()), |json| serde_json::from_slice(&json));
+        read.with_context(|| format!("the ledger's note of {} is damaged", fact.name()))
     }
 
     pub fn keys(&self) -> Result<KeyHistory> {

@@ -9,18 +9,19 @@ use rusqlite::OptionalExtension;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Ledger;
+use super::{Fact, Ledger, Listed};
 use crate::audit::Certificate;
 use crate::firewall::vault::Kept;
 use crate::firewall::vault::packed::Wrapping;
 use crate::scanner::policy::{Report, Ruling};
 use crate::skill::{Digest, Escaped, SkillName, Snapshot};
 
-pub(super) const TABLES: [&str; 4] = [
+pub(super) const TABLES: [&str; 5] = [
     "endings (name TEXT, number INTEGER, cause TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (name, number))",
     "rulings (digest TEXT PRIMARY KEY, ruling TEXT NOT NULL)",
     "labels (original TEXT, name TEXT, label TEXT NOT NULL, PRIMARY KEY (original, name))",
     "rechecks (id TEXT PRIMARY KEY, basis TEXT NOT NULL)",
+    "listed (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
 ];
 
 /// Why a version left service, other than for a newer one.
@@ -29,6 +30,8 @@ pub(super) const TABLES: [&str; 4] = [
 #[strum(serialize_all = "kebab-case")]
 pub enum Ending {
     Removed,
+    /// Taken out of a list. Unlike a removal, that is no judgement on it, so its name is free.
+    Unlisted,
     RolledBack,
     Revoked,
     Rejected,
@@ -68,6 +71,8 @@ pub(in crate::firewall) enum Update<'a> {
     Revive(&'a Kept),
     Rule(Digest, &'a Ruling),
     Label(&'a Certificate, Label),
+    Fact(Fact, &'a [u8]),
+    Listed(&'a SkillName, Option<&'a Listed>),
     /// These certificates, and no others, have passed under the rules and policy `basis`.
     Passed {
         basis: Digest,
@@ -150,7 +155,7 @@ impl Ledger {
         query.query_and_then([basis.to_string()], id)?.collect()
     }
 
-    fn json_row<T: DeserializeOwned>(
+    pub(super) fn json_row<T: DeserializeOwned>(
         &self,
         query: &str,
         key: impl rusqlite::Params,
@@ -179,6 +184,8 @@ impl Ledger {
             Update::Label(certificate, label) => {
                 self.set_label(certificate.provenance.original, &certificate.name, label)
             }
+            Update::Fact(fact, value) => self.set_fact(*fact, Some(value)),
+            Update::Listed(name, listed) => self.set_listed(name, *listed),
             Update::Passed { basis, ids } => self.set_passed(*basis, ids),
         };
         updates.iter().try_for_each(apply).context("cannot write to the ledger")

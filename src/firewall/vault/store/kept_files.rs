@@ -12,8 +12,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{Kept, Store};
+use crate::durable;
+use crate::firewall::vault::Layout;
 use crate::firewall::vault::record_file::{list, unless_missing};
-use crate::firewall::vault::{Layout, durable};
 use crate::skill::{Entry, Escaped, Node, SafePath, SkillName};
 
 const VERSION: u32 = 1;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::Mended;
-use crate::skill::{Carrier, Entry, Finding, MAX_PATH_BYTES, Node, Removal};
+use crate::skill::{Carrier, Entry, Finding, MAX_PATH_BYTES, Node, Removal, SkillName};
 use crate::worker::document::encoding;
 use crate::worker::package::references::{is_in_a_path, references};
 
@@ -20,11 +20,31 @@ pub struct Additions {
     pub respelt: BTreeMap<String, BTreeMap<String, String>>,
     /// Named, but hidden or too large to copy.
     pub missing: BTreeSet<String>,
+    /// The name that the operator's list gives it in place of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alias: Option<SkillName>,
 }
 
 impl Additions {
     pub fn is_empty(&self) -> bool {
-        self.added.is_empty() && self.respelt.is_empty() && self.missing.is_empty()
+        self.added.is_empty()
+            && self.respelt.is_empty()
+            && self.missing.is_empty()
+            && self.alias.is_none()
+    }
+
+    pub fn note_alias(entries: &mut Vec<Entry>, alias: &SkillName) {
+        let others = Self::take_from(entries).unwrap_or_default();
+        entries.retain(|entry| entry.path != FILE.as_bytes());
+        entries.extend(Self { alias: Some(alias.clone()), ..others }.into_entry());
+        entries.sort_by(|one, other| one.path.cmp(&other.path));
+    }
+
+    fn take_from(entries: &mut Vec<Entry>) -> Option<Self> {
+        let index = entries.iter().position(|entry| entry.path == FILE.as_bytes())?;
+        let additions = serde_json::from_slice(entries[index].node.content()).ok()?;
+        entries.remove(index);
+        Some(additions)
     }
 
     pub fn into_entry(self) -> Option<Entry> {
@@ -34,16 +54,9 @@ impl Additions {
 }
 
 /// An author can write this file too, and gains nothing: its effect is inspected, and reported.
-pub fn apply(entries: &mut Vec<Entry>, mended: &mut Mended) {
-    let Some(index) = entries.iter().position(|entry| entry.path == FILE.as_bytes()) else {
-        return;
-    };
-    let Ok(Additions { added, respelt, missing }) =
-        serde_json::from_slice(entries[index].node.content())
-    else {
-        return;
-    };
-    entries.remove(index);
+/// Gives the alias, which is set once the frontmatter is in its place.
+pub fn apply(entries: &mut Vec<Entry>, mended: &mut Mended) -> Option<SkillName> {
+    let Additions { added, respelt, missing, alias } = Additions::take_from(entries)?;
     for (path, source) in added {
         mended.changes.push(Removal::new(&path, Carrier::Added, &format!("from {source}")));
     }
@@ -73,6 +86,7 @@ pub fn apply(entries: &mut Vec<Entry>, mended: &mut Mended) {
             });
         }
     }
+    alias
 }
 
 fn is_a_path(text: &str) -> bool {

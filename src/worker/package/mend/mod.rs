@@ -2,6 +2,7 @@
 //! inspected is what will be delivered. Each change is listed in the report.
 
 mod additions;
+mod alias;
 mod header;
 mod leftovers;
 mod names;
@@ -28,9 +29,10 @@ pub fn leave_out_leftovers(contents: &mut Contents) -> Vec<Removal> {
 
 pub fn mend(entries: &mut Vec<Entry>) -> Mended {
     let mut mended = Mended::default();
-    additions::apply(entries, &mut mended);
+    let alias = additions::apply(entries, &mut mended);
     leftovers::leave_out(entries, &mut mended);
     names::compose(entries, &mut mended);
     header::move_to_the_top(entries, &mut mended);
+    alias.iter().for_each(|alias| alias::rename(entries, alias, &mut mended));
     mended
 }

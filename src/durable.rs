@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::thread;
 
@@ -52,12 +52,7 @@ impl<'a> Swap<'a> {
         let assembled = staging.path().join("skill");
         write_tree(&assembled, tree)?;
 
-        let replaced = target.symlink_metadata().is_ok();
-        if replaced {
-            exchange(&assembled, target)?
-        } else {
-            fs::rename(&assembled, target)?
-        }
+        let replaced = put_in_place(&assembled, target)?;
         let swap = Self { staging, target, replaced };
         match sync_folder(volume) {
             Ok(()) => Ok(swap),
@@ -71,6 +66,28 @@ impl<'a> Swap<'a> {
         if self.replaced { exchange(&aside, self.target) } else { fs::rename(self.target, aside) }
             .inspect_err(|_| self.staging.disable_cleanup(true))?;
         sync_folder(self.target.parent().ok_or(ErrorKind::InvalidInput)?)
+    }
+}
+
+/// Says whether something was at `target`. If so, it is now at `assembled`.
+pub fn put_in_place(assembled: &Path, target: &Path) -> io::Result<bool> {
+    let replaces = target.symlink_metadata().is_ok();
+    if replaces { exchange(assembled, target) } else { fs::rename(assembled, target) }?;
+    Ok(replaces)
+}
+
+/// A folder that is already there keeps the mode that its operator gave it.
+pub fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
+    let parent = folder.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(parent)?;
+    // Never more open than `mode`, even if a crash comes before the umask is undone.
+    match fs::DirBuilder::new().mode(mode).create(folder) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => Ok(()),
+        Err(error) => Err(error),
+        Ok(()) => {
+            fs::set_permissions(folder, Permissions::from_mode(mode))?;
+            sync_folder(if parent == Path::new("") { Path::new(".") } else { parent })
+        }
     }
 }
 
@@ -88,7 +105,7 @@ pub fn probe(folder: &Path) -> io::Result<()> {
 }
 
 /// Modes are set outright: the agent runs as another user, whatever our umask.
-fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
+pub fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
     let mut files: Vec<_> = tree.files().iter().collect();
     // An agent that looks into dot-folders must not find a manifest before its files.
     files.sort_by_key(|(path, _)| {
@@ -114,7 +131,7 @@ fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
 }
 
 /// Syncs files and folders, several at a time.
-pub(super) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
+pub fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
     let sync = |share: &[PathBuf]| share.iter().try_for_each(|it| fs::File::open(it)?.sync_all());
     thread::scope(|scope| {
         let shares = paths.chunks(paths.len().div_ceil(SYNCS_AT_ONCE).max(1));
@@ -165,7 +182,7 @@ pub fn reopen(root: &Path) {
     }
 }
 
-pub(super) fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     use nix::fcntl::{RenameFlags, renameat2};
     Ok(renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE)?)
 }
