@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::flags::{GlobalArgs, ListArgs, ModelArgs, RegistryArgs, VaultArgs, skill_name};
 use crate::config::Config;
 use crate::firewall::Firewall;
-use crate::list::{self, Addition, List, Outcome, Sync, Updates};
+use crate::list::{self, Addition, List, Outcome, Syncer, Updates};
 use crate::report::list::ListPrinter;
 use crate::skill::SkillName;
 
@@ -74,7 +74,7 @@ pub fn add(args: &AddArgs, global: &GlobalArgs) -> Result<bool> {
         Some(file) => list::read_installers_lock(file)?,
         None => (typed.collect(), Vec::new()),
     };
-    let add_all = |mut sync: Sync| additions.iter().try_for_each(|it| sync.add(it));
+    let add_all = |mut sync: Syncer| additions.iter().try_for_each(|it| sync.add(it));
     args.certifying.run(&config, &list, args.certifying.updates(), refused, add_all)
 }
 
@@ -111,7 +111,7 @@ impl Certifying {
         list: &List,
         updates: Updates,
         so_far: Vec<Outcome>,
-        work: impl FnOnce(Sync) -> Result<()>,
+        work: impl FnOnce(Syncer) -> Result<()>,
     ) -> Result<bool> {
         let layout = config.layout()?;
         let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
@@ -119,7 +119,7 @@ impl Certifying {
         let upstream = config.upstream(firewall.scanner());
         let mut printer = ListPrinter::new(self.common.json);
         so_far.into_iter().try_for_each(|it| printer.print(it))?;
-        work(Sync::new(&firewall, &upstream, list, updates, &mut |it| printer.print(it))?)?;
+        work(Syncer::new(&firewall, &upstream, list, updates, &mut |it| printer.print(it))?)?;
         printer.finish()
     }
 }

@@ -1,11 +1,11 @@
 //! `push`: what is in service, to a registry.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::flags::{GlobalArgs, ListArgs, VaultArgs, skill_name};
 use super::{period, print_error};
-use crate::firewall::vault::{DaemonState, Destination, Group, Push, PushSummary, Vault};
+use crate::firewall::vault::{DaemonState, Destination, Push, PushSummary, Vault};
 use crate::list::List;
 use crate::oci::Reference;
 use crate::report::{say, text};
@@ -40,7 +40,7 @@ pub struct Args {
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let config = global.load(&[&args.vault])?;
     let reference = &args.reference;
-    let group = args.group.as_ref().map(|name| group(&List::read(&args.list.list)?, name));
+    let group = args.group.as_ref().map(|name| List::read(&args.list.list)?.group(name));
     let destination = Destination {
         reference: reference.clone(),
         group: group.transpose()?,
@@ -79,10 +79,4 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
         "push again before then, and after each change"
     };
     say(format!("  valid until {expires:.0}; {renewal}")).map(|()| true)
-}
-
-fn group(list: &List, name: &SkillName) -> Result<Group> {
-    let members =
-        list.groups().get(name).with_context(|| format!("the list has no group {name}"))?;
-    Ok(Group { name: name.clone(), members: members.clone() })
 }

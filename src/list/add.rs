@@ -6,8 +6,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::file::Item;
 use super::outcome::State;
-use super::sync::Sync;
-use super::upstream::{Offer, is_local, unit_in};
+use super::sync::Syncer;
+use super::upstream::{Offer, Unit, is_local, unit_in};
+use crate::audit::Provenance;
+use crate::firewall::vault::Listed;
 use crate::scanner::policy::Verdict;
 use crate::skill::SkillName;
 use crate::sources::{Failure, Pin};
@@ -20,7 +22,7 @@ pub struct Addition {
     pub alias: Option<SkillName>,
 }
 
-impl Sync<'_> {
+impl Syncer<'_> {
     pub fn add(&mut self, addition: &Addition) -> Result<()> {
         let source = &self.as_listed(addition.source.trim())?;
         let mut skills = addition.skills.clone();
@@ -44,7 +46,7 @@ impl Sync<'_> {
             Err(failure) => return self.say_of_source(None, source, failed(failure)),
         };
         for item in &items {
-            if let Some(cause) = self.obstacle(item, offer, unit_in(&latest, item).is_ok())? {
+            if let Some(cause) = self.obstacle(item, offer, unit_in(&latest, item).ok())? {
                 self.say(item, State::Failed { cause: cause.into() })?;
             } else if self.follow(item, &latest)? != Some(Verdict::Blocked) {
                 self.list.put(item)?;
@@ -57,15 +59,15 @@ impl Sync<'_> {
         Ok(())
     }
 
-    fn obstacle(&self, item: &Item, offer: &Offer, is_offered: bool) -> Result<Option<String>> {
-        if !is_offered {
+    fn obstacle(&self, item: &Item, offer: &Offer, unit: Option<Unit>) -> Result<Option<String>> {
+        let Some(unit) = unit else {
             let others: Vec<&str> = offer.skills.iter().map(SkillName::as_str).collect();
             return Ok(Some(format!(
                 "it has no skill called {}, but {}",
                 item.skill,
                 others.join(", ")
             )));
-        }
+        };
         let address = offer.origin.address();
         let holder = match self.list.item(&item.name) {
             Some(listed) => {
@@ -77,8 +79,11 @@ impl Sync<'_> {
             }
             None => {
                 let serving = self.firewall.certificate_in_service(&item.name)?;
-                let theirs = serving.map(|it| it.provenance.origin.address());
-                theirs.filter(|it| !it.eq_ignore_ascii_case(&address))
+                let ours = Listed::claim_on(&offer.origin, unit.digest);
+                let is_another = |it: &Provenance| {
+                    !Listed::claim_on(&it.origin, it.original).eq_ignore_ascii_case(&ours)
+                };
+                serving.map(|it| it.provenance).filter(is_another).map(|it| it.origin.address())
             }
         };
         Ok(holder.map(|it| format!("a skill from {it} has that name; keep both with --alias NAME")))

@@ -6,11 +6,13 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml_edit::{DocumentMut, InlineTable, value};
 
+use super::lock::Lock;
 use crate::durable;
+use crate::firewall::vault::Group;
 use crate::sandbox::tasks::Wanted;
 use crate::scanner::policy::Decided;
 use crate::skill::{Interval, SkillName, saved_text};
@@ -50,9 +52,15 @@ struct Entry {
 pub struct ListedApproval {
     skill: SkillName,
     pub reason: String,
-    pub findings: BTreeSet<String>,
+    findings: BTreeSet<String>,
     #[serde(default)]
-    pub force: bool,
+    force: bool,
+}
+
+impl ListedApproval {
+    pub fn covers(&self, code: &str, needs_force: bool) -> bool {
+        self.findings.contains(code) && (self.force || !needs_force)
+    }
 }
 
 /// One skill of a list, with nothing left open.
@@ -99,7 +107,15 @@ impl List {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    pub fn groups(&self) -> &BTreeMap<SkillName, BTreeSet<SkillName>> {
+    pub fn group(&self, name: &SkillName) -> Result<Group> {
+        let members = self.groups().get(name);
+        let members = members.with_context(|| format!("the list has no group {name}"))?.clone();
+        let lock = Lock::of(self)?;
+        ensure!(lock.is_saved, "the list has no lock yet; run `sync` first");
+        Ok(Group { list: lock.list, name: name.clone(), members })
+    }
+
+    pub(super) fn groups(&self) -> &BTreeMap<SkillName, BTreeSet<SkillName>> {
         &self.contents.groups
     }
 
@@ -158,11 +174,6 @@ impl Contents {
         let contents: Self = saved_text::read_toml(bytes)?;
         let version = contents.version.unwrap_or(VERSION);
         ensure!(version <= VERSION, "its format {version} is from a newer release");
-        for (group, members) in &contents.groups {
-            if let Some(name) = members.iter().find(|it| !contents.skills.contains_key(*it)) {
-                bail!("the group {group} has {name}, which is not under [skills]");
-            }
-        }
         for ListedApproval { skill, reason, .. } in &contents.approvals {
             Decided::reason(reason).with_context(|| format!("an approval of {skill}"))?;
         }

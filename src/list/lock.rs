@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::file::{self, Item, List};
+use crate::firewall::vault::ListKey;
 use crate::skill::{Digest, Origin, Plain, SkillName, saved_text};
 use crate::sources::Pin;
 
@@ -21,6 +22,8 @@ pub struct Lock {
     pub list: String,
     #[serde(default)]
     pub skills: BTreeMap<SkillName, Locked>,
+    #[serde(skip)]
+    pub is_saved: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -74,13 +77,22 @@ impl Lock {
         let read = || {
             let Some(bytes) = file::read_if_there(&path(list))? else {
                 let list = format!("{:016x}", getrandom::u64()?);
-                return Ok(Self { version: VERSION, list, skills: BTreeMap::new() });
+                return Ok(Self {
+                    version: VERSION,
+                    list,
+                    skills: BTreeMap::new(),
+                    is_saved: false,
+                });
             };
             let lock: Self = saved_text::read_toml(&bytes)?;
             ensure!(lock.version <= VERSION, "its format {} is from a newer release", lock.version);
-            Ok(lock)
+            Ok(Self { is_saved: true, ..lock })
         };
         read().with_context(|| format!("cannot read {}", path(list).display()))
+    }
+
+    pub fn key<'a>(&'a self, name: &'a SkillName) -> ListKey<'a> {
+        ListKey { list: &self.list, name }
     }
 
     /// `None` also if the list has given the skill another source since.
@@ -98,7 +110,8 @@ impl Lock {
     }
 
     /// Writes it, if it differs from the file.
-    pub fn save(&self, list: &List) -> Result<()> {
+    pub fn save(&mut self, list: &List) -> Result<()> {
+        self.is_saved = true;
         if Self::of(list)? == *self {
             return Ok(());
         }

@@ -18,5 +18,5 @@ pub use self::file::{LIST_FILE, List};
 pub use self::import::read_installers_lock;
 pub use self::outcome::{Outcome, State};
 pub use self::outdated::outdated;
-pub use self::sync::{Sync, Updates};
+pub use self::sync::{Syncer, Updates};
 pub use self::upstream::{Downloader, Upstream};

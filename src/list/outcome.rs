@@ -42,9 +42,17 @@ pub enum State {
     RolledBack {
         version: u32,
     },
+    /// The lock had another version than the vault, and now has the vault's.
+    Relocked,
+    /// It no longer passes the rules or the policy.
+    Revoked {
+        cause: Escaped,
+    },
+    /// `in_service` says whether an earlier version serves meanwhile.
     Waiting {
         update: Escaped,
         until: Timestamp,
+        in_service: bool,
     },
     /// Only `outdated` says so. `until` is there if the vault has seen the update.
     Outdated {
@@ -76,6 +84,7 @@ impl State {
         match self {
             Self::Judged { report, .. } => report.verdict.is_success(),
             Self::Outdated { .. } | Self::Gone { .. } | Self::Failed { .. } => false,
+            Self::Waiting { in_service, .. } => *in_service,
             _ => true,
         }
     }

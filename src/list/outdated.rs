@@ -25,7 +25,8 @@ pub fn outdated(
                 Err(state) => state,
                 Ok(unit) if locked.is_some_and(|it| it.digest == unit.digest) => State::Unchanged,
                 Ok(unit) => {
-                    let listed = vault.map(|it| it.listed(&item.name)).transpose()?.flatten();
+                    let listed =
+                        vault.map(|it| it.listed(lock.key(&item.name))).transpose()?.flatten();
                     let seen =
                         listed.and_then(|it| it.update).filter(|it| it.digest == unit.digest);
                     State::Outdated {

@@ -13,11 +13,11 @@ use super::file::{Item, List};
 use super::lock::{Lock, Locked};
 use super::outcome::{Outcome, State, Tell};
 use super::upstream::{Offer, Unit, Upstream, unit_in};
-use crate::firewall::Firewall;
-use crate::firewall::vault::Sighting;
+use crate::firewall::vault::{Listed, Sighting};
+use crate::firewall::{Action, Firewall, Incident};
 use crate::scanner::Judged;
 use crate::scanner::policy::Verdict;
-use crate::skill::{Escaped, Origin, SkillName};
+use crate::skill::{Digest, Escaped, Origin, SkillName};
 use crate::sources::{Failure, Pin};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub enum Updates {
     Now,
 }
 
-pub struct Sync<'a> {
+pub struct Syncer<'a> {
     pub(super) firewall: &'a Firewall,
     pub(super) upstream: &'a Upstream<'a>,
     pub(super) list: List,
@@ -43,7 +43,7 @@ pub struct Sync<'a> {
     _turn: fs::File,
 }
 
-impl<'a> Sync<'a> {
+impl<'a> Syncer<'a> {
     pub fn new(
         firewall: &'a Firewall,
         upstream: &'a Upstream<'a>,
@@ -75,16 +75,20 @@ impl<'a> Sync<'a> {
             return Ok(());
         }
         self.applies_approvals = true;
-        // What takes a skill out comes first, and needs no network.
-        for name in self.firewall.listed_by(&self.lock.list)? {
-            self.withdraw_what_is_no_longer_approved(&name)?;
-            if self.list.item(&name).is_none()
-                && self.firewall.unlist(&name, "no longer in the list")?
-            {
-                self.say_of(&name, State::Removed)?;
-            }
+        self.take_out_what_must_go()?;
+        for (reference, group) in
+            self.firewall.vault().follow_groups(&self.lock.list, self.list.groups())?
+        {
+            let cause = format!(
+                "the daemon pushes the group {group} there, which the list no longer has; put it \
+                 back, or run `push --stop`"
+            );
+            self.say_of_source(
+                None,
+                &reference.to_string(),
+                State::Failed { cause: cause.into() },
+            )?;
         }
-        self.firewall.vault().follow_groups(self.list.groups())?;
 
         for items in self.list.items_by_source() {
             if self.updates == Updates::None {
@@ -109,6 +113,25 @@ impl<'a> Sync<'a> {
         self.lock.save(&self.list)
     }
 
+    /// This comes first, and needs no network.
+    fn take_out_what_must_go(&mut self) -> Result<()> {
+        for name in self.firewall.listed_by(&self.lock.list)? {
+            self.withdraw_what_is_no_longer_approved(&name)?;
+            if self.list.item(&name).is_none()
+                && self.firewall.unlist(self.lock.key(&name), "no longer in the list")?
+            {
+                self.say_of(&name, State::Removed)?;
+            }
+        }
+        // There may be no daemon to follow a change of the policy.
+        let stale = self.firewall.stale_among(self.firewall.listed_by(&self.lock.list)?)?;
+        for Incident { name, action, cause } in self.firewall.recheck_skills(&stale)? {
+            let name = SkillName::slug(name.as_str()).filter(|_| action == Action::Revoked);
+            name.map(|name| self.say_of(&name, State::Revoked { cause })).transpose()?;
+        }
+        Ok(())
+    }
+
     fn lock_fits_the_list(&mut self) -> Result<bool> {
         let items = self.list.items_by_source().concat();
         let lacking = items.into_iter().filter(|it| self.lock.get(it).is_none());
@@ -129,67 +152,81 @@ impl<'a> Sync<'a> {
         item: &Item,
         latest: &Result<Offer, Failure>,
     ) -> Result<Option<Verdict>> {
-        let locked = self.lock.get(item).map(|it| it.digest);
-        let serving = self.firewall.certificate_in_service(&item.name)?.map(|it| it.provenance);
         let unit = unit_in(latest, item);
         let newest = unit.as_ref().ok().map(|it| it.digest);
-        let served = serving.as_ref().map(|it| it.original);
-        let is_known = newest.is_some() && [locked, served].contains(&newest);
-
-        if let Some(locked) = locked.filter(|&it| !is_known && Some(it) != served) {
-            match serving.filter(|it| {
-                self.lock.get(item).is_some_and(|lock| lock.origin == it.origin.address())
-            }) {
-                // An update was approved by hand since the lock was written.
-                Some(ahead) if self.firewall.replaced_version(&item.name, locked)?.is_some() => {
-                    self.lock.set(item, &ahead.origin, ahead.original);
-                }
-                _ => self.put_locked(item)?,
-            }
-        }
+        let base = self.base_for(item, newest)?;
         let unit = match unit {
             Ok(unit) => unit,
             Err(state) => {
                 if matches!(state, State::Gone { .. }) {
-                    self.firewall.change_listed(&item.name, |it| it.update = None)?;
+                    self.note(item, |it| it.update = None)?;
                 }
                 return self.say(item, state).map(|()| None);
             }
         };
 
-        let is_new = served.is_none() && !self.lock.skills.contains_key(&item.name);
-        if is_known || is_new {
-            self.firewall.change_listed(&item.name, |it| it.update = None)?;
+        if base.is_none_or(|base| base == unit.digest) {
+            self.note(item, |it| it.update = None)?;
         } else if let Some(until) = self.wait_for(item, &unit)? {
             let update = Locked::new(item, &unit.offer.origin, unit.digest).in_brief().into();
-            return self.say(item, State::Waiting { update, until }).map(|()| None);
+            let in_service = self.firewall.certificate_in_service(&item.name)?.is_some();
+            return self.say(item, State::Waiting { update, until, in_service }).map(|()| None);
         }
         let verdict = self.put(item, &unit)?;
         // A new skill that is held is locked too, so that an approval is of what will be installed.
-        if verdict.is_success() || (is_new && verdict != Verdict::Blocked) {
+        if verdict.is_success() || (base.is_none() && verdict != Verdict::Blocked) {
             self.lock.set(item, &unit.offer.origin, unit.digest);
         }
         Ok(Some(verdict))
     }
 
+    /// The original that anything else is an update of: the one in service, or else the locked one,
+    /// which is put in first. `None` for a new skill. `newest` is what its source has today.
+    fn base_for(&mut self, item: &Item, newest: Option<Digest>) -> Result<Option<Digest>> {
+        let serving = self.firewall.certificate_in_service(&item.name)?.map(|it| it.provenance);
+        match (serving, self.lock.get(item).cloned()) {
+            (Some(serving), Some(locked)) => {
+                // An update was approved by hand, or the lock of an earlier sync was not kept.
+                if locked.origin == serving.origin.address()
+                    && self.firewall.replaced_version(&item.name, locked.digest)?.is_some()
+                {
+                    self.lock.set(item, &serving.origin, serving.original);
+                    self.say(item, State::Relocked)?;
+                }
+                Ok(Some(serving.original))
+            }
+            (Some(serving), None) => Ok(Some(serving.original)),
+            (None, Some(locked)) => {
+                let keeps_old_versions = locked.pin() != Pin::default();
+                if keeps_old_versions && newest != Some(locked.digest) {
+                    self.put_locked(item)?;
+                }
+                Ok(Some(locked.digest))
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
     /// When the update's wait ends, if that is still to come.
-    fn wait_for(&self, item: &Item, unit: &Unit) -> Result<Option<Timestamp>> {
+    fn wait_for(&mut self, item: &Item, unit: &Unit) -> Result<Option<Timestamp>> {
         if unit.offer.origin == Origin::Local {
             return Ok(None);
         }
-        let earlier =
-            self.firewall.listed(&item.name)?.update.filter(|it| it.digest == unit.digest);
+        let earlier = self
+            .firewall
+            .listed(self.lock.key(&item.name))?
+            .update
+            .filter(|it| it.digest == unit.digest);
         let seen = earlier.unwrap_or(Sighting { digest: unit.digest, time: Timestamp::now() });
-        self.firewall.change_listed(&item.name, |it| it.update = Some(seen))?;
+        self.note(item, |it| it.update = Some(seen))?;
         let until = item.wait.after(seen.time);
         Ok((self.updates != Updates::Now && until > Timestamp::now()).then_some(until))
     }
 
     fn put_locked(&mut self, item: &Item) -> Result<()> {
         let locked = self.lock.get(item).context("the lock does not have it")?.clone();
-        self.claim(item, &locked.origin)?;
-        if self.firewall.serves(&item.name, locked.digest)? {
-            return self.say(item, State::Unchanged);
+        if self.keeps(item, locked.digest)? {
+            return Ok(());
         }
         let pinned = match self.pinned.take() {
             Some(last) if (&last.0, &last.1) == (&item.source, &locked.pin()) => last,
@@ -217,27 +254,37 @@ impl<'a> Sync<'a> {
     }
 
     fn put(&mut self, item: &Item, unit: &Unit) -> Result<Verdict> {
-        self.claim(item, &unit.offer.origin.address())?;
-        if self.firewall.serves(&item.name, unit.digest)? {
-            return self.say(item, State::Unchanged).map(|()| Verdict::Certified);
+        if self.keeps(item, unit.digest)? {
+            return Ok(Verdict::Certified);
         }
+        // Before the skill goes in, so that no crash leaves one that the list cannot take out.
+        self.note(item, |it| {
+            _ = it.claims.insert(Listed::claim_on(&unit.offer.origin, unit.digest))
+        })?;
         // Only the lock takes a vault back. An old version that a source offers anew is held.
         if self.updates == Updates::None
             && let Some(number) = self.firewall.replaced_version(&item.name, unit.digest)?
-            && let Ok(Judged::Passed(version)) =
-                self.firewall.roll_back(&item.name, Some(number), "the lock has it")
+            && let Ok(Judged::Passed(version)) = self.firewall.return_to_locked(&item.name, number)
         {
             return self.say(item, State::RolledBack { version }).map(|()| Verdict::Certified);
         }
         self.certify(item, unit)
     }
 
-    /// Before the skill goes in, so that no crash leaves one that the list cannot take out.
-    fn claim(&self, item: &Item, origin: &str) -> Result<()> {
-        self.firewall.change_listed(&item.name, |listed| {
-            listed.list.clone_from(&self.lock.list);
-            listed.origins.insert(origin.into());
-        })
+    /// Whether this original is in service already. If so, it is the list's from now on.
+    fn keeps(&mut self, item: &Item, original: Digest) -> Result<bool> {
+        let Some(origin) = self.firewall.serves(&item.name, original)? else { return Ok(false) };
+        self.note(item, |it| _ = it.claims.insert(Listed::claim_on(&origin, original)))?;
+        self.say(item, State::Unchanged).map(|()| true)
+    }
+
+    /// Changes what the vault remembers of the skill.
+    pub(super) fn note(&mut self, item: &Item, change: impl FnOnce(&mut Listed)) -> Result<()> {
+        // The vault knows the list by the id in its lock.
+        if !self.lock.is_saved {
+            self.lock.save(&self.list)?;
+        }
+        self.firewall.change_listed(self.lock.key(&item.name), change)
     }
 
     pub(super) fn say(&mut self, item: &Item, state: State) -> Result<()> {

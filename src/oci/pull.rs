@@ -18,7 +18,7 @@ use crate::audit::volume::{self, INDEX_FILE};
 use crate::audit::{self, Index, Listing, PublicKey, Pushed, marketplace};
 use crate::durable;
 use crate::scanner::on_threads;
-use crate::skill::{CERTIFICATE_FILE, Digest, Escaped, Limits, SkillName};
+use crate::skill::{Digest, Escaped, Limits, SkillName};
 
 pub struct Puller<'a> {
     pub reference: &'a Reference,
@@ -192,8 +192,12 @@ impl Puller<'_> {
                 || (name == marketplace::FOLDER && new.index.plugins.is_some())
                 || volume::is_housekeeping(&path);
             let skill = name.to_str().and_then(|it| SkillName::try_from(it.to_owned()).ok());
-            match skill.filter(|it| before.contains_key(it) || path.join(CERTIFICATE_FILE).exists())
-            {
+            let is_pulled = |skill: &SkillName| {
+                let keys = &new.index.checkpoint.keys;
+                before.contains_key(skill)
+                    || volume::examine(&path, keys, &self.limits).is_some_and(|it| it.is_ok())
+            };
+            match skill.filter(is_pulled) {
                 Some(skill) => skills.push(skill),
                 None if is_ours => {}
                 None => foreign.push(name),

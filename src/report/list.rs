@@ -85,8 +85,13 @@ fn print(Outcome { name, source, state }: &Outcome) -> Result<()> {
         }
         State::Unapproved => line("an approval is no longer in the list, so it is judged afresh"),
         State::RolledBack { version } => line(&format!("to version {version}, which the lock has")),
-        State::Waiting { update, until } => {
-            line(&format!("the update {update} is due at {until:.0}; --now takes it"))
+        State::Relocked => {
+            line("the lock had another version; only `sync --locked` goes back to one")
+        }
+        State::Revoked { cause } => line(cause.as_str()),
+        State::Waiting { update, until, in_service } => {
+            let meanwhile = if *in_service { "" } else { ", and no version is in service" };
+            line(&format!("the update {update} is due at {until:.0}{meanwhile}; --now takes it"))
         }
         State::Outdated { locked, update, until } => {
             let locked = locked.as_ref().map_or("not locked", |it| it.as_str());

@@ -37,14 +37,15 @@ struct Pusher<'a> {
 impl Pusher<'_> {
     /// Says whether there is any destination.
     fn push_what_is_due(&mut self) -> Result<bool> {
-        let destinations = self.daemon.firewall.vault.destinations()?;
-        let due = Vec::from_iter(destinations.iter().filter(|(_, is_due)| *is_due).map(|it| &it.0));
+        let due = self.daemon.firewall.vault.due_destinations()?;
+        let has_any = due.is_some();
+        let due = due.unwrap_or_default();
         let is_settled = |name: &String| due.iter().all(|it| it.reference.to_string() != *name);
         for (settled, _) in self.failing.extract_if(|name, _| is_settled(name)) {
             self.daemon.troubles.set(Part::Push(settled), None);
         }
-        due.into_iter().for_each(|destination| self.push(destination));
-        Ok(!destinations.is_empty())
+        due.iter().for_each(|destination| self.push(destination));
+        Ok(has_any)
     }
 
     fn push(&mut self, destination: &Destination) {

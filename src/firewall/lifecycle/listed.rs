@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::likeness::Likeness;
 use super::{Incident, RecheckScope};
 use crate::audit::Certificate;
-use crate::firewall::vault::{Case, Ending, Entry, Event, Listed, Update, Version};
+use crate::firewall::vault::{Case, Ending, Entry, Event, ListKey, Listed, Update, Version};
 use crate::firewall::{Firewall, Progress};
 use crate::scanner::policy::{Approval, Decided, Evidence, Report, Ruling};
-use crate::scanner::{Arrival, DropOrigin};
-use crate::skill::{Digest, Scope, SkillName};
+use crate::scanner::{Arrival, DropOrigin, Judged};
+use crate::skill::{Digest, Origin, Scope, SkillName};
 
 /// A finding that stops a skill, and the code by which a list approves it.
 #[derive(Clone, Serialize)]
@@ -22,23 +22,23 @@ pub struct CodedFinding {
 }
 
 impl Firewall {
-    pub fn listed(&self, name: &SkillName) -> Result<Listed> {
-        Ok(self.vault.read(|ledger| ledger.listed(name))?.unwrap_or_default())
+    pub fn listed(&self, key: ListKey) -> Result<Listed> {
+        Ok(self.vault.read(|ledger| ledger.listed(key))?.unwrap_or_default())
     }
 
     pub fn listed_by(&self, list: &str) -> Result<Vec<SkillName>> {
         self.vault.read(|ledger| ledger.listed_by(list))
     }
 
-    pub fn change_listed(&self, name: &SkillName, change: impl FnOnce(&mut Listed)) -> Result<()> {
+    pub fn change_listed(&self, key: ListKey, change: impl FnOnce(&mut Listed)) -> Result<()> {
         let lock = self.vault.lock()?;
-        let before = lock.ledger().listed(name)?.unwrap_or_default();
+        let before = lock.ledger().listed(key)?.unwrap_or_default();
         let mut after = before.clone();
         change(&mut after);
         if after == before {
             return Ok(());
         }
-        lock.record_with(None, &[Update::Listed(name, Some(&after))])
+        lock.record_with(None, &[Update::Listed(key, Some(&after))])
     }
 
     pub fn names_in_service(&self) -> Result<Vec<SkillName>> {
@@ -49,17 +49,17 @@ impl Firewall {
         Ok(self.vault.read(|ledger| ledger.serving(name))?.map(|it| it.certificate))
     }
 
-    /// Whether the agent has the skill that was made of this original, on today's terms.
-    pub fn serves(&self, name: &SkillName, original: Digest) -> Result<bool> {
+    /// If the agent has the skill that was made of this original, on today's terms: its origin.
+    pub fn serves(&self, name: &SkillName, original: Digest) -> Result<Option<Origin>> {
         let certificate = self.certificate_in_service(name)?;
         let Some(certificate) = certificate.filter(|it| it.provenance.original == original) else {
-            return Ok(false);
+            return Ok(None);
         };
         if !self.is_current(&certificate)? || !self.would_rebuild_alike(&certificate.provenance) {
-            return Ok(false);
+            return Ok(None);
         }
         self.repair(name.as_str().as_ref())?.inspect(Incident::log);
-        Ok(self.certificate_in_service(name)?.is_some())
+        Ok(self.certificate_in_service(name)?.map(|it| it.provenance.origin))
     }
 
     /// The number of this original's version, if a newer one has taken its place and nobody has
@@ -108,9 +108,10 @@ impl Firewall {
     }
 
     /// Withdraws every approval of the skill, since one builds on another and carries over.
-    pub fn withdraw_approvals(&self, name: &SkillName, reason: &str) -> Result<()> {
+    pub fn withdraw_approvals(&self, key: ListKey, reason: &str) -> Result<()> {
+        let name = key.name;
         let lock = self.vault.lock()?;
-        let mut listed = lock.ledger().listed(name)?.unwrap_or_default();
+        let mut listed = lock.ledger().listed(key)?.unwrap_or_default();
         let versions = lock.store()?.versions(name)?.into_iter();
         let serving = lock.ledger().serving(name)?.map(|it| it.certificate);
         let certificates = versions.map(|it| it.certificate).chain(serving);
@@ -127,32 +128,51 @@ impl Firewall {
             }
         }
         let updates = rulings.iter().map(|(original, ruling)| Update::Rule(*original, ruling));
-        let updates = Vec::from_iter(updates.chain([Update::Listed(name, Some(&listed))]));
+        let updates = Vec::from_iter(updates.chain([Update::Listed(key, Some(&listed))]));
         let entry = Entry::new(Event::Unapproved).named(name).by_operator(reason);
         lock.record_with(Some(entry), &updates)
     }
 
-    /// Inspects a skill in service again, and revokes it if it now fails.
-    pub fn recheck_skill(&self, name: &SkillName) -> Result<Option<Incident>> {
-        let mut incident = None;
-        self.recheck(RecheckScope::Named(std::slice::from_ref(name)), |it| {
-            incident = Some(it);
-            Ok(())
-        })?;
-        Ok(incident)
+    /// Those of `names` that are in service under other rules or another policy than today's.
+    pub fn stale_among(&self, names: Vec<SkillName>) -> Result<Vec<SkillName>> {
+        let mut stale = Vec::new();
+        for name in names {
+            if let Some(certificate) = self.certificate_in_service(&name)?
+                && !self.is_current(&certificate)?
+            {
+                stale.push(name);
+            }
+        }
+        Ok(stale)
     }
 
-    /// Forgets the skill, and takes it out if it came from where the list had it from. Says
-    /// whether it did.
-    pub fn unlist(&self, name: &SkillName, reason: &str) -> Result<bool> {
-        let origins = self.listed(name)?.origins;
-        let serving = self.certificate_in_service(name)?;
-        let is_the_lists =
-            serving.is_some_and(|it| origins.contains(&it.provenance.origin.address()));
-        if is_the_lists {
-            self.take_out(name, Ending::Unlisted, reason)?;
+    /// Inspects these skills in service again, and revokes those that now fail.
+    pub fn recheck_skills(&self, names: &[SkillName]) -> Result<Vec<Incident>> {
+        let mut incidents = Vec::new();
+        if !names.is_empty() {
+            self.recheck(RecheckScope::Named(names), |it| {
+                incidents.push(it);
+                Ok(())
+            })?;
         }
-        self.vault.lock()?.record_with(None, &[Update::Listed(name, None)])?;
-        Ok(is_the_lists)
+        Ok(incidents)
+    }
+
+    /// Puts back the version that a lock has. That is no judgement on the one which it replaces.
+    pub fn return_to_locked(&self, name: &SkillName, number: u32) -> Result<Judged<u32>> {
+        self.put_back(name, Some(number), Ending::Unlisted, "the lock has it")
+    }
+
+    /// Forgets the skill, and takes it out if this list alone put it in. Says whether it did.
+    pub fn unlist(&self, key: ListKey, reason: &str) -> Result<bool> {
+        let serving = self.certificate_in_service(key.name)?.map(|it| it.provenance);
+        let claim = serving.map(|it| Listed::claim_on(&it.origin, it.original)).unwrap_or_default();
+        let is_its_own =
+            self.vault.read(|ledger| ledger.claimants(key.name, &claim))? == [key.list];
+        if is_its_own {
+            self.take_out(key.name, Ending::Unlisted, reason)?;
+        }
+        self.vault.lock()?.record_with(None, &[Update::Listed(key, None)])?;
+        Ok(is_its_own)
     }
 }

@@ -49,6 +49,17 @@ impl Firewall {
         number: Option<u32>,
         reason: &str,
     ) -> Result<Judged<u32>> {
+        self.put_back(name, number, Ending::RolledBack, reason)
+    }
+
+    /// `ending` is that of the version in service, if it is the newer.
+    pub(super) fn put_back(
+        &self,
+        name: &SkillName,
+        number: Option<u32>,
+        ending: Ending,
+        reason: &str,
+    ) -> Result<Judged<u32>> {
         let target = {
             let lock = self.vault.lock()?;
             self.kept_in_service(&lock, name)?;
@@ -78,7 +89,7 @@ impl Firewall {
         // Going forward again is no judgement on the version that is left.
         let left = current.as_ref().filter(|current| current.number > target.number);
         let mut updates = vec![Update::Revive(&target)];
-        updates.extend(left.map(|left| Update::End(left, Ending::RolledBack)));
+        updates.extend(left.map(|left| Update::End(left, ending)));
         let entry = Entry::new(Event::RolledBack).named(name).by_operator(reason);
         lock.republish(&folder, entry.detail(format!("to version {}", target.number)), &updates)?;
         Ok(Judged::Passed(target.number))

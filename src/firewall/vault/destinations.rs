@@ -25,6 +25,8 @@ pub struct Destination {
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
+    /// The id of the list that has it.
+    pub list: String,
     pub name: SkillName,
     /// As of the last `sync` or `push`, since the daemon does not read the list.
     pub members: BTreeSet<SkillName>,
@@ -48,26 +50,39 @@ impl Followed {
 }
 
 impl Vault {
-    /// Each destination, and whether it needs a push.
-    pub(in crate::firewall) fn destinations(&self) -> Result<Vec<(Destination, bool)>> {
+    /// Those that need a push. `None` if there is no destination at all.
+    pub(in crate::firewall) fn due_destinations(&self) -> Result<Option<Vec<Destination>>> {
         self.read(|ledger| {
             let followed: Vec<Followed> = ledger.json_fact(Fact::Destinations)?;
-            let serial = if followed.is_empty() { 0 } else { ledger.serial()? };
-            Ok(followed.iter().map(|it| (it.destination.clone(), it.is_due(serial))).collect())
+            if followed.is_empty() {
+                return Ok(None);
+            }
+            let serial = ledger.serial()?;
+            let due = followed.into_iter().filter(|it| it.is_due(serial));
+            Ok(Some(due.map(|it| it.destination).collect()))
         })
     }
 
-    /// Gives each destination that has one of these groups its members of today.
-    pub fn follow_groups(&self, groups: &BTreeMap<SkillName, BTreeSet<SkillName>>) -> Result<()> {
+    /// Gives each destination that has a group of this list its members of today. Returns those
+    /// whose group the list no longer has, which keep the members that they had.
+    pub fn follow_groups(
+        &self,
+        list: &str,
+        groups: &BTreeMap<SkillName, BTreeSet<SkillName>>,
+    ) -> Result<Vec<(Reference, SkillName)>> {
         self.change_destinations(None, |followed| {
-            for Followed { destination, serial, .. } in followed {
-                if let Some(Group { name, members }) = &mut destination.group
-                    && let Some(listed) = groups.get(name).filter(|listed| *listed != members)
-                {
-                    members.clone_from(listed);
-                    *serial = None;
+            let mut orphans = Vec::new();
+            for Followed { destination: Destination { reference, group, .. }, serial, .. } in
+                followed
+            {
+                let Some(group) = group.as_mut().filter(|it| it.list == list) else { continue };
+                match groups.get(&group.name) {
+                    Some(members) if *members == group.members => {}
+                    Some(members) => (group.members, *serial) = (members.clone(), None),
+                    None => orphans.push((reference.clone(), group.name.clone())),
                 }
             }
+            orphans
         })
     }
 

@@ -53,7 +53,8 @@ pub use self::layout::Layout;
 use self::ledger::Fact;
 pub(super) use self::ledger::Update;
 pub use self::ledger::{
-    Ending, Entry, Event, Label, Ledger, Listed, Period, Receipt, Sighting, Spell, claim_to_be,
+    Ending, Entry, Event, Label, Ledger, ListKey, Listed, Period, Receipt, Sighting, Spell,
+    claim_to_be,
 };
 use self::mounts::Mounts;
 pub use self::origins::{InboundWriter, origin_of};

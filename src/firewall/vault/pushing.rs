@@ -62,7 +62,7 @@ impl Vault {
     /// The daemon's push. `None` if a command has just changed the destination, or pushed there.
     pub(in crate::firewall) fn renew(&self, push: &Push) -> Result<Option<PushSummary>> {
         let _turn = self.wait_for_other_pushes()?;
-        if !self.destinations()?.contains(&(push.destination.clone(), true)) {
+        if !self.due_destinations()?.is_some_and(|due| due.contains(push.destination)) {
             return Ok(None);
         }
         let summary = self.send(push)?;
@@ -83,10 +83,24 @@ impl Vault {
     }
 
     fn send(&self, push: &Push) -> Result<PushSummary> {
-        let Destination { reference, group, lifetime } = push.destination;
-        let registry = Registry::connect(reference, Access::Push, push.timeout)?;
+        let registry = Registry::connect(&push.destination.reference, Access::Push, push.timeout)?;
         // Whatever else is under the tag is replaced. A fault of the registry shows again below.
         let theirs = registry.index_file().ok().and_then(|file| Index::open(&file).ok());
+        let Some(theirs) = theirs else { return self.send_beside(&registry, push, None) };
+        check_may_replace(&theirs, &self.in_service()?.0, push.destination)?;
+        // The registry may have lost a layer that it once had.
+        self.send_beside(&registry, push, Some(&theirs))
+            .or_else(|_| self.send_beside(&registry, push, None))
+    }
+
+    /// Takes it that the registry has the layers of `theirs`.
+    fn send_beside(
+        &self,
+        registry: &Registry,
+        push: &Push,
+        theirs: Option<&Index>,
+    ) -> Result<PushSummary> {
+        let Destination { group, lifetime, .. } = push.destination;
         let mut layers = Layers::new();
         let mut layers_keys = None;
         let mut failure = anyhow!("the signing key keeps changing");
@@ -94,14 +108,12 @@ impl Vault {
             let (index, mut listing) = self.in_service()?;
             listing.retain(|name, _| group.as_ref().is_none_or(|it| it.members.contains(name)));
             let keys = &index.checkpoint.keys;
-            let known = layers_under(theirs.as_ref(), &index)?;
+            let known = theirs.map(|it| layers_of(it, keys)).unwrap_or_default();
             // A layer has a signature in it, whose key may have been revoked since.
             if layers_keys.replace(keys.clone()).as_ref() != Some(keys) {
                 layers.clone_from(&known);
             }
-            if let Some(fault) =
-                self.upload(&registry, &listing, keys, &push.limits, &mut layers)?
-            {
+            if let Some(fault) = self.upload(registry, &listing, keys, &push.limits, &mut layers)? {
                 failure = fault;
                 continue;
             }
@@ -179,11 +191,12 @@ impl Vault {
     }
 }
 
-/// The layers that this vault pushed last, if `theirs` is its own and its keys are as they were.
-fn layers_under(theirs: Option<&Index>, ours: &Index) -> Result<Layers> {
-    let Some(theirs) = theirs.filter(|it| it.checkpoint.keys == ours.checkpoint.keys) else {
-        return Ok(Layers::new());
-    };
+/// Refuses to replace an index of this vault's with one that hosts would not take after it.
+fn check_may_replace(theirs: &Index, ours: &Index, destination: &Destination) -> Result<()> {
+    let signer = ours.checkpoint.keys.get(theirs.checkpoint.keys.current().id());
+    if signer.is_none_or(|it| it.revoked.is_some()) {
+        return Ok(());
+    }
     ensure!(
         theirs.serial <= ours.serial,
         "it has this vault's serial {}, and the vault is at {}, so hosts would refuse the push. \
@@ -191,9 +204,19 @@ fn layers_under(theirs: Option<&Index>, ours: &Index) -> Result<Layers> {
         theirs.serial,
         ours.serial
     );
+    let group = theirs.pushed.as_ref().and_then(|it| it.group.as_ref());
+    let flag = group.map_or("without --group".into(), |it| format!("with --group {it}"));
+    let is_the_same = group == destination.group.as_ref().map(|it| &it.name);
+    ensure!(is_the_same, "it was pushed {flag}; do that again, or push to another tag");
+    Ok(())
+}
+
+/// Those of an index that this vault signed, if its keys are as they were.
+fn layers_of(theirs: &Index, keys: &KeyHistory) -> Layers {
     let listing = theirs.listing(None).unwrap_or_default();
-    let layers = theirs.pushed.iter().flat_map(|it| &it.layers);
-    Ok(layers.filter_map(|(name, blob)| Some((*listing.get(name)?, *blob))).collect())
+    let layers =
+        theirs.pushed.iter().filter(|_| theirs.checkpoint.keys == *keys).flat_map(|it| &it.layers);
+    layers.filter_map(|(name, blob)| Some((*listing.get(name)?, *blob))).collect()
 }
 
 fn entry_for(push: &Push, PushSummary { serial, expires, skills, .. }: &PushSummary) -> Entry {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Case, Ending, Kept, Layout, Ledger, Listed, Packed, Period, Spell, Store};
+use super::{Case, Ending, Kept, Layout, Ledger, ListKey, Listed, Packed, Period, Spell, Store};
 use crate::audit::{Certificate, KeyHistory, KeyRecord, PublicKey};
 use crate::scanner::policy::Ruling;
 use crate::skill::{Digest, Limits, SkillName, Snapshot};
@@ -71,8 +71,8 @@ impl VaultReader {
         if self.ledger.is_some() { self.records()?.ruling_on(digest) } else { Ok(None) }
     }
 
-    pub fn listed(&self, name: &SkillName) -> Result<Option<Listed>> {
-        if self.ledger.is_some() { self.records()?.listed(name) } else { Ok(None) }
+    pub fn listed(&self, key: ListKey) -> Result<Option<Listed>> {
+        if self.ledger.is_some() { self.records()?.listed(key) } else { Ok(None) }
     }
 
     pub fn original_of(&self, certificate: &Certificate) -> Result<Packed> {

@@ -72,7 +72,6 @@ fn a_faulty_list_is_refused_with_its_cause_and_changes_nothing() {
         ("[skills]\ntasks = \"ann/kit\"", "line 2: invalid type: string, expected a table such as"),
         ("wait = \"2\"", "write 48h or 7d"),
         ("[skill]\ntasks = { source = \"ann/kit\" }", "unknown field `skill`"),
-        ("[groups]\nours = [\"taks\"]", "the group ours has taks"),
         ("[[approvals]]\nskill = \"tasks\"\nreason = \"\"\nfindings = []", "a reason needs words"),
         ("version = 2", "from a newer release"),
     ] {

@@ -81,6 +81,9 @@ fn a_blocked_skill_needs_force() {
     team.edit_list(|list| list.replace("force = false", "force = true"));
     team.run("sync").expect(0);
     assert_eq!(team.scratch.certificate("tasks")["approval"]["forced"], true);
+    team.edit_list(|list| list.replace("force = true", ""));
+    assert_eq!(team.outcomes("sync", 1), ["unapproved tasks", "blocked tasks"]);
+    assert!(team.scratch.published().is_empty());
 }
 
 #[test]
@@ -113,7 +116,8 @@ fn an_approval_does_not_outlive_its_skills_place_in_the_list() {
     let team = with_an_approval();
     team.run("sync").expect(0);
     team.scratch.write("skills.toml", "");
-    assert_eq!(team.outcomes("sync", 0), ["removed tasks"]);
+    assert_eq!(team.outcomes("sync", 0), ["unapproved tasks"]);
+    assert!(team.scratch.published().is_empty());
     assert_eq!(team.outcomes("add ann/kit", 1), ["held tasks"]);
 }
 

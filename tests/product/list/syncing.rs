@@ -64,11 +64,17 @@ fn a_lock_that_is_put_back_takes_the_vault_back() {
     let lock = team.scratch.read("skills.lock");
     update_tasks(&team, SECOND);
     team.run("sync --now").expect(0);
+    let newer = team.scratch.read("skills.lock");
+    team.scratch.write("skills.lock", &lock);
+    assert_eq!(team.outcomes("sync", 0), ["unchanged notes", "relocked tasks", "unchanged tasks"]);
     team.scratch.write("skills.lock", lock);
     assert_eq!(team.outcomes("sync --locked", 0), ["unchanged notes", "rolled-back tasks"]);
     assert!(team.served("tasks").contains(FIRST));
     // What was rolled back does not come again by itself.
     team.run("sync --now").expect(1).says("update.earlier-version");
+    team.scratch.write("skills.lock", newer);
+    team.run("sync --locked").expect(0);
+    assert!(team.served("tasks").contains(SECOND));
 }
 
 #[test]
@@ -144,7 +150,7 @@ fn a_held_update_is_recorded_once_and_leaves_the_lock_until_it_is_approved() {
 
     team.run("quarantine approve tasks --reason ours").expect(0);
     update_tasks(&team, &format!("{UPLOAD} {THIRD}"));
-    assert_eq!(team.outcomes("sync", 0), ["unchanged notes", "waiting tasks"]);
+    assert_eq!(team.outcomes("sync", 0), ["unchanged notes", "relocked tasks", "waiting tasks"]);
     assert_eq!(team.locked("tasks")["commit"].as_str(), Some(&*commit));
 }
 
@@ -163,4 +169,51 @@ fn sync_repairs_a_damaged_copy() {
     team.scratch.write("vault/certified/tasks/SKILL.md", "Changed.");
     team.run("sync --locked").expect(0);
     assert!(team.served("tasks").contains(FIRST));
+}
+
+#[test]
+fn a_skill_that_two_lists_have_stays_until_both_have_dropped_it() {
+    let team = following();
+    team.scratch.write("second/skills.toml", "[skills]\ntasks = { source = \"ann/kit\" }");
+    team.run("sync --list second/skills.toml").expect(0);
+    team.scratch.write("second/skills.toml", "");
+    team.run("sync --list second/skills.toml").expect(0);
+    assert_eq!(team.scratch.published(), ["notes", "tasks"]);
+    team.scratch.write("skills.toml", "[groups]\nleft-over = [\"tasks\"]");
+    team.run("sync").expect(0);
+    assert!(team.scratch.published().is_empty());
+}
+
+#[test]
+fn a_local_namesake_neither_replaces_nor_removes_a_skill_that_was_certified_by_hand() {
+    let team = Team::new();
+    team.scratch.skill("mine/tasks", FIRST);
+    team.scratch.skill("theirs/tasks", UPLOAD);
+    team.scratch.certify("mine/tasks");
+    team.run("add ./theirs/tasks").expect(1).says("--alias");
+    team.scratch.write("skills.toml", "[skills]\ntasks = { source = \"./theirs/tasks\" }");
+    assert_eq!(team.outcomes("sync", 1), ["held tasks"]);
+    team.scratch.write("skills.toml", "");
+    team.run("sync").expect(0);
+    assert!(team.served("tasks").contains(FIRST));
+}
+
+#[test]
+fn a_skill_that_the_policy_now_stops_is_revoked_though_its_update_waits() {
+    let team = following();
+    update_tasks(&team, SECOND);
+    team.scratch.write("policy.toml", "version = 1\n[origins]\nallow = [\"local\"]\n");
+    team.run("sync --policy policy.toml").expect(1).says("revoked    tasks");
+    assert!(team.scratch.published().is_empty());
+}
+
+#[test]
+fn a_new_vault_takes_a_path_or_a_source_that_has_changed_since_the_lock() {
+    let team = following();
+    team.scratch.skill("own", FIRST);
+    team.run("add ./own").expect(0);
+    team.scratch.skill("own", SECOND);
+    team.edit_list(|list| list.replace("ann/kit", "ann/kit/skills"));
+    let outcomes = team.outcomes("sync --vault other", 0);
+    assert_eq!(outcomes, ["certified own", "certified notes", "certified tasks"]);
 }

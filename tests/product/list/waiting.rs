@@ -75,3 +75,14 @@ fn outdated_only_looks() {
     assert_eq!(team.outcomes("outdated --vault none", 1), ["unchanged notes", "outdated tasks"]);
     assert!(files() == before && !team.scratch.path("none").exists());
 }
+
+#[test]
+fn an_update_that_another_vault_has_locked_still_waits_on_this_one() {
+    let team = following();
+    update_tasks(&team, SECOND);
+    team.run("sync --now --vault other").expect(0);
+    let lock = team.scratch.read("skills.lock");
+    assert_eq!(team.outcomes("sync", 0), WAITS);
+    assert_eq!(team.scratch.read("skills.lock"), lock);
+    assert_eq!(team.outcomes("sync --locked", 0), ARRIVES);
+}

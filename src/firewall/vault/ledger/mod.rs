@@ -23,7 +23,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction};
 use serde::de::DeserializeOwned;
 
 pub use self::entry::{Entry, Event, Receipt};
-pub use self::listed::{Listed, Sighting};
+pub use self::listed::{ListKey, Listed, Sighting};
 use self::operator::Operator;
 pub use self::operator::claim_to_be;
 pub(super) use self::operator::user_name;

@@ -9,7 +9,7 @@ use rusqlite::OptionalExtension;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, Ledger, Listed};
+use super::{Fact, Ledger, ListKey, Listed};
 use crate::audit::Certificate;
 use crate::firewall::vault::Kept;
 use crate::firewall::vault::packed::Wrapping;
@@ -21,7 +21,7 @@ pub(super) const TABLES: [&str; 5] = [
     "rulings (digest TEXT PRIMARY KEY, ruling TEXT NOT NULL)",
     "labels (original TEXT, name TEXT, label TEXT NOT NULL, PRIMARY KEY (original, name))",
     "rechecks (id TEXT PRIMARY KEY, basis TEXT NOT NULL)",
-    "listed (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
+    "listed (list TEXT, name TEXT, record TEXT NOT NULL, PRIMARY KEY (name, list))",
 ];
 
 /// Why a version left service, other than for a newer one.
@@ -30,7 +30,7 @@ pub(super) const TABLES: [&str; 5] = [
 #[strum(serialize_all = "kebab-case")]
 pub enum Ending {
     Removed,
-    /// Taken out of a list. Unlike a removal, that is no judgement on it, so its name is free.
+    /// Taken out of a list or its lock. Unlike a removal, that is no judgement on it, so its name is free.
     Unlisted,
     RolledBack,
     Revoked,
@@ -72,7 +72,7 @@ pub(in crate::firewall) enum Update<'a> {
     Rule(Digest, &'a Ruling),
     Label(&'a Certificate, Label),
     Fact(Fact, &'a [u8]),
-    Listed(&'a SkillName, Option<&'a Listed>),
+    Listed(ListKey<'a>, Option<&'a Listed>),
     /// These certificates, and no others, have passed under the rules and policy `basis`.
     Passed {
         basis: Digest,
@@ -185,7 +185,7 @@ impl Ledger {
                 self.set_label(certificate.provenance.original, &certificate.name, label)
             }
             Update::Fact(fact, value) => self.set_fact(*fact, Some(value)),
-            Update::Listed(name, listed) => self.set_listed(name, *listed),
+            Update::Listed(key, listed) => self.set_listed(*key, *listed),
             Update::Passed { basis, ids } => self.set_passed(*basis, ids),
         };
         updates.iter().try_for_each(apply).context("cannot write to the ledger")

@@ -28,6 +28,11 @@ fn a_change_in_the_vault_reaches_a_watching_host_by_itself() {
     team.edit_list(|list| list.replace("[\"tasks\"]", "[\"tasks\", \"notes\"]"));
     team.run("sync").expect(0);
     host.until(|| fleet.skills_on("host") == ["notes", "tasks"]);
+    // Another list's group of that name is not this one, and a group that has gone keeps its members.
+    team.scratch.write("second/skills.toml", "[groups]\nplanning = []");
+    team.run("sync --list second/skills.toml").expect(0);
+    team.edit_list(|list| list.replace("planning", "plans"));
+    team.run("sync").expect(1).says("which the list no longer has");
     team.run("skills remove tasks").expect(0);
     host.until(|| fleet.skills_on("host") == ["notes"]);
     host.signal(Signal::SIGTERM);

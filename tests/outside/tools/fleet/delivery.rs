@@ -74,6 +74,7 @@ fn a_group_has_only_its_members_and_a_host_keeps_to_its_group() {
     fleet.push("planning --group planning").expect(0);
     fleet.pulled("planning", "host");
     assert_eq!(fleet.skills_on("host"), ["tasks"]);
+    fleet.push("planning").expect(1).says("it was pushed with --group planning");
 
     fleet.push("all").expect(0);
     fleet.oras("tag REPO:all planning");
@@ -115,7 +116,14 @@ fn a_pull_mends_its_own_files_and_deletes_nobody_elses() {
     fleet.pull("all", "host").expect(1).says("is in the way");
     fs::rename(scratch.path("host/tasks"), scratch.path("host/mine")).unwrap();
     fleet.pull("all", "host").expect(0).says("mine in host was not pulled");
+    scratch.copy("host/tasks", "host/fork");
+    fleet.team.run("certify host/mine --vault other").expect(0);
     fs::remove_dir_all(scratch.path("host/mine")).unwrap();
+    scratch.copy("other/certified/tasks", "host/of-another-vault");
+    fleet.pull("all", "host").expect(0);
+    for kept in ["host/fork", "host/of-another-vault"] {
+        fs::remove_dir_all(scratch.path(kept)).unwrap();
+    }
 
     scratch.write("host/notes/SKILL.md", "Changed.");
     scratch.write("host/.staging-left/skill/SKILL.md", "By a pull that was killed.");
@@ -167,4 +175,16 @@ fn the_commands_of_the_kubernetes_example_fill_and_guard_the_volume() {
     fleet.team.run(&first_pull).expect(0);
     fleet.team.run(&line(&pod["containers"][1]["command"], 1)).expect(0);
     assert_eq!(fleet.skills_on("skills"), ["notes", "tasks"]);
+}
+
+#[test]
+#[ignore = "needs docker-registry and oras: make test-tools"]
+fn a_layer_that_the_registry_has_lost_is_sent_again() {
+    let fleet = Fleet::new(OciRegistry::open());
+    fleet.push("all").expect(0);
+    let layers = fleet.oras("manifest fetch REPO:all").json()["layers"].take();
+    fs::remove_file(fleet.registry.blob(layers[2]["digest"].as_str().unwrap())).unwrap();
+    fleet.team.run("skills remove notes").expect(0);
+    fleet.push("all").expect(0);
+    assert_eq!(fleet.pulled("all", "host")["added"], json!(["tasks"]));
 }
