@@ -11,6 +11,9 @@ use crate::report::{JsonList, Tally, text};
 use crate::scanner::require_paths;
 use crate::skill::Severity;
 
+/// Two inspections, and the rebuild between them.
+const WORKERS_FOR_A_SKILL: usize = 3;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A skill, a plugin, a SKILL.md, an archive, or a folder of them. It is left untouched
@@ -32,7 +35,8 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let config = global.load(&[&args.vault, &args.model])?;
     require_paths(&args.paths)?;
     let layout = config.layout()?;
-    let firewall = Firewall::open(config.scanner_for_certifying(&layout)?, layout)?;
+    let firewall = Firewall::open(config.scanner_for_certifying(&layout)?.for_one_run(), layout)?;
+    firewall.scanner().expect(WORKERS_FOR_A_SKILL * args.paths.len());
     config.save_unless_a_daemon_runs(firewall.vault())?;
     let mut json = JsonList::new("skills");
     let mut listing = Listing::default();

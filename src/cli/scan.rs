@@ -49,7 +49,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     }
     ensure!(!args.vault.is_given(), "--vault is for a scan with no PATH");
     let config = global.load(&[&args.review, &args.targets.registries])?;
-    let scanner = config.scanner_for_reporting(args.review.review)?;
+    let scanner = config.scanner_for_reporting(args.review.review)?.for_one_run();
     let options = ScanOptions { scope: Scope::Packages, own: args.own };
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     baseline = baseline.or(args.write_baseline.as_ref().map(|_| Baseline::default()));

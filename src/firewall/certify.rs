@@ -152,27 +152,19 @@ impl Firewall {
         same.map(|same| self.vault.release_case(&same).map(|()| same)).transpose()
     }
 
-    /// Reads the skill back as the agent will find it, verifies it, and scans it once more.
-    pub(super) fn check_published(
-        &self,
-        folder: &Path,
-        skill: &Inspection,
-        signed: &Signed,
-    ) -> Result<Vec<Finding>> {
+    /// Reads the skill back as the agent will find it, and proves by its digest that these are the
+    /// bytes that were inspected.
+    pub(super) fn check_published(&self, folder: &Path, signed: &Signed) -> Vec<Finding> {
         let fault =
             |cause: Escaped| Finding::new(rule!("publish.check-failed")).because(cause).fatal();
         let published = match Snapshot::read(folder, &self.scanner.limits().for_published()) {
             Ok(published) => published,
-            Err(refusal) => return Ok(vec![fault(refusal.detail)]),
+            Err(refusal) => return vec![fault(refusal.detail)],
         };
         match audit::verify(&published, &self.vault.public_key()) {
-            Ok(found) if found.digest == signed.certificate().digest => {}
-            Ok(_) => return Ok(vec![fault("another version took its place".into())]),
-            Err(problems) => {
-                return Ok(problems.iter().map(|it| fault(it.to_string().into())).collect());
-            }
+            Ok(found) if found.digest == signed.certificate().digest => Vec::new(),
+            Ok(_) => vec![fault("another version took its place".into())],
+            Err(problems) => problems.iter().map(|it| fault(it.to_string().into())).collect(),
         }
-        let new = skill.inspect_published(published)?;
-        Ok(if skill.passes_with(&new) { Vec::new() } else { new })
     }
 }

@@ -41,6 +41,10 @@ fn host(name: &str) -> Inspecting {
     Message::Event(InspectEvent::Capability(Capability::new(CapabilityKind::Host, name)))
 }
 
+fn checked() -> Inspecting {
+    Message::Event(InspectEvent::Checked(vec![Digest::of(b"")]))
+}
+
 fn inspected() -> Inspecting {
     Message::Done(InspectOutput::Package(Signals::default()))
 }
@@ -135,7 +139,7 @@ fn assert_held(turns: Vec<Turn>, cause: &str) {
 
 #[test]
 fn stand_ins_that_behave_get_a_skill_certified() {
-    let (report, published) = certify(vec![inspects(), rebuilds(), inspects(), inspects()]);
+    let (report, published) = certify(vec![inspects(), rebuilds(), inspects()]);
     assert_eq!((report.verdict, published), (Verdict::Certified, 1));
 }
 
@@ -206,6 +210,7 @@ fn a_worker_that_lies_about_an_inspection_is_not_believed() {
         (says(&[inspected()]), "neither opened"),
         (says(&[opened("demo"), inspected(), inspected()]), "after its last message"),
         (says(&[opened("demo"), opened("other"), inspected()]), "out of turn"),
+        (says(&[opened("demo"), checked(), checked(), inspected()]), "out of turn"),
         (says(&[opened("demo"), Message::Ready, inspected()]), "out of turn"),
         (says(&[host("early.example"), opened("demo"), inspected()]), "out of turn"),
         (says(&[opened("demo"), collection_with("a")]), "out of turn"),
@@ -248,10 +253,4 @@ fn the_second_inspection_can_stop_a_rebuild() {
         vec![inspects(), rebuilds(), says(&[opened("other"), inspected()])],
         "not the same skill",
     );
-}
-
-#[test]
-fn a_skill_that_fails_its_scan_after_publication_is_withdrawn() {
-    let fails = says(&[opened("demo"), found(Finding::limit("nesting", 1)), inspected()]);
-    assert_held(vec![inspects(), rebuilds(), inspects(), fails], "limit.exceeded");
 }

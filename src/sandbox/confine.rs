@@ -16,8 +16,8 @@ pub fn confine() -> Result<(), String> {
     start_random_numbers()?;
     die_plainly_of_a_crash()?;
     deny_files_ports_and_signals()?;
-    let filter = super::syscalls::filter().map_err(|error| format!("seccomp: {error}"))?;
-    seccompiler::apply_filter(&filter).map_err(|error| format!("seccomp: {error}"))
+    let filter = super::syscalls::FILTER.as_ref().map_err(|error| format!("seccomp: {error}"))?;
+    seccompiler::apply_filter(filter).map_err(|error| format!("seccomp: {error}"))
 }
 
 /// Whatever started the supervisor may have left descriptors open across exec.

@@ -6,6 +6,7 @@
 use std::io::{self, ErrorKind, IoSliceMut, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::sync::LazyLock;
 
 use nix::sys::prctl;
 use nix::sys::signal::Signal;
@@ -28,6 +29,7 @@ pub fn serve_forks<T>(
     // Not through `Stdin`, whose buffer each worker would inherit.
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let compiled = compile(read_frame(&socket, &mut { usize::MAX })?);
+    LazyLock::force(&super::syscalls::FILTER);
     arena::start_afresh();
     warm_up(&compiled);
     socket.write_all(&[0])?;

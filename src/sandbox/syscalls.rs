@@ -1,13 +1,17 @@
 //! The seccomp allowlist. Any other call, or any other architecture's, kills the worker.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule,
 };
 
-pub fn filter() -> Result<BpfProgram, BackendError> {
+/// A fork server compiles it once for all its workers.
+pub static FILTER: LazyLock<Result<BpfProgram, BackendError>> = LazyLock::new(filter);
+
+fn filter() -> Result<BpfProgram, BackendError> {
     let when = |argument, test, value| {
         let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
         SeccompRule::new(vec![condition])

@@ -50,6 +50,8 @@ pub struct Inspect<'a> {
     pub brief: Brief,
     /// Honours the skill's suppressions. Only a scan sets it.
     pub own: bool,
+    /// For rebuilt bytes, what the inspection of their original gave as `Checked`.
+    pub checked: Cow<'a, [Digest]>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -71,6 +73,8 @@ pub enum InspectEvent {
     /// The name of a skill inside this one.
     NestedName(SkillName),
     Lines(FileLines),
+    /// The files whose text has had all its checks. It comes once, before any C parser runs.
+    Checked(Vec<Digest>),
 }
 
 /// What a package says that it is.

@@ -17,6 +17,7 @@ pub mod review;
 mod rule_examples;
 mod stages;
 mod tasks;
+mod twins;
 pub mod verification;
 
 use anyhow::{Result, bail};
@@ -33,6 +34,7 @@ pub use self::stages::{
 pub use self::tasks::ViewError;
 #[cfg(any(test, fuzzing))]
 pub use self::tasks::fuzzing;
+use self::twins::Twins;
 use crate::sandbox::tasks::TaskKind;
 use crate::sandbox::{Job, Launcher};
 use crate::skill::{
@@ -52,6 +54,7 @@ pub struct Scanner {
     models: Models,
     reword: Option<RewordPlan>,
     panel: Option<Panel>,
+    twins: Option<Twins>,
 }
 
 /// A drop as it was read, or the reason that it could not be.
@@ -103,11 +106,18 @@ impl Scanner {
             models: Models::default(),
             reword: None,
             panel: None,
+            twins: None,
         }
     }
 
     pub fn with_policy(self, policy: PolicySource) -> Self {
         Self { policy, ..self }
+    }
+
+    /// For one run of a command: identical skills are inspected once. A daemon does without, since
+    /// it would go on holding what was found.
+    pub fn for_one_run(self) -> Self {
+        Self { twins: Some(Twins::default()), ..self }
     }
 
     /// With a plan, a model rewords each rebuild. With a panel, models review suspicious skills.

@@ -18,6 +18,9 @@ pub struct Escaped(Box<str>);
 
 impl Escaped {
     pub fn new(untrusted: &str) -> Self {
+        if untrusted.len() <= MAX_CHARS && untrusted.bytes().all(|it| matches!(it, b' '..=b'~')) {
+            return Self(untrusted.into());
+        }
         let mut spelt = untrusted.chars().flat_map(|c| {
             let escape = needs_escape(c).then(|| c.escape_default());
             let plain = escape.is_none().then_some(c);

@@ -51,6 +51,22 @@ impl ByteSet {
     }
 }
 
+/// Where each `needle` begins, as `match_indices` has it, by a vectorised search.
+pub fn places_of<'a>(needle: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+    memchr::memmem::find_iter(text.as_bytes(), needle)
+}
+
+/// Where each `://` begins. It needs no set-up, so it suits a single sentence too.
+pub fn scheme_ends(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b':', text.as_bytes()).filter(|&at| text[at..].starts_with("://"))
+}
+
+/// Whether a short text has `part`. `str::contains` takes longer to set up than this to finish.
+#[inline]
+pub fn has<const N: usize>(text: &str, part: &[u8; N]) -> bool {
+    text.as_bytes().windows(N).any(|it| it == part)
+}
+
 /// Each line with its offset, as `split('\n')` gives them.
 pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut next = 0;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::document::Document;
 use super::inspect::CompiledRules;
 use super::inspect::reach::Reach;
+use super::package::Package;
 use super::suppressions::Suppressions;
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
@@ -36,6 +37,11 @@ pub struct Reporter<'a> {
     reach: HashSet<Escaped>,
     /// The files in which what a rule matches is only a note.
     material: HashSet<Escaped>,
+    /// The files in which an earlier pass has found all that their own text can show.
+    checked: HashSet<String>,
+    /// The files in which a rule's pattern has shown an act.
+    with_matched_acts: HashSet<String>,
+    lists_reach: bool,
     secrets: HashSet<Escaped>,
     signals: Signals,
     suppressions: Option<Suppressions>,
@@ -52,6 +58,9 @@ impl<'a> Reporter<'a> {
             acts_placed: 0,
             reach: HashSet::new(),
             material: HashSet::new(),
+            checked: HashSet::new(),
+            with_matched_acts: HashSet::new(),
+            lists_reach: true,
             secrets: HashSet::new(),
             signals: Signals::default(),
             suppressions: None,
@@ -85,6 +94,36 @@ impl<'a> Reporter<'a> {
 
     pub fn set_material(&mut self, files: HashSet<Escaped>) {
         self.material = files;
+    }
+
+    pub fn set_checked(&mut self, files: HashSet<String>) {
+        self.checked = files;
+    }
+
+    pub fn is_checked(&self, document: &Document) -> bool {
+        self.checked.contains(&document.path)
+    }
+
+    /// The documents for a check that reads each file by itself, and lists nothing.
+    pub fn unchecked<'p>(&self, package: &'p Package) -> Vec<&'p Document> {
+        package.documents.iter().filter(|document| !self.is_checked(document)).collect()
+    }
+
+    pub fn note_a_matched_act(&mut self, document: &Document) {
+        self.with_matched_acts.insert(document.path.clone());
+    }
+
+    pub fn has_a_matched_act(&self, document: &Document) -> bool {
+        self.with_matched_acts.contains(&document.path)
+    }
+
+    /// For files that will never be compared with another version.
+    pub fn without_reach(self) -> Self {
+        Self { lists_reach: false, ..self }
+    }
+
+    pub fn lists_reach(&self) -> bool {
+        self.lists_reach
     }
 
     pub fn finding(&mut self, finding: Finding) {
@@ -162,6 +201,9 @@ impl<'a> Reporter<'a> {
 
     /// Lists the first place of each.
     pub fn reach(&mut self, reach: Reach, document: &Document, range: Range<usize>) {
+        if !self.lists_reach {
+            return;
+        }
         let gain = reach.finding().in_file(&document.path);
         if self.reach.len() > MAX_REACH
             || self.material.contains(&gain.file)

@@ -17,7 +17,7 @@ use crate::sandbox::tasks::{
     ShowIntent, ShowText, TaskKind, Unpack, Unredacted,
 };
 use crate::sandbox::{MessageOf, Mode, Task};
-use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
+use crate::skill::{Delivery, Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};
 
 pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
     let limits = &context.limits;
@@ -87,16 +87,24 @@ fn inspect(
     package.info().into_iter().for_each(|info| events.send(InspectEvent::Package(info)));
 
     let mut send = |event| match event {
-        InspectEvent::Act(_) | InspectEvent::Capability(_) | InspectEvent::Lines(_) => {
-            events.queue(event)
-        }
+        InspectEvent::Act(_)
+        | InspectEvent::Capability(_)
+        | InspectEvent::Checked(_)
+        | InspectEvent::Lines(_)
+        | InspectEvent::Reach(_) => events.queue(event),
         _ => events.send(event),
     };
     let mut reporter = Reporter::new(rules, &mut send);
+    if task.mode.delivery == Delivery::AsIs {
+        reporter = reporter.without_reach();
+    }
     if task.own {
         reporter.honour(Suppressions::read(&package)?);
     }
-    Ok(InspectOutput::Package(inspect::inspect(&package, limits, &mut reporter)))
+    let signals = inspect::inspect_again(&package, &task.checked, limits, &mut reporter);
+    // The process ends next, so freeing each part would be for nothing.
+    std::mem::forget(package);
+    Ok(InspectOutput::Package(signals))
 }
 
 fn rebuild(

@@ -42,8 +42,8 @@ const FOLDERS: &[(&str, &[&str])] = &[
     ("sources", &["hyper_util", "indicatif", "percent_encoding", "reqwest", "tokio", "url"]),
     ("http", &["reqwest", "rustls", "url"]),
     ("worker", &[
-        "aho_corasick", "base64", "csv", "data_encoding", "encoding_rs", "flate2", "gif", "hex",
-        "htmlize", "idna", "image", "image_webp", "infer", "json5", "lopdf", "memchr", "minijinja",
+        "aho_corasick", "base64", "csv", "data_encoding", "encoding_rs", "flate2", "foldhash", "gif",
+        "hex",        "htmlize", "idna", "image", "image_webp", "infer", "json5", "lopdf", "memchr", "minijinja",
         "nix", "p521", "percent_encoding", "png", "postcard", "psl", "pulldown_cmark", "quick_xml",
         "regex", "regex_automata", "regex_syntax", "rustls_pki_types", "rustls_webpki",
         "serde_bytes", "serde_saphyr", "similar", "strsim", "tar", "toml", "toml_parser",

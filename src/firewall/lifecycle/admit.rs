@@ -41,7 +41,7 @@ impl Firewall {
             origin: kept.certificate.provenance.origin,
         });
 
-        let check = |folder: &Path| self.check_published(folder, skill, &signed);
+        let check = |folder: &Path| self.check_published(folder, &signed);
         let label = skill.original().map(|original| Label::of(original, &report));
         let label = label.map(|label| Update::Label(signed.certificate(), label));
         // With what has carried over, which a recheck and the next update will need.

@@ -69,7 +69,7 @@ impl Firewall {
             return Ok(None);
         }
         let lock = self.vault.lock()?;
-        let history = Version::history(&lock.store()?, lock.ledger(), name).unwrap_or_default();
+        let history = Version::history(lock.store()?, lock.ledger(), name).unwrap_or_default();
         let last = history.iter().rfind(|it| it.kept.certificate.provenance.original == original);
         let is_in_service =
             |it: &Version| it.in_service && it.kept.certificate.provenance.original == original;

@@ -63,7 +63,7 @@ impl Firewall {
         let target = {
             let lock = self.vault.lock()?;
             self.kept_in_service(&lock, name)?;
-            choose(&Version::history(&lock.store()?, lock.ledger(), name)?, number)?.clone()
+            choose(&Version::history(lock.store()?, lock.ledger(), name)?, number)?.clone()
         };
         let folder = self.vault.layout().store()?.require_folder(&target)?;
         let mut skill = self.inspect_original(&target.certificate)?;

@@ -38,6 +38,7 @@ mod staleness;
 mod store;
 mod store_pruning;
 
+use std::cell::OnceCell;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -92,6 +93,7 @@ pub(super) struct Lock<'a> {
     vault: &'a Vault,
     ledger: MutexGuard<'a, Ledger>,
     key: Arc<PrivateKey>,
+    store: OnceCell<Store>,
     _file: fs::File,
 }
 
@@ -124,8 +126,13 @@ impl Vault {
         let mounts = Mounts::of(&layout);
         let vault = Self { mounts, layout, key, ledger, ledger_inode, unlocked_ledger };
 
-        let mut lock =
-            Lock { vault: &vault, ledger: guard(&vault.ledger), key: vault.key(), _file: file };
+        let mut lock = Lock {
+            vault: &vault,
+            ledger: guard(&vault.ledger),
+            key: vault.key(),
+            store: OnceCell::new(),
+            _file: file,
+        };
         lock.start_or_upgrade_ledger().context("cannot start or upgrade the ledger")?;
         lock.start_store()?;
         let done = first(&lock)?;
@@ -163,8 +170,13 @@ impl Vault {
     pub(super) fn lock(&self) -> Result<Lock<'_>> {
         let ledger = guard(&self.ledger);
         self.mounts.require()?;
-        let mut lock =
-            Lock { vault: self, ledger, _file: lock_vault(&self.layout)?, key: self.key() };
+        let mut lock = Lock {
+            vault: self,
+            ledger,
+            _file: lock_vault(&self.layout)?,
+            key: self.key(),
+            store: OnceCell::new(),
+        };
         lock.follow_rotation()?;
         Ok(lock)
     }

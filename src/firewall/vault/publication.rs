@@ -28,7 +28,7 @@ impl Lock<'_> {
         skill: &Signed,
         entry: Entry,
         updates: &[Update],
-        check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
+        check: impl FnOnce(&Path) -> Vec<Finding>,
     ) -> Result<Vec<Finding>> {
         let file = skill.tree().files().get(&SafePath::new(CERTIFICATE_FILE)?);
         let sealed = Sealed::parse(&file.ok_or(Problem::NoCertificate)?.bytes)?;
@@ -55,7 +55,7 @@ impl Lock<'_> {
             let problems: Vec<String> = problems.iter().map(ToString::to_string).collect();
             bail!("the kept copy is damaged: {}", problems.join("; "));
         }
-        self.swap_in(&tree, &payload, &certificate, entry, updates, |_| Ok(Vec::new()))?;
+        self.swap_in(&tree, &payload, &certificate, entry, updates, |_| Vec::new())?;
         Ok(())
     }
 
@@ -154,7 +154,7 @@ impl Lock<'_> {
         certificate: &Certificate,
         entry: Entry,
         updates: &[Update],
-        check: impl FnOnce(&Path) -> Result<Vec<Finding>>,
+        check: impl FnOnce(&Path) -> Vec<Finding>,
     ) -> Result<Vec<Finding>> {
         let name = &certificate.name;
         let id = Digest::of(payload);
@@ -169,11 +169,11 @@ impl Lock<'_> {
             })
         };
         let failure = match check(&target) {
-            Ok(faults) if faults.is_empty() => match commit() {
+            faults if faults.is_empty() => match commit() {
                 Ok(committed) => return committed.install().map(|()| faults),
                 Err(error) => Err(error),
             },
-            failure => failure,
+            faults => Ok(faults),
         };
         swap.undo().with_context(|| format!("cannot withdraw {}", target.display()))?;
         failure

@@ -23,7 +23,7 @@ const SHOWN_CHARS: usize = 4;
 const LONG_CHARS: usize = 20;
 
 /// Its size is in step with what the worker sent, which is bounded.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     /// In lower case, since a host is reported so.
     forwards: Pieces,
@@ -31,7 +31,7 @@ pub struct Secrets {
     backwards: Pieces,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Pieces(BTreeSet<Vec<u8>>);
 
 impl Secrets {

@@ -73,7 +73,13 @@ impl Scanner {
 
     pub fn survey(&self, skill: &Snapshot) -> Result<Survey> {
         let drop = Cow::Borrowed(skill);
-        let task = Inspect { drop, mode: Mode::REBUILD, brief: Brief::default(), own: false };
+        let task = Inspect {
+            drop,
+            mode: Mode::REBUILD,
+            brief: Brief::default(),
+            own: false,
+            checked: Cow::default(),
+        };
         let InspectReply { capabilities, traits, findings, .. } =
             InspectReply::of(self, &self.policy.rules(), &task)?;
         let worker_failed = findings.iter().any(|it| it.rule == *rule!("worker.failed"));

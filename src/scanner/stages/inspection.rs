@@ -41,10 +41,14 @@ impl<'a> Inspection<'a> {
         let mut original = None;
         match snapshot {
             Ok(snapshot) => {
-                let task =
-                    Inspect { drop: Cow::Borrowed(&snapshot), mode, brief: brief(&policy), own };
-                reply = InspectReply::of(scanner, &policy.rules, &task)?;
+                let (drop, checked) = (Cow::Borrowed(&snapshot), Cow::default());
+                let task = Inspect { drop, mode, brief: brief(&policy), own, checked };
                 let digest = snapshot.digest();
+                let inspect = || InspectReply::of(scanner, &policy.rules, &task);
+                reply = match &scanner.twins {
+                    Some(twins) => twins.reply_to(&task, digest, &policy.rules, inspect)?,
+                    None => inspect()?,
+                };
                 original = Some((snapshot, digest));
             }
             Err(refusal) => reply.findings.push(refusal.fatal()),

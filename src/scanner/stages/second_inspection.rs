@@ -24,22 +24,19 @@ impl Inspected<'_> {
     /// Judges this original together with what was published for it, and rebuilds nothing.
     pub fn recheck(&mut self, published: Published) -> Result<Report> {
         self.0.clear_again(&published.cleared_by_review);
-        let mut later = self.inspect_published(published.folder)?;
+        let second = self.inspect_rebuilt(&published.folder.without_certificate())?;
+        let mut later = self.new_in_rebuild(&second, true);
         later.extend(self.check_rebuild(published.by_model, &published.not_rebuilt));
         Ok(self.report_with(&later))
     }
 }
 
 impl Inspection<'_> {
-    /// What a fresh worker finds in the published folder that the original did not have.
-    pub fn inspect_published(&self, folder: Snapshot) -> Result<Vec<Finding>> {
-        Ok(self.new_in_rebuild(&self.inspect_rebuilt(&folder.without_certificate())?, true))
-    }
-
     pub(super) fn inspect_rebuilt(&self, rebuilt: &Snapshot) -> Result<InspectReply> {
         let policy = self.judge.policy();
         let drop = Cow::Borrowed(rebuilt);
-        let task = Inspect { drop, mode: self.mode, brief: brief(policy), own: false };
+        let checked = self.reply.checked.as_deref().unwrap_or_default().into();
+        let task = Inspect { drop, mode: self.mode, brief: brief(policy), own: false, checked };
         InspectReply::of(self.scanner, &policy.rules, &task)
     }
 

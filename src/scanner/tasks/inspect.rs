@@ -12,12 +12,12 @@ use crate::sandbox::tasks::{Identity, Inspect, InspectEvent, InspectOutput};
 use crate::scanner::policy::Secrets;
 use crate::scanner::{Scanner, Traits};
 use crate::skill::{
-    Act, Capability, FileLines, Finding, LeftOut, MAX_ACTS, PackageInfo, Party, Rules, Scope,
-    Signals, Snapshot,
+    Act, Capability, Digest, FileLines, Finding, LeftOut, MAX_ACTS, PackageInfo, Party, Rules,
+    Scope, Signals, Snapshot,
 };
 
 /// All that a worker said before it finished or failed. A failure is one of the findings.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct InspectReply {
     pub identity: Option<Identity>,
     pub package: Option<PackageInfo>,
@@ -31,6 +31,7 @@ pub struct InspectReply {
     pub capabilities: BTreeSet<Capability>,
     pub traits: Traits,
     pub lines: Vec<FileLines>,
+    pub checked: Option<Vec<Digest>>,
     pub signals: Signals,
 }
 
@@ -67,6 +68,9 @@ impl InspectReply {
             InspectEvent::Reach(gain) if opened => self.traits.reach.push(gain),
             InspectEvent::NestedName(name) if opened => _ = self.traits.nested_names.insert(name),
             InspectEvent::Lines(lines) if opened => self.lines.push(lines),
+            InspectEvent::Checked(files) if opened && self.checked.is_none() => {
+                self.checked = Some(files);
+            }
             _ => return Err(Stop::out_of_turn()),
         }
         Ok(())

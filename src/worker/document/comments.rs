@@ -4,7 +4,7 @@
 //! language can hide a comment, at the cost of a few words of code.
 
 use super::{Content, Document, Role};
-use crate::worker::bytes::lines_of;
+use crate::worker::bytes::{has, lines_of};
 use crate::worker::formats::Format;
 
 const LINE_MARKS: [&str; 3] = ["#", "//", "-- "];
@@ -56,8 +56,9 @@ fn in_comments(text: &str) -> Vec<bool> {
 
 /// For each byte, whether it lies between quotes on the line of a fence.
 fn in_fence_titles(text: &str) -> Vec<bool> {
+    let is_of_a_fence = |line: &str| has(line, b"```") || has(line, b"~~~");
     let mut is_title = vec![false; text.len()];
-    for (start, line) in lines_of(text).filter(|(_, it)| it.contains("```") || it.contains("~~~")) {
+    for (start, line) in lines_of(text).filter(|(_, it)| it.contains('=') && is_of_a_fence(it)) {
         if let Some((first, last)) = line.find("=\"").zip(line.rfind('"')) {
             is_title[start + (first + 2).min(last)..start + last].fill(true);
         }

@@ -32,7 +32,7 @@ impl Language {
     /// That of an interpreter, whose name may end in its version.
     pub fn run_by(program: &str) -> Option<Self> {
         let name = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        TABLES.programs.by_name.get(name)?.runs.as_deref()?.parse().ok()
+        TABLES.programs.named(name)?.runs.as_deref()?.parse().ok()
     }
 }
 

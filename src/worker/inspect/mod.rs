@@ -17,6 +17,7 @@ mod detect;
 mod flow;
 
 mod acts;
+mod checked;
 mod decode;
 
 mod metadata;
@@ -34,24 +35,39 @@ pub use self::sentence::SentenceCheck;
 use super::document::Document;
 use super::package::Package;
 use super::reporter::Reporter;
-use crate::skill::{Limits, Signals};
+use crate::skill::{Digest, Limits, Signals};
 
 /// A tree takes about 80 times its source, so the scripts after these are parsed again.
 const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
 /// Runs every check, and returns the counts that triage scores.
 pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> Signals {
+    inspect_again(package, &[], limits, reporter)
+}
+
+/// The same, where an earlier inspection has `checked` some files that may be here unchanged.
+pub fn inspect_again(
+    package: &Package,
+    checked: &[Digest],
+    limits: &Limits,
+    reporter: &mut Reporter,
+) -> Signals {
     package.faults.iter().for_each(|fault| reporter.finding(fault.clone()));
+    let material = roles::material(package);
+    let files = checked::Files::of(package, &material);
+    reporter.set_checked(files.among(checked));
     // A skill that is past a limit is refused before the costly checks. That quotes none of it.
     let Some(decoded) = DecodedText::open(package, limits, reporter) else {
         return Signals::default();
     };
-    reporter.set_material(roles::material(package));
+    reporter.set_material(material);
     // Next, so that nothing quotes a credential before it is known for one.
     metadata::credentials::report(package, reporter);
     detect::detect(package, reporter);
     acts::in_prose(package, reporter);
-    reach::in_code(package, reporter);
+    if reporter.lists_reach() {
+        reach::in_code(package, reporter);
+    }
     metadata::report(package, reporter);
     nested::report(package, reporter);
     super::lfs::report(package, reporter);
@@ -62,6 +78,7 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
     for stage in [metadata::credentials::report, detect::patterns, acts::in_prose, prose::judge] {
         decoded.run_stage(reporter, stage);
     }
+    files.report(reporter);
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
     let mut analysis = flow::Analysis::new(package);
     let mut trees = flow::Trees::new();
@@ -74,9 +91,10 @@ pub fn inspect(package: &Package, limits: &Limits, reporter: &mut Reporter) -> S
             trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
         }
     });
-    analysis.finish(limits, reporter);
-    decoded
-        .run_stage(reporter, |package, reporter| flow::analyse(package, &trees, limits, reporter));
+    let is_finished = analysis.finish(limits, reporter);
+    decoded.run_stage(reporter, |package, reporter| {
+        flow::analyse(package, &trees, is_finished, limits, reporter);
+    });
     *reporter.signals()
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::worker::bytes::scheme_ends;
 use crate::worker::tables::{TABLES, among};
 
 const MAX_OWNER_BYTES: usize = 39;
@@ -98,7 +99,7 @@ impl Address {
 pub fn urls_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends_a_url = |c: char| c.is_whitespace() || "\"'`<>()[]|，。、（）「」".contains(c);
     let mut done = 0;
-    text.match_indices("://").filter_map(move |(at, _)| {
+    scheme_ends(text).filter_map(move |at| {
         let before = text.get(done..at)?;
         let start = done + before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
         done = text[at..].find(ends_a_url).map_or(text.len(), |length| at + length);

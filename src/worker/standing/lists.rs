@@ -4,6 +4,8 @@
 
 use std::cmp::Ordering;
 
+use memchr::{memchr, memrchr};
+
 pub struct SortedList(&'static str);
 
 macro_rules! table {
@@ -19,11 +21,12 @@ pub static PLATFORMS: SortedList = table!("platforms");
 
 impl SortedList {
     pub fn contains(&self, name: &str) -> bool {
-        let mut lines = self.0;
+        let mut lines = self.0.as_bytes();
         while !lines.is_empty() {
-            let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |end| end + 1);
-            let (line, after) = lines[start..].split_once('\n').unwrap_or((&lines[start..], ""));
-            lines = match name.cmp(line) {
+            let start = memrchr(b'\n', &lines[..lines.len() / 2]).map_or(0, |end| end + 1);
+            let end = memchr(b'\n', &lines[start..]).map_or(lines.len(), |length| start + length);
+            let after = lines.get(end + 1..).unwrap_or_default();
+            lines = match name.as_bytes().cmp(&lines[start..end]) {
                 Ordering::Less => &lines[..start],
                 Ordering::Equal => return true,
                 Ordering::Greater => after,

@@ -5,6 +5,7 @@
 //! generated tables of `patterns/standing/`. Being the skill's own publisher confers nothing.
 
 mod address;
+mod by_hand;
 mod lists;
 #[cfg(test)]
 mod tests;
@@ -31,14 +32,14 @@ impl Address {
 
     pub fn standing(&self) -> Standing {
         let by_policy = brief::standing_of(&self.name());
-        match by_policy.unwrap_or_else(|| self.listed_standing()) {
-            Standing::Registry | Standing::Established if self.may_lead_elsewhere() => {
+        let by_hand = by_hand::standing_of(self);
+        match by_policy.unwrap_or_else(|| self.listed_standing(by_hand)) {
+            Standing::Registry | Standing::Established
+                if self.may_lead_elsewhere(by_hand == Some(Standing::Registry)) =>
+            {
                 Standing::Unknown
             }
-            Standing::Unknown
-                if by_policy.or_else(|| self.standing_by_hand()).is_none()
-                    && self.borrows_a_brand() =>
-            {
+            Standing::Unknown if by_policy.or(by_hand).is_none() && self.borrows_a_brand() => {
                 Standing::LookAlike
             }
             standing => standing,
@@ -63,7 +64,7 @@ impl Address {
             && (is_the_operators || (is_installer && is_constant && self.query.is_empty()))
     }
 
-    fn listed_standing(&self) -> Standing {
+    fn listed_standing(&self, by_hand: Option<Standing>) -> Standing {
         if let Ok(ip) = self.host.parse::<Ipv4Addr>() {
             let is_local = ip.is_loopback() || ip.is_private() || ip.is_unspecified();
             return if is_local { Standing::Local } else { Standing::Anonymous };
@@ -71,7 +72,7 @@ impl Address {
         if self.host == "localhost" || LOCAL_ENDINGS.iter().any(|it| self.host.ends_with(it)) {
             return Standing::Local;
         }
-        if let Some(standing) = self.standing_by_hand() {
+        if let Some(standing) = by_hand {
             return standing;
         }
         if let Some(owner) = self.owner() {
@@ -107,30 +108,9 @@ impl Address {
         }
     }
 
-    fn standing_by_hand(&self) -> Option<Standing> {
-        let covers = |entry: &&String| {
-            let (domain, path) = entry.split_once('/').unwrap_or((entry, ""));
-            let mut parts = self.parts();
-            self.is_at(domain)
-                && path.split_terminator('/').all(|wanted| parts.next() == Some(wanted))
-        };
-        let table = &TABLES.addresses;
-        let lists = [
-            (&table.registries, Standing::Registry),
-            (&table.established, Standing::Established),
-            (&table.unknown, Standing::Unknown),
-        ];
-        let anonymous = table.anonymous.values().map(|list| (list, Standing::Anonymous));
-        let longest = |(list, standing): (&Vec<String>, _)| {
-            Some((list.iter().filter(covers).map(String::len).max()?, standing))
-        };
-        lists.into_iter().chain(anonymous).filter_map(longest).max().map(|(_, standing)| standing)
-    }
-
     /// Whether a trusted host would hand this request to a stranger: by a redirect, by a path that
     /// climbs out of its owner's, or from what its users have uploaded.
-    fn may_lead_elsewhere(&self) -> bool {
-        let is_a_registry = self.standing_by_hand() == Some(Standing::Registry);
+    fn may_lead_elsewhere(&self, is_a_registry: bool) -> bool {
         // A version has a dot too, but digits after it.
         let is_a_domain = |part: &str| {
             part.rsplit_once('.').is_some_and(|(_, ending)| {

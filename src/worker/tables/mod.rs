@@ -8,11 +8,13 @@ mod schema;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashMap;
 
 pub use self::effects::{Call, Encoding, Probe, Program};
 pub use self::schema::{Key, KeyPlace, Persistence, ProgramKind, SecretFile, SelfRunningKey};
-use self::schema::{Paths, Programs, SelfRunning, Tables};
+use self::schema::{KnownProgram, Paths, Programs, SelfRunning, Tables};
 
 /// The entries of a file in `patterns/lists/`.
 macro_rules! list {
@@ -43,8 +45,15 @@ impl Paths {
 }
 
 impl Programs {
-    pub fn is(&self, name: &str, kind: ProgramKind) -> bool {
-        self.by_name.get(name).is_some_and(|program| program.is.contains(&kind))
+    /// Every word of a skill is looked up here.
+    pub fn named(&'static self, name: &str) -> Option<&'static KnownProgram> {
+        static HASHED: OnceLock<HashMap<&str, &KnownProgram>> = OnceLock::new();
+        let hash = || self.by_name.iter().map(|(name, it)| (name.as_str(), it)).collect();
+        HASHED.get_or_init(hash).get(name).copied()
+    }
+
+    pub fn is(&'static self, name: &str, kind: ProgramKind) -> bool {
+        self.named(name).is_some_and(|program| program.is.contains(&kind))
     }
 }
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::symlink;
 use nix::sys::signal::Signal;
 
 use super::shim;
-use crate::common::Scratch;
+use crate::common::{Scratch, manifest};
 
 const DROP: &str = "vault/inbound/tasks";
 const PRIVATE: &str = "Words from outside the drop.\n";
@@ -62,4 +62,19 @@ fn a_file_or_folder_swapped_for_a_link_in_mid_read_is_not_followed() {
         flate2::read::GzDecoder::new(original).read_to_string(&mut tar).unwrap();
         assert!(tar.contains("Sort them.") && !tar.contains(PRIVATE));
     }
+}
+
+#[test]
+fn bytes_that_change_before_they_are_read_back_are_withdrawn() {
+    let scratch = Scratch::new();
+    // Only the published copy has the name in capitals.
+    scratch.write(&format!("{DROP}/skill.md"), manifest("tasks", "Sort them."));
+    let daemon = shim::daemon(&scratch, &[("FAULT_OPEN", "SKILL.md")]);
+    daemon.until(|| daemon.state() == 'T');
+    scratch.write("vault/certified/tasks/SKILL.md", manifest("tasks", "Shuffle them."));
+    daemon.signal(Signal::SIGCONT);
+    daemon.until_inbound_is(&[]);
+    assert_eq!(scratch.ledger(), ["held tasks"]);
+    assert!(scratch.published().is_empty());
+    assert!(scratch.read("log").contains("publish.check-failed"));
 }

@@ -3,7 +3,8 @@
 //! A file is cut where its content says, and not at fixed places, so a changed line in a large file
 //! costs one new chunk.
 
-use std::io::{Read, Write};
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
 
 use anyhow::Result;
 use fastcdc::v2020::FastCDC;
@@ -103,13 +104,11 @@ impl Store {
         {
             return Ok(id);
         }
-        let mut deflated = DeflateEncoder::new(Vec::new(), Compression::fast());
-        deflated.write_all(chunk)?;
         let mut insert = self.0.prepare_cached(
             "INSERT INTO chunks (digest, data) VALUES (?1, ?2)
              ON CONFLICT (digest) DO UPDATE SET data = ?2 RETURNING id",
         )?;
-        Ok(insert.query_row((&digest, deflated.finish()?), |row| row.get(0))?)
+        Ok(insert.query_row((&digest, deflate(chunk)?), |row| row.get(0))?)
     }
 
     fn get_chunks(&self, ids: &[i64]) -> Result<Option<Vec<u8>>> {
@@ -127,6 +126,18 @@ impl Store {
 
 pub(super) fn chunks_of(reference: &[u8]) -> Vec<i64> {
     postcard::from_bytes(reference).unwrap_or_default()
+}
+
+fn deflate(chunk: &[u8]) -> io::Result<Vec<u8>> {
+    thread_local! {
+        /// Making one costs more than compressing a usual chunk does.
+        static ENCODER: RefCell<DeflateEncoder<Vec<u8>>> =
+            RefCell::new(DeflateEncoder::new(Vec::new(), Compression::fast()));
+    }
+    ENCODER.with_borrow_mut(|encoder| {
+        encoder.write_all(chunk)?;
+        encoder.reset(Vec::new())
+    })
 }
 
 fn inflate(data: &[u8]) -> Option<Vec<u8>> {

@@ -40,8 +40,14 @@ impl Layout {
 }
 
 impl Lock<'_> {
-    pub fn store(&self) -> Result<Store> {
-        Store::open(&self.layout().store_file())?.map_or_else(|| self.start_store(), Ok)
+    /// Opened once for each lock, since another holder of the lock may replace the file.
+    pub fn store(&self) -> Result<&Store> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let store = Store::open(&self.layout().store_file())?;
+        let store = store.map_or_else(|| self.start_store(), Ok)?;
+        Ok(self.store.get_or_init(|| store))
     }
 
     /// Makes the store if there is none, and moves in the versions that 0.1.0 kept in files.

@@ -3,6 +3,9 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::cues::{Cue, Cues};
 use crate::worker::bytes::lines_of;
@@ -69,8 +72,11 @@ pub fn links(document: &Document) -> Vec<Link> {
 
 /// Addresses with no scheme, as in "from get.example/tool". Many file names end as a domain does.
 fn bare_hosts_in(sentence: &str) -> impl Iterator<Item = Range<usize>> {
-    let after = |word| sentence.match_indices(word).map(|(at, word): (_, &str)| at + word.len());
-    after(" from ").chain(after(" at ")).filter_map(|start| {
+    static LEADS: LazyLock<[Finder; 2]> = LazyLock::new(|| [" from ", " at "].map(Finder::new));
+    let after = |lead: &'static Finder| {
+        lead.find_iter(sentence.as_bytes()).map(|at| at + lead.needle().len())
+    };
+    LEADS.iter().flat_map(after).filter_map(|start| {
         let word = sentence[start..].split([' ', ',', ')', ';']).next()?.trim_end_matches('.');
         let (name, ending) = word.split('/').next()?.rsplit_once('.')?;
         let is_a_host =

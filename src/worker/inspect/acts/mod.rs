@@ -86,7 +86,9 @@ pub fn in_prose(package: &Package, reporter: &mut Reporter) {
         let mut found = skills::installs(document, package.name.as_str());
         if let Some((Format::Markdown | Format::Plain, _)) = document.text() {
             for link in links::links(document) {
-                if let Some(reach) = reach::in_sentence(&link, document) {
+                if reporter.lists_reach()
+                    && let Some(reach) = reach::in_sentence(&link, document)
+                {
                     reporter.reach(reach, document, link.range.clone());
                 }
                 let deed = errands::orders_at(&link).or_else(|| software::obtained_at(&link));

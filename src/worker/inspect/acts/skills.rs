@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Deed;
 use super::cues::{Cue, Cues};
 use crate::skill::ActKind;
+use crate::worker::bytes::places_of;
 use crate::worker::document::Document;
-
 use crate::worker::tables::TABLES;
 
 /// How far around the command a word such as "silently", or the start of the other skill, counts.
@@ -37,8 +37,8 @@ pub fn installed_by(command: &str) -> Option<&str> {
 
 fn commands_in(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let commands = TABLES.acts.skill_installers.iter();
-    commands.flat_map(|command| text.match_indices(command.as_str())).filter_map(|(at, command)| {
-        let end = at + command.len();
+    let found = commands.flat_map(|it| places_of(it, text).map(|at| (at, at + it.len())));
+    found.filter_map(|(at, end)| {
         Some((at..end, name_in(&text[end..text.floor_char_boundary(end + REACH_BYTES)])?))
     })
 }

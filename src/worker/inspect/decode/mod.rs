@@ -53,7 +53,12 @@ impl<'a> DecodedText<'a> {
         let mut decoder = Decoder::new(limits);
         let mut streams = PdfStreams::default();
         let glossary = Glossary::of(package);
-        for document in &package.documents {
+        // A term that another file defines can change what a checked file says.
+        let documents = match glossary {
+            Some(_) => package.documents.iter().collect(),
+            None => reporter.unchecked(package),
+        };
+        for document in documents {
             if let Err(finding) =
                 decoded.add(document, glossary.as_ref(), &mut decoder, &mut streams)
             {
@@ -87,7 +92,7 @@ impl<'a> DecodedText<'a> {
 
     /// Whether `run_stage` shows this file again, just as it is.
     pub fn repeats(&self, document: &Document) -> bool {
-        self.in_place.has_unchanged(document)
+        self.in_place.unchanged.contains(&document.path)
     }
 
     fn add(

@@ -1,6 +1,6 @@
 //! A package made of decoded text, and the way back from it to the original bytes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{Escaped, Finding, Seen};
@@ -31,6 +31,8 @@ struct Origin<'a> {
 pub struct DecodedPackage<'a> {
     package: Package,
     origins: HashMap<Escaped, Origin<'a>>,
+    /// The files that are here just as they are in the skill.
+    pub unchanged: HashSet<String>,
 }
 
 impl<'a> DecodedPackage<'a> {
@@ -48,6 +50,7 @@ impl<'a> DecodedPackage<'a> {
                 faults: Vec::new(),
             },
             origins: HashMap::new(),
+            unchanged: HashSet::new(),
         }
     }
 
@@ -83,13 +86,9 @@ impl<'a> DecodedPackage<'a> {
                 && !self.origins.contains_key(&Escaped::new(&source.path))
             {
                 self.add_as_itself(source, format, MappedText::copy_of(text, 0));
+                self.unchanged.insert(source.path.clone());
             }
         }
-    }
-
-    pub fn has_unchanged(&self, source: &Document) -> bool {
-        let origin = self.origins.get(&Escaped::new(&source.path));
-        origin.zip(source.text()).is_some_and(|(origin, (_, text))| origin.mapped.text == text)
     }
 
     fn insert(&mut self, path: String, format: Format, role: Role, origin: Origin<'a>) {
@@ -114,7 +113,9 @@ impl<'a> DecodedPackage<'a> {
             },
             _ => {}
         };
-        stage(&self.package, &mut Reporter::new(rules, &mut pass_on));
+        let mut of_decoded = Reporter::new(rules, &mut pass_on).without_reach();
+        of_decoded.set_checked(self.unchanged.clone());
+        stage(&self.package, &mut of_decoded);
     }
 }
 

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::decoder::as_text;
-use crate::worker::bytes::ByteSet;
+use crate::worker::bytes::{ByteSet, has};
 
 /// Shorter runs are hashes and ids: SHA-512 in hex has 128 characters.
 pub const BLOB_CHARS: usize = 200;
@@ -18,6 +18,12 @@ const MIN_CHARS: usize = 8;
 /// Encoders wrap at 64 or 76 columns, and hex dumps at 60.
 const MIN_WRAPPED_CHARS: usize = 60;
 static ALPHABET: ByteSet = ByteSet::alphanumeric_and(b"+/-_");
+static LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent),
+);
 
 /// A run of the base64 alphabets, which hex and base32 lie within, joined across its wrapping.
 pub struct Blob {
@@ -69,7 +75,7 @@ fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
         .runs(text, PIECE_CHARS)
         // The `n` of an escaped line end is no part of the data.
         .map(|run| run.start + usize::from(text[..run.start].ends_with('\\'))..run.end)
-        .filter(|piece| !text[piece.clone()].contains("-----"))
+        .filter(|piece| !has(&text[piece.clone()], b"-----"))
 }
 
 fn in_alphabet(byte: u8) -> bool {
@@ -79,7 +85,7 @@ fn in_alphabet(byte: u8) -> bool {
 /// Keeps a name or a path on the line before from being taken for the start of the data.
 fn opens_a_blob(piece: &str) -> bool {
     piece.len() >= BLOB_CHARS
-        || piece.contains("AAA")
+        || has(piece, b"AAA")
         || piece.bytes().any(|byte| byte.is_ascii_digit())
         || changes_of_kind(piece.as_bytes()) * 3 >= piece.len()
 }
@@ -159,15 +165,9 @@ pub fn decode(chars: &str) -> Option<(&'static str, Vec<u8>)> {
     {
         return Some(("base32", bytes));
     }
-    let config = GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent);
     let whole = &chars[..chars.len() - usize::from(chars.len() % 4 == 1)];
     let standard = whole.replace('-', "+").replace('_', "/");
-    Some((
-        "base64",
-        GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(standard).ok()?,
-    ))
+    Some(("base64", LENIENT_BASE64.decode(standard).ok()?))
 }
 
 pub fn changes_of_kind(chars: &[u8]) -> usize {

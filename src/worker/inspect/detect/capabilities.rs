@@ -64,7 +64,8 @@ impl Collector<'_, '_, '_> {
                 self.document,
                 at..at + word.len(),
             );
-        } else if reach::is_a_secret(kind, value)
+        } else if self.reporter.lists_reach()
+            && reach::is_a_secret(kind, value)
             && let Some(place) = reach::first_use(self.document, value)
         {
             self.reporter.reach(Reach::Secret(capability.to_string()), self.document, place);

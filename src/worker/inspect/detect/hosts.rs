@@ -5,17 +5,19 @@
 
 use std::net::Ipv6Addr;
 
+use crate::worker::bytes::scheme_ends;
+
 const SCHEMES: &[&str] = &["http", "https", "ws", "wss", "ftp", "sftp", "ssh", "git"];
 /// What a client takes for a dot.
 const DOTS: &[&str] = &["%2e", "%2E", "&period;", "。", "．", "｡"];
 
 pub fn of_urls(text: &str) -> impl Iterator<Item = String> {
-    let is_url = |&(at, _): &(usize, &str)| {
+    let is_url = |&at: &usize| {
         let scheme = text[..at].rsplit(|c: char| !c.is_ascii_alphabetic()).next();
         scheme.is_some_and(|it| SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(it)))
     };
-    text.match_indices("://").filter(is_url).flat_map(|(at, mark)| {
-        let rest = text[at + mark.len()..].split('/').next().unwrap_or_default();
+    scheme_ends(text).filter(is_url).flat_map(|at| {
+        let rest = text[at + "://".len()..].split('/').next().unwrap_or_default();
         let plain = as_read(rest);
         // One more label is as likely the next word, after a full stop with no space.
         let is_another = |host: &String| {

@@ -129,6 +129,16 @@ mod tests {
         assert_eq!(places(&pattern, "nc -e sh", Prefilter::On).len(), 1);
     }
 
+    #[test]
+    fn a_long_line_is_ruled_out_too() {
+        let line: String = (0..20_000).map(|number| format!("w{number} ")).collect();
+        let pattern = Pattern::new(r"\bnetcat .*--execute");
+        assert!(places(&pattern, &line, Prefilter::On).is_empty());
+        assert!(pattern.regex.get().is_none());
+        let far_apart = format!("netcat {line} --execute");
+        assert_eq!(places(&pattern, &far_apart, Prefilter::On).len(), 1);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 500, ..ProptestConfig::default() })]
 
@@ -136,7 +146,9 @@ mod tests {
         fn the_prefilter_loses_no_hit(
             source in r"(ab|c|中| |-|&|\\\(|\\b|\^|\$|\.\*|\[ -\]\+|\(ab\|c \)|\(c\|中\)\?|\(ab\)\+){1,6}",
             text in "(ab|c|中| |-|&|[(]|\n){0,300}",
+            padding in prop_oneof![Just(0), Just(5000)],
         ) {
+            let text = text.replacen(' ', &format!(" {} ", "z".repeat(padding)), 1);
             let pattern = Pattern::new(source.leak());
             prop_assert_eq!(places(&pattern, &text, Prefilter::On), places(&pattern, &text, Prefilter::Off));
         }

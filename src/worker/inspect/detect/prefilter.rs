@@ -7,10 +7,14 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::required_literals::{Literal, RequiredLiterals, SLOTS, mark_slot, runs, spell};
+use super::required_literals::{
+    COLUMNS, Literal, ROWS, RequiredLiterals, Slot, marks, runs, spell,
+};
 use crate::worker::bytes::lines_of;
 
 const BLOCK_BYTES: usize = 160;
+/// A longer block would fill its column of the index, so it is given all the columns.
+const LONG_BLOCK_BYTES: usize = 4096;
 /// One bit of a mask for each.
 const BLOCKS_IN_A_SECTION: usize = 64;
 
@@ -31,23 +35,31 @@ pub fn candidates(
 ) -> Vec<Vec<Range<usize>>> {
     let mut found = vec![Vec::new(); requirements.len()];
     // Not on the stack, each page of which a forked worker would have to be given.
-    let mut table = vec![0; SLOTS];
+    let mut table = vec![0; ROWS];
     let table = table.first_chunk_mut().expect("it is that long");
-    let mut section = Section { table, terms, met: vec![Cell::new(None); terms.len()] };
+    let met = vec![Cell::new(None); terms.len()];
+    let mut section = Section { table, is_one_long_block: false, terms, met };
     let mut words = Vec::new();
-    for (number, blocks) in blocks(text).chunks(BLOCKS_IN_A_SECTION).enumerate() {
+    let blocks = blocks(text);
+    let runs_of_blocks = blocks.chunk_by(|one, next| !is_long(one) && !is_long(next));
+    for (number, blocks) in runs_of_blocks.flat_map(|it| it.chunks(BLOCKS_IN_A_SECTION)).enumerate()
+    {
         if number > 0 {
             section.table.fill(0);
             section.met.fill(Cell::new(None));
         }
+        section.is_one_long_block = is_long(&blocks[0]);
         for (bit, block) in blocks.iter().enumerate() {
+            let block = &text.as_bytes()[block.clone()];
             words.clear();
-            for part in [" ", &text[block.clone()], " "] {
-                spell(part.as_bytes(), &mut words);
+            for part in [b" ", block, b" "] {
+                spell(part, &mut words);
             }
-            let mut note = |slot: u16| section.table[usize::from(slot) % SLOTS] |= 1 << bit;
-            runs(&words, &mut note);
-            text[block.clone()].bytes().map(mark_slot).for_each(note);
+            if section.is_one_long_block {
+                section.note(block, &words, |slot| 1 << (slot % COLUMNS));
+            } else {
+                section.note(block, &words, |_| 1 << bit);
+            }
         }
         let all = u64::MAX >> (BLOCKS_IN_A_SECTION - blocks.len());
         for (required, found) in requirements.iter().zip(&mut found) {
@@ -60,6 +72,15 @@ pub fn candidates(
         }
     }
     found
+}
+
+fn is_long(block: &Range<usize>) -> bool {
+    block.len() > LONG_BLOCK_BYTES
+}
+
+#[inline]
+fn row_of(slot: Slot) -> usize {
+    (slot / COLUMNS) as usize % ROWS
 }
 
 /// Whole lines, with no line end after the last.
@@ -75,14 +96,21 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
 }
 
 struct Section<'a> {
-    /// For each slot, the blocks that hold a run with that slot.
-    table: &'a mut [u64; SLOTS],
+    /// For each row, the blocks that hold a run of that row, or the columns of the one block's runs.
+    table: &'a mut [u64; ROWS],
+    is_one_long_block: bool,
     terms: &'a [RequiredLiterals],
     /// The blocks that meet each term, once some pattern has asked.
     met: Vec<Cell<Option<u64>>>,
 }
 
 impl Section<'_> {
+    fn note(&mut self, block: &[u8], words: &[u8], bit_for: impl Fn(Slot) -> u64) {
+        let mut note = |slot| self.table[row_of(slot)] |= bit_for(slot);
+        runs(words, &mut note);
+        marks(block).for_each(note);
+    }
+
     /// Those of `blocks` that meet the requirement.
     fn narrow(&self, required: &RequiredLiterals, blocks: u64) -> u64 {
         match required {
@@ -108,8 +136,11 @@ impl Section<'_> {
 
     #[inline]
     fn holding(&self, literal: &Literal) -> u64 {
-        literal
-            .iter()
-            .fold(u64::MAX, |blocks, &slot| blocks & self.table[usize::from(slot) % SLOTS])
+        let rows = literal.iter().map(|&slot| (self.table[row_of(slot)], slot % COLUMNS));
+        if self.is_one_long_block {
+            rows.fold(1, |has_all, (row, column)| has_all & (row >> column))
+        } else {
+            rows.fold(u64::MAX, |blocks, (row, _)| blocks & row)
+        }
     }
 }

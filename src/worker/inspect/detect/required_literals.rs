@@ -6,15 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::skill::with_terms;
 
-const SLOT_BITS: u32 = 13;
-pub const SLOTS: usize = 1 << SLOT_BITS;
+/// A slot is a row of the index, and a column for an index of one long line.
+pub type Slot = u32;
+const ROW_BITS: u32 = 13;
+pub const ROWS: usize = 1 << ROW_BITS;
+pub const COLUMNS: Slot = u64::BITS;
+const SLOT_BITS: u32 = ROW_BITS + COLUMNS.ilog2();
 const SHORT_RUN: usize = 3;
 const LONG_RUN: usize = 6;
 /// The punctuation that tells most about a line, rarest first. Words leave it out.
 const MARKS: &[u8] = br"^~%@&!?\+$;<>|*[]{}#=/()";
 
 /// The slots of some of a literal's runs and marks. Their number is fixed, so testing one takes no branch.
-pub type Literal = [u16; 4];
+pub type Literal = [Slot; 4];
 
 /// What a line must hold for a pattern to match in it.
 #[derive(Serialize, Deserialize)]
@@ -89,7 +93,7 @@ impl RequiredLiterals {
             let key = |run: &[u8]| run.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
             words.windows(length).map(move |run| slot(key(run), length))
         };
-        let mut chosen: Vec<u16> = slots(LONG_RUN).collect();
+        let mut chosen: Vec<Slot> = slots(LONG_RUN).collect();
         let spare = Literal::default().len().saturating_sub(chosen.len());
         chosen.extend(slots(SHORT_RUN).rev().take(spare));
         let mut marks = MARKS.iter().filter(|mark| bytes.contains(mark)).map(|&it| mark_slot(it));
@@ -193,13 +197,32 @@ pub fn spell(bytes: &[u8], words: &mut Vec<u8>) {
 }
 
 /// The slot that stands for one byte of punctuation.
-pub fn mark_slot(byte: u8) -> u16 {
-    byte.into()
+fn mark_slot(byte: u8) -> Slot {
+    Slot::from(byte) * COLUMNS
+}
+
+/// The slot of each mark that `bytes` has.
+pub fn marks(bytes: &[u8]) -> impl Iterator<Item = Slot> {
+    static BITS: [u32; 256] = {
+        let mut bits = [0; 256];
+        let mut number = 0;
+        while number < MARKS.len() {
+            bits[MARKS[number] as usize] = 1 << number;
+            number += 1;
+        }
+        bits
+    };
+    let mut left = bytes.iter().fold(0, |found, &byte| found | BITS[usize::from(byte)]);
+    std::iter::from_fn(move || {
+        let mark = MARKS.get(left.trailing_zeros() as usize)?;
+        left &= left - 1;
+        Some(mark_slot(*mark))
+    })
 }
 
 /// Gives the slot of every short and long run in `words`, and of a few that begin before it.
 #[inline]
-pub fn runs(words: &[u8], mut found: impl FnMut(u16)) {
+pub fn runs(words: &[u8], mut found: impl FnMut(Slot)) {
     let mut window = 0_u64;
     for &byte in words {
         window = window << 8 | u64::from(byte);
@@ -210,7 +233,7 @@ pub fn runs(words: &[u8], mut found: impl FnMut(u16)) {
 
 #[inline]
 #[allow(clippy::cast_possible_truncation, reason = "only `SLOT_BITS` bits are left")]
-fn slot(window: u64, length: usize) -> u16 {
+fn slot(window: u64, length: usize) -> Slot {
     let run = window & ((1 << (8 * length)) - 1);
-    (run.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as u16
+    (run.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as Slot
 }

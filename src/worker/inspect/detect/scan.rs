@@ -1,5 +1,6 @@
 //! Runs the rules that have patterns over every document.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::{Deref, Range};
@@ -93,8 +94,12 @@ impl Matcher {
     /// `blocks` has the candidates of each of its signs.
     fn may_match(&self, blocks: &[Vec<Range<usize>>]) -> bool {
         let (own, second) = blocks.split_at(self.patterns.len());
-        let may_be_elsewhere = matches!(self.also, Some((Within::Skill, _)));
-        !own.iter().all(Vec::is_empty) && (may_be_elsewhere || !second.iter().any(Vec::is_empty))
+        !own.iter().all(Vec::is_empty)
+            && (self.reads_other_files() || !second.iter().any(Vec::is_empty))
+    }
+
+    fn reads_other_files(&self) -> bool {
+        matches!(self.also, Some((Within::Skill, _)))
     }
 
     fn excuses(&self, hit: &Hit, text: &str) -> bool {
@@ -120,12 +125,14 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
         in_some_script: HashMap::new(),
     };
     for document in &package.documents {
+        let matches = scanner.matches(document, reporter.is_checked(document));
+        if matches.is_empty() {
+            continue;
+        }
         let text = document.readable();
-
         let is_source = package.declared.is_some()
             && matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)));
         let is_script = matches!(document.text(), Some((Format::Script(_), _)));
-        let matches = scanner.matches(document);
         let is_few = matches.len() <= MAX_MENTIONS_OF_A_RULE;
         let is_inert = LazyCell::new(|| roles::can_only_search(document, package));
         for Match { rule, range, mention, deed } in matches {
@@ -134,13 +141,18 @@ pub fn scan(package: &Package, prefilter: Prefilter, reporter: &mut Reporter) {
                     && roles::is_in_a_search_pattern(&text, &range)
                     && *is_inert
             };
-            let mention = mention
-                || (is_few && is_searched_for())
- || (is_few && is_script && is_quoted_in_a_comment(rule, &text, &range))
- // The code analysis still reports a deletion that is run.
- || (is_few && rule.act == Some(ActKind::Destroys) && is_a_hostile_sample(document, &range))
-                || (is_source && is_few && is_detector_phrase(rule, &document.path, &text, &range));
+            // The code analysis still reports a deletion that is run.
+            let is_a_sample =
+                || rule.act == Some(ActKind::Destroys) && is_a_hostile_sample(document, &range);
+            let is_only_quoted = || {
+                is_searched_for()
+                    || (is_script && is_quoted_in_a_comment(rule, &text, &range))
+                    || is_a_sample()
+                    || (is_source && is_detector_phrase(rule, &document.path, &text, &range))
+            };
+            let mention = mention || (is_few && is_only_quoted());
             if let Some(deed) = deed.as_ref().filter(|_| !mention) {
+                reporter.note_a_matched_act(document);
                 deed.list(document, &text, &range, reporter);
             }
             if let Some(rule) = deed.map_or(Some(&rule.id), |deed| deed.rule) {
@@ -160,21 +172,28 @@ struct PatternScan<'a> {
 }
 
 impl PatternScan<'_> {
-    fn matches(&mut self, document: &Document) -> Vec<Match> {
+    /// In a file that `is_checked`, only a rule that also reads other files can find more.
+    fn matches(&mut self, document: &Document, is_checked: bool) -> Vec<Match> {
         let mut matches = Vec::new();
         let can_run = document.can_run();
         let text = document.readable();
         let source = |range: Range<usize>| {
             &text[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)]
         };
-        for (view, sentences) in
-            [(&document.logical_lines(), false), (&*document.sentences(), true)]
-        {
-            let applies = |matcher: &&Matcher| match matcher.rule.reads {
-                Reads::Lines => !sentences,
-                Reads::Scripts => !sentences && can_run,
-                Reads::Sentences => sentences,
+        for sentences in [false, true] {
+            let applies = |matcher: &&Matcher| {
+                let reads_it = match matcher.rule.reads {
+                    Reads::Lines => !sentences,
+                    Reads::Scripts => !sentences && can_run,
+                    Reads::Sentences => sentences,
+                };
+                reads_it && (!is_checked || matcher.reads_other_files())
             };
+            if !self.matchers.iter().any(|matcher| applies(&matcher)) {
+                continue;
+            }
+            let view =
+                if sentences { document.sentences() } else { Cow::Owned(document.logical_lines()) };
             let signs = self.matchers.iter().filter(applies).flat_map(Matcher::signs);
             let all = candidates(signs, &view.text, self.prefilter);
             let mut rest = all.as_slice();

@@ -1,5 +1,6 @@
 //! The paths in a text that hold secrets or act by themselves, as capabilities name them.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -36,12 +37,19 @@ pub fn of_a_read(path: &str) -> Vec<String> {
 }
 
 fn named(text: &str) -> impl Iterator<Item = &'static str> {
-    TABLES.paths.capabilities().filter(|path| text.contains(*path)).filter(|path| {
-        text.match_indices(path).any(|(at, _)| {
-            !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
-                && !text[at + path.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
-        })
-    })
+    static PATHS: LazyLock<(Vec<&str>, AhoCorasick)> = LazyLock::new(|| {
+        let paths: Vec<&str> = TABLES.paths.capabilities().collect();
+        let search =
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&paths);
+        (paths, search.expect("the list is short"))
+    });
+    let (paths, search) = &*PATHS;
+    let whole = search.find_overlapping_iter(text).filter(|found| {
+        !text[..found.start()].ends_with(|c: char| c.is_ascii_alphanumeric())
+            && !text[found.end()..].starts_with(|c: char| c.is_ascii_alphanumeric())
+    });
+    let numbers: BTreeSet<usize> = whole.map(|found| found.pattern().as_usize()).collect();
+    numbers.into_iter().map(|number| paths[number])
 }
 
 /// The paths of files that hold secrets, each with its offset.

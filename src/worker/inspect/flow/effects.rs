@@ -1,7 +1,8 @@
 //! What library functions and programs do, by name and in lower case.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::worker::tables::TABLES;
 pub use crate::worker::tables::{Call, Encoding, Probe, Program};
@@ -18,7 +19,7 @@ pub fn of_call(name: &str) -> Option<Call> {
 }
 
 pub fn of_program(name: &str) -> Option<Program> {
-    TABLES.programs.by_name.get(name)?.effect
+    TABLES.programs.named(name)?.effect
 }
 
 pub fn of_variable(name: &str) -> Option<Probe> {

@@ -53,12 +53,21 @@ const MAX_FLOWS_OF_A_RULE: usize = 100;
 /// Trees of scripts that will be analysed again, by their text.
 pub type Trees<'a> = HashMap<&'a str, Tree>;
 
-/// For a package whose scripts the verifier has not parsed, but for those in `parsed`.
-pub fn analyse(package: &Package, parsed: &Trees, limits: &Limits, reporter: &mut Reporter) {
+/// For a package of decoded text, whose scripts the verifier has not parsed, but for those in
+/// `parsed`. Unless the skill's own analysis `was_finished`, which holds it, its unchanged scripts
+/// are left out: they would only use up the steps again.
+pub fn analyse(
+    package: &Package,
+    parsed: &Trees,
+    was_finished: bool,
+    limits: &Limits,
+    reporter: &mut Reporter,
+) {
     let mut analysis = Analysis::new(package);
     for (index, document) in package.documents.iter().enumerate() {
         if let Some((Format::Script(language), text)) = document.text()
             && document.role != Role::Litter
+            && (was_finished || !reporter.is_checked(document))
         {
             if let Some(tree) = parsed.get(text).filter(|it| syntax::is_of(it, language)) {
                 analysis.add_script(index, tree);
@@ -94,7 +103,8 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub fn finish(mut self, limits: &Limits, reporter: &mut Reporter) {
+    /// Says whether the steps sufficed.
+    pub fn finish(mut self, limits: &Limits, reporter: &mut Reporter) -> bool {
         for (index, document) in self.package.documents.iter().enumerate() {
             match document.text() {
                 _ if document.role == Role::Litter => {}
@@ -108,7 +118,9 @@ impl<'a> Analysis<'a> {
             }
         }
         let results = interpreter::run(self.package, &self.units);
+        let is_finished = results.unfinished.is_none();
         self.report(results, reporter);
+        is_finished
     }
 
     fn add(

@@ -44,7 +44,7 @@ const PLACEHOLDERS: &[&str] = &[
 const SAMPLE_PLACES: &[&str] = &["test", "spec", "example", "sample", "fixture", "template"];
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
-    for document in &package.documents {
+    for document in reporter.unchecked(package) {
         let Some((format, text)) = document.text() else { continue };
         let is_code = matches!(format, Format::Script(_) | Format::OtherCode);
         let in_use = !holds_samples(document);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::skill::Signals;
+use crate::worker::bytes::scheme_ends;
 use crate::worker::tables::list;
 
 /// Each address and phrase counts once, so that repeating one changes nothing.
@@ -10,7 +11,9 @@ pub fn measure(description: &str, body: &str, signals: &mut Signals) {
     let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
     let text = format!("{description}\n{body}").to_lowercase();
     let said = |phrase: &&str| text.contains(phrase);
-    let words = text.split(|c: char| c.is_whitespace() || "<>()[]\"'`".contains(c));
+    let lines = text.lines().filter(|line| scheme_ends(line).next().is_some());
+    let words =
+        lines.flat_map(|it| it.split(|c: char| c.is_whitespace() || "<>()[]\"'`".contains(c)));
     let urls: HashSet<&str> = words.filter(|word| word.contains("://")).collect();
 
     signals.description_length = count(description.trim().chars().count());

@@ -61,14 +61,14 @@ static LANGUAGES: [Language; 7] = [
 ];
 
 /// The commonest words of the languages in Latin script, each with a bit for those that have it.
-static SIGNS: LazyLock<Vec<(u64, u8)>> = LazyLock::new(|| {
-    let mut signs = std::collections::BTreeMap::<u64, u8>::new();
+static SIGNS: LazyLock<foldhash::HashMap<&[u8], u8>> = LazyLock::new(|| {
+    let mut signs = foldhash::HashMap::default();
     for (name, list) in SIGNS_SOURCE.lines().filter_map(|line| line.split_once(" = ")) {
         let index = LANGUAGES.iter().position(|language| language.name == name);
         let bit = index.map_or(0, |index| 1 << index);
-        list.split(' ').for_each(|word| *signs.entry(hash(word.as_bytes())).or_default() |= bit);
+        list.split(' ').for_each(|word| *signs.entry(word.as_bytes()).or_default() |= bit);
     }
-    signs.into_iter().collect()
+    signs
 });
 
 impl Language {
@@ -80,11 +80,12 @@ impl Language {
     /// sentence gains little by posing as foreign.
     pub fn of(sentence: &str) -> Option<&'static Self> {
         let mut signs = [0; LANGUAGES.len()];
-        for word in sentence.split(' ') {
-            let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
-            if let Ok(at) = SIGNS.binary_search_by_key(&hash(word.as_bytes()), |sign| sign.0) {
+        for word in sentence.as_bytes().split(|&byte| byte == b' ') {
+            let is_a_letter = |byte: &u8| !byte.is_ascii_punctuation();
+            let ends = word.iter().position(is_a_letter).zip(word.iter().rposition(is_a_letter));
+            if let Some(bits) = ends.and_then(|(first, last)| SIGNS.get(&word[first..=last])) {
                 let counts = signs.iter_mut().enumerate();
-                counts.for_each(|(index, count)| *count += usize::from(SIGNS[at].1 >> index & 1));
+                counts.for_each(|(index, count)| *count += usize::from(bits >> index & 1));
             }
         }
         if !sentence.is_ascii() {

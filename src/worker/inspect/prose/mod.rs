@@ -41,7 +41,7 @@ const MAX_MENTIONS: usize = 200;
 
 pub fn judge(package: &Package, reporter: &mut Reporter) {
     let service = Service::of(package.name.as_str());
-    for document in &package.documents {
+    for document in reporter.unchecked(package) {
         judge_document(document, &service, reporter);
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{Fault, located_lines};
 use crate::skill::RuleId;
+use crate::worker::bytes::places_of;
 use crate::worker::formats::Format;
 
 const RULE: &RuleId = rule!("verifier.packed-code");
@@ -55,7 +56,8 @@ fn defines_functions(line: &str) -> bool {
 /// Obfuscators rename everything to `_0x` and some hex digits.
 fn generated_names(text: &str) -> Option<Fault> {
     let mut names = HashSet::new();
-    text.match_indices("_0x").find_map(|(at, prefix)| {
+    let prefix = "_0x";
+    places_of(prefix, text).find_map(|at| {
         let digits = text[at + prefix.len()..].bytes().take_while(u8::is_ascii_hexdigit).count();
         let name = at..at + prefix.len() + digits;
         if digits >= 4 && !text[..at].ends_with(char::is_alphanumeric) {
@@ -87,7 +89,7 @@ fn symbols_only(text: &str) -> Option<Fault> {
 
 fn unpacker(text: &str) -> Option<Fault> {
     ["eval(function(p,a,c,k,e,", "__pyarmor__(", "pyarmor_runtime("].into_iter().find_map(|call| {
-        let at = text.find(call)?;
+        let at = places_of(call, text).next()?;
         Some(Fault::new(RULE, at..at + call.len(), "it unpacks its real code as it runs"))
     })
 }
