@@ -35,7 +35,7 @@ impl Lock<'_> {
             match is_vouched {
                 true => {
                     let keys = &theirs.checkpoint.keys;
-                    self.follow_listing(&listing, keys, &store, &mut index, caught_up)?
+                    self.follow_listing(&listing, keys, store, &mut index, caught_up)?
                 }
                 false => caught_up.unvouched = listing.into_keys().collect(),
             }

@@ -30,7 +30,7 @@ impl Vault {
     pub fn prune_store(&self, retention: Retention, dry_run: bool) -> Result<StorePruning> {
         let lock = self.lock()?;
         let store = lock.store()?;
-        let (versions, stay) = lock.divide_versions(&store, retention)?;
+        let (versions, stay) = lock.divide_versions(store, retention)?;
 
         let mut needed = lock.originals_of(&stay)?;
         let (cases, errors) = self.layout.quarantine().cases()?;

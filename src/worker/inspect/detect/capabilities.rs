@@ -144,17 +144,14 @@ impl Collector<'_, '_, '_> {
         }
     }
 
-    /// The parsers bound the depth of a value.
+    /// Data repeats its keys and many of its values, so each is read once.
     fn in_value(&mut self, value: &Value) {
-        match value {
-            Value::String(text) => self.in_text(text),
-            Value::Array(items) => items.iter().for_each(|item| self.in_value(item)),
-            Value::Object(fields) => fields.iter().for_each(|(key, value)| {
-                self.in_text(key);
-                self.in_value(value);
-            }),
-            _ => {}
-        }
+        let mut read = HashSet::new();
+        each_text(value, &mut |text| {
+            if read.insert(text) {
+                self.in_text(text);
+            }
+        });
     }
 
     fn in_text(&mut self, text: &str) {
@@ -178,6 +175,19 @@ impl Collector<'_, '_, '_> {
         for path in sensitive_paths::in_text(&text) {
             self.add(Kind::SensitivePath, &path);
         }
+    }
+}
+
+/// The parsers bound the depth of a value.
+fn each_text<'v>(value: &'v Value, visit: &mut impl FnMut(&'v str)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter().for_each(|item| each_text(item, visit)),
+        Value::Object(fields) => fields.iter().for_each(|(key, value)| {
+            visit(key);
+            each_text(value, visit);
+        }),
+        _ => {}
     }
 }
 
