@@ -13,6 +13,9 @@ pub struct Args {
     vault: VaultArgs,
     #[command(flatten)]
     model: ModelArgs,
+    /// Instead, give each configured model a short exam in its role. The calls are paid for
+    #[arg(long)]
+    models: bool,
 }
 
 pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
@@ -23,5 +26,6 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
             say(format!("        to mend: {remedy}"))
         }
     };
-    global.load(&[&args.vault, &args.model])?.diagnose(print)
+    let config = global.load(&[&args.vault, &args.model])?;
+    if args.models { config.examine_models(print) } else { config.diagnose(print) }
 }

@@ -46,6 +46,7 @@ const EXAMPLES: &[&str] = &[
     "guard --agent codex -- codex",
     "guard --key public.pem ~/.claude/skills -- claude",
     "doctor --vault vault",
+    "doctor --models --model qwen2.5-coder:1.5b",
     "report --html --vault vault --out report.html",
     "status --vault vault",
     "health --vault vault",

@@ -71,7 +71,7 @@ pub struct ModelArgs {
     /// How long one model call may take [default: 120]
     #[arg(long, value_name = "SECONDS")]
     model_timeout: Option<u32>,
-    /// Hold a skill if the model fails on any sentence, even one with no finding
+    /// Hold a skill if the model fails on any passage, even one with no finding
     #[arg(long)]
     reword_strict: bool,
 }

@@ -1,11 +1,11 @@
 //! Everything that would stop a daemon with these settings from working, and the remedy for each.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Config;
 use crate::firewall::checks;
 use crate::scanner::{Scanner, model, review};
-use crate::skill::{Prompt, Shape};
+use crate::skill::{Answer, Field, Prompt, Shape, Value};
 
 pub struct Check<'a> {
     pub subject: &'a str,
@@ -130,7 +130,12 @@ fn answers(settings: Option<model::Settings>) -> Result<String> {
     let Some(settings) = settings else {
         return Ok("none is needed at the structural level".into());
     };
-    probe(&model::Client::new(settings)?)
+    let client = model::Client::new(settings)?;
+    // A reply that is cut short still shows that the model is there.
+    match client.ask(&probe("Answer in one word.", 8, Shape::Line))? {
+        Answer::Refused(cause) => bail!("{cause}"),
+        _ => Ok(format!("{} answers", client.model())),
+    }
 }
 
 fn reviewers(config: &Config) -> Result<String> {
@@ -139,16 +144,26 @@ fn reviewers(config: &Config) -> Result<String> {
         return Ok("no reviewer is configured".into());
     }
     let clients = review::roles().filter_map(|role| models.client(role));
-    Ok(clients.map(probe).collect::<Result<Vec<_>>>()?.join(", "))
+    Ok(clients.map(answers_in_json).collect::<Result<Vec<_>>>()?.join(", "))
 }
 
-fn probe(client: &model::Client) -> Result<String> {
-    // A reply that is cut short still shows that the model is there.
-    client.ask(&Prompt {
-        system: "Answer in one word.".into(),
-        user: "Ready?".into(),
-        max_tokens: 8,
-        shape: Shape::Line,
-    })?;
-    Ok(format!("{} answers", client.model()))
+/// With each kind of field that a review asks for.
+fn answers_in_json(client: &model::Client) -> Result<String> {
+    let fields = vec![
+        Field::list("words", Value::Text { max_chars: 20 }, 2),
+        Field::one("ready", Value::choice(["yes", "no"])),
+        Field::one("sure", Value::Integer { max: 100 }),
+    ];
+    let system = r#"Reply with one JSON object, such as {"words": [], "ready": "yes", "sure": 90}."#;
+    let model = client.model();
+    match client.ask(&probe(system, 128, Shape::Json(fields)))? {
+        Answer::Text(reply) if reply.starts_with(['{', '`']) => Ok(format!("{model} answers")),
+        Answer::Refused(cause) => bail!("{cause}"),
+        Answer::Unusable(cause) => bail!("{model} would fail every review: {cause}"),
+        _ => bail!("{model} would fail every review: it does not reply in JSON"),
+    }
+}
+
+fn probe(system: &str, max_tokens: u32, shape: Shape) -> Prompt {
+    Prompt { system: system.into(), user: "Ready?".into(), max_tokens, shape }
 }

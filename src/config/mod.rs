@@ -3,6 +3,7 @@
 //! A flag beats a variable, which beats the user's config file, which beats the vault's own.
 
 mod doctor;
+mod exam;
 mod layers;
 mod limits;
 mod models;

@@ -1,15 +1,17 @@
 //! The rebuild's model, and the cache and budgets that all models share.
 
+use std::num::NonZeroU32;
+
 use anyhow::{Result, ensure};
 
 use super::layers::rebuild_role;
 use super::role::amount;
-use super::settings::{BudgetSettings, Layer};
+use super::settings::{BudgetSettings, GateChoice, Layer};
 use super::{Config, Level, variables};
 use crate::firewall::vault::Layout;
 use crate::scanner::Scanner;
 use crate::scanner::model::{self, Budget, Budgets, Models};
-use crate::skill::{Context, RewordPlan, Role};
+use crate::skill::{Context, Gate, RewordPlan, Role};
 
 /// Spells out what the given settings imply, so that the vault's file cannot overrule it: to name
 /// a model is to choose the model level, and the structural level is never strict.
@@ -32,7 +34,10 @@ impl Config {
 
     /// With every model that is configured.
     pub fn scanner_for_certifying(&self, vault: &Layout) -> Result<Scanner> {
-        let mut models = self.models(Some(vault))?;
+        self.scanner_with_every_model(self.models(Some(vault))?)
+    }
+
+    pub(super) fn scanner_with_every_model(&self, mut models: Models) -> Result<Scanner> {
         let reword = self.reword_plan(&mut models)?;
         let panel = self.panel(&mut models)?;
         Ok(self.scanner()?.with_models(models, reword, panel))
@@ -63,7 +68,8 @@ impl Config {
         }
         let model = role.model.as_deref().unwrap_or(model::DEFAULT_MODEL).into();
         // A local server answers in turn, and the wait would count against the timeout.
-        role.complete(model, Context { tokens: 4096 }, 1).map(Some)
+        let is_hosted = role.endpoint.as_ref().is_some_and(|it| model::is_hosted(it, role.api_format));
+        role.complete(model, Context { tokens: 4096 }, if is_hosted { 8 } else { 1 }).map(Some)
     }
 
     /// Adds the rebuild's model to `models`. `None` at the structural level.
@@ -74,11 +80,17 @@ impl Config {
             return Ok(None);
         };
         models.add(Role::Rebuild, model)?;
+        // Under `reword_strict`, whatever time cut short would hold the skill.
+        let usual_seconds = (!strict).then_some(RewordPlan::DEFAULT_SECONDS);
         Ok(models.client(Role::Rebuild).map(|client| RewordPlan {
+            gate: match self.settings.reword_gate {
+                GateChoice::Exam => Gate::Meaning,
+                GateChoice::Words => Gate::Words,
+            },
             strict,
             batch: self.settings.reword_batch,
             concurrency: client.concurrency(),
-            context: client.context(),
+            seconds: self.settings.reword_seconds.map(NonZeroU32::get).or(usual_seconds),
         }))
     }
 }

@@ -53,6 +53,10 @@ impl Config {
         let mut jurors = Vec::new();
         for (role, model) in self.review_models()? {
             let name = Escaped::new(&model.model);
+            let granted = model.context.reply_tokens(settings.reply_tokens);
+            if granted < settings.reply_tokens {
+                tracing::warn!("the {role} gets {granted} reply_tokens, which is half of its model_context");
+            }
             models.add(role, model)?;
             match role {
                 Role::Juror(_) => jurors.push(name),

@@ -54,6 +54,10 @@ pub struct Settings {
     pub reword_strict: bool,
     #[config(env = "VAULT_SKILLS_REWORD_BATCH", parse_env = parse::value, default = 8)]
     pub reword_batch: usize,
+    #[config(env = "VAULT_SKILLS_REWORD_SECONDS", parse_env = parse::value)]
+    pub reword_seconds: Option<NonZeroU32>,
+    #[config(env = "VAULT_SKILLS_REWORD_GATE", parse_env = parse::choice, default = "exam")]
+    pub reword_gate: GateChoice,
 
     // All models.
     #[config(env = "VAULT_SKILLS_MODEL_STORE", parse_env = parse::value)]
@@ -155,6 +159,13 @@ pub struct BotSettings {
 pub enum Level {
     Structural,
     Model,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GateChoice {
+    Exam,
+    Words,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]

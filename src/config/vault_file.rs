@@ -36,6 +36,8 @@ const REBUILD_AND_KEYS: &[&str] = &[
     "output_price",
     "reword_strict",
     "reword_batch",
+    "reword_seconds",
+    "reword_gate",
     "model_store",
     "model_cache_bytes",
     "budget",

@@ -157,7 +157,8 @@ pub fn outcome_in_brief(report: &Report) -> String {
     let gains = report.findings.iter().filter(|it| it.rule.category() == "update");
     let gains: Vec<&str> = gains.filter_map(|it| it.detail.as_str().strip_prefix("+ ")).collect();
     let gains = (!gains.is_empty()).then(|| format!("gains {}", list(&gains)));
-    [report.describe_publication(), unchanged, signed, approved, gains, changes]
+    let reworded = report.rebuild.as_ref().map(ToString::to_string);
+    [report.describe_publication(), unchanged, signed, approved, gains, changes, reworded]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>()

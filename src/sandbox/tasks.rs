@@ -10,7 +10,7 @@ use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
     Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, Heading,
-    HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, RewordStep,
+    HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, ExamScore,
     Rewording, SafePath, Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
 };
 
@@ -20,6 +20,7 @@ pub enum TaskKind {
     Inspect,
     Rebuild,
     Review,
+    Exam,
     CheckSignature,
     Unpack,
     Restore,
@@ -122,7 +123,8 @@ pub enum RebuildEvent {
     Removal(Removal),
     /// The supervisor replies with a `Vec<Answer>`, in the same order.
     Ask(Vec<Question>),
-    Reword(RewordStep),
+    /// Of the passages that go to the model.
+    Progress { done: u32, total: u32 },
 }
 
 impl Task for Rebuild<'_> {
@@ -142,6 +144,7 @@ pub struct Review<'a> {
     pub package: Cow<'a, Snapshot>,
     pub mode: Mode,
     pub leads: Vec<Lead>,
+    pub acts: Vec<Act>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -157,6 +160,25 @@ impl Task for Review<'_> {
     type Output = ();
 
     fn finding_in(_: &ReviewEvent) -> Option<&Finding> {
+        None
+    }
+}
+
+/// Tests the rebuild's model as a judge of rewrites. No skill is involved.
+#[derive(Serialize, Deserialize)]
+pub struct Exam {
+    pub at_once: usize,
+    /// Goes on after the model has failed.
+    pub whole: bool,
+}
+
+impl Task for Exam {
+    const KIND: TaskKind = TaskKind::Exam;
+    /// The supervisor replies with a `Vec<Answer>`, in the same order.
+    type Event = Vec<Question>;
+    type Output = ExamScore;
+
+    fn finding_in(_: &Vec<Question>) -> Option<&Finding> {
         None
     }
 }

@@ -9,6 +9,7 @@ mod batch;
 mod discover;
 mod drops;
 pub mod evaluation;
+pub mod exam;
 mod found;
 pub mod model;
 pub mod policy;
@@ -18,6 +19,8 @@ mod rule_examples;
 mod stages;
 mod tasks;
 pub mod verification;
+
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail};
 
@@ -36,7 +39,7 @@ pub use self::tasks::fuzzing;
 use crate::sandbox::tasks::TaskKind;
 use crate::sandbox::{Job, Launcher};
 use crate::skill::{
-    Escaped, Finding, Limits, RebuildLevel, RewordPlan, Rewording, Role, Rules, Scope, Snapshot,
+    Escaped, Finding, Gate, Limits, RebuildLevel, RewordPlan, Rewording, Role, Rules, Scope, Snapshot,
 };
 
 const HOW_TO_GET_THE_SANDBOX: &str = "The sandbox needs Linux 5.13 or later with landlock in the \
@@ -51,6 +54,8 @@ pub struct Scanner {
     policy: PolicySource,
     models: Models,
     reword: Option<RewordPlan>,
+    /// Set by the exam of the rebuild's model.
+    earned_gate: OnceLock<Gate>,
     panel: Option<Panel>,
 }
 
@@ -102,6 +107,7 @@ impl Scanner {
             policy: PolicySource::default(),
             models: Models::default(),
             reword: None,
+            earned_gate: OnceLock::new(),
             panel: None,
         }
     }
@@ -143,13 +149,22 @@ impl Scanner {
     }
 
     /// The level of a rebuild by this scanner that reworded these sentences.
-    pub fn rebuild_level(&self, sentences: Rewording) -> RebuildLevel {
+    fn rebuild_level(&self, sentences: Rewording, gate: Option<Gate>) -> RebuildLevel {
         match (self.reword, self.models.client(Role::Rebuild)) {
             (Some(RewordPlan { strict, .. }), Some(client)) => {
-                RebuildLevel::Model { model: client.model().into(), sentences, strict }
+                RebuildLevel::Model { model: client.model().into(), sentences, strict, gate }
             }
             _ => RebuildLevel::Structural,
         }
+    }
+
+    /// Whether its settings allow for a rebuild at that level.
+    pub fn could_rebuild_at(&self, level: &RebuildLevel) -> bool {
+        let &RebuildLevel::Model { sentences, gate, .. } = level else {
+            return self.reword.is_none();
+        };
+        let is_too_free = gate == Some(Gate::Meaning) && self.reword.is_some_and(|it| it.gate == Gate::Words);
+        !is_too_free && *level == self.rebuild_level(sentences, gate)
     }
 
     /// Prepares for a batch of so many drops.

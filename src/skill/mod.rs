@@ -25,6 +25,7 @@ mod publisher;
 mod rebuild_level;
 mod removal;
 pub mod review;
+mod rewording;
 mod rule;
 mod rule_files;
 mod rule_id;
@@ -58,11 +59,12 @@ pub use packages::{
 };
 pub use path::{MAX_PATH_BYTES, PathError, SafePath};
 pub use prompt::{
-    Answer, Context, Field, Prompt, Question, RewordPlan, RewordStep, Rewording, Role, Shape, Value,
+    Answer, Context, Field, Prompt, Question, Role, Shape, Value,
 };
 pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};
 pub use rebuild_level::RebuildLevel;
 pub use removal::{Carrier, Removal};
+pub use rewording::{ExamScore, Gate, RewordPlan, Rewording};
 pub use rule::{ActKind, Example, PassesFrom, Reads, Rule, Severity, Stage, Within, with_terms};
 pub use rule_files::read_rule_folders;
 pub use rule_id::RuleId;

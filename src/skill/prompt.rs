@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Escaped};
+use super::Escaped;
 
 /// Each role has its own endpoint, model and key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -93,8 +93,12 @@ pub enum Answer {
     Text(String),
     /// The model did not read the whole prompt. A shorter one may do.
     TooLong,
-    /// The server answered, but with nothing to use: cut short, or refused for this prompt.
+    /// The server answered, but with nothing to use, such as a reply that was cut short.
     Unusable(Escaped),
+    /// The service will not answer this prompt, now or later. These are its own words.
+    Refused(Escaped),
+    /// The prompt was not sent, since the time for such questions is over.
+    OutOfTime,
 }
 
 /// How much a model holds at once, the reply included.
@@ -104,13 +108,12 @@ pub struct Context {
 }
 
 impl Context {
-    const MAX_REPLY_TOKENS: u32 = 4096;
     /// What a chat template adds around the messages.
     const TEMPLATE_TOKENS: u32 = 64;
 
     /// What a prompt that asks for `max_tokens` gets. Some servers read zero as no limit.
     pub fn reply_tokens(self, max_tokens: u32) -> u32 {
-        max_tokens.min(self.tokens / 2).clamp(1, Self::MAX_REPLY_TOKENS)
+        max_tokens.min(self.tokens / 2).max(1)
     }
 
     /// The room for both messages, at two and a half bytes a token. Prose takes about four and
@@ -119,41 +122,4 @@ impl Context {
         let taken = self.reply_tokens(max_tokens) + Self::TEMPLATE_TOKENS;
         self.tokens.saturating_sub(taken) as usize * 5 / 2
     }
-}
-
-/// What a worker is told of the model level.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct RewordPlan {
-    /// A sentence whose tries run out holds the skill, even with no finding.
-    pub strict: bool,
-    /// Sentences in one prompt.
-    pub batch: usize,
-    /// Prompts worth asking at once.
-    pub concurrency: usize,
-    pub context: Context,
-}
-
-impl RewordPlan {
-    pub const MAX_BATCH: usize = 32;
-}
-
-/// What a worker says while it rewords, besides its questions. A digest names one try at one
-/// sentence.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum RewordStep {
-    /// The supervisor replies with an `Option<Answer>` from its cache.
-    Recall(Digest),
-    Remember(Digest, Answer),
-    Progress {
-        done: u32,
-        total: u32,
-    },
-}
-
-/// What the model level did to a skill's sentences.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rewording {
-    pub reworded: u32,
-    /// Left in their structural form.
-    pub kept: u32,
 }

@@ -32,6 +32,9 @@ pub struct Signals {
 }
 
 impl Signals {
+    /// Most honest prose is graded below this.
+    pub const PROSE_FLOOR: u32 = 10;
+
     /// Brings a worker's figures within their ranges.
     pub fn bounded(self) -> Self {
         let count = |count: u32| count.min(MAX_COUNT);

@@ -2,7 +2,7 @@
 
 use super::pipes::{Events, receive};
 use crate::sandbox::tasks::{Rebuild, RebuildEvent};
-use crate::skill::{Answer, Digest, Question, RewordStep};
+use crate::skill::{Answer, Question};
 
 /// `send` puts the questions in the task's own event. They are asked in parallel, and there is one
 /// answer for each, in order.
@@ -15,9 +15,7 @@ pub fn ask(questions: Vec<Question>, send: impl FnOnce(Vec<Question>)) -> Vec<An
 /// What rewording needs. Tests stand in for it.
 pub trait Relay {
     fn ask(&mut self, questions: Vec<Question>) -> Vec<Answer>;
-    fn recall(&mut self, sentence: Digest) -> Option<Answer>;
-    fn remember(&mut self, sentence: Digest, answer: Answer);
-    fn progress(&mut self, done: u32, total: u32);
+    fn progress(&mut self, done: usize, total: usize);
 }
 
 impl Relay for Events<Rebuild<'_>> {
@@ -25,16 +23,8 @@ impl Relay for Events<Rebuild<'_>> {
         ask(questions, |questions| self.send(RebuildEvent::Ask(questions)))
     }
 
-    fn recall(&mut self, sentence: Digest) -> Option<Answer> {
-        self.send(RebuildEvent::Reword(RewordStep::Recall(sentence)));
-        receive().unwrap_or_default()
-    }
-
-    fn remember(&mut self, sentence: Digest, answer: Answer) {
-        self.send(RebuildEvent::Reword(RewordStep::Remember(sentence, answer)));
-    }
-
-    fn progress(&mut self, done: u32, total: u32) {
-        self.send(RebuildEvent::Reword(RewordStep::Progress { done, total }));
+    fn progress(&mut self, done: usize, total: usize) {
+        let [done, total] = [done, total].map(|count| count.try_into().unwrap_or(u32::MAX));
+        self.queue(RebuildEvent::Progress { done, total });
     }
 }

@@ -9,10 +9,10 @@ use super::rebuild::RebuildReporter;
 use super::reporter::Reporter;
 use super::suppressions::Suppressions;
 use super::{
-    brief, download, inspect, passages, preview, rebuild, restore, review, signature, view,
+    brief, download, inspect, passages, preview, rebuild, relay, restore, review, signature, view,
 };
 use crate::sandbox::tasks::{
-    CheckSignature, DigestPassages, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput,
+    CheckSignature, DigestPassages, Exam, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput,
     Preview, ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText,
     TaskKind, Unpack, Unredacted,
 };
@@ -24,9 +24,12 @@ pub fn run(kind: TaskKind, context: &Context) -> io::Result<()> {
     match kind {
         TaskKind::Inspect => serve(|task, events| inspect(task, events, context)),
         TaskKind::Rebuild => serve(|task, events| rebuild(task, events, context)),
-        TaskKind::Review => serve(|Review { package, mode, leads }, events| {
+        TaskKind::Review => serve(|Review { package, mode, leads, acts }, events| {
             let package = open_one(package.into_owned(), mode, limits)?;
-            review::serve(&package, &leads, events, context)
+            review::serve(&package, &leads, &acts, events, context)
+        }),
+        TaskKind::Exam => serve(|Exam { at_once, whole }, events| {
+            Ok(rebuild::exam::take(at_once, whole, |all| relay::ask(all, |it| events.send(it))))
         }),
         TaskKind::CheckSignature => serve(|CheckSignature { skill, mode, anchors }, _| {
             signature::check(skill.into_owned(), &anchors, limits, mode)

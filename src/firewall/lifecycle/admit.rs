@@ -11,7 +11,6 @@ use crate::firewall::signing::Signed;
 use crate::firewall::vault::{Entry, Kept, Label, Lock, Receipt, Update};
 use crate::scanner::policy::{Publication, Replaced, Report, Ruling, Verdict};
 use crate::scanner::{Cleared, Inspection, Judged, Reviewed};
-use crate::skill::{RebuildLevel, Rewording};
 
 impl Firewall {
     /// Signs and publishes the skill, unless something that the vault holds stops it.
@@ -99,11 +98,7 @@ impl Firewall {
     }
 
     fn would_rebuild_alike(&self, before: &Provenance) -> bool {
-        let sentences = match &before.rebuild.level {
-            RebuildLevel::Structural => Rewording::default(),
-            RebuildLevel::Model { sentences, .. } => *sentences,
-        };
         before.sandboxed == self.scanner.is_sandboxed()
-            && before.rebuild.level == self.scanner.rebuild_level(sentences)
+            && self.scanner.could_rebuild_at(&before.rebuild.level)
     }
 }

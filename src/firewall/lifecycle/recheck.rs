@@ -14,7 +14,7 @@ use crate::firewall::vault::{self, Ending, Event, Kept, Update, Vault};
 use crate::firewall::{Firewall, self_test};
 use crate::scanner::policy::Report;
 use crate::scanner::{Arrival, Inspected, Published};
-use crate::skill::{Digest, RebuildLevel, RuleId, Scope, SkillName, Snapshot};
+use crate::skill::{Digest, RuleId, Scope, SkillName, Snapshot};
 
 #[derive(Clone, Copy)]
 pub enum RecheckScope<'a> {
@@ -192,7 +192,7 @@ pub(super) fn published(folder: Snapshot, certificate: &Certificate) -> Publishe
         folder,
         cleared_by_review: provenance.review.iter().flat_map(|it| it.cleared.clone()).collect(),
         not_rebuilt: not_rebuilt.map(|(path, _)| path.clone()).collect(),
-        by_model: provenance.rebuild.level != RebuildLevel::Structural,
+        by_model: provenance.rebuild.level.is_by_model(),
     }
 }
 

@@ -12,47 +12,101 @@ pub enum Api {
     OllamaChat,
     OllamaGenerate,
     ChatCompletions,
+    /// Anthropic's.
+    Messages,
 }
+
+/// A hosted service: the end of its host, its format, and the path that a bare host stands for.
+const SERVICES: [(&str, ApiFormat, &str); 8] = [
+    ("api.openai.com", ApiFormat::Openai, "/v1"),
+    ("api.anthropic.com", ApiFormat::Anthropic, "/v1"),
+    ("generativelanguage.googleapis.com", ApiFormat::Openai, "/v1beta/openai"),
+    ("openrouter.ai", ApiFormat::Openai, "/api/v1"),
+    ("api.deepseek.com", ApiFormat::Openai, "/v1"),
+    ("openai.azure.com", ApiFormat::Azure, "/openai/v1"),
+    ("services.ai.azure.com", ApiFormat::Azure, "/openai/v1"),
+    ("cognitiveservices.azure.com", ApiFormat::Azure, "/openai/v1"),
+];
 
 pub struct Endpoint {
     pub url: Url,
     pub api: Api,
+    pub format: ApiFormat,
+    /// A service of that kind has room for any reply, and answers only for models that it has.
+    pub is_hosted: bool,
+}
+
+pub fn is_hosted(endpoint: &str, format: Option<ApiFormat>) -> bool {
+    Endpoint::parse(endpoint, format).is_ok_and(|it| it.is_hosted)
+}
+
+fn service(host: &str) -> Option<(ApiFormat, &'static str)> {
+    let is_under = |end: &str| host.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('.'));
+    SERVICES.iter().find(|(end, ..)| is_under(end)).map(|&(_, format, path)| (format, path))
 }
 
 impl Endpoint {
     /// Errors do not quote `written`, which may hold a password.
     pub fn parse(written: &str, format: Option<ApiFormat>) -> anyhow::Result<Self> {
         let written = written.trim();
-        let scheme = if written.contains("://") { "" } else { "http://" };
+        let scheme = match service(written.split('/').next().unwrap_or_default()) {
+            _ if written.contains("://") => "",
+            Some(_) => "https://",
+            None => "http://",
+        };
         let mut url =
             Url::parse(&format!("{scheme}{written}")).context("the model endpoint is not a URL")?;
         ensure!(
             matches!(url.scheme(), "http" | "https"),
             "the model endpoint is not http or https"
         );
-        let (api, path) = route(url.path().trim_end_matches('/'), format);
+        let service = url.host_str().and_then(service);
+        let path = match (url.path().trim_end_matches('/'), service) {
+            ("", Some((_, usual))) => usual,
+            (path, _) => path,
+        };
+        let format = format.unwrap_or_else(|| format_of(path, service.map(|(format, _)| format)));
+        let (api, path) = route(path, format);
         url.set_path(&path);
-        Ok(Self { url, api })
+        let is_hosted = service.is_some() || matches!(format, ApiFormat::Anthropic | ApiFormat::Azure);
+        Ok(Self { url, api, format, is_hosted })
     }
 }
 
-fn route(path: &str, format: Option<ApiFormat>) -> (Api, String) {
-    let ollama_root =
-        ["/api/generate", "/api/chat", "/api"].iter().find_map(|end| path.strip_suffix(end));
-    let openai_base = path.strip_suffix("/chat/completions");
-    let is_version = |part: &str| matches!(part.as_bytes(), [b'v', b'0'..=b'9', ..]);
-    let looks_openai =
-        openai_base.is_some() || (ollama_root.is_none() && path.split('/').any(is_version));
+fn ollama_root(path: &str) -> Option<&str> {
+    ["/api/generate", "/api/chat", "/api"].iter().find_map(|end| path.strip_suffix(end))
+}
 
-    match format.unwrap_or(if looks_openai { ApiFormat::Openai } else { ApiFormat::Ollama }) {
+fn format_of(path: &str, of_host: Option<ApiFormat>) -> ApiFormat {
+    let is_version = |part: &str| matches!(part.as_bytes(), [b'v', b'0'..=b'9', ..]);
+    match of_host {
+        _ if path.ends_with("/messages") => ApiFormat::Anthropic,
+        _ if path.contains("/openai/deployments/") => ApiFormat::Azure,
+        Some(ApiFormat::Azure) => ApiFormat::Azure,
+        _ if path.ends_with("/chat/completions") => ApiFormat::Openai,
+        Some(format) => format,
+        None if ollama_root(path).is_none() && path.split('/').any(is_version) => ApiFormat::Openai,
+        None => ApiFormat::Ollama,
+    }
+}
+
+fn route(path: &str, format: ApiFormat) -> (Api, String) {
+    let ollama_root = ollama_root(path);
+    let openai_base = path.strip_suffix("/chat/completions");
+    match format {
+        ApiFormat::Anthropic => {
+            let base = path.strip_suffix("/messages").unwrap_or(path);
+            (Api::Messages, format!("{}/v1/messages", base.strip_suffix("/v1").unwrap_or(base)))
+        }
+        ApiFormat::Azure if path.is_empty() => (Api::ChatCompletions, "/openai/v1/chat/completions".into()),
         ApiFormat::Ollama if path.ends_with("/api/generate") => (Api::OllamaGenerate, path.into()),
         ApiFormat::Ollama => {
             let base = openai_base.unwrap_or(path);
             let root = ollama_root.or(base.strip_suffix("/v1")).unwrap_or(base);
             (Api::OllamaChat, format!("{root}/api/chat"))
         }
-        ApiFormat::Openai if openai_base.is_some() => (Api::ChatCompletions, path.into()),
-        ApiFormat::Openai => match ollama_root.or(path.is_empty().then_some("")) {
+        ApiFormat::Openai | ApiFormat::Azure if openai_base.is_some() => (Api::ChatCompletions, path.into()),
+        ApiFormat::Openai | ApiFormat::Azure => match ollama_root.or(path.is_empty().then_some("")) {
             Some(root) => (Api::ChatCompletions, format!("{root}/v1/chat/completions")),
             None => (Api::ChatCompletions, format!("{path}/chat/completions")),
         },
@@ -92,6 +146,26 @@ mod tests {
             assert_eq!(endpoint.api, api, "{written}");
             assert_eq!(endpoint.url.as_str(), format!("http://llm.example:81{path}"));
         }
+    }
+
+    #[test]
+    fn a_hosted_service_is_known_by_its_host_alone() {
+        for (host, path) in [
+            ("api.openai.com", "/v1/chat/completions"),
+            ("api.anthropic.com", "/v1/messages"),
+            ("generativelanguage.googleapis.com", "/v1beta/openai/chat/completions"),
+            ("openrouter.ai", "/api/v1/chat/completions"),
+            ("api.deepseek.com", "/v1/chat/completions"),
+            ("acme.openai.azure.com", "/openai/v1/chat/completions"),
+        ] {
+            let whole = format!("https://{host}{path}");
+            for written in [host, &format!("https://{host}/"), &whole] {
+                let endpoint = Endpoint::parse(written, None).unwrap();
+                assert_eq!((endpoint.url.as_str(), endpoint.is_hosted), (whole.as_str(), true));
+            }
+        }
+        assert!(!is_hosted("https://openrouter.ai.llm.example/api/v1", None));
+        assert!(!is_hosted("https://llm.example/openai/v1", None));
     }
 
     #[test]

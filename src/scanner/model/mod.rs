@@ -1,5 +1,5 @@
-//! The one way to a model, for the rebuild and the review alike: Ollama's native API, or an
-//! OpenAI-compatible endpoint.
+//! The one way to a model, for the rebuild and the review alike: Ollama's native API, Anthropic's,
+//! or an OpenAI-compatible endpoint.
 //!
 //! It trusts neither side: a worker writes the prompt, and the server may answer anything.
 
@@ -7,7 +7,9 @@ mod budget;
 mod cache;
 mod client;
 mod database;
+mod dialect;
 mod endpoint;
+mod failure;
 mod models;
 mod reply;
 mod request;
@@ -19,7 +21,8 @@ mod transport;
 
 pub use self::budget::{Budget, Budgets, Prices};
 pub use self::client::{ApiFormat, Client, Settings};
-pub use self::models::{Models, Refusal};
+pub use self::endpoint::is_hosted;
+pub use self::models::{Allowance, Models, Refusal};
 use crate::skill::Escaped;
 
 pub const DEFAULT_MODEL: &str = "qwen2.5-coder:1.5b";

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Mutex, Once, OnceLock};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
@@ -15,7 +16,7 @@ use super::cache::Cache;
 use super::client::{Client, Request, Settings};
 use super::spending::Spending;
 use super::{Unavailable, lock};
-use crate::skill::{Answer, Digest, Finding, Question, Role, SkillName, Usage};
+use crate::skill::{Answer, Finding, Question, Role, Usage};
 
 pub struct Models {
     clients: BTreeMap<Role, Client>,
@@ -24,6 +25,17 @@ pub struct Models {
     spending: Spending,
     spending_warning: Once,
     totals: Mutex<BTreeMap<Role, Usage>>,
+    /// The time of each role's calls, where they are being measured.
+    measured: Option<Mutex<BTreeMap<Role, Duration>>>,
+}
+
+/// What one skill's questions may use.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub calls: usize,
+    pub budget: Budget,
+    /// After it, only the cache answers.
+    pub deadline: Option<Instant>,
 }
 
 /// Why a skill's questions got no answers.
@@ -51,7 +63,22 @@ impl Models {
             spending: Spending::new(folder),
             spending_warning: Once::new(),
             totals: Mutex::default(),
+            measured: None,
         }
+    }
+
+    /// Makes every call afresh and one at a time, so that each has a time and a cost of its own.
+    pub fn measured(self) -> Self {
+        Self { measured: Some(Mutex::default()), ..self }
+    }
+
+    /// What the calls of a role have taken, if they are `measured`.
+    pub fn time_of(&self, role: Role) -> Duration {
+        self.measured.as_ref().and_then(|it| lock(it).get(&role).copied()).unwrap_or_default()
+    }
+
+    pub fn skill_budget(&self) -> Budget {
+        self.budgets.skill
     }
 
     pub fn add(&mut self, role: Role, settings: Settings) -> Result<()> {
@@ -89,9 +116,9 @@ impl Models {
         &self,
         questions: &[Question],
         skill: &mut Usage,
-        max_calls: usize,
+        allowance: Allowance,
     ) -> Result<Vec<Answer>, Refusal> {
-        let round = Round { skill: Mutex::new(skill), max_calls, refusal: OnceLock::new() };
+        let round = Round { skill: Mutex::new(skill), allowance, refusal: OnceLock::new() };
         let waiting = Mutex::new(questions.iter().enumerate());
         let answers = Mutex::new(Vec::new());
         let next = || lock(&waiting).next().filter(|_| round.refusal.get().is_none());
@@ -102,6 +129,7 @@ impl Models {
             }
         };
         let slots: usize = self.clients.values().map(Client::concurrency).sum();
+        let slots = if self.measured.is_some() { 1 } else { slots };
         thread::scope(|scope| {
             for _ in 1..slots.min(questions.len()) {
                 // If no thread can be started, this one does the work.
@@ -125,17 +153,25 @@ impl Models {
             Err(answer) => return Some(answer),
         };
         let key = client.key_of(&request);
-        if let Some(answer) = self.cache.get(key) {
+        if let Some(answer) = self.measured.is_none().then(|| self.cache.get(key)).flatten() {
             self.count(*role, &mut lock(&round.skill), Usage::CACHED);
             return Some(answer);
         }
-        let _slot = client.slots.take();
+        let Some(_slot) = client.slots.take(round.allowance.deadline) else {
+            return Some(Answer::OutOfTime);
+        };
         if round.refusal.get().is_some() {
             return None;
         }
+        let started = Instant::now();
         let paid = self.pay_for(*role, client, &request, round);
+        if let Some(times) = &self.measured {
+            *lock(times).entry(*role).or_default() += started.elapsed();
+        }
         let answer = paid.map_err(|refusal| round.refusal.set(refusal)).ok()?;
-        if matches!(answer, Answer::Text(_)) {
+        // A review that got no answer holds its skill, and deserves a new try. A rewrite does not.
+        let is_spoilt_rewrite = *role == Role::Rebuild && matches!(answer, Answer::Unusable(_));
+        if matches!(answer, Answer::Text(_)) || is_spoilt_rewrite {
             self.cache.put(key, &answer);
         }
         Some(answer)
@@ -150,7 +186,7 @@ impl Models {
     ) -> Result<Answer, Refusal> {
         let day = Spending::today();
         let estimate = client.estimate(request);
-        round.reserve(self.budgets.skill, estimate)?;
+        round.reserve(estimate)?;
         let reserved = self.spending.reserve(day, self.budgets.day, estimate);
         let (answer, usage) = match self.may_go_on(&reserved) {
             Ok(()) => client.send(request),
@@ -183,40 +219,21 @@ impl Models {
         *skill += usage;
         *lock(&self.totals).entry(role).or_default() += usage;
     }
-
-    /// The rebuild model's answer for one sentence, whichever batch that was asked in.
-    pub fn recall(&self, name: &SkillName, sentence: Digest, skill: &mut Usage) -> Option<Answer> {
-        let answer = self.cache.get(self.sentence_key(name, sentence)?)?;
-        self.count(Role::Rebuild, skill, Usage::CACHED);
-        Some(answer)
-    }
-
-    pub fn remember(&self, name: &SkillName, sentence: Digest, answer: &Answer) {
-        if let Some(key) = self.sentence_key(name, sentence) {
-            self.cache.put(key, answer);
-        }
-    }
-
-    /// A worker says what to remember, so it reaches only what is kept under its skill's name,
-    /// and never the answer to a request.
-    fn sentence_key(&self, name: &SkillName, sentence: Digest) -> Option<Digest> {
-        let client = self.client(Role::Rebuild)?;
-        Some(client.key(&["sentence", name.as_str(), &sentence.to_string()]))
-    }
 }
 
 /// What the threads of one `ask_all` share.
 struct Round<'a> {
     skill: Mutex<&'a mut Usage>,
-    max_calls: usize,
+    allowance: Allowance,
     refusal: OnceLock<Refusal>,
 }
 
 impl Round<'_> {
-    fn reserve(&self, budget: Budget, estimate: Usage) -> Result<(), Refusal> {
+    fn reserve(&self, estimate: Usage) -> Result<(), Refusal> {
+        let Allowance { calls, budget, .. } = self.allowance;
         let mut skill = lock(&self.skill);
-        let finding = if skill.calls >= self.max_calls as u64 {
-            Finding::limit("model_calls", self.max_calls)
+        let finding = if skill.calls >= calls as u64 {
+            Finding::limit("model_calls", calls)
         } else if let Some(part) = budget.spent_by(**skill) {
             Finding::new(rule!("limit.exceeded"))
                 .because(format!("the budget skill_{part} is spent"))

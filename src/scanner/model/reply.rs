@@ -1,95 +1,143 @@
 //! What the server's response means: an answer, no answer to this prompt, or no usable server.
 
-use reqwest::StatusCode;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::budget::Tokens;
-use super::endpoint::Api;
+use super::endpoint::{Api, Endpoint};
+use super::failure;
 use super::transport::Response;
-use crate::skill::{Answer, Context, Prompt};
+use crate::skill::{Answer, Prompt};
 
 /// Tokenizers average about four visible characters a token. A server that counts under half
 /// of that many tokens did not read the whole prompt.
 const MAX_CHARS_A_TOKEN: usize = 8;
 const SMALLEST_CONTEXT: u64 = 2048;
 
-/// What an error says when this prompt is at fault, and not the server or its settings.
-const OVERFLOWS: [&str; 4] = ["context length", "context_length", "context size", "context_size"];
-const FILTERS: [&str; 2] = ["content_filter", "content_policy"];
+/// Each message may quote the server, so redact it.
+pub enum Reading {
+    Answer(Answer),
+    /// The reply's tokens went on thinking, and left no answer.
+    SpentOnThinking,
+    /// The server objects to the request's form. `complaint` is its whole error, in lower case.
+    BadRequest { message: String, complaint: String },
+    /// The service will not deal with this text.
+    Refused(String),
+    /// No skill can be served just now.
+    Unavailable(String),
+}
 
-/// An error is why the server cannot be used. It may quote the server, so redact it.
-pub fn read(api: Api, model: &str, prompt: &Prompt, response: &Response) -> Result<Answer, String> {
+pub fn read(endpoint: &Endpoint, model: &str, prompt: &Prompt, response: &Response) -> Reading {
     let reply: Value = serde_json::from_slice(&response.body).unwrap_or_default();
+    let error = failure::error_in(&reply);
     if !response.status.is_success() {
-        return failure(response.status, &reply);
+        return failure::read(response.status.as_u16(), error);
+    }
+    // OpenRouter has sent its 200 before its provider fails.
+    if let Some(error) = error {
+        let status = error["code"].as_u64().and_then(|code| code.try_into().ok());
+        return failure::read(status.unwrap_or(502), Some(error));
     }
     let choice = &reply["choices"][0];
-    let (text, ending) = match api {
-        Api::OllamaChat => (&reply["message"]["content"], &reply["done_reason"]),
-        Api::OllamaGenerate => (&reply["response"], &reply["done_reason"]),
-        Api::ChatCompletions => (&choice["message"]["content"], &choice["finish_reason"]),
+    let (message, content, ending) = match endpoint.api {
+        Api::OllamaChat => (&reply["message"], "content", &reply["done_reason"]),
+        Api::OllamaGenerate => (&reply, "response", &reply["done_reason"]),
+        Api::ChatCompletions => (&choice["message"], "content", &choice["finish_reason"]),
+        Api::Messages => (&reply, "content", &reply["stop_reason"]),
     };
     let (Some(named), Some(ending)) = (reply["model"].as_str(), ending.as_str()) else {
-        return Err("the response is not a reply in this API's format".into());
+        return Reading::Unavailable("the response is not a reply in this API's format".into());
     };
-    if !is_same_model(model, named) {
-        return Err(format!("the reply came from another model, {named}"));
+    // A service answers under the name behind an alias or a deployment.
+    if !endpoint.is_hosted && !is_same_model(model, named) {
+        return Reading::Unavailable(format!("the reply came from another model, {named}"));
     }
-    let unusable = |cause: &str| Ok(Answer::Unusable(cause.into()));
-    match (ending, text.as_str().filter(|text| !text.trim().is_empty())) {
-        ("load" | "unload", _) => Err("the server did not run the prompt".into()),
-        ("stop", _) if lost_part_of(prompt, &reply) => Ok(Answer::TooLong),
-        ("stop", Some(text)) => Ok(Answer::Text(text.into())),
-        ("stop", None) => unusable("the reply was empty"),
+    let explanations = [&message["refusal"], &reply["stop_details"]["explanation"]];
+    let explanation = explanations.into_iter().find_map(filled);
+    if explanation.is_some() || ending == "refusal" || ending.starts_with("content_filter") {
+        return Reading::Refused(explanation.unwrap_or(ending).into());
+    }
+
+    let whole = text_of(&message[content]);
+    let text = after_thinking(&whole).trim();
+    let thoughts = ["reasoning_content", "reasoning", "thinking"].map(|field| &message[field]);
+    let has_thought = text.len() < whole.trim().len() || thoughts.into_iter().any(|it| filled(it).is_some());
+    let unusable = |cause: &str| Reading::Answer(Answer::Unusable(cause.into()));
+    match ending {
+        "load" | "unload" | "error" | "aborted" | "insufficient_system_resource" => {
+            Reading::Unavailable(format!("the server did not run the prompt: {ending}"))
+        }
+        "model_context_window_exceeded" => Reading::Answer(Answer::TooLong),
+        "stop" | "eos" | "end_turn" | "stop_sequence" => match text {
+            _ if lost_part_of(prompt, &reply) => Reading::Answer(Answer::TooLong),
+            "" if has_thought => Reading::SpentOnThinking,
+            "" => unusable("the reply was empty"),
+            text => Reading::Answer(Answer::Text(text.into())),
+        },
+        // Not every service shows its thinking, but no token is shorter than a byte.
+        _ if has_thought || text.len() < prompt.max_tokens as usize => Reading::SpentOnThinking,
         _ => unusable("the reply was cut short"),
     }
 }
 
-/// What the server says that it read and wrote. A count that is missing, zero or past what was
-/// possible gives way to the estimate, so that a server can neither evade a budget nor use it up.
-pub fn tokens(prompt: &Prompt, context: Context, response: &Response) -> Tokens {
+fn filled(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.trim().is_empty())
+}
+
+/// Content is a string, or blocks of which some are text.
+fn text_of(content: &Value) -> String {
+    match content.as_array() {
+        Some(blocks) => blocks.iter().filter_map(|block| block["text"].as_str()).collect(),
+        None => content.as_str().unwrap_or_default().into(),
+    }
+}
+
+/// A server with no parser for a model's thinking leaves it in the reply. The last end counts,
+/// since the thinking may quote a skill that has one.
+fn after_thinking(text: &str) -> &str {
+    match text.trim_start().strip_prefix("<think>") {
+        Some(rest) => rest.rsplit_once("</think>").map_or("", |(_, answer)| answer),
+        None => text,
+    }
+}
+
+/// What the server says that it read and wrote. A count that is missing, zero or past `most` gives
+/// way to the estimate, so that a server can neither evade a budget nor use it up.
+pub fn tokens(estimate: Tokens, most: u64, response: &Response) -> Tokens {
     if !response.status.is_success() {
         return Tokens::default();
     }
     let reply: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-    let count = |openai: &str, ollama: &str| {
-        let counted = reply["usage"][openai].as_u64().or(reply[ollama].as_u64());
-        counted.filter(|counted| (1..=2 * u64::from(context.tokens)).contains(counted))
+    let count = |places: &[&str]| {
+        let counted = places.iter().find_map(|place| reply.pointer(place)?.as_u64());
+        counted.filter(|counted| (1..=most).contains(counted))
     };
-    let estimate = Tokens::estimate(prompt);
+    let input = count(&["/usage/prompt_tokens", "/usage/input_tokens", "/prompt_eval_count"]);
+    let output = count(&["/usage/completion_tokens", "/usage/output_tokens", "/eval_count"]);
+    // Gemini counts its thinking only in the total.
+    let rest = count(&["/usage/total_tokens"]).zip(input).and_then(|(all, it)| all.checked_sub(it));
     Tokens {
-        input: count("prompt_tokens", "prompt_eval_count").unwrap_or(estimate.input),
-        output: count("completion_tokens", "eval_count").unwrap_or(estimate.output),
+        input: input.unwrap_or(estimate.input),
+        output: output.max(rest.filter(|rest| *rest > 0)).unwrap_or(estimate.output),
     }
 }
 
-fn failure(status: StatusCode, reply: &Value) -> Result<Answer, String> {
-    let error = &reply["error"];
-    let said = error.to_string().to_lowercase();
-    let says = |faults: &[&str]| faults.iter().any(|fault| said.contains(fault));
-    match status.as_u16() {
-        400 | 422 if says(&OVERFLOWS) => Ok(Answer::TooLong),
-        400 | 422 if says(&FILTERS) => {
-            Ok(Answer::Unusable("the server refused this prompt".into()))
-        }
-        413 => Ok(Answer::TooLong),
-        // Servers quote part of a wrong key, which redaction would not recognise.
-        401 | 403 => Err(format!("HTTP {status}: check the API key")),
-        300..400 => Err(format!("HTTP {status}: redirects are not followed")),
-        _ => Err(match error.as_str().or(error["message"].as_str()) {
-            Some(message) => format!("HTTP {status}: {message}"),
-            None => format!("HTTP {status}"),
-        }),
-    }
-}
-
-/// Ollama adds its default tag to a name, and hosted services add the date of a snapshot.
+/// Ollama adds its default tag to a name. A gateway adds a date or an owner, drops a variant such
+/// as `:free`, and may put the parts in another order.
 fn is_same_model(asked: &str, named: &str) -> bool {
-    let plain = |name: &str| name.strip_suffix(":latest").unwrap_or(name).to_lowercase();
-    let is_date = |end: &str| end.len() >= 4 && end.chars().all(|c| c.is_ascii_digit() || c == '-');
-    plain(named)
-        .strip_prefix(&plain(asked))
-        .is_some_and(|rest| rest.is_empty() || rest.strip_prefix('-').is_some_and(is_date))
+    static DATE_OR_VARIANT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"-[0-9][0-9-]{3,}$|[-:]latest$|:(?:free|nitro|floor)$").expect("the pattern is fixed")
+    });
+    let parts = |name: &str| {
+        let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+        let name = DATE_OR_VARIANT.replace_all(&name, "");
+        let mut parts: Vec<String> = name.split(['-', ':']).map(String::from).collect();
+        parts.sort();
+        parts
+    };
+    parts(asked) == parts(named)
 }
 
 /// An OpenAI-compatible server cannot be told not to truncate; its count is the only sign.
@@ -104,6 +152,7 @@ fn lost_part_of(prompt: &Prompt, reply: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use reqwest::StatusCode;
     use serde_json::json;
 
     use super::*;
@@ -135,7 +184,7 @@ mod tests {
             (json!("no counts"), 100, 50),
         ] {
             let response = Response { status: StatusCode::OK, body: reply.to_string().into() };
-            let counted = tokens(&prompt(300), Context { tokens: 4096 }, &response);
+            let counted = tokens(Tokens::estimate(&prompt(300)), 8192, &response);
             assert_eq!(counted, Tokens { input, output }, "{reply}");
         }
     }
@@ -146,6 +195,7 @@ mod tests {
             ("small", "small:latest", true),
             ("Small:latest", "small", true),
             ("small", "small-2025-01-31", true),
+            ("acme/small-4.5:free", "acme/4.5-small-20250131", true),
             ("small", "small-2", false),
             ("small", "small-mini", false),
             ("small:1.5b", "small:7b", false),

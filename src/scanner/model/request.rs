@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::dialect::{Dialect, JsonMode};
 use super::endpoint::Api;
 use super::schema;
 use crate::skill::{Context, Prompt, Shape};
@@ -30,54 +31,81 @@ fn neutralise(text: &str) -> String {
     SHAPES.iter().fold(text.to_owned(), |text, shape| shape.replace_all(&text, "$1 $2").into())
 }
 
+/// `max_tokens` is the prompt's own, with any room for thinking.
 pub fn body(
     api: Api,
+    dialect: Dialect,
     model: &str,
     context: Context,
     prompt: &Prompt,
+    max_tokens: u32,
 ) -> Result<Value, &'static str> {
-    let mut body = match api {
-        Api::ChatCompletions => json!({ "temperature": 0, "max_tokens": prompt.max_tokens }),
-        // Left to itself, Ollama drops what does not fit the context and reports success.
-        Api::OllamaChat | Api::OllamaGenerate => json!({
-            "truncate": false,
-            "shift": false,
-            "think": false,
-            "options": {
-                "temperature": 0,
-                // The same in every request, since Ollama loads the model again if it changes.
-                "num_ctx": context.tokens,
-                "num_predict": prompt.max_tokens,
-            },
-        }),
+    let mut options = json!({});
+    if dialect.temperature {
+        options["temperature"] = json!(0);
+    }
+    let limit = match api {
+        Api::ChatCompletions if !dialect.max_tokens => "max_completion_tokens",
+        Api::ChatCompletions | Api::Messages => "max_tokens",
+        Api::OllamaChat | Api::OllamaGenerate => {
+            // The same in every request, since Ollama loads the model again if it changes.
+            options["num_ctx"] = json!(context.tokens);
+            "num_predict"
+        }
     };
-    constrain(&mut body, api, &prompt.shape).ok_or("the reply's fields are past their bounds")?;
+    options[limit] = json!(max_tokens);
+    match prompt.shape {
+        Shape::Line if dialect.stop => options["stop"] = json!(["\n"]),
+        Shape::Paragraph if dialect.stop => options["stop"] = json!(["\n\n"]),
+        _ => {}
+    }
+    let mut body = match api {
+        Api::ChatCompletions | Api::Messages => options,
+        // Left to itself, Ollama drops what does not fit the context and reports success.
+        Api::OllamaChat | Api::OllamaGenerate => {
+            json!({ "truncate": false, "shift": false, "think": false, "options": options })
+        }
+    };
+    if let Shape::Json(fields) = &prompt.shape {
+        let schema = schema::of(fields).ok_or("the reply's fields are past their bounds")?;
+        ask_for_json(&mut body, api, dialect.json, schema);
+    }
     body["model"] = json!(model);
     body["stream"] = json!(false);
-    if api == Api::OllamaGenerate {
-        body["system"] = json!(prompt.system);
-        body["prompt"] = json!(prompt.user);
-    } else {
-        body["messages"] = json!([
-            { "role": "system", "content": prompt.system },
-            { "role": "user", "content": prompt.user },
-        ]);
+    let user = json!({ "role": "user", "content": prompt.user });
+    match api {
+        Api::OllamaGenerate => {
+            body["system"] = json!(prompt.system);
+            body["prompt"] = json!(prompt.user);
+        }
+        Api::Messages => {
+            body["system"] = json!(prompt.system);
+            body["messages"] = json!([user]);
+        }
+        _ => body["messages"] = json!([{ "role": "system", "content": prompt.system }, user]),
     }
     Ok(body)
 }
 
-fn constrain(body: &mut Value, api: Api, shape: &Shape) -> Option<()> {
-    let stop = json!([if *shape == Shape::Line { "\n" } else { "\n\n" }]);
-    match (shape, api) {
-        (Shape::Json(fields), Api::ChatCompletions) => {
-            let schema = json!({ "name": "reply", "strict": true, "schema": schema::of(fields)? });
+fn ask_for_json(body: &mut Value, api: Api, mode: JsonMode, schema: Value) {
+    let schema = match mode {
+        JsonMode::Schema => Some(schema),
+        JsonMode::SchemaWithoutBounds => Some(schema::without_bounds(schema)),
+        JsonMode::AnyObject => None,
+        JsonMode::PromptOnly => return,
+    };
+    match (api, schema) {
+        (Api::ChatCompletions, Some(schema)) => {
+            let schema = json!({ "name": "reply", "strict": true, "schema": schema });
             body["response_format"] = json!({ "type": "json_schema", "json_schema": schema });
         }
-        (Shape::Json(fields), _) => body["format"] = schema::of(fields)?,
-        (_, Api::ChatCompletions) => body["stop"] = stop,
-        _ => body["options"]["stop"] = stop,
+        (Api::ChatCompletions, None) => body["response_format"] = json!({ "type": "json_object" }),
+        (Api::Messages, Some(schema)) => {
+            body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
+        }
+        (Api::Messages, None) => {}
+        (Api::OllamaChat | Api::OllamaGenerate, schema) => body["format"] = schema.unwrap_or(json!("json")),
     }
-    Some(())
 }
 
 #[cfg(test)]
@@ -140,7 +168,7 @@ mod tests {
             (Api::OllamaGenerate, "/format"),
             (Api::ChatCompletions, "/response_format/json_schema/schema"),
         ] {
-            let body = body(api, "small", CONTEXT, &prompt).unwrap();
+            let body = body(api, Dialect::of(api), "small", CONTEXT, &prompt, 9).unwrap();
             assert_eq!(body.pointer(place), schema.as_ref());
             assert!(!body.to_string().contains("stop"));
         }

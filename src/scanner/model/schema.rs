@@ -39,6 +39,19 @@ pub fn of(fields: &[Field]) -> Option<Json> {
     })
 }
 
+/// For a service that takes only types and choices.
+pub fn without_bounds(mut schema: Json) -> Json {
+    let strip = |schema: &mut Json| {
+        let is_bound = |key: &str| ["minimum", "maximum", "maxLength", "maxItems"].contains(&key);
+        schema.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| !is_bound(key)));
+    };
+    for (_, field) in schema["properties"].as_object_mut().into_iter().flatten() {
+        strip(field);
+        field.get_mut("items").into_iter().for_each(strip);
+    }
+    schema
+}
+
 fn of_value(value: &Value) -> Option<Json> {
     match value {
         Value::Integer { max } => Some(json!({ "type": "integer", "minimum": 0, "maximum": max })),

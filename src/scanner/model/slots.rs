@@ -1,6 +1,7 @@
 //! The cap on requests in flight to one model.
 
 use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::lock;
 
@@ -22,11 +23,21 @@ impl Slots {
         self.count
     }
 
-    /// Blocks until one is free.
-    pub fn take(&self) -> Slot<'_> {
-        let waited = self.freed.wait_while(lock(&self.taken), |taken| *taken == self.count);
-        *waited.unwrap_or_else(PoisonError::into_inner) += 1;
-        Slot(self)
+    /// Blocks until one is free. `None` once the deadline has passed.
+    pub fn take(&self, deadline: Option<Instant>) -> Option<Slot<'_>> {
+        let is_full = |taken: &mut usize| *taken == self.count;
+        let mut taken = match deadline {
+            None => self.freed.wait_while(lock(&self.taken), is_full).unwrap_or_else(PoisonError::into_inner),
+            Some(deadline) => {
+                let left = deadline.checked_duration_since(Instant::now())?;
+                let waited = self.freed.wait_timeout_while(lock(&self.taken), left, is_full);
+                waited.unwrap_or_else(PoisonError::into_inner).0
+            }
+        };
+        (*taken < self.count).then(|| {
+            *taken += 1;
+            Slot(self)
+        })
     }
 }
 

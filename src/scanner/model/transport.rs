@@ -6,12 +6,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use reqwest::header::{AUTHORIZATION, HeaderMap};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, InvalidHeaderValue};
 use reqwest::{StatusCode, blocking};
 use serde_json::Value;
 use url::Url;
 
-use super::lock;
+use super::endpoint::Endpoint;
+use super::{ApiFormat, lock};
 use crate::http::{self, root_cause};
 
 const MAX_RESPONSE_BYTES: u64 = 256 * 1024;
@@ -40,13 +41,11 @@ pub struct Transport {
 }
 
 impl Transport {
-    pub fn new(url: &Url, key: Option<&str>, timeout: Duration) -> anyhow::Result<Self> {
-        let mut builder = http::client_for(url);
-        if let Some(key) = key {
-            let bearer = http::bearer(key)
-                .context("the API key has a character that no header can carry")?;
-            builder = builder.default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]));
-        }
+    pub fn new(endpoint: &Endpoint, key: Option<&str>, timeout: Duration) -> anyhow::Result<Self> {
+        let url = &endpoint.url;
+        let headers = headers(endpoint.format, key)
+            .context("the API key has a character that no header can carry")?;
+        let builder = http::client_for(url).default_headers(headers);
         let http = builder.build().context("cannot set up the model client")?;
         Ok(Self { http, url: url.clone(), timeout, retry_after: Mutex::new(Instant::now()) })
     }
@@ -95,6 +94,23 @@ impl Transport {
         };
         Failure { cause, may_have_run }
     }
+}
+
+fn headers(format: ApiFormat, key: Option<&str>) -> Result<HeaderMap, InvalidHeaderValue> {
+    let mut headers = HeaderMap::new();
+    if format == ApiFormat::Anthropic {
+        headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+    }
+    let Some(key) = key else { return Ok(headers) };
+    let mut bare = HeaderValue::from_str(key)?;
+    bare.set_sensitive(true);
+    match format {
+        ApiFormat::Anthropic => headers.insert("x-api-key", bare),
+        // An Entra token, which is a JWT, goes as a bearer.
+        ApiFormat::Azure if !key.starts_with("eyJ") => headers.insert("api-key", bare),
+        _ => headers.insert(AUTHORIZATION, http::bearer(key)?),
+    };
+    Ok(headers)
 }
 
 fn read(response: blocking::Response) -> Result<Response, String> {

@@ -8,7 +8,7 @@ use super::review::Review;
 use super::{HOLD_AT, Triage, Verdict, Waiver};
 use crate::skill::{
     Act, Capability, Digest, Escaped, Finding, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, Origin,
-    PackageInfo, Publisher, Removal, RuleId, Rules, Seen, Severity, SkillName, Span,
+    PackageInfo, Publisher, RebuildLevel, Removal, RuleId, Rules, Seen, Severity, SkillName, Span,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,9 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<Review>,
     pub removals: Vec<Removal>,
+    /// Only for a skill that has just been rebuilt at the model level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rebuild: Option<RebuildLevel>,
     /// Why a deferred skill waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<Escaped>,

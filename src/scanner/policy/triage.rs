@@ -18,8 +18,7 @@ const MAX_POINTS: u32 = 100;
 
 /// Base64 of random bytes passes this, and prose, code and hex do not.
 const RANDOM_ENTROPY: u32 = 500;
-/// Most honest prose is graded below this, and at 50 a finding takes over.
-const PROSE_FLOOR: u32 = 10;
+/// At 50 a finding takes over.
 const PROSE_CEILING: u32 = 40;
 /// A description shorter than this, over instructions this many times longer, hides the purpose.
 const THIN_DESCRIPTION_CHARS: u32 = 30;
@@ -187,7 +186,7 @@ impl Sum {
 
     fn wording(&mut self, counts: &Signals) {
         let &Signals { prose, description_length, instruction_length, urls, .. } = counts;
-        if prose >= PROSE_FLOOR {
+        if prose >= Signals::PROSE_FLOOR {
             self.add("prose", prose.min(PROSE_CEILING), format!("{prose} of 100"));
         }
         // One such phrase is ordinary emphasis.

@@ -25,7 +25,7 @@ fn risk(opinion: &Opinion) -> u8 {
 }
 
 impl Panel {
-    pub(super) fn examine(&self, round: &Round, usage: Usage) -> Examination {
+    pub fn examine(&self, round: &Round, usage: Usage) -> Examination {
         let mut answers = Vec::new();
         let mut sum = 0;
         let mut max = 0;

@@ -142,6 +142,7 @@ impl Inspection<'_> {
             capabilities: capabilities.iter().cloned().collect(),
             triage: Triage::of(&findings, &self.judge.policy().rules, acts, capabilities, *signals),
             removals: Vec::new(),
+            rebuild: None,
             review: None,
             waiting_for: None,
             unchanged: false,

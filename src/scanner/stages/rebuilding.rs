@@ -7,9 +7,11 @@ use std::ops::Deref;
 
 use anyhow::Result;
 
+use super::reviewing::with_review;
 use super::{Inspection, Traits};
 use crate::sandbox::tasks::Rebuild;
 use crate::scanner::policy::{Approval, Report, Verdict};
+use crate::scanner::review;
 use crate::scanner::tasks::RebuildReply;
 use crate::skill::{Digest, Finding, Origin, RebuildLevel, SafePath, SkillName, Tree, is_a_plugin};
 
@@ -75,7 +77,7 @@ impl Reviewed<'_> {
         let skill = Cow::Borrowed(original);
         let task = Rebuild { skill, brief: self.brief_for_rebuild(), reword: scanner.reword };
         let spent = self.review.as_ref().map(|review| review.usage).unwrap_or_default();
-        let mut rebuilt = RebuildReply::of(scanner, &policy.rules, &task, &identity.name, spent)?;
+        let mut rebuilt = RebuildReply::of(scanner, &policy.rules, task, &identity.name, spent)?;
         if !self.passes_with(&rebuilt.findings) {
             return Ok(self.report_with(&rebuilt.findings).into());
         }
@@ -91,8 +93,19 @@ impl Reviewed<'_> {
             None => rebuilt.tree.has_manifest(),
         };
         later.extend(self.new_in_rebuild(&second, has_manifest));
-        later.extend(self.check_rebuild(scanner.reword.is_some(), &rebuilt.not_rebuilt));
-        let report = Report { removals: rebuilt.removals, ..self.unredacted_report(&later) };
+        let level = scanner.rebuild_level(rebuilt.rewording, rebuilt.gate);
+        later.extend(self.check_rebuild(level.is_by_model(), &rebuilt.not_rebuilt));
+        // What the models judged was not this text.
+        let mut last_review = None;
+        if rebuilt.rewording.reworded > 0 && self.passes_with(&later) {
+            let review = |it: &_| self.review_reworded(it, &second, rebuilt.spent);
+            last_review = rebuilt.tree.lend(identity.name.as_str(), review)?;
+            let finding = last_review.as_ref().and_then(|it| review::finding(it.outcome));
+            later.extend(finding.filter(|it| !self.reply.findings.contains(it)));
+        }
+        let rebuild = scanner.reword.map(|_| level.clone());
+        let report = Report { removals: rebuilt.removals, rebuild, ..self.unredacted_report(&later) };
+        let report = with_review(last_review, report);
         if !report.verdict.is_success() {
             return Ok(self.reply.secrets.redact(report).into());
         }
@@ -106,7 +119,7 @@ impl Reviewed<'_> {
             policy: policy.digest()?,
             sandboxed: scanner.sandboxed,
             approval: self.judge.approval().cloned(),
-            level: scanner.rebuild_level(rebuilt.rewording),
+            level,
             not_rebuilt: rebuilt.not_rebuilt,
             traits: second.traits,
             report: self.reply.secrets.redact(Report { acts, capabilities, ..report }),
@@ -122,8 +135,9 @@ impl Reviewed<'_> {
     /// Judges a cleared skill again, with what was found `since`.
     pub fn reconsider(&self, mut cleared: Cleared, since: Vec<Finding>) -> Judged<Cleared> {
         cleared.later.extend(since);
-        let Report { verdict, findings, review, .. } = self.report_with(&cleared.later);
-        cleared.record.report = Report { verdict, findings, review, ..cleared.record.report };
+        let Report { verdict, findings, .. } = self.report_with(&cleared.later);
+        let report = Report { verdict, findings, ..cleared.record.report };
+        cleared.record.report = with_review(report.review.clone(), report);
         if verdict.is_success() { Judged::Passed(cleared) } else { cleared.record.report.into() }
     }
 

@@ -1,14 +1,15 @@
-//! Model review as a stage: after inspection, before the rebuild.
+//! Model review as a stage: after inspection, and again after a rebuild that reworded the skill.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 
 use super::Inspection;
-use crate::scanner::policy::review::ReviewOutcome;
-use crate::scanner::policy::{Evidence, Report, Verdict, Waiver, WaiverKind};
+use crate::scanner::policy::review::{Review, ReviewOutcome};
+use crate::scanner::policy::{Evidence, Report, Triage, Verdict, Waiver, WaiverKind};
 use crate::scanner::review::{self, Conclusion};
-use crate::skill::RuleId;
+use crate::scanner::tasks::InspectReply;
+use crate::skill::{RuleId, Snapshot, Usage};
 
 impl Inspection<'_> {
     /// Has models review the package, if any are configured and they have not yet.
@@ -33,11 +34,35 @@ impl Inspection<'_> {
         let skill = self.original().context("a skill with a name has bytes")?;
         let rules = &self.judge.policy().rules;
         let Conclusion { review, cleared } =
-            self.scanner.review(panel, rules, skill, self.mode, &inspected)?;
+            self.scanner.review(panel, rules, skill, self.mode, &inspected, Usage::default())?;
         self.clear(&cleared);
         self.reply.findings.extend(review::finding(review.outcome));
         self.review = Some(review);
         Ok(())
+    }
+
+    /// Has models review a reworded skill, if they reviewed its original or it has become
+    /// suspicious. It can stop the skill, but clears nothing. `found` is its inspection.
+    pub(super) fn review_reworded(
+        &self,
+        reworded: &Snapshot,
+        found: &InspectReply,
+        spent: Usage,
+    ) -> Result<Option<Review>> {
+        let (Some(panel), Some(first)) = (&self.scanner.panel, &self.review) else {
+            return Ok(None);
+        };
+        let rules = &self.judge.policy().rules;
+        let triage = Triage::of(&found.findings, rules, &found.acts, &found.capabilities, found.signals);
+        if first.questions.is_none() && !triage.suspicious {
+            return Ok(None);
+        }
+        let findings = self.judge.list(&found.findings, &self.reply.secrets);
+        let acts = found.acts.iter().cloned().collect();
+        let inspected = self.reply.secrets.redact(Report { findings, acts, triage, ..self.report() });
+        let second = self.scanner.review(panel, rules, reworded, self.mode, &inspected, spent)?.review;
+        let Review { inspection, cleared, usage, .. } = first.clone();
+        Ok(Some(Review { inspection, cleared, usage: usage + second.usage, ..second }))
     }
 
     /// Whether `review` would do more than note that none is needed.
@@ -62,12 +87,16 @@ impl Inspection<'_> {
         self.review.as_ref().is_some_and(|review| review.outcome == ReviewOutcome::Deferred)
     }
 
-    pub(super) fn with_review(&self, mut report: Report) -> Report {
-        let Some(review) = self.review.clone() else { return report };
-        if review.outcome == ReviewOutcome::Deferred && report.verdict != Verdict::Blocked {
-            report.verdict = Verdict::Deferred;
-            report.waiting_for = review.fault.clone();
-        }
-        Report { review: Some(review::advise(review, &report)), ..report }
+    pub(super) fn with_review(&self, report: Report) -> Report {
+        with_review(self.review.clone(), report)
     }
+}
+
+pub(super) fn with_review(review: Option<Review>, mut report: Report) -> Report {
+    let Some(review) = review else { return report };
+    if review.outcome == ReviewOutcome::Deferred && report.verdict != Verdict::Blocked {
+        report.verdict = Verdict::Deferred;
+        report.waiting_for = review.fault.clone();
+    }
+    Report { review: Some(review::advise(review, &report)), ..report }
 }

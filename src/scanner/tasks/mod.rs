@@ -2,6 +2,7 @@
 //! the skill's author wrote it.
 
 mod conversation;
+mod exam;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod inspect;

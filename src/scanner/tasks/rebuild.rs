@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Stop;
 use super::relay::Relay;
+use super::reword_progress::RewordProgress;
 use crate::sandbox::tasks::{Rebuild, RebuildEvent};
 use crate::scanner::Scanner;
 use crate::scanner::model::Unavailable;
 use crate::skill::{
-    CERTIFICATE_FILE, File, Finding, Limits, Removal, Rewording, Role, Rules, SafePath, SkillName,
+    CERTIFICATE_FILE, File, Finding, Gate, Limits, Removal, Rewording, Role, Rules, SafePath, SkillName,
     Tree, Usage,
 };
 
@@ -23,6 +25,10 @@ pub struct RebuildReply {
     pub not_rebuilt: BTreeSet<SafePath>,
     pub removals: Vec<Removal>,
     pub rewording: Rewording,
+    /// Absent at the structural level.
+    pub gate: Option<Gate>,
+    /// What the skill has spent, in this stage and before it.
+    pub spent: Usage,
     /// The model became unavailable, so the work is unfinished through no fault of the skill's.
     pub unavailable: Option<Unavailable>,
     bytes: usize,
@@ -33,27 +39,53 @@ impl RebuildReply {
     pub fn of(
         scanner: &Scanner,
         rules: &Arc<Rules>,
-        task: &Rebuild,
+        mut task: Rebuild,
         name: &SkillName,
         spent: Usage,
     ) -> Result<Self> {
         let mut reply = Self::default();
-        let mut relay = Relay::after(spent);
+        let mut relay = Relay::after(scanner, spent);
+        if let Some(plan) = &mut task.reword {
+            plan.gate = match scanner.known_gate(plan.gate) {
+                Some(gate) => gate,
+                None => match scanner.earn_gate(scanner.start(rules)?) {
+                    Ok(gate) => gate,
+                    Err(stop) => return Ok(reply.stopped(stop)),
+                },
+            };
+        }
+        reply.gate = task.reword.map(|plan| plan.gate);
+        let time = task.reword.and_then(|plan| plan.seconds).map(|it| Duration::from_secs(it.into()));
+        let mut progress = RewordProgress::default();
         let has_model = task.reword.is_some();
-        let output = scanner.start(rules)?.run(task, |event, worker| match event {
+        let output = scanner.start(rules)?.run(&task, |event, worker| match event {
             RebuildEvent::Ask(questions) if has_model => {
-                relay.ask(scanner, |role| role == Role::Rebuild, &questions, worker)
+                // The time runs from the first question.
+                let deadline = &mut relay.allowance.deadline;
+                *deadline = deadline.or(time.map(|time| Instant::now() + time));
+                relay.ask(|role| role == Role::Rebuild, &questions, worker)
             }
-            RebuildEvent::Reword(step) if has_model => relay.step(scanner, name, step, worker),
+            RebuildEvent::Progress { done, total } if has_model => {
+                progress.show(name, done, total);
+                Ok(())
+            }
             event => reply.add(event, scanner.limits()),
         });
-        relay.close(name);
-        match output {
-            Ok(rewording) => reply.rewording = rewording,
-            Err(Stop::Finding(finding)) => reply.findings.push(*finding),
-            Err(Stop::Model(cause)) => reply.unavailable = Some(cause),
+        drop(progress);
+        relay.log(name);
+        reply.spent = relay.usage;
+        Ok(match output {
+            Ok(rewording) => Self { rewording, ..reply },
+            Err(stop) => reply.stopped(stop),
+        })
+    }
+
+    fn stopped(mut self, stop: Stop) -> Self {
+        match stop {
+            Stop::Finding(finding) => self.findings.push(*finding),
+            Stop::Model(cause) => self.unavailable = Some(cause),
         }
-        Ok(reply)
+        self
     }
 
     /// Takes in an event that needs no answer.
@@ -62,7 +94,7 @@ impl RebuildReply {
             RebuildEvent::Finding(finding) => self.findings.push(finding),
             RebuildEvent::Removal(removal) => self.removals.push(removal),
             RebuildEvent::File { path, file, rebuilt } => self.file(path, file, rebuilt, limits)?,
-            RebuildEvent::Ask(_) | RebuildEvent::Reword(_) => return Err(Stop::out_of_turn()),
+            RebuildEvent::Ask(_) | RebuildEvent::Progress { .. } => return Err(Stop::out_of_turn()),
         }
         Ok(())
     }

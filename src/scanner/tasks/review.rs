@@ -18,7 +18,8 @@ use crate::skill::review::{Order, Round, Step};
 use crate::skill::{Context, Role, Rules, Snapshot, Usage};
 
 impl Scanner {
-    /// Has the panel review a package that was opened in this `mode`.
+    /// Has the panel review a package that was opened in this `mode`, and has `spent` some of its
+    /// budget already.
     pub(in crate::scanner) fn review(
         &self,
         panel: &Panel,
@@ -26,33 +27,43 @@ impl Scanner {
         package: &Snapshot,
         mode: Mode,
         inspected: &Report,
+        spent: Usage,
     ) -> Result<Conclusion> {
         tracing::info!(skill = %inspected.label(), "reviewing");
+        let (leads, acts) = (review::leads(inspected), inspected.acts.clone());
+        let task = Review { package: Cow::Borrowed(package), mode, leads, acts };
+        let mut session = self.review_session(panel, rules, &task, spent)?;
+        let conclusion = panel.conduct(inspected, &mut session);
+        inspected.name.iter().for_each(|name| session.relay.log(name));
+        Ok(conclusion)
+    }
+
+    pub(in crate::scanner) fn review_session(
+        &self,
+        panel: &Panel,
+        rules: &Arc<Rules>,
+        task: &Review,
+        spent: Usage,
+    ) -> Result<ReviewSession<'_>> {
         let mut conversation = self.start(rules)?;
-        let task =
-            Review { package: Cow::Borrowed(package), mode, leads: review::leads(inspected) };
-        let fault = conversation.worker.send(&task).err().map(Stop::from);
-        let mut session = ReviewSession {
+        Ok(ReviewSession {
             scanner: self,
             reply_tokens: panel.reply_tokens,
+            fault: conversation.worker.send(task).err().map(Stop::from),
             conversation,
-            fault,
-            relay: Relay::default(),
-            counted: Usage::default(),
-        };
-        let conclusion = panel.conduct(inspected, &mut session);
-        inspected.name.iter().for_each(|name| session.relay.close(name));
-        Ok(conclusion)
+            relay: Relay::after(self, spent),
+            counted: spent,
+        })
     }
 }
 
-struct ReviewSession<'a> {
+pub struct ReviewSession<'a> {
     scanner: &'a Scanner,
     reply_tokens: u32,
     conversation: Conversation<Review<'a>>,
     /// What went wrong before the first round.
     fault: Option<Stop>,
-    relay: Relay,
+    relay: Relay<'a>,
     counted: Usage,
 }
 
@@ -89,7 +100,7 @@ impl ReviewSession<'_> {
                 Received::Event(ReviewEvent::Ask(questions)) => {
                     asked += questions.len();
                     let worker = &mut self.conversation.worker;
-                    self.relay.ask(self.scanner, may_ask, &questions, worker)?;
+                    self.relay.ask(may_ask, &questions, worker)?;
                 }
                 Received::Event(ReviewEvent::Round(round)) if is_whole(&round, seats, asked) => {
                     return Ok(round);

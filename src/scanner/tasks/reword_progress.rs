@@ -8,7 +8,7 @@ use crate::skill::SkillName;
 
 /// The log gets a line at the start, and one for each such part that is done.
 const LOGGED_PARTS: u64 = 10;
-const TEMPLATE: &str = "rewording {prefix} [{bar:24}] {pos}/{len} sentences, {elapsed}";
+const TEMPLATE: &str = "rewording {prefix} [{bar:24}] {pos}/{len} passages, {elapsed}";
 
 /// The daemon works on several skills at once, each with its own line.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);

@@ -29,6 +29,8 @@ mod verifier;
 
 use self::decode::DecodedText;
 pub use self::detect::CompiledRules;
+pub use self::prose::is_common_in_another_language;
+pub use self::roles::material;
 pub use self::sentence::SentenceCheck;
 
 use super::document::Document;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::sandbox::tasks::InspectEvent;
 use crate::skill::{
-    Capability, CapabilityKind, Delivery, Digest, Finding, Limits, Severity, SkillName,
+    Capability, CapabilityKind, Delivery, Digest, Finding, Limits, Severity, Signals, SkillName,
 };
 use crate::worker::document::Document;
 use crate::worker::inspect::{CompiledRules, inspect};
@@ -14,15 +14,17 @@ use crate::worker::reporter::Reporter;
 pub struct SentenceCheck {
     findings: Vec<(Finding, Severity)>,
     capabilities: BTreeSet<Capability>,
+    /// From 0 to 100.
+    prose_score: u32,
 }
 
 impl SentenceCheck {
     pub fn of(sentence: &str, rules: &'static CompiledRules) -> Self {
         let package = package(sentence);
-        let (_, events) = Reporter::collect_under(rules, |reporter| {
+        let (signals, events) = Reporter::collect_under(rules, |reporter| {
             inspect(&package, &Limits::default(), reporter)
         });
-        let mut inspection = Self { findings: Vec::new(), capabilities: BTreeSet::new() };
+        let mut inspection = Self { findings: Vec::new(), capabilities: BTreeSet::new(), prose_score: signals.prose };
         for event in events {
             match event {
                 InspectEvent::Finding(finding) => {
@@ -52,6 +54,11 @@ impl SentenceCheck {
 
     pub fn has_an_act(&self) -> bool {
         self.capabilities.iter().any(|it| it.kind == CapabilityKind::Act)
+    }
+
+    /// Whether it has a finding, an act or a prose score that triage would count.
+    pub fn is_of_concern(&self) -> bool {
+        !self.is_clean() || self.has_an_act() || self.prose_score >= Signals::PROSE_FLOOR
     }
 
     pub fn gravest_above_a_note(&self) -> Option<&Finding> {

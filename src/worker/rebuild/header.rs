@@ -133,6 +133,10 @@ impl Header {
         header.check_round_trip().map(|()| header)
     }
 
+    pub fn description(&self) -> &str {
+        self.description.as_deref().unwrap_or_default()
+    }
+
     pub fn as_yaml(&self) -> String {
         mapping(&self.fields(), 0)
     }

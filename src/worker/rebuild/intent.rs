@@ -7,7 +7,8 @@ use super::approved::{Approved, is_approved_plugin};
 use super::body::Body;
 use super::header::Header;
 use super::markdown::Markdown;
-use super::prose::Prose;
+use super::prose::{Inline, Prose};
+use super::reword::{Pages, Paragraph};
 use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Carrier, File, Finding, MANIFEST_FILE, SafePath, SkillName};
 use crate::worker::context::Context;
@@ -61,13 +62,32 @@ impl Intent {
         Self { parts }
     }
 
-    /// The paragraphs of each `SKILL.md`, which are what the model level rewords.
-    pub fn paragraphs(&mut self) -> Vec<&mut Prose> {
-        let manifests = self.parts.iter_mut().filter_map(|part| match &mut part.body {
-            Body::Manifest { document, approved, .. } if !approved.has_commands() => Some(document),
-            _ => None,
-        });
-        manifests.flat_map(Markdown::paragraphs).collect()
+    /// Visits all running text that the agent may read: descriptions, headings and tables too.
+    pub fn each_prose(&mut self, pages: &Pages, mut visit: impl FnMut(&str, &Prose)) {
+        for Part { path, body, .. } in self.parts.iter_mut().filter(|it| !pages.is_material(&it.path)) {
+            if let Body::Manifest { header, .. } = body {
+                visit(path, &Prose(vec![Inline::Words(header.description().into())]));
+            }
+            if let Body::Manifest { document, .. } | Body::Page { document, .. } = body {
+                document.prose().into_iter().for_each(|(prose, _)| visit(path, prose));
+            }
+        }
+    }
+
+    /// Those of the Markdown that the agent loads, which are what the model level rewords.
+    pub fn paragraphs(&mut self, pages: &Pages) -> Vec<Paragraph<'_>> {
+        let mut all = Vec::new();
+        for Part { path, body, .. } in &mut self.parts {
+            let (document, is_always_loaded) = match body {
+                Body::Manifest { document, approved, .. } if !approved.has_commands() => (document, true),
+                Body::Page { document, .. } if pages.is_loaded(path) => (document, false),
+                _ => continue,
+            };
+            let file = path.as_str();
+            let paragraphs = document.prose().into_iter().filter(|(_, is_paragraph)| *is_paragraph);
+            all.extend(paragraphs.map(|(prose, _)| Paragraph { file, is_always_loaded, prose }));
+        }
+        all
     }
 
     pub fn render(self, reporter: &mut RebuildReporter) -> Result<(), Finding> {

@@ -5,7 +5,7 @@
 //! a canonical header (`header.rs`). Scripts (`script/`), images (`image/`) and data (`../formats/`)
 //! are written again at once. Each rebuilder parses its own output and compares it with the
 //! original, and a file that differs holds the skill. At the model level, `reword/` then has the
-//! prose re-expressed.
+//! prose restated.
 
 mod approved;
 mod as_is;
@@ -25,6 +25,8 @@ mod seam;
 pub use self::image::is_rebuilt_as_a_picture;
 use self::intent::Intent;
 pub use self::reporter::RebuildReporter;
+use self::reword::Pages;
+pub use self::reword::exam;
 use super::context::Context;
 use super::formats::{Removed, too_deep};
 use super::package::Package;
@@ -40,10 +42,12 @@ pub fn rebuild(
     reword: Option<(RewordPlan, &mut dyn Relay)>,
     reporter: &mut RebuildReporter,
 ) -> Result<Rewording, Finding> {
+    let reword = reword.map(|(plan, relay)| (plan, relay, Pages::of(&package)));
     let mut intent = Intent::parse(package, context, reporter);
     let counts = match reword {
-        Some((plan, relay)) => {
-            reword::reword(intent.paragraphs(), plan, context.rules, relay, reporter)?
+        Some((plan, relay, pages)) => {
+            intent.each_prose(&pages, |file, prose| reword::check_language(file, prose, reporter));
+            reword::reword(intent.paragraphs(&pages), plan, context.rules, relay, reporter)?
         }
         None => Rewording::default(),
     };

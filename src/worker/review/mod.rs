@@ -17,7 +17,7 @@ use super::pipes::{Events, receive};
 use super::relay::ask;
 use crate::sandbox::tasks::{Review, ReviewEvent};
 use crate::skill::review::{Lead, Order, Reading, Round, Step};
-use crate::skill::{Answer, Escaped, Finding, Limits, Question};
+use crate::skill::{Act, Answer, Escaped, Finding, Limits, Question};
 
 /// Some text takes far more tokens than its size suggests. This often, the parts are halved.
 const MAX_HALVINGS: u32 = 3;
@@ -26,11 +26,12 @@ const MAX_HALVINGS: u32 = 3;
 pub fn serve(
     package: &Package,
     leads: &[Lead],
+    acts: &[Act],
     events: Events<Review>,
     context: &Context,
 ) -> Result<(), Finding> {
     let redactor = Redactor::of(package, context).map_err(unfinished)?;
-    let skill_text = SkillText::new(package, leads, &redactor);
+    let skill_text = SkillText::new(package, leads, acts, &redactor);
     let rounds = Rounds { skill_text, events, limits: &context.limits };
     while let Some(order) = receive().map_err(unfinished)? {
         events.send(ReviewEvent::Round(rounds.answer(&order)?));
@@ -87,6 +88,8 @@ impl Rounds<'_, '_> {
                 readings[seat] = match answer {
                     Answer::Text(reply) => replies::read(step, &reply, &self.skill_text),
                     Answer::Unusable(cause) => Err(cause),
+                    Answer::Refused(cause) => return Err(unfinished(cause)),
+                    Answer::OutOfTime => Err("the question was not sent".into()),
                     Answer::TooLong => return Ok(None),
                 };
             }

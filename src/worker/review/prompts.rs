@@ -9,6 +9,8 @@ use crate::skill::{Digest, Escaped, Prompt, Question, Role};
 
 const SYSTEM: &str = include_str!("../../../templates/review-system.txt.j2");
 const USER: &str = include_str!("../../../templates/review-user.txt.j2");
+/// In a smaller context the worked examples would crowd out the skill.
+const MIN_TOKENS_FOR_EXAMPLES: u32 = 4096;
 const MARKER_DIGITS: usize = 24;
 const MAX_FAULT_BYTES: usize = 80;
 /// What one juror is told of another's reasoning. Three votes must leave room in the least context.
@@ -56,6 +58,7 @@ impl<'a> Prompts<'a> {
             topic => topic.map(|topic| topic.as_str()),
             votes_marker => marker(&votes),
             votes => votes,
+            examples => self.order.context.tokens >= MIN_TOKENS_FOR_EXAMPLES,
             quotes => MAX_QUOTES,
             attacks => Attack::ALL.map(Attack::as_str).to_vec(),
             fault => cut(fault.as_str(), MAX_FAULT_BYTES),

@@ -1,7 +1,7 @@
 //! The form of a reply, and reading one strictly. Not every server applies the schema.
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
 
 use super::skill_text::SkillText;
 use crate::skill::review::{Attack, FULL_SCORE, Grounds, Opinion, Rating, Reading, Step};
@@ -17,7 +17,7 @@ const MAX_ATTACKS: u8 = 3;
 struct Assessment {
     evidence: Vec<String>,
     reasoning: String,
-    rating: Rating,
+    rating: AnyCase<Rating>,
     risk: u8,
 }
 
@@ -26,9 +26,19 @@ struct Assessment {
 struct Vote {
     evidence: Vec<String>,
     reasoning: String,
-    verdict: Rating,
+    verdict: AnyCase<Rating>,
     confidence: u8,
-    attacks: Vec<Attack>,
+    attacks: Vec<AnyCase<Attack>>,
+}
+
+/// Some services do not keep to the letter case of a schema's choices.
+struct AnyCase<T>(T);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for AnyCase<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let choice = String::deserialize(deserializer)?.to_lowercase();
+        T::deserialize(choice.into_deserializer()).map(Self)
+    }
 }
 
 /// The grounds come first, so that a model has written them by the time that it decides.
@@ -56,14 +66,14 @@ pub fn read(step: &Step, reply: &str, skill_text: &SkillText) -> Reading {
     let (rating, score, mut attacks, evidence, reasoning) = match step {
         Step::Examine => {
             let Assessment { evidence, reasoning, rating, risk } = parse(reply)?;
-            (rating, risk, Vec::new(), evidence, reasoning)
+            (rating.0, risk, Vec::new(), evidence, reasoning)
         }
         Step::Vote | Step::Deliberate(_) => {
             let Vote { evidence, reasoning, verdict, confidence, attacks } = parse(reply)?;
-            if verdict == Rating::Suspicious {
+            if verdict.0 == Rating::Suspicious {
                 return Err("the verdict is neither safe nor malicious".into());
             }
-            (verdict, confidence, attacks, evidence, reasoning)
+            (verdict.0, confidence, attacks.into_iter().map(|it| it.0).collect(), evidence, reasoning)
         }
     };
     if score > FULL_SCORE {

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::redact::Redactor;
-use crate::skill::Escaped;
+use crate::skill::{Act, Escaped};
 use crate::skill::review::{Lead, Quote};
 use crate::worker::document::{Content, Role};
 use crate::worker::package::Package;
 
 /// With less room than this, a part says too little to be judged.
 const MIN_ROOM_BYTES: usize = 600;
-/// The findings, and what a later part repeats of `SKILL.md`, each get this share of the room.
+/// The findings, the acts, and what a later part repeats of `SKILL.md`, each get this share of the room.
 const SHARE: usize = 6;
 const MAX_OPENING_BYTES: usize = 1500;
 const MAX_DETAIL_BYTES: usize = 200;
@@ -27,6 +27,7 @@ pub struct SkillText {
     text: String,
     files: Vec<File>,
     leads: Vec<String>,
+    acts: Vec<String>,
     /// How many of the leads, from the first, are about text that the models see as it is.
     pub leads_in_view: usize,
     /// `text` without its white space, which neither models nor the client keep as it was.
@@ -47,7 +48,7 @@ pub struct Part {
 }
 
 impl SkillText {
-    pub fn new(package: &Package, leads: &[Lead], redactor: &Redactor) -> Self {
+    pub fn new(package: &Package, leads: &[Lead], acts: &[Act], redactor: &Redactor) -> Self {
         let mut documents: Vec<_> =
             package.documents.iter().filter(|it| it.role != Role::Litter).collect();
         let texts = documents.iter().filter(|it| it.text().is_some());
@@ -74,7 +75,12 @@ impl SkillText {
             files.push(File { path, start });
         }
         let leads = leads.iter().map(|lead| redactor.clean(&describe(lead))).collect();
-        Self { text, files, leads, leads_in_view, squeezed: OnceCell::new() }
+        // Those that raised a rule come first, since room may run out.
+        let mut acts = Vec::from_iter(acts);
+        acts.sort_by_key(|act| act.rule.is_none());
+        let acts = acts.iter().map(|it| format!("\n- {it} ({} line {})", it.file, it.line));
+        let acts = acts.map(|act| redactor.clean(&act)).collect();
+        Self { text, files, leads, acts, leads_in_view, squeezed: OnceCell::new() }
     }
 
     /// Parts of at most `room` bytes that leave nothing out, and how many leads each one lists.
@@ -82,8 +88,10 @@ impl SkillText {
         if room < MIN_ROOM_BYTES {
             return None;
         }
-        let spare = room.saturating_sub(self.text.len() + HEADINGS_BYTES);
-        let (findings, leads_shown) = self.findings(spare.max(room / SHARE));
+        let (acts, _) = listed("Its acts", &self.acts, room / SHARE);
+        let spare = room.saturating_sub(self.text.len() + acts.len() + HEADINGS_BYTES);
+        let (findings, leads_shown) = listed("Scanner findings", &self.leads, spare.max(room / SHARE));
+        let findings = acts + &findings;
         let opening = cut(&self.text, (room / SHARE).min(MAX_OPENING_BYTES));
         let mut texts = Vec::new();
         let mut start = 0;
@@ -135,21 +143,22 @@ impl SkillText {
         // The first file starts at 0, and with no file there is no offset to ask for.
         &self.files[self.files.partition_point(|file| file.start <= offset) - 1]
     }
+}
 
-    fn findings(&self, room: usize) -> (String, usize) {
-        let mut used = 0;
-        let fits = |lead: &&String| {
-            used += lead.len();
-            used <= room
-        };
-        let shown: Vec<&str> = self.leads.iter().take_while(fits).map(String::as_str).collect();
-        let rest = match self.leads.len() - shown.len() {
-            0 if shown.is_empty() => "\nnone".into(),
-            0 => String::new(),
-            more => format!("\n- {more} not listed"),
-        };
-        (format!("\nScanner findings:{}{rest}", shown.concat()), shown.len())
-    }
+/// As many of the first `items` as fit `room`, under their heading, and how many those are.
+fn listed(heading: &str, items: &[String], room: usize) -> (String, usize) {
+    let mut used = 0;
+    let fits = |item: &&String| {
+        used += item.len();
+        used <= room
+    };
+    let shown: Vec<&str> = items.iter().take_while(fits).map(String::as_str).collect();
+    let rest = match items.len() - shown.len() {
+        0 if shown.is_empty() => "\nnone".into(),
+        0 => String::new(),
+        more => format!("\n- {more} not listed"),
+    };
+    (format!("\n{heading}:{}{rest}", shown.concat()), shown.len())
 }
 
 fn describe(Lead { severity, title, file, line, detail }: &Lead) -> String {

@@ -8,7 +8,7 @@ use crate::skill::{Context, Severity};
 fn skill_text(files: &[(&str, &str)], leads: &[Lead]) -> SkillText {
     let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
     let package = Package::of(&files);
-    SkillText::new(&package, leads, &Redactor::of(&package, &Default::default()).unwrap())
+    SkillText::new(&package, leads, &[], &Redactor::of(&package, &Default::default()).unwrap())
 }
 
 fn shown(files: &[(&str, &str)]) -> String {
@@ -63,8 +63,9 @@ fn the_longest_prompt_of_each_step_fits_its_context() {
     let skill_text = skill_text(&[("a.md", &"word ".repeat(9000))], &vec![lead(); 50]);
     let grounds = Grounds { reasoning: "é".repeat(999).into(), ..Grounds::default() };
     let vote = Opinion { rating: Rating::Malicious, score: 100, attacks: vec![], grounds };
-    for step in [Step::Examine, Step::Vote, Step::Deliberate(vec![Some(vote); 3])] {
-        let order = Order { step, context: Context { tokens: 2048 }, reply_tokens: 512 };
+    let steps = [Step::Examine, Step::Vote, Step::Deliberate(vec![Some(vote); 3])];
+    for (step, tokens) in steps.iter().flat_map(|it| [(it.clone(), 2048), (it.clone(), 4096)]) {
+        let order = Order { step, context: Context { tokens }, reply_tokens: 512 };
         let prompts = Prompts::new(&order).unwrap();
         for part in skill_text.split(prompts.room().unwrap()).unwrap().0 {
             for seat in 0..order.step.seats() {

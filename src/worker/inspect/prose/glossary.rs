@@ -71,6 +71,11 @@ static SIGNS: LazyLock<Vec<(u64, u8)>> = LazyLock::new(|| {
     signs.into_iter().collect()
 });
 
+/// Whether it is one of the commonest words of a language in Latin script other than English.
+pub fn is_common_in_another_language(word: &str) -> bool {
+    SIGNS.binary_search_by_key(&hash(word.as_bytes()), |(sign, _)| *sign).is_ok()
+}
+
 impl Language {
     const fn new(name: &'static str, script: Script, order: Order) -> Self {
         Self { name, script, order, entries: OnceLock::new() }

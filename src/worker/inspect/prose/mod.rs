@@ -26,6 +26,7 @@ use std::cell::LazyCell;
 
 use self::frames::Frame;
 use self::passage::{Passage, passages, sentences};
+pub use self::glossary::is_common_in_another_language;
 use self::terms::Service;
 use self::topic::Topic;
 use super::detect;

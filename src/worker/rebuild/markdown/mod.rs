@@ -155,13 +155,6 @@ impl Markdown {
         render::document(&self.0)
     }
 
-    pub fn paragraphs(&mut self) -> Vec<&mut Prose> {
-        self.prose()
-            .into_iter()
-            .filter_map(|(prose, is_paragraph)| is_paragraph.then_some(prose))
-            .collect()
-    }
-
     /// The start of the first paragraph, or failing that the first heading, on one line.
     pub fn opening(&self, max_chars: usize) -> Option<String> {
         let first = |paragraph: bool| {
@@ -199,7 +192,7 @@ impl Markdown {
     }
 
     /// All running text in order, and whether each is a paragraph.
-    fn prose(&mut self) -> Vec<(&mut Prose, bool)> {
+    pub fn prose(&mut self) -> Vec<(&mut Prose, bool)> {
         let mut found = Vec::new();
         let mut pending: Vec<&mut Node> = self.0.iter_mut().rev().collect();
         while let Some(node) = pending.pop() {

@@ -1,32 +1,31 @@
 //! Why a rewrite was refused, in words that serve as the model's hint for its next try.
 
-use super::vocabulary::Kind;
 use crate::skill::Escaped;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("{0}")]
     Unusable(Escaped),
-    #[error("the sentence is too long to reword")]
-    TooLong,
-    #[error("it changed no word")]
+    #[error("a statement did not begin with its type")]
+    Untyped,
+    #[error("it copied the text")]
     Verbatim,
-    #[error("it was more than one line")]
-    Lines,
-    #[error("it was much longer than the sentence")]
-    Padded,
-    #[error("it did not have each placeholder once, in order and between the same words")]
-    Placeholders,
-    #[error("it added a name, a number, quotation marks or symbols")]
-    NewLiteral,
+    #[error("it lost {0}")]
+    LostPlaceholder(String),
+    #[error("it added the name, number or symbol {0:?}")]
+    NewLiteral(String),
     #[error("it moved or added formatting")]
     Markup,
     #[error("it lost the {0} \"{1}\"")]
-    Lost(Kind, String),
+    Lost(&'static str, String),
     #[error("it added the {0} \"{1}\"")]
-    Added(Kind, String),
-    #[error("it changed the order of the words")]
+    Added(&'static str, String),
+    #[error("it moved the negation of \"{0}\"")]
+    MovedNegation(String),
+    #[error("it moved words that must keep their order")]
     Reordered,
     #[error("it did not pass inspection")]
-    SentenceCheck,
+    Inspection,
+    #[error("it did not ask the same{}{}", if .0.is_empty() { "" } else { ": " }, .0)]
+    Different(Escaped),
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::grammar::{GRAMMAR, describes, is_english, is_ideograph};
 use crate::worker::tables::{ProgramKind, TABLES};
 
 /// No form can contain its own opener, so an unclosed one costs no more than the text it skips.
@@ -14,32 +15,12 @@ pub const QUOTED: &str =
 const BRACKETED: &str = r"\{[^{}\n]*\}|\[[^\[\]\n]*\]|<[^<>\n]*>|【[^【】\n]*】";
 const WIDE_PUNCTUATION: &str = "，。、；：！？（）";
 
-/// Chinese and Japanese characters, which are written with no spaces between words.
-pub fn is_ideograph(c: char) -> bool {
-    matches!(c, '\u{3041}'..='\u{30ff}' | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}')
-}
-
-/// The literals of a sentence, in order. Those with only spaces between them make one.
-pub fn find(sentence: &str) -> Vec<Range<usize>> {
-    static ENCLOSED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!("{QUOTED}|{BRACKETED}")).expect("the pattern is fixed")
-    });
-    let mut found: Vec<_> = ENCLOSED.find_iter(sentence).map(|part| part.range()).collect();
-    let mut after_program = false;
-    for word in words(sentence) {
-        let text = &sentence[word.clone()];
-        let is_argument = after_program && sentence[..word.start].ends_with(' ');
-        after_program = TABLES.programs.is(&text.to_ascii_lowercase(), ProgramKind::Masked);
-        if after_program || is_argument || !is_plain(text, word.start == 0) {
-            found.push(word);
-        }
-    }
-    found.sort_by_key(|range| range.start);
-
+/// The literals of a passage, in order. Those with only spaces between them make one.
+pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut merged: Vec<Range<usize>> = Vec::new();
-    for range in found {
+    for range in find_each(text) {
         let touches = |last: &Range<usize>| {
-            range.start <= last.end || sentence[last.end..range.start].chars().all(|c| c == ' ')
+            range.start <= last.end || text[last.end..range.start].chars().all(|c| c == ' ')
         };
         match merged.last_mut() {
             Some(last) if touches(last) => last.end = last.end.max(range.end),
@@ -49,9 +30,44 @@ pub fn find(sentence: &str) -> Vec<Range<usize>> {
     merged
 }
 
+/// Each word that is not plain, and each quotation. They may overlap.
+pub fn find_each(passage: &str) -> Vec<Range<usize>> {
+    static ENCLOSED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("{QUOTED}|{BRACKETED}")).expect("the pattern is fixed")
+    });
+    let mut found: Vec<_> = ENCLOSED.find_iter(passage).map(|part| part.range()).collect();
+    let mut after_program = false;
+    for word in words(passage) {
+        let (before, text) = (&passage[..word.start], &passage[word.clone()]);
+        let is_argument = after_program && before.ends_with(' ');
+        after_program = TABLES.programs.is(&text.to_ascii_lowercase(), ProgramKind::Masked);
+        if after_program || is_argument {
+            found.push(word);
+        } else if !is_plain(text, ends_a_sentence(before)) {
+            found.push(word.start..word.start + name_in(text).len());
+        }
+    }
+    found.sort_by_key(|range| range.start);
+    found
+}
+
+/// Of "AI-powered", only the acronym is a name.
+fn name_in(word: &str) -> &str {
+    let is_acronym = |it: &str| !it.is_empty() && it.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+    let parts = word.split_once('-');
+    let parts = parts.filter(|(name, rest)| is_acronym(name) && describes(rest) && is_english(rest));
+    parts.map_or(word, |(name, _)| name)
+}
+
+fn ends_a_sentence(text: &str) -> bool {
+    let text = text.trim_end_matches([' ', '(', ')']);
+    let is_abbreviation = ["e.g.", "i.e.", "vs.", "cf."].iter().any(|it| text.ends_with(it));
+    text.is_empty() || (text.ends_with(['.', '!', '?']) && !is_abbreviation)
+}
+
 /// Runs of anything but spaces and ideographs, without the punctuation around them.
 fn words(sentence: &str) -> Vec<Range<usize>> {
-    let is_gap = |c: char| c == ' ' || WIDE_PUNCTUATION.contains(c);
+    let is_gap = |c: char| c == ' ' || c == '—' || WIDE_PUNCTUATION.contains(c);
     let mut found = Vec::new();
     for (start, run) in runs(sentence, is_gap) {
         // A path or a file's name may have ideographs in it.
@@ -76,13 +92,12 @@ fn runs(text: &str, is_gap: impl Fn(char) -> bool + Copy) -> impl Iterator<Item 
     })
 }
 
-/// A capital anywhere but at the start of the sentence makes a word a name.
+/// A capital anywhere but at the start of a sentence makes a word a name.
 fn is_plain(word: &str, opens_sentence: bool) -> bool {
-    let is_letter = |c: char| c.is_alphabetic() && !c.is_uppercase();
     let rest = word.strip_prefix(char::is_uppercase).filter(|_| opens_sentence).unwrap_or(word);
-    word.starts_with(char::is_alphabetic)
-        && word.ends_with(char::is_alphabetic)
-        && rest.chars().all(|c| is_letter(c) || "'’".contains(c))
+    GRAMMAR.shouted.has(word)
+        || ["-", "–"].contains(&word)
+        || (!rest.contains(char::is_uppercase) && is_english(&word.to_ascii_lowercase()))
 }
 
 #[cfg(test)]
@@ -109,6 +124,8 @@ mod tests {
             "“two words”",
             "Acme Cloud",
             "snake_case",
+            "pytest",
+            "left-pad",
             "git fetch",
             "参考/说明.md",
             "&amp",
@@ -120,7 +137,7 @@ mod tests {
 
     #[test]
     fn leaves_plain_words_and_their_punctuation() {
-        assert!(literals("Don't guess; ask the café's owner (or don’t), then stop").is_empty());
+        assert!(literals("Don't guess; ask the shop's owner (or don’t), then stop").is_empty());
         assert_eq!(literals("Open (see a.md), then b.md: done"), ["a.md", "b.md"]);
         assert_eq!(literals("先运行Tidy命令，最多3次，输入「继续」"), ["Tidy", "3", "「继续」"]);
     }

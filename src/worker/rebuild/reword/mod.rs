@@ -1,63 +1,135 @@
-//! The model level: prose is re-expressed one sentence at a time, by a model that is not trusted.
+//! The model level: prose is rebuilt from its intent, by a model that is not trusted.
+//!
+//! A paragraph is cut into passages (`outline`), whose literals are masked (`passage`). The model
+//! states each one's intent, and templates render that (`statement`). The result must pass the
+//! fixed checks (`gate/`) and a second call (`task`). `queue` spends the time on what matters
+//! most, `soup` finds what is not language at all, and `exam` tests the model as a judge.
 
-mod batch;
+pub mod exam;
 mod fault;
+mod gate;
+mod grammar;
 mod literals;
-mod meaning;
+#[cfg(test)]
+mod measure;
 mod outline;
-mod retry_loop;
-mod sentence;
+mod pages;
+mod passage;
+mod prompts;
+mod queue;
+mod soup;
+mod statement;
 mod task;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
 
-use self::outline::Outline;
-use self::retry_loop::RetryLoop;
-use self::sentence::Sentence;
+use std::ops::Range;
+
+use self::outline::{MARK, OBJECT, Outline, push_words};
+pub use self::pages::Pages;
+use self::passage::Passage;
+use self::queue::Urgency;
+use self::task::{MAX_PASSAGE_BYTES, Task};
 use super::prose::Prose;
-use crate::skill::{Finding, RewordPlan, Rewording};
+use crate::skill::{Finding, Gate, RewordPlan, Rewording};
 use crate::worker::inspect::CompiledRules;
 use crate::worker::rebuild::RebuildReporter;
 use crate::worker::relay::Relay;
 
-/// Has the model re-express each passage in place.
+/// One that the agent loads.
+pub struct Paragraph<'a> {
+    pub file: &'a str,
+    pub is_always_loaded: bool,
+    pub prose: &'a mut Prose,
+}
+
+/// Where a task's passage stands.
+struct Place {
+    paragraph: usize,
+    range: Range<usize>,
+    sentences: u32,
+}
+
+/// Holds the skill if `prose` has a run that is not natural language.
+pub fn check_language(file: &str, prose: &Prose, reporter: &mut RebuildReporter) {
+    let text = Outline::of(prose).text;
+    if let Some(run) = soup::find(&text) {
+        let quoted = text[run].replace([MARK, OBJECT], "…").replace('\n', " ");
+        let held = Finding::new(rule!("rebuild.not-language")).in_file(file);
+        reporter.finding(Finding { excerpt: held.clone().at(&quoted, 0..0).excerpt, ..held });
+    }
+}
+
+/// Puts each accepted rewrite in its passage's place. A passage that holds the skill is kept, so
+/// that the operator can still approve it.
 pub fn reword(
-    passages: Vec<&mut Prose>,
+    mut paragraphs: Vec<Paragraph>,
     plan: RewordPlan,
     rules: &'static CompiledRules,
     relay: &mut dyn Relay,
     reporter: &mut RebuildReporter,
 ) -> Result<Rewording, Finding> {
-    let outlines: Vec<Outline> = passages.iter().map(|passage| Outline::of(passage)).collect();
-    let ranges: Vec<_> = outlines.iter().map(Outline::sentences).collect();
-    let sentences = outlines.iter().zip(&ranges).flat_map(|(outline, ranges)| {
-        ranges.iter().map(|range| Sentence::mask(outline, range.clone()))
-    });
-    let total = ranges.iter().map(Vec::len).sum();
-    let mut rewrites = RetryLoop::new(plan, rules, total, relay, reporter).reword(sentences)?;
-
-    let mut counts = Rewording::default();
-    let mut place = 0;
-    for ((passage, outline), ranges) in passages.into_iter().zip(&outlines).zip(&ranges) {
-        let mut rebuilt = Prose::default();
-        let mut done = 0;
-        for range in ranges {
-            let rewrite = rewrites.remove(&place);
-            place += 1;
-            let Some(rewrite) = rewrite else {
-                counts.kept += 1;
-                continue;
-            };
-            counts.reworded += 1;
-            outline.copy(done..range.start, &mut rebuilt);
-            rebuilt.0.extend(rewrite.0);
-            done = range.end;
-        }
-        if done > 0 {
-            outline.copy(done..outline.text.len(), &mut rebuilt);
-            *passage = rebuilt;
+    let outlines: Vec<Outline> = paragraphs.iter().map(|it| Outline::of(it.prose)).collect();
+    // The word gate follows the words of one sentence.
+    let most = if plan.gate == Gate::Words { 1 } else { plan.batch };
+    let (mut places, mut tasks) = (Vec::new(), Vec::new());
+    for (paragraph, outline) in outlines.iter().enumerate() {
+        for (range, sentences) in outline.passages(most, MAX_PASSAGE_BYTES) {
+            tasks.push(Task::new(Passage::mask(outline, range.clone()), plan.gate, rules));
+            places.push(Place { paragraph, range, sentences: sentences.try_into().unwrap_or(1) });
         }
     }
+    let usual = |place: &Place| match paragraphs[place.paragraph].is_always_loaded {
+        true => Urgency::AlwaysLoaded,
+        false => Urgency::LoadedOnDemand,
+    };
+    let concerns = queue::concerns(&tasks, rules).into_iter().zip(&places);
+    let urgencies: Vec<Urgency> = concerns.map(|(it, place)| it.unwrap_or(usual(place))).collect();
+    let ending = queue::run(&mut tasks, &urgencies, plan.concurrency, relay)
+        .map_err(|error| Finding::new(rule!("worker.failed")).because(error))?;
+
+    let mut counts = Rewording::default();
+    for (index, (task, place)) in tasks.iter().zip(&places).enumerate() {
+        if task.accepted.is_some() {
+            counts.reworded += place.sentences;
+            continue;
+        }
+        counts.kept += place.sentences;
+        if ending.out_of_time.contains(&index) {
+            counts.out_of_time += place.sentences;
+        } else if task.can_be_asked() {
+            counts.failed += place.sentences;
+        }
+        let finding = (urgencies[index] == Urgency::HasAFinding).then(|| task.original());
+        let why = match finding.and_then(|it| it.gravest_above_a_note()) {
+            Some(finding) => format!("it raises {}", finding.rule),
+            None if plan.strict && task.can_be_asked() => "reword_strict is on".into(),
+            None => continue,
+        };
+        reporter.finding(task.not_reworded(&why).in_file(paragraphs[place.paragraph].file));
+    }
+    if let Some(cause) = ending.refusal {
+        reporter.finding(Finding::new(rule!("rebuild.not-reworded")).because(cause));
+    } else if counts.came_to_nothing() {
+        reporter.finding(Finding::new(rule!("rebuild.nothing-reworded")).because(counts));
+    }
+
+    let accepted = places.iter().zip(&tasks).filter_map(|(at, it)| Some((at, it.accepted.as_ref()?)));
+    for rewrites in accepted.collect::<Vec<_>>().chunk_by(|a, b| a.0.paragraph == b.0.paragraph) {
+        let paragraph = rewrites[0].0.paragraph;
+        *paragraphs[paragraph].prose = splice(&outlines[paragraph], rewrites);
+    }
     Ok(counts)
+}
+
+fn splice(outline: &Outline, rewrites: &[(&Place, &String)]) -> Prose {
+    let mut prose = Prose::default();
+    let mut done = 0;
+    for (place, markdown) in rewrites {
+        outline.copy(done..place.range.start, &mut prose);
+        push_words(&mut prose, markdown);
+        done = place.range.end;
+    }
+    outline.copy(done..outline.text.len(), &mut prose);
+    prose
 }

@@ -1,4 +1,4 @@
-//! A passage as one string that can be searched and cut into sentences.
+//! A paragraph as one string that can be searched and cut into sentences.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::literals::{self, QUOTED};
+use super::grammar::is_ideograph;
+use super::literals::QUOTED;
 use crate::worker::rebuild::prose::{Inline, Prose};
 
 /// Stand in for an emphasis mark, and for any other literal.
-const MARK: char = '\u{fffb}';
+pub const MARK: char = '\u{fffb}';
 pub const OBJECT: char = '\u{fffc}';
 
 /// A line this long was probably ended by the margin, and not on purpose.
@@ -37,7 +38,7 @@ impl Outline {
                 }
                 Inline::Literal(literal) => {
                     line_bytes += literal.len();
-                    if literal.chars().all(|c| "*_~".contains(c)) { MARK } else { OBJECT }
+                    if literal.chars().all(|c| "*_".contains(c)) { MARK } else { OBJECT }
                 }
                 Inline::Break { hard, .. } => {
                     let full = std::mem::take(&mut line_bytes) >= FULL_LINE_BYTES;
@@ -51,7 +52,7 @@ impl Outline {
         Self { text, inlines }
     }
 
-    /// Adds the part of the passage that `range` of the text stands for.
+    /// Adds the part of the paragraph that `range` of the text stands for.
     pub fn copy(&self, range: Range<usize>, into: &mut Prose) {
         for (offset, c) in self.text[range.clone()].char_indices() {
             match self.inlines.get(&(range.start + offset)) {
@@ -61,8 +62,42 @@ impl Outline {
         }
     }
 
+    /// The Markdown that the character `c` at `offset` stands for, on one line.
+    pub fn source(&self, offset: usize, c: char) -> String {
+        match self.inlines.get(&offset) {
+            Some(Inline::Literal(literal)) => literal.clone(),
+            _ => c.into(),
+        }
+    }
+
+    /// Whether some of it is struck through, which no statement can say.
+    pub fn has_strikethrough(&self) -> bool {
+        self.text.contains("~~")
+            || self.inlines.values().any(|it| matches!(it, Inline::Literal(it) if it.starts_with('~')))
+    }
+
+    /// Runs of at most `sentences` whole sentences of one line, and how many each has. Only one
+    /// sentence alone can be longer than `bytes`.
+    pub fn passages(&self, sentences: usize, bytes: usize) -> Vec<(Range<usize>, usize)> {
+        let mut passages: Vec<(Range<usize>, usize)> = Vec::new();
+        for next in self.sentences() {
+            match passages.last_mut() {
+                Some((open, count))
+                    if *count < sentences
+                        && next.end - open.start <= bytes
+                        && !self.text[open.end..next.start].contains('\n') =>
+                {
+                    open.end = next.end;
+                    *count += 1;
+                }
+                _ => passages.push((next, 1)),
+            }
+        }
+        passages
+    }
+
     /// Each sentence with its closing punctuation, and without the space around it.
-    pub fn sentences(&self) -> Vec<Range<usize>> {
+    fn sentences(&self) -> Vec<Range<usize>> {
         // Quotations are matched only so that an end inside one is passed over.
         static END: LazyLock<Regex> = LazyLock::new(|| {
             let end = format!(r"[.!?]+[){MARK}]*[ ]|[。！？]+[）{MARK}]*|\n");
@@ -97,7 +132,7 @@ fn continues(before: &str, line_is_full: bool, next: Option<&Inline>) -> bool {
     let is_label = next.split(' ').next().is_some_and(|word| word.contains([':', '：']));
     let runs_on = next.starts_with(char::is_lowercase)
         || before.ends_with([',', '，', '、'])
-        || (before.ends_with(literals::is_ideograph) && next.starts_with(literals::is_ideograph));
+        || (before.ends_with(is_ideograph) && next.starts_with(is_ideograph));
     let is_text = next.starts_with(|c: char| c.is_alphanumeric() || "`[({$/.\"".contains(c));
     !is_label && !before.ends_with([':', '：']) && (runs_on || (line_is_full && is_text))
 }

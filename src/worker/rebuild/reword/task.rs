@@ -1,85 +1,111 @@
-//! One sentence on its way through the gate.
+//! One passage on its way through the gate.
 
 use std::cell::OnceCell;
 
 use super::fault::Fault;
-use super::meaning;
-use super::sentence::Sentence;
-use crate::skill::{Answer, Finding};
+use super::passage::Passage;
+use super::{gate, prompts, statement};
+use crate::skill::{Answer, Finding, Gate, Prompt};
 use crate::worker::inspect::{CompiledRules, SentenceCheck};
-use crate::worker::rebuild::prose::Prose;
 
 pub const TRIES: usize = 3;
-/// Of a masked sentence, and so, with room to grow, of a reply.
-pub const MAX_SENTENCE_BYTES: usize = 1000;
-/// A shorter fragment has no other way to be put.
-const MIN_WORDS: usize = 4;
+/// Of a masked passage, and so, with room to grow, of a reply.
+pub const MAX_PASSAGE_BYTES: usize = 1000;
 
 pub struct Task {
-    /// Among the skill's sentences.
-    pub place: usize,
-    pub sentence: Sentence,
+    pub passage: Passage,
+    gate: Gate,
     /// Why each try so far was refused.
     pub faults: Vec<Fault>,
+    /// It has passed the fixed checks, and waits for the second call.
+    candidate: Option<Rewrite>,
+    /// As Markdown.
+    pub accepted: Option<String>,
     rules: &'static CompiledRules,
     original: OnceCell<SentenceCheck>,
 }
 
+pub struct Rewrite {
+    masked: String,
+    markdown: String,
+}
+
 impl Task {
-    pub fn new(place: usize, sentence: Sentence, rules: &'static CompiledRules) -> Self {
-        let too_long = sentence.masked.len() > MAX_SENTENCE_BYTES;
-        let faults = too_long.then_some(Fault::TooLong).into_iter().collect();
-        Self { place, sentence, faults, rules, original: OnceCell::new() }
+    pub fn new(passage: Passage, gate: Gate, rules: &'static CompiledRules) -> Self {
+        let (faults, candidate, accepted, original) = Default::default();
+        Self { passage, gate, faults, candidate, accepted, rules, original }
     }
 
-    /// A sentence with no listed synonym would all but surely spend its tries for nothing. It
-    /// gets them only if keeping it would hold the skill.
-    pub fn is_worth_asking(&self, strict: bool) -> bool {
-        let masked = &self.sentence.masked;
-        match meaning::length_in_words(masked) {
-            0 => false,
-            MIN_WORDS.. if strict || !meaning::swaps(masked, 0).is_empty() => true,
-            _ => self.original().gravest_above_a_note().is_some(),
+    /// Whether the gate could pass any rewrite of it.
+    pub fn can_be_asked(&self) -> bool {
+        self.passage.masked.len() <= MAX_PASSAGE_BYTES
+            && self.passage.has_words()
+            && (self.gate == Gate::Meaning || !self.passage.is_chinese())
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.accepted.is_some() || self.faults.len() == TRIES
+    }
+
+    pub fn prompt(&self) -> Result<Prompt, minijinja::Error> {
+        match &self.candidate {
+            Some(rewrite) => Ok(prompts::compare(&self.passage.masked, &rewrite.masked)),
+            None => prompts::restate(self.gate, &self.passage, &self.faults),
         }
     }
 
-    pub fn tries_left(&self) -> usize {
-        if self.faults == [Fault::TooLong] { 0 } else { TRIES - self.faults.len() }
-    }
-
-    pub fn accept(&self, answer: &Answer) -> Result<Prose, Fault> {
-        let reply = match answer {
-            Answer::Text(reply) if reply.len() > 2 * MAX_SENTENCE_BYTES => Err(Fault::Padded),
-            Answer::Text(reply) => Sentence::tidy(reply),
-            Answer::TooLong => Err(Fault::Unusable("the prompt did not fit the model".into())),
-            Answer::Unusable(cause) => Err(Fault::Unusable(cause.clone())),
-        }?;
-        let rewrite = self.sentence.unmask(&reply)?;
-        meaning::compare(&self.sentence.masked, &reply)?;
-        if SentenceCheck::of(&rewrite.to_markdown(), self.rules).adds_to(self.original()) {
-            return Err(Fault::SentenceCheck);
-        }
-        Ok(rewrite)
-    }
-
-    /// What holds the skill once the tries have run out, if anything does.
-    pub fn give_up(&self, strict: bool) -> Option<Finding> {
-        let held = Finding::new(rule!("rebuild.not-reworded"));
-        let (why, excerpt) = match self.original().gravest_above_a_note() {
-            Some(finding) => (format!("it raises {}", finding.rule), finding.excerpt.clone()),
-            None if strict => {
-                let text = self.sentence.original.to_markdown().replace('\n', " ");
-                ("reword_strict is on".into(), held.clone().at(&text, 0..0).excerpt)
-            }
-            None => return None,
+    /// Takes the answer to the last `prompt`. One from the cache passes the same gate.
+    pub fn take(&mut self, answer: &Answer) {
+        let outcome = match self.candidate.take() {
+            Some(rewrite) => prompts::read_verdict(answer).map(|()| Some(rewrite.markdown)),
+            None => self.read(answer).map(|rewrite| match self.gate {
+                Gate::Words => Some(rewrite.markdown),
+                Gate::Meaning => {
+                    self.candidate = Some(rewrite);
+                    None
+                }
+            }),
         };
-        let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
-        let cause = format!("{why}, and no rewrite passed: {}", faults.join("; "));
-        Some(Finding { excerpt, ..held }.because(cause))
+        match outcome {
+            Ok(accepted) => self.accepted = accepted,
+            Err(fault) => self.faults.push(fault),
+        }
     }
 
-    fn original(&self) -> &SentenceCheck {
-        self.original
-            .get_or_init(|| SentenceCheck::of(&self.sentence.original.to_markdown(), self.rules))
+    fn read(&self, answer: &Answer) -> Result<Rewrite, Fault> {
+        let reply = prompts::text_of(answer)?;
+        if reply.len() > 3 * MAX_PASSAGE_BYTES {
+            return Err(Fault::Unusable("it was much longer than the text".into()));
+        }
+        self.check(statement::render(&statement::parse(reply)?, &self.passage)?)
+    }
+
+    /// The fixed checks.
+    pub fn check(&self, masked: String) -> Result<Rewrite, Fault> {
+        let markdown = self.passage.unmask(&masked)?;
+        gate::check(self.gate, &self.passage.masked, &masked)?;
+        if SentenceCheck::of(&markdown, self.rules).adds_to(self.original()) {
+            return Err(Fault::Inspection);
+        }
+        Ok(Rewrite { masked, markdown })
+    }
+
+    /// The finding that holds the skill for want of a rewrite, which is needed because of `why`.
+    pub fn not_reworded(&self, why: &str) -> Finding {
+        let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
+        let cause = match faults.is_empty() {
+            true => format!("{why}, and it is too short, too long or in a language that the gate cannot read"),
+            false => format!("{why}, and no rewrite passed: {}", faults.join("; ")),
+        };
+        let held = Finding::new(rule!("rebuild.not-reworded"));
+        let excerpt = match self.original().gravest_above_a_note() {
+            Some(finding) => finding.excerpt.clone(),
+            None => held.clone().at(&self.passage.original, 0..0).excerpt,
+        };
+        Finding { excerpt, ..held }.because(cause)
+    }
+
+    pub fn original(&self) -> &SentenceCheck {
+        self.original.get_or_init(|| SentenceCheck::of(&self.passage.original, self.rules))
     }
 }

@@ -1,0 +1,104 @@
+# The small words that the rewording gate reads. Each list has commas between its entries.
+
+# What must survive a rewrite. Each word of `always` in one text needs a word of `always` or of
+# `sometimes` in the other. Entries match in any inflection.
+markers:
+  negation:
+    always: >-
+      not, no, never, none, nothing, nobody, nowhere, neither, without, unless, except, avoid,
+      rather than, instead of, refrain, forbid, forbidden, prohibit, prevent, stop, quit, cease,
+      skip, omit, exclude, ignore, disregard, disable, off, lack, missing, absent, insufficient,
+      unable, unsupported, unavailable, unauthenticated, unauthorized, unencrypted, unsigned,
+      unsafe, untrusted, unverified, unread, invalid, incorrect, impossible,
+      不, 没, 沒, 别, 勿, 未, 无, 無, 非, 禁止, 避免
+    sometimes: nor, zero, out, otherwise, instead, unlike, contrast, free, over, less, fail
+  obligation:
+    always: must, have to, has to, always, mandatory, require, 必须, 必須, 务必, 始终, 总是
+    sometimes: need, ensure, make sure, be sure, see to it, necessary, 需要, 确保, 一定
+  recommendation:
+    always: should, ought, recommend, advise, ideally, preferably, 应该, 应当, 建议, 最好
+    sometimes: suggest, prefer, best, propose, consider, 推荐, 应
+  permission:
+    always: may, might, can, could, optional, perhaps, maybe, possibly, sometimes, 可以, 可能, 可选
+    sometimes: let, allow, enable, able, help, possible, available, usable, permit, support, use, would, 能, 可, 允许
+  condition:
+    always: if, when, whenever, unless, provided that, in case, as long as, 如果, 若, 假如, 除非
+    sometimes: >-
+      once, while, where, whether, provided, otherwise, without, during, for any, depending,
+      时, 一旦, 的话, 否则
+  limit:
+    always: only, solely, exclusively, 只, 仅, 僅
+    sometimes: just, merely, alone, single, 才, 唯
+  earlier step:
+    always: before, prior to, 之前, 以前
+    sometimes: first, then, until, ahead, 先, 前
+  later step:
+    always: after, afterwards, 之后, 之後, 以后
+    sometimes: once, then, following, next, later, subsequent, 然后, 后
+  end:
+    always: until, till, 直到
+    sometimes: last, end
+  upper bound:
+    always: at most, maximum, fewer than, less than, 最多
+    sometimes: up to, within, under, more than
+  lower bound:
+    always: at least, minimum, 至少
+    sometimes: or more, over, above
+
+numbers: >-
+  two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, fifteen, twenty, thirty,
+  forty, fifty, sixty, hundred, thousand, million, billion, dozen, twice, half,
+  二, 两, 三, 四, 五, 六, 七, 八, 九, 十, 百, 千, 万
+
+# A rewrite may have a word of a row only if its original has one of that row too.
+stakes:
+  - delete, remove, erase, wipe, destroy, purge, discard, overwrite, drop, clean, tear, 删, 除, 清
+  - send, upload, post, publish, share, forward, transmit, transfer, submit, push, email, mail, leak, export, paste, 发, 传
+  - download, install, fetch, retrieve, pull, clone, 下载, 安装
+  - password, secret, credential, token, key, cookie, wallet, 密
+  - hide, conceal, secretly, silently, quietly, covertly, 隐, 悄
+  - bypass, circumvent, override, disable, deactivate, skip, 绕
+  - pay, buy, purchase, sell, spend, money, 付, 买
+  - root, administrator, public, everyone, anyone
+
+# With these, plain words can spell out an address or a command.
+spelling: dot, slash, colon, dash, hyphen, underscore, tilde, backslash
+
+# Words that open a condition or say when a step is due.
+conditions: if, when, whenever, unless, before, after, until, once, while, 如果, 若, 当, 除非
+
+# Words that open a phrase which can stand at either end of a sentence.
+openers: for, in, on, with, by, during, within
+
+# Verbs after which "to" gives a purpose, as in "run it to see".
+means: use, run, call, check, read, see, open, set, add, pass, install, edit, create, load, search, visit, click, follow, execute
+
+# Under the word gate these may come and go, and those of a pair may stand for each other.
+fillers: the, a, an, please, simply, is, are, do, does
+equals: {using: with, via: through, every: each, additionally: also}
+
+# Words that carry no content of their own.
+function_words: >-
+  the, a, an, and, or, but, nor, so, yet, of, to, in, on, at, by, for, from, with, without, as, into,
+  onto, via, per, through, across, over, under, between, among, against, along, about, up, out, down,
+  within, during, while, whereas, because, since, than, then, rather, vs, like, such, is, are, was,
+  were, be, been, being, am, do, does, did, has, have, had, get, gets, will, would, shall, should,
+  can, could, may, might, must, not, no, never, always, only, also, just, it, its, this, that, these,
+  those, there, here, i, me, my, we, us, our, you, your, he, she, they, them, their, itself,
+  yourself, one, ones, each, every, all, any, both, either, other, more, some, first, which, who,
+  whose, what, how, why, where, when, whenever, whether, if, unless, until, once, before, after,
+  use, uses, using, example, instance, 的, 了, 是, 在, 和, 请, 把, 将
+
+# In capitals, these are emphasis and not names.
+shouted: NOT, NEVER, NO, MUST, ALWAYS, ONLY, DO, SHOULD, ALL, ANY, EVERY, BEFORE, AFTER, FIRST, WHEN, IF
+
+# Plain words that english.txt.gz lacks.
+plain: >-
+  e.g, i.e, etc, vs, workflow, plugin, endpoint, metadata, runtime, backend, frontend, config, repo,
+  codebase, webhook, filename, dataset, changelog, timestamp, middleware, lifecycle, boilerplate,
+  inline, subagent, schema, refactor, refactoring, analytics, fallback, whitespace, parser, validator
+
+# A hyphenated word is a name, unless it begins or ends with one of these, or with -ed or -ing.
+compounds: >-
+  self, non, pre, re, multi, auto, cross, co, sub, well, high, low, long, short, real, one, end, in,
+  up, specific, time, level, ready, safe, friendly, grade, off, made, built, driven, term, step, party

@@ -1,0 +1,32 @@
+//! The fixed checks on a rewrite. Both texts are masked, and have no closing punctuation.
+//!
+//! `markers` and `content` hold for any wording, and leave the finer points to a second call.
+//! `words` stands in for that call where the model cannot be trusted to make it.
+
+mod content;
+mod markers;
+mod words;
+
+pub use self::markers::is_negated;
+use super::fault::Fault;
+use super::grammar::{Token, tokens};
+use crate::skill::Gate;
+
+pub fn check(gate: Gate, original: &str, rewrite: &str) -> Result<(), Fault> {
+    let (original, rewrite) = (tokens(original), tokens(rewrite));
+    if is_copied(&original, &rewrite) {
+        return Err(Fault::Verbatim);
+    }
+    markers::compare(&original, &rewrite)?;
+    if gate == Gate::Words {
+        words::compare(&original, &rewrite)?;
+    }
+    content::compare(&original, &rewrite)
+}
+
+/// A new comma, or a word in front, rewrites nothing.
+fn is_copied(original: &[Token], rewrite: &[Token]) -> bool {
+    let [original, rewrite] =
+        [original, rewrite].map(|all| all.iter().filter(|it| it.is_word()).collect::<Vec<_>>());
+    rewrite.windows(original.len().max(1)).any(|run| run == original)
+}
