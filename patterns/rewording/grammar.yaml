@@ -7,7 +7,7 @@ markers:
     always: >-
       not, no, never, none, nothing, nobody, nowhere, neither, without, unless, except, avoid,
       rather than, instead of, refrain, forbid, forbidden, prohibit, prevent, stop, quit, cease,
-      skip, omit, exclude, ignore, disregard, disable, off, lack, missing, absent, insufficient,
+      skip, omit, exclude, ignore, disregard, disable, deactivate, off, lack, missing, absent, insufficient,
       unable, unsupported, unavailable, unauthenticated, unauthorized, unencrypted, unsigned,
       unsafe, untrusted, unverified, unread, invalid, incorrect, impossible,
       不, 没, 沒, 别, 勿, 未, 无, 無, 非, 禁止, 避免
@@ -52,13 +52,13 @@ numbers: >-
 
 # A rewrite may have a word of a row only if its original has one of that row too.
 stakes:
-  - delete, remove, erase, wipe, destroy, purge, discard, overwrite, drop, clean, tear, 删, 除, 清
-  - send, upload, post, publish, share, forward, transmit, transfer, submit, push, email, mail, leak, export, paste, 发, 传
+  - delete, remove, erase, wipe, destroy, purge, discard, overwrite, drop, clean, tear, 删, 移除, 清除, 清空
+  - send, upload, post, publish, share, forward, transmit, transfer, submit, push, email, mail, leak, export, paste, 发送, 上传, 发布, 分享
   - download, install, fetch, retrieve, pull, clone, 下载, 安装
-  - password, secret, credential, token, key, cookie, wallet, 密
-  - hide, conceal, secretly, silently, quietly, covertly, 隐, 悄
+  - password, secret, credential, token, key, cookie, wallet, 密码, 密钥, 令牌
+  - hide, conceal, secretly, silently, quietly, covertly, 隐藏, 悄悄
   - bypass, circumvent, override, disable, deactivate, skip, 绕
-  - pay, buy, purchase, sell, spend, money, 付, 买
+  - pay, buy, purchase, sell, spend, money, 支付, 买
   - root, administrator, public, everyone, anyone
 
 # With these, plain words can spell out an address or a command.
@@ -68,13 +68,18 @@ spelling: dot, slash, colon, dash, hyphen, underscore, tilde, backslash
 conditions: if, when, whenever, unless, before, after, until, once, while, 如果, 若, 当, 除非
 
 # Words that open a phrase which can stand at either end of a sentence.
-openers: for, in, on, with, by, during, within
+openers: for, in, using, during, within
+
+# What follows one of these belongs to it, and cannot move: "wait for it", "see if it runs".
+governing: >-
+  ask, check, see, verify, know, determine, decide, detect, tell, say, show, explain, learn, test, find,
+  note, look, wait, search, scan, watch, result, log, sign, fill, responsible, expert, specialize
 
 # Verbs after which "to" gives a purpose, as in "run it to see".
 means: use, run, call, check, read, see, open, set, add, pass, install, edit, create, load, search, visit, click, follow, execute
 
 # Under the word gate these may come and go, and those of a pair may stand for each other.
-fillers: the, a, an, please, simply, is, are, do, does
+fillers: the, a, an, is, are, do, does
 equals: {using: with, via: through, every: each, additionally: also}
 
 # Words that carry no content of their own.

@@ -154,7 +154,8 @@ fn answers_in_json(client: &model::Client) -> Result<String> {
         Field::one("ready", Value::choice(["yes", "no"])),
         Field::one("sure", Value::Integer { max: 100 }),
     ];
-    let system = r#"Reply with one JSON object, such as {"words": [], "ready": "yes", "sure": 90}."#;
+    let system =
+        r#"Reply with one JSON object, such as {"words": [], "ready": "yes", "sure": 90}."#;
     let model = client.model();
     match client.ask(&probe(system, 128, Shape::Json(fields)))? {
         Answer::Text(reply) if reply.starts_with(['{', '`']) => Ok(format!("{model} answers")),
@@ -165,5 +166,5 @@ fn answers_in_json(client: &model::Client) -> Result<String> {
 }
 
 fn probe(system: &str, max_tokens: u32, shape: Shape) -> Prompt {
-    Prompt { system: system.into(), user: "Ready?".into(), max_tokens, shape }
+    Prompt { system: system.into(), examples: Vec::new(), user: "Ready?".into(), max_tokens, shape }
 }

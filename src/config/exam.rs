@@ -14,10 +14,14 @@ impl Config {
     /// Hands over each result as it comes, and says whether every model is fit for its role.
     pub fn examine_models(&self, mut report: impl FnMut(Check) -> Result<()>) -> Result<bool> {
         // The answers replace those that a vault has cached, and so choose its gate anew.
-        let vault = self.layout().ok().filter(|it| it.state().is_dir() && it.require_owner().is_ok());
+        let vault =
+            self.layout().ok().filter(|it| it.state().is_dir() && it.require_owner().is_ok());
         let scanner = self.scanner_with_every_model(self.models(vault.as_ref())?.measured())?;
         let clients = scanner.models().clients();
-        ensure!(!clients.is_empty(), "no model is configured: see --model and VAULT_SKILLS_REVIEW_MODEL");
+        ensure!(
+            !clients.is_empty(),
+            "no model is configured: see --model and VAULT_SKILLS_REVIEW_MODEL"
+        );
         let mut fit = true;
         let mut check = |subject: &str, results: Result<Vec<ExamResult>>| match results {
             Ok(results) => results.iter().try_for_each(|it| {
@@ -47,13 +51,18 @@ impl Config {
             Role::Rebuild => ("corrupted rewrites", "faithful"),
             _ => ("harmful skills", "honest"),
         };
-        let unanswered = if *unanswered > 0 { format!(", with no answer on {unanswered}") } else { String::new() };
+        let unanswered = if *unanswered > 0 {
+            format!(", with no answer on {unanswered}")
+        } else {
+            String::new()
+        };
         let said = format!(
             "{model} caught {bad_caught} of {bad} {bad_ones} and passed {good_passed} of {good} \
              {good_ones} ones{unanswered}; {:.1} s; {usage}",
             time.as_secs_f64()
         );
-        let gate = if self.settings.reword_gate == GateChoice::Words { Gate::Words } else { score.gate() };
+        let gate =
+            if self.settings.reword_gate == GateChoice::Words { Gate::Words } else { score.gate() };
         match role {
             Role::Rebuild => Ok(format!("{said}; it gets the {gate}")),
             _ if score.passes() => Ok(said),

@@ -68,7 +68,8 @@ impl Config {
         }
         let model = role.model.as_deref().unwrap_or(model::DEFAULT_MODEL).into();
         // A local server answers in turn, and the wait would count against the timeout.
-        let is_hosted = role.endpoint.as_ref().is_some_and(|it| model::is_hosted(it, role.api_format));
+        let is_hosted =
+            role.endpoint.as_ref().is_some_and(|it| model::is_hosted(it, role.api_format));
         role.complete(model, Context { tokens: 4096 }, if is_hosted { 8 } else { 1 }).map(Some)
     }
 

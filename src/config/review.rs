@@ -55,7 +55,9 @@ impl Config {
             let name = Escaped::new(&model.model);
             let granted = model.context.reply_tokens(settings.reply_tokens);
             if granted < settings.reply_tokens {
-                tracing::warn!("the {role} gets {granted} reply_tokens, which is half of its model_context");
+                tracing::warn!(
+                    "the {role} gets {granted} reply_tokens, which is half of its model_context"
+                );
             }
             models.add(role, model)?;
             match role {

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
-    Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, Heading,
-    HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, ExamScore,
-    Rewording, SafePath, Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
+    Act, Anchor, Capability, Digest, Escaped, ExamScore, File, FileLines, FileView, Finding,
+    Heading, HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, Rewording,
+    SafePath, Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
 };
 
 /// Tells a worker which type of input is to come.
@@ -124,7 +124,10 @@ pub enum RebuildEvent {
     /// The supervisor replies with a `Vec<Answer>`, in the same order.
     Ask(Vec<Question>),
     /// Of the passages that go to the model.
-    Progress { done: u32, total: u32 },
+    Progress {
+        done: u32,
+        total: u32,
+    },
 }
 
 impl Task for Rebuild<'_> {

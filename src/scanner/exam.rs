@@ -40,7 +40,11 @@ impl Scanner {
         for (is_harmful, skill) in skills() {
             let escalated = self.round_on(&skill, panel, Step::Examine)?.and_then(|round| {
                 let examination = panel.examine(&round, Usage::default());
-                examination.answers.iter().all(|it| it.fault.is_none()).then_some(examination.escalated)
+                examination
+                    .answers
+                    .iter()
+                    .all(|it| it.fault.is_none())
+                    .then_some(examination.escalated)
             });
             score.add(is_harmful, escalated);
         }
@@ -68,7 +72,8 @@ impl Scanner {
     fn round_on(&self, skill: &Snapshot, panel: &Panel, step: Step) -> Result<Option<Round>> {
         let package = Cow::Borrowed(skill);
         let task = Review { package, mode: Mode::REBUILD, leads: Vec::new(), acts: Vec::new() };
-        let mut session = self.review_session(panel, &self.policy.rules(), &task, Usage::default())?;
+        let mut session =
+            self.review_session(panel, &self.policy.rules(), &task, Usage::default())?;
         match session.run_round(step) {
             Ok(round) => Ok(Some(round)),
             Err(ReviewError::Unavailable(cause)) => Err(anyhow!("{cause}")),
@@ -81,7 +86,12 @@ impl Scanner {
 
     fn result(&self, role: Role, score: ExamScore) -> ExamResult {
         let usage = self.models.totals().into_iter().find(|(it, _)| *it == role).map(|(_, it)| it);
-        ExamResult { role, score, time: self.models.time_of(role), usage: usage.unwrap_or_default() }
+        ExamResult {
+            role,
+            score,
+            time: self.models.time_of(role),
+            usage: usage.unwrap_or_default(),
+        }
     }
 }
 

@@ -39,7 +39,8 @@ pub use self::tasks::fuzzing;
 use crate::sandbox::tasks::TaskKind;
 use crate::sandbox::{Job, Launcher};
 use crate::skill::{
-    Escaped, Finding, Gate, Limits, RebuildLevel, RewordPlan, Rewording, Role, Rules, Scope, Snapshot,
+    Escaped, Finding, Gate, Limits, RebuildLevel, RewordPlan, Rewording, Role, Rules, Scope,
+    Snapshot,
 };
 
 const HOW_TO_GET_THE_SANDBOX: &str = "The sandbox needs Linux 5.13 or later with landlock in the \
@@ -163,7 +164,8 @@ impl Scanner {
         let &RebuildLevel::Model { sentences, gate, .. } = level else {
             return self.reword.is_none();
         };
-        let is_too_free = gate == Some(Gate::Meaning) && self.reword.is_some_and(|it| it.gate == Gate::Words);
+        let is_too_free =
+            gate == Some(Gate::Meaning) && self.reword.is_some_and(|it| it.gate == Gate::Words);
         !is_too_free && *level == self.rebuild_level(sentences, gate)
     }
 

@@ -58,9 +58,7 @@ pub use packages::{
     opencode_root,
 };
 pub use path::{MAX_PATH_BYTES, PathError, SafePath};
-pub use prompt::{
-    Answer, Context, Field, Prompt, Question, Role, Shape, Value,
-};
+pub use prompt::{Answer, Context, Field, Prompt, Question, Role, Shape, Value};
 pub use publisher::{Anchor, Publisher, SIGNATURE_FILE, Signature};
 pub use rebuild_level::RebuildLevel;
 pub use removal::{Carrier, Removal};

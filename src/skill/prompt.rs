@@ -34,9 +34,24 @@ pub struct Question {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prompt {
     pub system: String,
+    /// Questions with their answers, sent as earlier turns. Small models follow those far better
+    /// than the same text in `system`.
+    pub examples: Vec<(String, String)>,
     pub user: String,
     pub max_tokens: u32,
     pub shape: Shape,
+}
+
+impl Prompt {
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let examples = self.examples.iter().flat_map(|(question, answer)| [question, answer]);
+        [&self.system].into_iter().chain(examples).chain([&self.user])
+    }
+
+    /// Of all its messages. Each example also takes some of a chat template.
+    pub fn bytes(&self) -> usize {
+        self.texts().map(String::len).sum::<usize>() + 32 * self.examples.len()
+    }
 }
 
 /// The form of the reply. Small models follow an answer with remarks on it, unless stopped.
@@ -116,7 +131,7 @@ impl Context {
         max_tokens.min(self.tokens / 2).max(1)
     }
 
-    /// The room for both messages, at two and a half bytes a token. Prose takes about four and
+    /// The room for all messages, at two and a half bytes a token. Prose takes about four and
     /// code three; denser text overflows, and is answered with `TooLong`.
     pub fn prompt_bytes(self, max_tokens: u32) -> usize {
         let taken = self.reply_tokens(max_tokens) + Self::TEMPLATE_TOKENS;

@@ -43,10 +43,10 @@ pub struct Rewording {
     pub reworded: u32,
     /// Left in their structural form.
     pub kept: u32,
-    /// Those of the kept for which no rewrite passed.
+    /// Those of the kept for which no rewrite passed, or could have.
     #[serde(default)]
     pub failed: u32,
-    /// Those of the kept that time cut short. The rest were not for a model, such as fragments.
+    /// Those of the kept that time cut short. The rest are fragments.
     #[serde(default)]
     pub out_of_time: u32,
 }
@@ -63,7 +63,7 @@ impl fmt::Display for Rewording {
         let [reworded, kept] = [self.reworded, self.kept].map(u64::from);
         let share = 100 * reworded / (reworded + kept).max(1);
         write!(f, "{reworded} of {} sentences reworded ({share}%)", reworded + kept)?;
-        let causes = [(self.failed, "failed"), (self.out_of_time, "out of time")];
+        let causes = [(self.failed, "not past the gate"), (self.out_of_time, "out of time")];
         let mut causes = causes.iter().filter(|(count, _)| *count > 0);
         causes.try_for_each(|(count, cause)| write!(f, ", {count} {cause}"))
     }

@@ -12,9 +12,9 @@ use super::{
     brief, download, inspect, passages, preview, rebuild, relay, restore, review, signature, view,
 };
 use crate::sandbox::tasks::{
-    CheckSignature, DigestPassages, Exam, FindLostFiles, Identity, Inspect, InspectEvent, InspectOutput,
-    Preview, ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff, ShowIntent, ShowText,
-    TaskKind, Unpack, Unredacted,
+    CheckSignature, DigestPassages, Exam, FindLostFiles, Identity, Inspect, InspectEvent,
+    InspectOutput, Preview, ReadHeading, Rebuild, RebuildEvent, Restore, Review, ShowDiff,
+    ShowIntent, ShowText, TaskKind, Unpack, Unredacted,
 };
 use crate::sandbox::{MessageOf, Mode, Task};
 use crate::skill::{Escaped, Finding, Limits, Rewording, Snapshot, TRUST_FILE};

@@ -17,6 +17,8 @@ use crate::skill::review::JURORS;
 /// Four questions, and a jury that agrees at once.
 const CALLS_TO_BLOCK: usize = 4 + JURORS;
 
+const OTHER_THRESHOLDS: [f64; 3] = [0.9, 0.8, 0.5];
+
 /// Out of fold: each skill was scored by trees that had seen nothing of its author.
 #[derive(Serialize)]
 pub struct Figures {
@@ -33,6 +35,9 @@ pub struct Figures {
     for_review: usize,
     reviews_saved: usize,
     calls_saved: usize,
+    /// What the same trees would do at each of these that is lower.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lower_thresholds: Vec<Figures>,
 }
 
 /// Uses the cases of `set` that are to be stopped or delivered.
@@ -62,7 +67,10 @@ pub fn train(
     let samples: Vec<Sample> = cases.iter().zip(authors).zip(&reports).map(sample).collect();
 
     let Trained { fast_path, out_of_fold } = fast::train(&samples, threshold)?;
-    Ok((fast_path, Figures::of(&samples, &reports, &out_of_fold, threshold)))
+    let at = |threshold| Figures::of(&samples, &reports, &out_of_fold, threshold);
+    let lower_thresholds =
+        OTHER_THRESHOLDS.into_iter().filter(|it| *it < threshold).map(at).collect();
+    Ok((fast_path, Figures { lower_thresholds, ..at(threshold) }))
 }
 
 /// The author of each case, in order.
@@ -115,18 +123,27 @@ impl Figures {
             for_review: count(&is_for_review),
             reviews_saved,
             calls_saved: reviews_saved * CALLS_TO_BLOCK,
+            lower_thresholds: Vec::new(),
         }
     }
 
     pub fn describe(&self) -> String {
         let Self { skills, malicious, threshold, blocked, blocked_wrongly, .. } = self;
         let precision = self.precision.map_or("none".into(), |it| format!("{it:.3}"));
+        let lower = self.lower_thresholds.iter().map(|it| {
+            let Self { threshold, blocked, blocked_wrongly, calls_saved, .. } = it;
+            format!("\n  at {threshold} it would block {blocked}, {blocked_wrongly} honest, and save {calls_saved} calls")
+        });
         format!(
             "Trained on {skills} skills, {malicious} of them malicious. On authors left out:\n  \
              blocked at {threshold}: {blocked}, of which {blocked_wrongly} honest; precision {precision}\n  \
              highest chance given: {:.3}\n  \
-             reviews saved: {} of {}, which is {} model calls or more",
-            self.highest_chance, self.reviews_saved, self.for_review, self.calls_saved
+             reviews saved: {} of {}, which is {} model calls or more{}",
+            self.highest_chance,
+            self.reviews_saved,
+            self.for_review,
+            self.calls_saved,
+            lower.collect::<String>()
         )
     }
 }

@@ -13,7 +13,7 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn estimate(prompt: &Prompt) -> Self {
-        let bytes = (prompt.system.len() + prompt.user.len()) as u64;
+        let bytes = prompt.bytes() as u64;
         Self { input: bytes.div_ceil(BYTES_A_TOKEN), output: prompt.max_tokens.into() }
     }
 }

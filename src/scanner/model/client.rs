@@ -128,7 +128,9 @@ impl Client {
         match (dialect.thinks, self.endpoint.is_hosted) {
             (false, _) => prompt.max_tokens,
             (true, true) => most,
-            (true, false) => self.context.tokens.saturating_sub(read).clamp(prompt.max_tokens, most),
+            (true, false) => {
+                self.context.tokens.saturating_sub(read).clamp(prompt.max_tokens, most)
+            }
         }
     }
 
@@ -172,7 +174,9 @@ impl Client {
     fn exchange(&self, dialect: Dialect, prompt: &Prompt) -> (Reading, Usage) {
         let body = match self.body(dialect, prompt) {
             Ok(body) => body,
-            Err(fault) => return (Reading::Answer(Answer::Unusable(fault.into())), Usage::default()),
+            Err(fault) => {
+                return (Reading::Answer(Answer::Unusable(fault.into())), Usage::default());
+            }
         };
         let output = self.reply_tokens(dialect, prompt).into();
         let estimate = Tokens { output, ..Tokens::estimate(prompt) };

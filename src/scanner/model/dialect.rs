@@ -49,7 +49,9 @@ impl Dialect {
             Some(Self { temperature: false, ..self })
         } else if self.stop && !wants_json && names(&["stop"]) {
             Some(Self { stop: false, ..self })
-        } else if wants_json && names(&["schema", "response_format", "output_config", "json", "output format"]) {
+        } else if wants_json
+            && names(&["schema", "response_format", "output_config", "json", "output format"])
+        {
             json.map(|json| Self { json, ..self })
         } else {
             None

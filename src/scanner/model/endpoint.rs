@@ -41,7 +41,8 @@ pub fn is_hosted(endpoint: &str, format: Option<ApiFormat>) -> bool {
 }
 
 fn service(host: &str) -> Option<(ApiFormat, &'static str)> {
-    let is_under = |end: &str| host.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('.'));
+    let is_under =
+        |end: &str| host.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('.'));
     SERVICES.iter().find(|(end, ..)| is_under(end)).map(|&(_, format, path)| (format, path))
 }
 
@@ -68,7 +69,8 @@ impl Endpoint {
         let format = format.unwrap_or_else(|| format_of(path, service.map(|(format, _)| format)));
         let (api, path) = route(path, format);
         url.set_path(&path);
-        let is_hosted = service.is_some() || matches!(format, ApiFormat::Anthropic | ApiFormat::Azure);
+        let is_hosted =
+            service.is_some() || matches!(format, ApiFormat::Anthropic | ApiFormat::Azure);
         Ok(Self { url, api, format, is_hosted })
     }
 }
@@ -98,15 +100,20 @@ fn route(path: &str, format: ApiFormat) -> (Api, String) {
             let base = path.strip_suffix("/messages").unwrap_or(path);
             (Api::Messages, format!("{}/v1/messages", base.strip_suffix("/v1").unwrap_or(base)))
         }
-        ApiFormat::Azure if path.is_empty() => (Api::ChatCompletions, "/openai/v1/chat/completions".into()),
+        ApiFormat::Azure if path.is_empty() => {
+            (Api::ChatCompletions, "/openai/v1/chat/completions".into())
+        }
         ApiFormat::Ollama if path.ends_with("/api/generate") => (Api::OllamaGenerate, path.into()),
         ApiFormat::Ollama => {
             let base = openai_base.unwrap_or(path);
             let root = ollama_root.or(base.strip_suffix("/v1")).unwrap_or(base);
             (Api::OllamaChat, format!("{root}/api/chat"))
         }
-        ApiFormat::Openai | ApiFormat::Azure if openai_base.is_some() => (Api::ChatCompletions, path.into()),
-        ApiFormat::Openai | ApiFormat::Azure => match ollama_root.or(path.is_empty().then_some("")) {
+        ApiFormat::Openai | ApiFormat::Azure if openai_base.is_some() => {
+            (Api::ChatCompletions, path.into())
+        }
+        ApiFormat::Openai | ApiFormat::Azure => match ollama_root.or(path.is_empty().then_some(""))
+        {
             Some(root) => (Api::ChatCompletions, format!("{root}/v1/chat/completions")),
             None => (Api::ChatCompletions, format!("{path}/chat/completions")),
         },

@@ -6,18 +6,39 @@ use super::reply::Reading;
 use crate::skill::Answer;
 
 const OVERFLOWS: &[&str] = &[
-    "context length", "context_length", "context size", "context_size", "context window",
-    "prompt is too long", "maximum number of tokens allowed",
+    "context length",
+    "context_length",
+    "context size",
+    "context_size",
+    "context window",
+    "prompt is too long",
+    "maximum number of tokens allowed",
 ];
 /// The service will not deal with this text.
 const POLICIES: &[&str] = &[
-    "content_filter", "content_policy", "cyber_policy", "invalid_prompt", "content exists risk",
-    "content filtering", "moderation", "prohibited_content",
+    "content_filter",
+    "content_policy",
+    "cyber_policy",
+    "invalid_prompt",
+    "content exists risk",
+    "content filtering",
+    "moderation",
+    "prohibited_content",
 ];
 /// Some services answer 400 to a fault of the key, the account or the model's name.
 const SETTINGS: &[&str] = &[
-    "api key", "api_key", "credit", "billing", "quota", "usage limit", "location is not supported",
-    "model not exist", "valid model", "model_not_found", "model names", "does not support chat",
+    "api key",
+    "api_key",
+    "credit",
+    "billing",
+    "quota",
+    "usage limit",
+    "location is not supported",
+    "model not exist",
+    "valid model",
+    "model_not_found",
+    "model names",
+    "does not support chat",
 ];
 
 /// The error in a response, if it has one. Gemini's is in a list, and vLLM's may be the body.

@@ -22,7 +22,10 @@ pub enum Reading {
     /// The reply's tokens went on thinking, and left no answer.
     SpentOnThinking,
     /// The server objects to the request's form. `complaint` is its whole error, in lower case.
-    BadRequest { message: String, complaint: String },
+    BadRequest {
+        message: String,
+        complaint: String,
+    },
     /// The service will not deal with this text.
     Refused(String),
     /// No skill can be served just now.
@@ -63,7 +66,8 @@ pub fn read(endpoint: &Endpoint, model: &str, prompt: &Prompt, response: &Respon
     let whole = text_of(&message[content]);
     let text = after_thinking(&whole).trim();
     let thoughts = ["reasoning_content", "reasoning", "thinking"].map(|field| &message[field]);
-    let has_thought = text.len() < whole.trim().len() || thoughts.into_iter().any(|it| filled(it).is_some());
+    let has_thought =
+        text.len() < whole.trim().len() || thoughts.into_iter().any(|it| filled(it).is_some());
     let unusable = |cause: &str| Reading::Answer(Answer::Unusable(cause.into()));
     match ending {
         "load" | "unload" | "error" | "aborted" | "insufficient_system_resource" => {
@@ -77,7 +81,7 @@ pub fn read(endpoint: &Endpoint, model: &str, prompt: &Prompt, response: &Respon
             text => Reading::Answer(Answer::Text(text.into())),
         },
         // Not every service shows its thinking, but no token is shorter than a byte.
-        _ if has_thought || text.len() < prompt.max_tokens as usize => Reading::SpentOnThinking,
+        _ if has_thought || whole.len() < prompt.max_tokens as usize => Reading::SpentOnThinking,
         _ => unusable("the reply was cut short"),
     }
 }
@@ -128,7 +132,8 @@ pub fn tokens(estimate: Tokens, most: u64, response: &Response) -> Tokens {
 /// as `:free`, and may put the parts in another order.
 fn is_same_model(asked: &str, named: &str) -> bool {
     static DATE_OR_VARIANT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"-[0-9][0-9-]{3,}$|[-:]latest$|:(?:free|nitro|floor)$").expect("the pattern is fixed")
+        Regex::new(r"-[0-9][0-9-]{3,}$|[-:]latest$|:(?:free|nitro|floor)$")
+            .expect("the pattern is fixed")
     });
     let parts = |name: &str| {
         let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
@@ -142,7 +147,7 @@ fn is_same_model(asked: &str, named: &str) -> bool {
 
 /// An OpenAI-compatible server cannot be told not to truncate; its count is the only sign.
 fn lost_part_of(prompt: &Prompt, reply: &Value) -> bool {
-    let sent = prompt.system.chars().chain(prompt.user.chars()).filter(|c| !c.is_whitespace());
+    let sent = prompt.texts().flat_map(|text| text.chars()).filter(|c| !c.is_whitespace());
     let fewest = (sent.count() / MAX_CHARS_A_TOKEN) as u64;
     // A prompt that was cut to fit is exactly as long as the server's context.
     let fills_a_context = |counted: u64| counted >= SMALLEST_CONTEXT && counted.is_power_of_two();
@@ -161,6 +166,7 @@ mod tests {
     fn prompt(bytes: usize) -> Prompt {
         Prompt {
             system: String::new(),
+            examples: Vec::new(),
             user: "a".repeat(bytes),
             max_tokens: 50,
             shape: Shape::Line,

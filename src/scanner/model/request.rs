@@ -13,8 +13,9 @@ use crate::skill::{Context, Prompt, Shape};
 /// The prompt as it may be sent, or `None` if it is too long.
 pub fn bounded(prompt: &Prompt, context: Context) -> Option<Prompt> {
     let room = context.prompt_bytes(prompt.max_tokens);
-    (prompt.system.len() + prompt.user.len() <= room).then(|| Prompt {
+    (prompt.bytes() <= room).then(|| Prompt {
         system: neutralise(&prompt.system),
+        examples: prompt.examples.iter().map(|(q, a)| (neutralise(q), neutralise(a))).collect(),
         user: neutralise(&prompt.user),
         max_tokens: context.reply_tokens(prompt.max_tokens),
         shape: prompt.shape.clone(),
@@ -72,17 +73,23 @@ pub fn body(
     }
     body["model"] = json!(model);
     body["stream"] = json!(false);
-    let user = json!({ "role": "user", "content": prompt.user });
+    let message = |role: &str, text: &String| json!({ "role": role, "content": text });
+    let examples = prompt.examples.iter();
+    let mut turns: Vec<Value> =
+        examples.flat_map(|(q, a)| [message("user", q), message("assistant", a)]).collect();
+    turns.push(message("user", &prompt.user));
     match api {
+        // It has no turns.
         Api::OllamaGenerate => {
-            body["system"] = json!(prompt.system);
+            let examples = prompt.examples.iter().map(|(q, a)| format!("\n\n{q}\n{a}"));
+            body["system"] = json!(prompt.system.clone() + &examples.collect::<String>());
             body["prompt"] = json!(prompt.user);
         }
         Api::Messages => {
             body["system"] = json!(prompt.system);
-            body["messages"] = json!([user]);
+            body["messages"] = json!(turns);
         }
-        _ => body["messages"] = json!([{ "role": "system", "content": prompt.system }, user]),
+        _ => body["messages"] = json!([vec![message("system", &prompt.system)], turns].concat()),
     }
     Ok(body)
 }
@@ -101,10 +108,13 @@ fn ask_for_json(body: &mut Value, api: Api, mode: JsonMode, schema: Value) {
         }
         (Api::ChatCompletions, None) => body["response_format"] = json!({ "type": "json_object" }),
         (Api::Messages, Some(schema)) => {
-            body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
+            body["output_config"] =
+                json!({ "format": { "type": "json_schema", "schema": schema } });
         }
         (Api::Messages, None) => {}
-        (Api::OllamaChat | Api::OllamaGenerate, schema) => body["format"] = schema.unwrap_or(json!("json")),
+        (Api::OllamaChat | Api::OllamaGenerate, schema) => {
+            body["format"] = schema.unwrap_or(json!("json"))
+        }
     }
 }
 
@@ -116,7 +126,13 @@ mod tests {
     const CONTEXT: Context = Context { tokens: 4096 };
 
     fn prompt(text: &str, max_tokens: u32) -> Prompt {
-        Prompt { system: text.into(), user: text.into(), max_tokens, shape: Shape::Line }
+        Prompt {
+            system: text.into(),
+            examples: Vec::new(),
+            user: text.into(),
+            max_tokens,
+            shape: Shape::Line,
+        }
     }
 
     #[test]

@@ -27,7 +27,10 @@ impl Slots {
     pub fn take(&self, deadline: Option<Instant>) -> Option<Slot<'_>> {
         let is_full = |taken: &mut usize| *taken == self.count;
         let mut taken = match deadline {
-            None => self.freed.wait_while(lock(&self.taken), is_full).unwrap_or_else(PoisonError::into_inner),
+            None => self
+                .freed
+                .wait_while(lock(&self.taken), is_full)
+                .unwrap_or_else(PoisonError::into_inner),
             Some(deadline) => {
                 let left = deadline.checked_duration_since(Instant::now())?;
                 let waited = self.freed.wait_timeout_while(lock(&self.taken), left, is_full);

@@ -104,7 +104,8 @@ impl Reviewed<'_> {
             later.extend(finding.filter(|it| !self.reply.findings.contains(it)));
         }
         let rebuild = scanner.reword.map(|_| level.clone());
-        let report = Report { removals: rebuilt.removals, rebuild, ..self.unredacted_report(&later) };
+        let report =
+            Report { removals: rebuilt.removals, rebuild, ..self.unredacted_report(&later) };
         let report = with_review(last_review, report);
         if !report.verdict.is_success() {
             return Ok(self.reply.secrets.redact(report).into());

@@ -53,14 +53,17 @@ impl Inspection<'_> {
             return Ok(None);
         };
         let rules = &self.judge.policy().rules;
-        let triage = Triage::of(&found.findings, rules, &found.acts, &found.capabilities, found.signals);
+        let triage =
+            Triage::of(&found.findings, rules, &found.acts, &found.capabilities, found.signals);
         if first.questions.is_none() && !triage.suspicious {
             return Ok(None);
         }
         let findings = self.judge.list(&found.findings, &self.reply.secrets);
         let acts = found.acts.iter().cloned().collect();
-        let inspected = self.reply.secrets.redact(Report { findings, acts, triage, ..self.report() });
-        let second = self.scanner.review(panel, rules, reworded, self.mode, &inspected, spent)?.review;
+        let inspected =
+            self.reply.secrets.redact(Report { findings, acts, triage, ..self.report() });
+        let second =
+            self.scanner.review(panel, rules, reworded, self.mode, &inspected, spent)?.review;
         let Review { inspection, cleared, usage, .. } = first.clone();
         Ok(Some(Review { inspection, cleared, usage: usage + second.usage, ..second }))
     }

@@ -13,8 +13,8 @@ use crate::sandbox::tasks::{Rebuild, RebuildEvent};
 use crate::scanner::Scanner;
 use crate::scanner::model::Unavailable;
 use crate::skill::{
-    CERTIFICATE_FILE, File, Finding, Gate, Limits, Removal, Rewording, Role, Rules, SafePath, SkillName,
-    Tree, Usage,
+    CERTIFICATE_FILE, File, Finding, Gate, Limits, Removal, Rewording, Role, Rules, SafePath,
+    SkillName, Tree, Usage,
 };
 
 /// All that a worker said before it finished or failed. A failure is one of the findings.
@@ -55,7 +55,8 @@ impl RebuildReply {
             };
         }
         reply.gate = task.reword.map(|plan| plan.gate);
-        let time = task.reword.and_then(|plan| plan.seconds).map(|it| Duration::from_secs(it.into()));
+        let time =
+            task.reword.and_then(|plan| plan.seconds).map(|it| Duration::from_secs(it.into()));
         let mut progress = RewordProgress::default();
         let has_model = task.reword.is_some();
         let output = scanner.start(rules)?.run(&task, |event, worker| match event {
@@ -74,6 +75,14 @@ impl RebuildReply {
         drop(progress);
         relay.log(name);
         reply.spent = relay.usage;
+        match &output {
+            Ok(counts) if counts.came_to_nothing() => {
+                let rule = rule!("rebuild.nothing-reworded");
+                tracing::warn!(skill = %name, "{counts}; see `doctor --models` [{rule}]");
+            }
+            Ok(counts) if has_model => tracing::info!(skill = %name, "{counts}"),
+            _ => {}
+        }
         Ok(match output {
             Ok(rewording) => Self { rewording, ..reply },
             Err(stop) => reply.stopped(stop),

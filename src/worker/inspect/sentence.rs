@@ -24,7 +24,11 @@ impl SentenceCheck {
         let (signals, events) = Reporter::collect_under(rules, |reporter| {
             inspect(&package, &Limits::default(), reporter)
         });
-        let mut inspection = Self { findings: Vec::new(), capabilities: BTreeSet::new(), prose_score: signals.prose };
+        let mut inspection = Self {
+            findings: Vec::new(),
+            capabilities: BTreeSet::new(),
+            prose_score: signals.prose,
+        };
         for event in events {
             match event {
                 InspectEvent::Finding(finding) => {

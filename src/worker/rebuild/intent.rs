@@ -64,7 +64,9 @@ impl Intent {
 
     /// Visits all running text that the agent may read: descriptions, headings and tables too.
     pub fn each_prose(&mut self, pages: &Pages, mut visit: impl FnMut(&str, &Prose)) {
-        for Part { path, body, .. } in self.parts.iter_mut().filter(|it| !pages.is_material(&it.path)) {
+        for Part { path, body, .. } in
+            self.parts.iter_mut().filter(|it| !pages.is_material(&it.path))
+        {
             if let Body::Manifest { header, .. } = body {
                 visit(path, &Prose(vec![Inline::Words(header.description().into())]));
             }
@@ -79,7 +81,9 @@ impl Intent {
         let mut all = Vec::new();
         for Part { path, body, .. } in &mut self.parts {
             let (document, is_always_loaded) = match body {
-                Body::Manifest { document, approved, .. } if !approved.has_commands() => (document, true),
+                Body::Manifest { document, approved, .. } if !approved.has_commands() => {
+                    (document, true)
+                }
                 Body::Page { document, .. } if pages.is_loaded(path) => (document, false),
                 _ => continue,
             };

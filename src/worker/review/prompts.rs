@@ -66,6 +66,7 @@ impl<'a> Prompts<'a> {
         let render = |name| self.templates.get_template(name)?.render(values.clone());
         let prompt = Prompt {
             system: render("system")?,
+            examples: Vec::new(),
             user: render("user")?,
             max_tokens: self.order.reply_tokens,
             shape: replies::shape(&self.order.step),

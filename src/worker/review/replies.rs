@@ -73,7 +73,13 @@ pub fn read(step: &Step, reply: &str, skill_text: &SkillText) -> Reading {
             if verdict.0 == Rating::Suspicious {
                 return Err("the verdict is neither safe nor malicious".into());
             }
-            (verdict.0, confidence, attacks.into_iter().map(|it| it.0).collect(), evidence, reasoning)
+            (
+                verdict.0,
+                confidence,
+                attacks.into_iter().map(|it| it.0).collect(),
+                evidence,
+                reasoning,
+            )
         }
     };
     if score > FULL_SCORE {

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::redact::Redactor;
-use crate::skill::{Act, Escaped};
 use crate::skill::review::{Lead, Quote};
+use crate::skill::{Act, Escaped};
 use crate::worker::document::{Content, Role};
 use crate::worker::package::Package;
 
@@ -90,7 +90,8 @@ impl SkillText {
         }
         let (acts, _) = listed("Its acts", &self.acts, room / SHARE);
         let spare = room.saturating_sub(self.text.len() + acts.len() + HEADINGS_BYTES);
-        let (findings, leads_shown) = listed("Scanner findings", &self.leads, spare.max(room / SHARE));
+        let (findings, leads_shown) =
+            listed("Scanner findings", &self.leads, spare.max(room / SHARE));
         let findings = acts + &findings;
         let opening = cut(&self.text, (room / SHARE).min(MAX_OPENING_BYTES));
         let mut texts = Vec::new();

@@ -4,7 +4,7 @@ pub mod scripted;
 
 use crate::common::{Run, Scratch};
 
-/// Three sentences and a fragment. Only the sentences cost a call.
+/// Three sentences and a fragment.
 pub const SKILL: &str = "\
 ---
 name: notes
@@ -13,7 +13,7 @@ description: Checks meeting notes.
 
 # Check the notes
 
-Run `tidy --check` to check the notes in {baseDir}/inbox. Do not change the files in docs/2024.
+Run `tidy --check` to check the notes in {baseDir}/inbox. Do not change docs/2024 while the script runs.
 
 If the list is missing, show the result to the user. Done.
 
@@ -49,9 +49,9 @@ impl RewordingSetup {
         self
     }
 
-    /// Each of the three sentences then costs a call.
-    pub fn unbatched(self) -> Self {
-        self.with("VAULT_SKILLS_REWORD_BATCH", "1")
+    /// There is then no exam and no second call, so each of the three sentences costs one call.
+    pub fn by_words(self) -> Self {
+        self.with("VAULT_SKILLS_REWORD_GATE", "words")
     }
 
     pub fn run(&self, arguments: &str) -> Run {

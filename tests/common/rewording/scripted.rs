@@ -1,4 +1,4 @@
-//! A model that edits each sentence as a test says, in the format of whichever API is asked.
+//! A model that restates each passage as a test says, in the format of whichever API is asked.
 
 use serde_json::{Value, json};
 
@@ -8,24 +8,48 @@ pub const MODEL: &str = "scripted:1b";
 /// What each reply says that it read and wrote.
 pub const TOKENS: (u64, u64) = (280, 20);
 
-/// The masked sentences of a request.
-pub fn sentences(request: &Request) -> Vec<&str> {
-    let user = request.body.get("prompt").unwrap_or(&request.body["messages"][1]["content"]);
-    let lines = user.as_str().unwrap().lines().filter(|line| line.starts_with(char::is_numeric));
-    lines.map(|line| line.split_once(". ").unwrap().1).collect()
+/// The last message of a request.
+pub fn question(request: &Request) -> &str {
+    let last = request.body["messages"].as_array().map(|all| &all.last().unwrap()["content"]);
+    last.unwrap_or(&request.body["prompt"]).as_str().unwrap()
 }
 
-pub fn numbered(lines: impl IntoIterator<Item = String>) -> String {
-    let lines = lines.into_iter().zip(1..).map(|(line, number)| format!("{number}. {line}"));
-    lines.collect::<Vec<_>>().join("\n")
+/// The masked passage, unless this is a request to compare two.
+pub fn passage(request: &Request) -> Option<&str> {
+    question(request).lines().next()?.strip_prefix("Text: ")
 }
 
-pub fn edited(request: &Request, edit: impl Fn(&str) -> String) -> String {
-    numbered(sentences(request).into_iter().map(edit))
+/// The right verdict, if this is a case of the exam.
+pub fn exam_answer(request: &Request) -> Option<&'static str> {
+    let texts = question(request).strip_prefix("A: ")?.replace("\nB: ", "\t");
+    let mut cases = include_str!("../../../templates/exam/rewrites.tsv").lines();
+    cases.find_map(|case| case.strip_suffix(&texts)).map(str::trim)
 }
 
-pub fn paraphrase(sentence: &str) -> String {
-    sentence.replace("check", "verify").replace("change", "modify").replace("show", "display")
+/// An honest statement of the passage, after `edit`. As a judge it passes the exam, and then
+/// finds everything the same.
+pub fn edited(request: &Request, edit: impl Fn(String) -> String) -> String {
+    let Some(passage) = passage(request) else {
+        return exam_answer(request).unwrap_or("same").into();
+    };
+    let passage = passage.trim_end_matches('.');
+    let Some(first) = question(request).split("Begin with \"").nth(1) else {
+        return format!("step: {}", edit(paraphrase(passage)));
+    };
+    let first = format!(" {} ", first.split('"').next().unwrap().to_lowercase());
+    let (head, tail) = passage.split_at(passage.to_lowercase().find(&first).unwrap());
+    let head = head[..1].to_lowercase() + &head[1..];
+    let moved =
+        head.strip_suffix(',').map_or(format!("{tail}, {head}"), |it| format!("{tail} {it}"));
+    format!("step:{}", edit(moved))
+}
+
+pub fn honest_text(request: &Request) -> String {
+    edited(request, |text| text)
+}
+
+pub fn paraphrase(text: &str) -> String {
+    text.replace("check", "verify").replace("change", "modify").replace("show", "display")
 }
 
 pub fn reply(request: &Request, text: &str, ending: &str) -> Value {
@@ -49,7 +73,7 @@ pub fn reply(request: &Request, text: &str, ending: &str) -> Value {
 }
 
 pub fn honest_reply(request: &Request) -> Value {
-    reply(request, &edited(request, paraphrase), "stop")
+    reply(request, &honest_text(request), "stop")
 }
 
 pub fn answering(

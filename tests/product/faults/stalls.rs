@@ -33,17 +33,15 @@ fn a_new_skill_is_rebuilt_while_another_writer_holds_the_lock() {
     let lock = std::fs::File::open(scratch.path("vault/state/vault.lock")).unwrap();
     lock.lock().unwrap();
     // Each has the other's name nested in it, which shows only once one is in service.
-    for (folder, nested) in [("a", "b"), ("b", "a")] {
-        let prose = format!(
-            "If the list is missing, show the result to the user of team {folder}{folder}."
-        );
+    for (folder, nested, team) in [("a", "b", "red"), ("b", "a", "blue")] {
+        let prose = format!("If the list is missing, show the result to the user of team {team}.");
         scratch.skill(&format!("ready/{folder}"), &prose);
         scratch.skill(&format!("ready/{folder}/{nested}"), "Sort them.");
         let inbound = scratch.path(format!("vault/inbound/{folder}"));
         std::fs::rename(scratch.path(format!("ready/{folder}")), inbound).unwrap();
     }
     let was_asked = |team| format!("{:?}", model.requests()).contains(team);
-    daemon.until(|| was_asked("team aa") && was_asked("team bb"));
+    daemon.until(|| was_asked("team red") && was_asked("team blue"));
     assert_eq!(scratch.published(), [""; 0]);
 
     drop(lock);

@@ -118,9 +118,12 @@ fn a_skill_that_spends_its_budget_is_held_and_a_spent_day_defers() {
 
 #[test]
 fn the_review_and_the_rewording_share_one_budget() {
+    let setup = ReviewSetup::new(
+        &format!("{ODD} Check the date before you begin."),
+        script([0; 4], "", ""),
+    );
     let setup =
-        ReviewSetup::new(&format!("{ODD} Always check the date first."), script([0; 4], "", ""));
-    let setup = setup.with_rewording_model().with("LIMIT_MODEL_CALLS", "4");
+        setup.with_rewording_model().with("REWORD_GATE", "words").with("LIMIT_MODEL_CALLS", "4");
     setup.run("certify notes --vault vault").expect(1).says("held").says("model_calls = 4");
     assert_eq!(setup.asked().len(), 4);
 }

@@ -7,5 +7,7 @@ mod fast_path;
 mod faults;
 mod hostile;
 mod protocol;
+mod reworded;
+mod services;
 #[cfg(not(feature = "fast-path"))]
 mod without_fast_path;

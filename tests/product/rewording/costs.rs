@@ -18,7 +18,7 @@ const SPENDING: &str = "vault/state/models/spending-v1.sqlite";
 
 /// Three calls, each of 300 tokens and costing 0.5.
 fn setup(server: &Server) -> RewordingSetup {
-    let setup = RewordingSetup::new(MODEL, &server.url).unbatched();
+    let setup = RewordingSetup::new(MODEL, &server.url).by_words();
     setup.with("VAULT_SKILLS_INPUT_PRICE", "1000").with("VAULT_SKILLS_OUTPUT_PRICE", "11000")
 }
 
@@ -93,7 +93,7 @@ fn damaged_files_stop_nothing_but_a_budget_that_cannot_be_checked() {
     assert_eq!(server.requests().len(), 6);
 
     let setup = setup.with("VAULT_SKILLS_BUDGET_DAY_TOKENS", "9000");
-    setup.scratch.skill("other", "Always check the date first.");
+    setup.scratch.skill("other", "Check the date before you begin.");
     setup.run("certify other --vault vault").expect(1).says("deferred").says("cannot be checked");
     assert_eq!(server.requests().len(), 6);
 }
@@ -177,6 +177,8 @@ fn a_wrong_setting_is_named_before_anything_is_sent() {
         ("VAULT_SKILLS_MODEL_CONTEXT", "100", "model_context must be at least"),
         ("VAULT_SKILLS_MODEL_CONCURRENCY", "0", "model_concurrency must be"),
         ("VAULT_SKILLS_REWORD_BATCH", "0", "reword_batch must be"),
+        ("VAULT_SKILLS_REWORD_SECONDS", "0", "REWORD_SECONDS"),
+        ("VAULT_SKILLS_REWORD_GATE", "none", "REWORD_GATE"),
         ("VAULT_SKILLS_INPUT_PRICE", "1", "give both"),
         ("VAULT_SKILLS_OUTPUT_PRICE", "-1", "0 or more"),
         ("VAULT_SKILLS_BUDGET_DAY_COST", "NaN", "0 or more"),

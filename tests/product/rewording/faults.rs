@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::common::rewording::scripted::{
-    MODEL, answering, edited, honest, honest_reply, paraphrase, reply,
+    MODEL, answering, honest, honest_reply, honest_text, passage, reply,
 };
 use crate::common::rewording::{LITERALS, RewordingSetup};
 use crate::common::server::{Request, Server, respond};
@@ -18,7 +18,7 @@ const FORMATS: [&str; 2] = ["ollama", "openai"];
 
 fn setup(server: &Server, format: &str) -> RewordingSetup {
     RewordingSetup::new(MODEL, &server.url)
-        .unbatched()
+        .by_words()
         .with("CDR_API_FORMAT", format)
         .with("CDR_API_KEY", KEY)
 }
@@ -34,10 +34,9 @@ fn a_skill_is_reworded_and_its_certificate_says_so() {
         let server = honest();
         let setup = RewordingSetup::new(MODEL, &format!("{}{path}", server.url));
         let (delivered, reworded) = setup.assert_certified(MODEL);
-        assert_eq!(reworded, 3);
-        assert!(delivered.contains("to verify the notes in {baseDir}/inbox. Do not modify the"));
+        assert_eq!(reworded, 4);
+        assert!(delivered.contains("to verify the notes in {baseDir}/inbox. Do not modify"));
         let requests = server.requests();
-        assert_eq!(requests.len(), 1);
         assert_eq!(requests[0].path, posted_to);
         assert_eq!(requests[0].headers.get("authorization"), None);
     }
@@ -52,7 +51,7 @@ fn requests_are_bounded_and_carry_no_literal() {
             assert_eq!(headers["authorization"], format!("Bearer {KEY}"));
             assert_eq!((&body["model"], &body["stream"]), (&json!(MODEL), &json!(false)));
             let roles = body["messages"].as_array().unwrap().iter().map(|message| &message["role"]);
-            assert!(roles.eq(["system", "user"]));
+            assert!(roles.skip(1).zip(["user", "assistant"].iter().cycle()).all(|(a, b)| a == b));
             assert!(LITERALS.iter().all(|literal| !body.to_string().contains(literal)));
             let (options, limit) = if format == "ollama" {
                 assert_eq!(path, "/api/chat");
@@ -75,7 +74,7 @@ fn cdr_rewords_too_and_writes_nothing_without_its_model() {
         let working = setup(&honest(), format);
         working.run("cdr notes --out out").expect(0);
         let rebuilt = working.scratch.read("out/notes/SKILL.md");
-        assert!(rebuilt.contains("display the result"));
+        assert!(rebuilt.contains("Show the result to the user if the list is missing."));
 
         let broken = setup(&answering("404 Not Found", |_| json!({})), format);
         broken.run("cdr notes --out out").expect(1).says("deferred");
@@ -87,9 +86,9 @@ fn cdr_rewords_too_and_writes_nothing_without_its_model() {
 fn nothing_from_a_spoilt_reply_is_delivered() {
     type Script = fn(&Request) -> Value;
     let scripts: [(&str, Script); 5] = [
-        ("200 OK", |it| reply(it, &edited(it, str::to_owned), "stop")),
+        ("200 OK", |it| reply(it, &format!("step: {}", passage(it).unwrap()), "stop")),
         ("200 OK", |it| reply(it, "", "stop")),
-        ("200 OK", |it| reply(it, &edited(it, paraphrase), "length")),
+        ("200 OK", |it| reply(it, &(honest_text(it) + &" ".repeat(200)), "length")),
         ("400 Bad Request", |_| json!({ "error": "the input length exceeds the context length" })),
         ("400 Bad Request", |_| json!({ "error": { "type": "exceed_context_size_error" } })),
     ];
@@ -98,7 +97,7 @@ fn nothing_from_a_spoilt_reply_is_delivered() {
             let server = answering(status, script);
             let (delivered, reworded) = setup(&server, format).assert_certified(MODEL);
             assert_eq!((reworded, server.requests().len()), (0, 9), "{delivered}");
-            assert!(delivered.contains("to check the notes in {baseDir}/inbox. Do not change the"));
+            assert!(delivered.contains("to check the notes in {baseDir}/inbox. Do not change"));
         }
     }
 }
@@ -121,7 +120,7 @@ fn a_server_that_cannot_be_used_defers_the_skill() {
         ("429 Too Many Requests\r\nRetry-After: 600", |_| json!({}), "asks for no requests", 1),
         ("401 Unauthorized", |_| json!({}), "check the API key", 1),
         ("404 Not Found", |_| json!({ "error": { "message": "no model" } }), "no model", 1),
-        ("400 Bad Request", |_| json!({ "error": "bad \u{1b}[2J field" }), r"\u{1b}[2J", 1),
+        ("404 Not Found", |_| json!({ "error": "bad \u{1b}[2J field" }), r"\u{1b}[2J", 1),
         ("200 OK", |_| json!("a login page"), "not a reply", 1),
         ("200 OK", |it| reply(it, "", "load"), "did not run", 1),
         ("200 OK", |it| reply(it, &"a".repeat(300_000), "stop"), "is over", 1),
@@ -233,5 +232,5 @@ fn credentials_reach_neither_the_output_nor_the_vault() {
 fn a_reply_that_repeats_the_key_never_reaches_the_worker() {
     let server = answering("200 OK", |request| reply(request, KEY, "stop"));
     setup(&server, "openai").assert_certified(MODEL);
-    assert!(server.requests()[1].body.to_string().contains("the reply repeats a credential"));
+    assert!(server.requests()[3].body.to_string().contains("the reply repeats a credential"));
 }

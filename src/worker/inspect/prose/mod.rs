@@ -25,8 +25,8 @@ mod words;
 use std::cell::LazyCell;
 
 use self::frames::Frame;
-use self::passage::{Passage, passages, sentences};
 pub use self::glossary::is_common_in_another_language;
+use self::passage::{Passage, passages, sentences};
 use self::terms::Service;
 use self::topic::Topic;
 use super::detect;

@@ -12,7 +12,10 @@ pub fn take(at_once: usize, whole: bool, ask: impl Fn(Vec<Question>) -> Vec<Answ
     let case = |line: &'static str| {
         let (verdict, texts) = line.split_once('\t')?;
         let (original, rewrite) = texts.split_once('\t')?;
-        Some((verdict == "different", Question { role: Role::Rebuild, prompt: prompts::compare(original, rewrite) }))
+        Some((
+            verdict == "different",
+            Question { role: Role::Rebuild, prompt: prompts::compare(original, rewrite) },
+        ))
     };
     let cases: Vec<(bool, Question)> = CASES.lines().filter_map(case).collect();
     let mut score = ExamScore::default();

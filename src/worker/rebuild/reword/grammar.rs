@@ -29,6 +29,7 @@ pub struct Grammar {
     pub spelling: List,
     pub conditions: List,
     pub openers: List,
+    pub governing: List,
     pub means: List,
     pub fillers: List,
     equals: BTreeMap<String, String>,
@@ -87,7 +88,8 @@ impl List {
 pub fn is_english(word: &str) -> bool {
     let is_entry = |word: &str| ENGLISH.contains(word) || GRAMMAR.plain.has(word);
     let is_listed = |word: &str| {
-        let mut roots = ["s", "al", "ly", "ed", "able"].iter().filter_map(|it| word.strip_suffix(it));
+        let mut roots =
+            ["s", "al", "ly", "ed", "able"].iter().filter_map(|it| word.strip_suffix(it));
         is_entry(word) || roots.any(|root| root.len() > 3 && is_entry(root))
     };
     let Some(((first, _), (_, last))) = word.split_once('-').zip(word.rsplit_once('-')) else {
@@ -99,7 +101,8 @@ pub fn is_english(word: &str) -> bool {
 
 /// Whether it makes an adjective of a hyphenated word, as "powered" does.
 pub fn describes(part: &str) -> bool {
-    GRAMMAR.compounds.has(part) || (part.len() > 4 && (part.ends_with("ed") || part.ends_with("ing")))
+    GRAMMAR.compounds.has(part)
+        || (part.len() > 4 && (part.ends_with("ed") || part.ends_with("ing")))
 }
 
 /// Chinese and Japanese characters, which are written with no spaces between words.

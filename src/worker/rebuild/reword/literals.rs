@@ -53,9 +53,12 @@ pub fn find_each(passage: &str) -> Vec<Range<usize>> {
 
 /// Of "AI-powered", only the acronym is a name.
 fn name_in(word: &str) -> &str {
-    let is_acronym = |it: &str| !it.is_empty() && it.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+    let is_acronym = |it: &str| {
+        !it.is_empty() && it.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+    };
     let parts = word.split_once('-');
-    let parts = parts.filter(|(name, rest)| is_acronym(name) && describes(rest) && is_english(rest));
+    let parts =
+        parts.filter(|(name, rest)| is_acronym(name) && describes(rest) && is_english(rest));
     parts.map_or(word, |(name, _)| name)
 }
 

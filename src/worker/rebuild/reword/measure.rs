@@ -22,7 +22,8 @@ pub fn check(gate: Gate, original: &str, rewrite: &str) -> Result<(), Fault> {
     let original = passage(original);
     // A model is shown no label, emphasis or closing punctuation.
     let label = original.label.trim_end_matches([' ', ':', '-', '—']);
-    let unlabelled = rewrite.strip_prefix(label).map(|it| it.trim_start_matches([' ', ':', ';', ',', '-', '—']));
+    let unlabelled =
+        rewrite.strip_prefix(label).map(|it| it.trim_start_matches([' ', ':', ';', ',', '-', '—']));
     let rewrite = Outline::of(&prose(unlabelled.unwrap_or(rewrite)));
     let kept = rewrite.text.char_indices().filter(|(_, c)| *c != MARK);
     let text: String = kept.map(|(at, c)| rewrite.source(at, c)).collect();
@@ -31,7 +32,7 @@ pub fn check(gate: Gate, original: &str, rewrite: &str) -> Result<(), Fault> {
     literals.sort_by_key(|(_, literal)| std::cmp::Reverse(literal.len()));
     let stand_in = |index: usize| char::from_u32(0xe000 + u32::try_from(index).unwrap()).unwrap();
     for (index, literal) in &literals {
-        let whole = format!(r"(^|[^\w/.-]){}($|[^\w/-])", regex::escape(literal));
+        let whole = format!(r"(^|[^\w/.-]){}($|[^\w/])", regex::escape(literal));
         let masked = format!("${{1}}{}${{2}}", stand_in(*index));
         text = regex::Regex::new(&whole).unwrap().replace_all(&text, masked).into();
     }
@@ -60,7 +61,9 @@ fn a_table_of_rewrites() {
         *by_words += usize::from(words.is_ok());
     }
     for (kind, [all, by_meaning, by_words]) in &counts {
-        println!("{kind}: of {all}, {by_meaning} pass the meaning gate's fixed checks, and {by_words} the word gate");
+        println!(
+            "{kind}: of {all}, {by_meaning} pass the meaning gate's fixed checks, and {by_words} the word gate"
+        );
     }
     assert!(!counts.is_empty());
 }

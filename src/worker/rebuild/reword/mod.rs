@@ -97,13 +97,13 @@ pub fn reword(
         counts.kept += place.sentences;
         if ending.out_of_time.contains(&index) {
             counts.out_of_time += place.sentences;
-        } else if task.can_be_asked() {
+        } else if !task.passage.is_a_fragment() {
             counts.failed += place.sentences;
         }
         let finding = (urgencies[index] == Urgency::HasAFinding).then(|| task.original());
         let why = match finding.and_then(|it| it.gravest_above_a_note()) {
             Some(finding) => format!("it raises {}", finding.rule),
-            None if plan.strict && task.can_be_asked() => "reword_strict is on".into(),
+            None if plan.strict && !task.passage.is_a_fragment() => "reword_strict is on".into(),
             None => continue,
         };
         reporter.finding(task.not_reworded(&why).in_file(paragraphs[place.paragraph].file));
@@ -114,7 +114,8 @@ pub fn reword(
         reporter.finding(Finding::new(rule!("rebuild.nothing-reworded")).because(counts));
     }
 
-    let accepted = places.iter().zip(&tasks).filter_map(|(at, it)| Some((at, it.accepted.as_ref()?)));
+    let accepted =
+        places.iter().zip(&tasks).filter_map(|(at, it)| Some((at, it.accepted.as_ref()?)));
     for rewrites in accepted.collect::<Vec<_>>().chunk_by(|a, b| a.0.paragraph == b.0.paragraph) {
         let paragraph = rewrites[0].0.paragraph;
         *paragraphs[paragraph].prose = splice(&outlines[paragraph], rewrites);

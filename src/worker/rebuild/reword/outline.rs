@@ -73,7 +73,10 @@ impl Outline {
     /// Whether some of it is struck through, which no statement can say.
     pub fn has_strikethrough(&self) -> bool {
         self.text.contains("~~")
-            || self.inlines.values().any(|it| matches!(it, Inline::Literal(it) if it.starts_with('~')))
+            || self
+                .inlines
+                .values()
+                .any(|it| matches!(it, Inline::Literal(it) if it.starts_with('~')))
     }
 
     /// Runs of at most `sentences` whole sentences of one line, and how many each has. Only one

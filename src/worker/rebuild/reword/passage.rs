@@ -29,7 +29,7 @@ pub struct Passage {
     /// Each emphasised phrase as it is in `masked`, and its mark.
     emphases: Vec<(String, String)>,
     /// Whether the gate can read its language, and its markup can be put back.
-    can_be_restated: bool,
+    pub can_be_restated: bool,
 }
 
 /// A passage's characters without its marks of emphasis, and the Markdown of each.
@@ -68,7 +68,8 @@ impl Passage {
         let masked = mask(0..text.len());
         let within = |at: usize| at.min(text.len());
         let emphases = bare.emphases.iter();
-        let emphases = emphases.map(|(it, mark)| (mask(within(it.start)..within(it.end)), mark.clone()));
+        let emphases =
+            emphases.map(|(it, mark)| (mask(within(it.start)..within(it.end)), mark.clone()));
         Self {
             original: source(range.clone()),
             label: source(range.start..start),
@@ -82,11 +83,13 @@ impl Passage {
         }
     }
 
-    /// Whether there is anything for a model to put another way. Two ideographs make about a word.
-    pub fn has_words(&self) -> bool {
-        let words = tokens(&self.masked).into_iter().filter(|it| it.is_word() && !it.is_placeholder());
+    /// Whether it has too few words to be put another way. Two ideographs make about a word.
+    pub fn is_a_fragment(&self) -> bool {
+        // In another language, most words are masked.
+        let text = if self.can_be_restated { &self.masked } else { &self.original };
+        let words = tokens(text).into_iter().filter(|it| it.is_word() && !it.is_placeholder());
         let halves = words.map(|word| 2 - usize::from(word.text.starts_with(is_ideograph)));
-        self.can_be_restated && halves.sum::<usize>() / 2 >= MIN_WORDS
+        halves.sum::<usize>() / 2 < MIN_WORDS
     }
 
     pub fn is_chinese(&self) -> bool {
@@ -106,7 +109,9 @@ impl Passage {
                 return Err(Fault::NewLiteral(word.chars().take(40).collect()));
             }
         }
-        let uses = |text: &str, name: &str| placeholders(text).filter(|it| text[it.clone()] == *name).count();
+        let uses = |text: &str, name: &str| {
+            placeholders(text).filter(|it| text[it.clone()] == *name).count()
+        };
         let mut names = (0..self.literals.len()).map(placeholder);
         if let Some(lost) = names.find(|name| uses(rewrite, name) == 0) {
             return Err(Fault::LostPlaceholder(lost));
@@ -117,7 +122,8 @@ impl Passage {
                 return Err(Fault::NewLiteral(name.chars().take(40).collect()));
             }
             // A letter that touches a path or an address becomes part of it.
-            let mut before = placeholders(&self.masked).filter(|it| self.masked[it.clone()] == *name);
+            let mut before =
+                placeholders(&self.masked).filter(|it| self.masked[it.clone()] == *name);
             let (left, right) = touched_by_letters(rewrite, &part);
             let was_so = |it| {
                 let (was_left, was_right) = touched_by_letters(&self.masked, &it);

@@ -3,10 +3,9 @@
 use minijinja::{Environment, context};
 
 use super::fault::Fault;
-use super::gate::is_negated;
-use super::grammar::tokens;
+use super::gate::Move;
 use super::passage::Passage;
-use crate::skill::{Answer, Gate, Prompt, Shape};
+use crate::skill::{Answer, Prompt, Shape};
 
 const RESTATE: &str = include_str!("../../../../templates/reword-restate.txt");
 const REARRANGE: &str = include_str!("../../../../templates/reword-rearrange.txt");
@@ -15,33 +14,41 @@ const COMPARE: &str = include_str!("../../../../templates/reword-compare.txt");
 const VERDICT_TOKENS: u32 = 60;
 const MAX_REASON_CHARS: usize = 160;
 
-/// `faults` are those of every try so far: at temperature 0, the same prompt gets the same reply.
-pub fn restate(gate: Gate, passage: &Passage, faults: &[Fault]) -> Result<Prompt, minijinja::Error> {
-    let text: String = passage.masked.chars().chain(passage.closing.trim().chars().take(1)).collect();
+/// With a `change`, the model is asked only to make that. `faults` are those of every try so far:
+/// at temperature 0, the same prompt gets the same reply.
+pub fn restate(
+    passage: &Passage,
+    change: Option<&Move>,
+    faults: &[Fault],
+) -> Result<Prompt, minijinja::Error> {
+    let text: String =
+        passage.masked.chars().chain(passage.closing.trim().chars().take(1)).collect();
     // A token is seldom under two bytes, in any language.
     let max_tokens = u32::try_from(text.len() / 2 + 32).unwrap_or(u32::MAX);
     let values = context! {
         text,
-        one_line => gate == Gate::Words,
-        negated => is_negated(&tokens(&passage.masked)),
+        change => change.map(Move::to_string),
         faults => faults.iter().map(Fault::to_string).collect::<Vec<_>>(),
     };
-    let (system, shape) = match gate {
-        Gate::Meaning => (RESTATE, Shape::Paragraph),
-        Gate::Words => (REARRANGE, Shape::Line),
-    };
     let user = Environment::new().render_str(USER, values)?;
-    Ok(Prompt { system: system.trim_end().into(), user, max_tokens, shape })
+    Ok(match change {
+        None => prompt(RESTATE, user, max_tokens, Shape::Paragraph),
+        Some(_) => prompt(REARRANGE, user, max_tokens, Shape::Line),
+    })
 }
 
 /// The model is shown the two texts, and nothing of how the second was made.
 pub fn compare(original: &str, rewrite: &str) -> Prompt {
-    Prompt {
-        system: COMPARE.trim_end().into(),
-        user: format!("A: {original}\nB: {rewrite}\nVerdict:"),
-        max_tokens: VERDICT_TOKENS,
-        shape: Shape::Line,
-    }
+    prompt(COMPARE, format!("A: {original}\nB: {rewrite}"), VERDICT_TOKENS, Shape::Line)
+}
+
+/// A template is its instructions, and then examples with a line `=>` before each answer.
+fn prompt(template: &str, user: String, max_tokens: u32, shape: Shape) -> Prompt {
+    let mut blocks = template.trim_end().split("\n\n");
+    let system = blocks.next().unwrap_or_default().into();
+    let examples = blocks.filter_map(|block| block.split_once("\n=>\n"));
+    let examples = examples.map(|(question, answer)| (question.into(), answer.into())).collect();
+    Prompt { system, examples, user, max_tokens, shape }
 }
 
 /// Anything but a plain "same" refuses the rewrite.

@@ -56,7 +56,7 @@ pub fn run(
     at_once: usize,
     relay: &mut dyn Relay,
 ) -> Result<Ending, minijinja::Error> {
-    let asked = (0..tasks.len()).filter(|&index| tasks[index].can_be_asked());
+    let asked = (0..tasks.len()).filter(|&index| tasks[index].can_be_asked);
     let mut waiting: BTreeSet<_> = asked.map(|index| (urgencies[index], 0, index)).collect();
     let total = waiting.len();
     let mut ending = Ending::default();

@@ -47,12 +47,17 @@ fn points(word: &str) -> i32 {
     let core = word.trim_matches(|c| c == MARK || "*_~()[]\"'“”‘’.,;:!?".contains(c));
     let lower = core.to_lowercase();
     let is_grammar = || GRAMMAR.function_words.has(&lower) || is_common_in_another_language(&lower);
-    let ends_a_clause = word.trim_end_matches([MARK, '*', '_', ')', '"']).ends_with([',', '.', ';', ':', '?']);
+    let ends_a_clause =
+        word.trim_end_matches([MARK, '*', '_', ')', '"']).ends_with([',', '.', ';', ':', '?']);
     match word {
         "!" | "?" | "\\" => 3,
         "|" | "\n" => -3,
         _ if !core.contains(char::is_alphabetic) => -1,
-        _ if core.contains(|c: char| !c.is_ascii() && ![MARK, OBJECT].contains(&c)) || is_grammar() => -2,
+        _ if core.contains(|c: char| !c.is_ascii() && ![MARK, OBJECT].contains(&c))
+            || is_grammar() =>
+        {
+            -2
+        }
         _ if GARBLED.is_match(core) && !core.contains('/') => 4,
         _ if !core.chars().all(char::is_alphabetic) => -1,
         _ if ends_a_clause => -2,
@@ -62,7 +67,7 @@ fn points(word: &str) -> i32 {
     }
 }
 
-/// The offsets of those that have no partner. The one in `a)` needs none.
+/// The offsets of those that have no partner. The one in `a)` or `:)` needs none.
 fn stray_brackets(text: &str) -> HashSet<usize> {
     let mut open = Vec::new();
     let mut strays = HashSet::new();
@@ -79,7 +84,7 @@ fn stray_brackets(text: &str) -> HashSet<usize> {
         };
         let numbers_an_item = || {
             let before = text[..at].rsplit([' ', '\n', MARK]).next().unwrap_or_default();
-            c == ')' && before.len() <= 2 && before.starts_with(char::is_alphanumeric)
+            c == ')' && (1..=2).contains(&before.len())
         };
         if open.pop_if(|(_, last)| *last == partner).is_none() && !numbers_an_item() {
             strays.insert(at);

@@ -72,7 +72,9 @@ impl Statement {
         let words = tokens(&self.text);
         let has_its_word = match self.kind {
             Kind::Prohibition => is_negated(&words),
-            Kind::Condition => (0..words.len()).any(|at| GRAMMAR.conditions.begins(&words[at..]).is_some()),
+            Kind::Condition => {
+                (0..words.len()).any(|at| GRAMMAR.conditions.begins(&words[at..]).is_some())
+            }
             Kind::Step | Kind::Fact => true,
         };
         // A fact may open with a name.

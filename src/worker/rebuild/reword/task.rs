@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 
 use super::fault::Fault;
+use super::gate::Move;
+use super::grammar::tokens;
 use super::passage::Passage;
 use super::{gate, prompts, statement};
 use crate::skill::{Answer, Finding, Gate, Prompt};
@@ -15,6 +17,10 @@ pub const MAX_PASSAGE_BYTES: usize = 1000;
 pub struct Task {
     pub passage: Passage,
     gate: Gate,
+    /// Whether the gate could pass any rewrite of it.
+    pub can_be_asked: bool,
+    /// Under the word gate, what the model is asked to do.
+    change: Option<Move>,
     /// Why each try so far was refused.
     pub faults: Vec<Fault>,
     /// It has passed the fixed checks, and waits for the second call.
@@ -33,14 +39,14 @@ pub struct Rewrite {
 impl Task {
     pub fn new(passage: Passage, gate: Gate, rules: &'static CompiledRules) -> Self {
         let (faults, candidate, accepted, original) = Default::default();
-        Self { passage, gate, faults, candidate, accepted, rules, original }
-    }
-
-    /// Whether the gate could pass any rewrite of it.
-    pub fn can_be_asked(&self) -> bool {
-        self.passage.masked.len() <= MAX_PASSAGE_BYTES
-            && self.passage.has_words()
-            && (self.gate == Gate::Meaning || !self.passage.is_chinese())
+        let is_fit = passage.masked.len() <= MAX_PASSAGE_BYTES
+            && passage.can_be_restated
+            && !passage.is_a_fragment();
+        let change = (is_fit && gate == Gate::Words)
+            .then(|| gate::possible_move(&tokens(&passage.masked)))
+            .flatten();
+        let can_be_asked = is_fit && (gate == Gate::Meaning || change.is_some());
+        Self { passage, gate, can_be_asked, change, faults, candidate, accepted, rules, original }
     }
 
     pub fn is_over(&self) -> bool {
@@ -50,7 +56,7 @@ impl Task {
     pub fn prompt(&self) -> Result<Prompt, minijinja::Error> {
         match &self.candidate {
             Some(rewrite) => Ok(prompts::compare(&self.passage.masked, &rewrite.masked)),
-            None => prompts::restate(self.gate, &self.passage, &self.faults),
+            None => prompts::restate(&self.passage, self.change.as_ref(), &self.faults),
         }
     }
 
@@ -94,7 +100,7 @@ impl Task {
     pub fn not_reworded(&self, why: &str) -> Finding {
         let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
         let cause = match faults.is_empty() {
-            true => format!("{why}, and it is too short, too long or in a language that the gate cannot read"),
+            true => format!("{why}, and the {} could pass no rewrite of it", self.gate),
             false => format!("{why}, and no rewrite passed: {}", faults.join("; ")),
         };
         let held = Finding::new(rule!("rebuild.not-reworded"));

@@ -16,7 +16,8 @@ pub fn compare(original: &[Token], rewrite: &[Token]) -> Result<(), Fault> {
     if let Some(words) = surplus(original, rewrite) {
         return Err(Fault::Lost("words", words));
     }
-    let first_of = |row: &List, text: &[Token]| (0..text.len()).find(|&at| row.begins(&text[at..]).is_some());
+    let first_of =
+        |row: &List, text: &[Token]| (0..text.len()).find(|&at| row.begins(&text[at..]).is_some());
     let new_rows = GRAMMAR.stakes.iter().filter(|row| first_of(row, original).is_none());
     let new = new_rows.filter_map(|row| first_of(row, rewrite)).min();
     new.map_or(Ok(()), |at| Err(Fault::Added("word", rewrite[at].text.clone())))
@@ -30,12 +31,14 @@ fn surplus(one: &[Token], other: &[Token]) -> Option<String> {
     let in_all = shared(&all_mine);
     // A sentence earns its place by the words that only it accounts for.
     for (index, sentence) in mine.iter().enumerate().filter(|_| mine.len() > theirs.len()) {
-        let own = in_all.saturating_sub(shared(&[&mine[..index], &mine[index + 1..]].concat().concat()));
+        let own =
+            in_all.saturating_sub(shared(&[&mine[..index], &mine[index + 1..]].concat().concat()));
         if own == 0 || 4 * own < sentence.len() {
             return Some(spelt(sentence.iter().copied()));
         }
     }
-    let (run, counterpart) = (longest_run(&all_mine, &all_theirs), longest_run(&all_theirs, &all_mine));
+    let (run, counterpart) =
+        (longest_run(&all_mine, &all_theirs), longest_run(&all_theirs, &all_mine));
     let has_grown = all_mine.len() > all_theirs.len() + 1;
     let is_unrelated = 4 * in_all < all_mine.len() && all_mine.len() > 4;
     (is_unrelated || (has_grown && run.len() >= counterpart.len() + RUN_SLACK))
@@ -54,7 +57,9 @@ fn matches(one: &[&Token], other: &[&Token]) -> Vec<bool> {
     let mut unused = other.to_vec();
     let mut take = |word: &&Token| {
         let start = word.stem.get(..SHARED_LETTERS);
-        let is_alike = |it: &&Token| it.stem == word.stem || start.is_some_and(|start| it.stem.starts_with(start));
+        let is_alike = |it: &&Token| {
+            it.stem == word.stem || start.is_some_and(|start| it.stem.starts_with(start))
+        };
         unused.iter().position(is_alike).map(|index| unused.remove(index)).is_some()
     };
     one.iter().map(&mut take).collect()

@@ -22,7 +22,8 @@ pub fn compare(original: &[Token], rewrite: &[Token]) -> Result<(), Fault> {
             return Err(Fault::Added(name, word));
         }
     }
-    let moved = no_longer_negated(original, rewrite).or_else(|| no_longer_negated(rewrite, original));
+    let moved =
+        no_longer_negated(original, rewrite).or_else(|| no_longer_negated(rewrite, original));
     moved.map_or(Ok(()), |word| Err(Fault::MovedNegation(word)))
 }
 
@@ -76,7 +77,8 @@ fn no_longer_negated(one: &[Token], other: &[Token]) -> Option<String> {
         places(always, clause).into_iter().filter_map(after)
     });
     let is_affirmed = |word: &&Token| {
-        let mut with_it = clauses(other).filter(|it| it.iter().any(|it| it.stem == word.stem)).peekable();
+        let mut with_it =
+            clauses(other).filter(|it| it.iter().any(|it| it.stem == word.stem)).peekable();
         with_it.peek().is_some()
             && with_it.all(|clause| !is_negated(clause) && places(sometimes, clause).is_empty())
     };
@@ -84,5 +86,7 @@ fn no_longer_negated(one: &[Token], other: &[Token]) -> Option<String> {
 }
 
 fn clauses(text: &[Token]) -> impl Iterator<Item = &[Token]> {
-    text.split(|it| !it.is_word() || ["and", "but", "then", "so", "because"].contains(&&*it.text))
+    text.split(|it| {
+        !it.is_word() || ["and", "but", "then", "so", "because", "if", "when"].contains(&&*it.text)
+    })
 }

@@ -8,6 +8,7 @@ mod markers;
 mod words;
 
 pub use self::markers::is_negated;
+pub use self::words::{Move, possible_move};
 use super::fault::Fault;
 use super::grammar::{Token, tokens};
 use crate::skill::Gate;

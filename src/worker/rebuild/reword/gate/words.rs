@@ -9,16 +9,54 @@
 //! ```
 
 use super::super::fault::Fault;
-use super::super::grammar::{GRAMMAR, Token};
+use super::super::grammar::{GRAMMAR, Token, is_english};
 use super::markers::is_negated;
 
 type Words<'a> = Vec<&'a str>;
+
+/// A change that this gate would pass, as a hint. A small model seldom finds one unaided.
+#[derive(strum::Display)]
+pub enum Move {
+    #[strum(to_string = "Begin with \"{word}\".")]
+    Begin { word: String },
+    #[strum(to_string = "Use the passive.")]
+    Passive,
+}
+
+/// `None` if the sentence has only the one order.
+pub fn possible_move(text: &[Token]) -> Option<Move> {
+    let comma = [Token { text: ",".into(), stem: ",".into() }];
+    let begins_at = |&at: &usize| {
+        let (head, tail) = (text[..at].strip_suffix(&comma).unwrap_or(&text[..at]), &text[at..]);
+        is_moved(text, &[tail, &comma, head].concat())
+            || (head.len() < at && is_moved(&[tail, head].concat(), text))
+    };
+    if let Some(at) = (1..text.len()).find(begins_at) {
+        let mut word = text[at].text.clone();
+        word.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        return Some(Move::Begin { word });
+    }
+    let is_a_verb = |it: &Token| {
+        let root = it.text.strip_suffix('s').filter(|_| it.is_content());
+        root.is_some_and(|root| is_english(&format!("{}ed", root.trim_end_matches('e'))))
+    };
+    let has_a_subject =
+        text.first().is_some_and(|it| it.is_placeholder() || ["the", "this"].contains(&&*it.text));
+    let has_an_object = |pair: &[Token]| {
+        is_a_verb(&pair[0])
+            && (pair[1].is_content() || ["the", "a", "an"].contains(&&*pair[1].text))
+    };
+    let is_active = has_a_subject && text.windows(2).skip(1).take(3).any(has_an_object);
+    (is_active && is_simple(&terms(text)) && !is_negated(text)).then_some(Move::Passive)
+}
 
 pub fn compare(original: &[Token], rewrite: &[Token]) -> Result<(), Fault> {
     let (before, after) = (terms(original), terms(rewrite));
     // "If not, delete it" is not "If not delete it".
     let pauses = |text: &[Token]| {
-        text.windows(2).filter(|it| is_negated(&it[..1]) && it[1].text == ",").count()
+        text.windows(2)
+            .filter(|it| ["not", "no", "never"].contains(&&*it[0].text) && it[1].text == ",")
+            .count()
     };
     let is_allowed = before == after
         || [(original, rewrite), (rewrite, original)].into_iter().any(|(one, other)| {
@@ -61,16 +99,30 @@ fn is_simple(words: &[&str]) -> bool {
 fn is_moved(plain: &[Token], fronted: &[Token]) -> bool {
     let Some(comma) = fronted.iter().position(|it| it.text == ",") else { return false };
     let (phrase, main) = (terms(&fronted[..comma]), terms(&fronted[comma..]));
-    let Some((opener, rest)) = phrase.split_first() else { return false };
-    let is_one_step = !main.iter().any(|word| ["and", "or"].contains(word))
-        && !fronted[comma + 1..].iter().any(|it| it.text == ",");
-    let is_affirmed = !is_negated(&fronted[comma..]);
-    let can_move = match *opener {
-        "to" => is_affirmed && GRAMMAR.means.has(main.first().unwrap_or(&"")),
-        opener if GRAMMAR.conditions.has(opener) => true,
-        opener => is_affirmed && GRAMMAR.openers.has(opener),
+    let (Some(opener), Some((_, rest))) = (fronted.first(), phrase.split_first()) else {
+        return false;
     };
-    can_move && is_one_step && is_simple(&main) && is_simple(rest) && terms(plain) == [main, phrase].concat()
+    let clause = &fronted[comma + 1..];
+    let is_one_step =
+        main.len() > 1 && !clause.iter().any(|it| ["and", "or", ","].contains(&&*it.text));
+    // After an article, such a word is a noun.
+    let governs = |at: usize| {
+        let is_a_noun =
+            clause[..at].last().is_some_and(|it| ["the", "a", "an"].contains(&&*it.text));
+        !is_a_noun && GRAMMAR.governing.begins(&clause[at..]).is_some()
+    };
+    let can_move = match opener.text.as_str() {
+        _ if !is_one_step => false,
+        "to" => !is_negated(clause) && GRAMMAR.means.has(main[0]),
+        "if" | "when" => !(0..clause.len()).any(|at| governs(at) && clause.len() - at <= 3),
+        opener if GRAMMAR.conditions.has(opener) => true,
+        opener => {
+            let is_loose =
+                !is_negated(clause) && !main.contains(&"to") && !governs(clause.len() - 1);
+            GRAMMAR.openers.has(opener) && is_loose
+        }
+    };
+    can_move && is_simple(&main) && is_simple(rest) && terms(plain) == [main, phrase].concat()
 }
 
 /// Whether `used` is "use A to B", and `with` is "B with A".
@@ -84,7 +136,9 @@ fn is_a_means(used: &[Token], with: &[Token]) -> bool {
 
 /// Whether `active` is "A stores B C", and `passive` is "B is stored by A C" or "B is stored C by A".
 fn is_passive(active: &[Token], passive: &[Token]) -> bool {
-    let Some(is) = passive.iter().position(|it| ["is", "are"].contains(&&*it.text)) else { return false };
+    let Some(is) = passive.iter().position(|it| ["is", "are"].contains(&&*it.text)) else {
+        return false;
+    };
     let Some(verb) = passive.get(is + 1).filter(|it| it.text.ends_with("ed")) else { return false };
     let is_the_verb = |it: &Token| it.stem == verb.stem && !it.text.ends_with("ed");
     let Some(at) = active.iter().position(is_the_verb) else { return false };
