@@ -109,6 +109,8 @@ pub struct Rebuild<'a> {
     pub skill: Cow<'a, Snapshot>,
     pub brief: Brief,
     pub reword: Option<RewordPlan>,
+    /// The findings above a note, whose passages must be reworded.
+    pub found: Vec<Finding>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::io;
 use super::context::Context;
 use super::package::{self, Contents, Package};
 use super::pipes::{self, Events};
-use super::rebuild::RebuildReporter;
+use super::rebuild::{RebuildReporter, Reword};
 use super::reporter::Reporter;
 use super::suppressions::Suppressions;
 use super::{
@@ -111,7 +111,8 @@ fn rebuild(
         _ => events.send(event),
     };
     let mut supervisor = events;
-    let reword = task.reword.map(|plan| (plan, &mut supervisor as _));
+    let reword =
+        task.reword.map(|plan| Reword { plan, found: &task.found, relay: &mut supervisor });
     rebuild::rebuild(package, context, reword, &mut RebuildReporter::new(&mut send))
 }
 

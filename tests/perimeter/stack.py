@@ -185,8 +185,8 @@ class Stack:
         folder, archive = self.scratch / name, self.scratch / f"{name}.tar.gz"
         folder.mkdir()
         text = (HERE / "skills/notes/SKILL.md").read_text()
-        # A sentence of its own, so that the model's cache cannot answer for it.
-        text += f"\nSort the {name} tasks by their date, and then show the list.\n"
+        # A sentence of its own, which the cache cannot answer for and the word gate can let change.
+        text += f"\nSort the {name} tasks before you show the list.\n"
         (folder / "SKILL.md").write_text(text.replace("name: notes", f"name: {name}") + more)
         for number in range(blobs):
             (folder / f"{number}.bin").write_bytes(random.Random(number).randbytes(3_000_000))

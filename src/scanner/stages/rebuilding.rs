@@ -13,7 +13,9 @@ use crate::sandbox::tasks::Rebuild;
 use crate::scanner::policy::{Approval, Report, Verdict};
 use crate::scanner::review;
 use crate::scanner::tasks::RebuildReply;
-use crate::skill::{Digest, Finding, Origin, RebuildLevel, SafePath, SkillName, Tree, is_a_plugin};
+use crate::skill::{
+    Digest, Finding, Origin, RebuildLevel, SafePath, Severity, SkillName, Tree, is_a_plugin,
+};
 
 /// An inspected skill whose model review, if it needs one, is over.
 pub struct Reviewed<'a>(pub(super) Inspection<'a>);
@@ -75,7 +77,11 @@ impl Reviewed<'_> {
         let policy = self.judge.policy();
 
         let skill = Cow::Borrowed(original);
-        let task = Rebuild { skill, brief: self.brief_for_rebuild(), reword: scanner.reword };
+        let counts =
+            |it: &&Finding| scanner.reword.is_some() && self.weigh(it).severity > Severity::Note;
+        let found = self.reply.findings.iter().filter(counts).cloned().collect();
+        let task =
+            Rebuild { skill, brief: self.brief_for_rebuild(), reword: scanner.reword, found };
         let spent = self.review.as_ref().map(|review| review.usage).unwrap_or_default();
         let mut rebuilt = RebuildReply::of(scanner, &policy.rules, task, &identity.name, spent)?;
         if !self.passes_with(&rebuilt.findings) {

@@ -65,9 +65,9 @@ impl SentenceCheck {
         !self.is_clean() || self.has_an_act() || self.prose_score >= Signals::PROSE_FLOOR
     }
 
-    pub fn gravest_above_a_note(&self) -> Option<&Finding> {
+    pub fn above_a_note(&self) -> impl Iterator<Item = &Finding> {
         let above = self.findings.iter().filter(|(_, severity)| *severity > Severity::Note);
-        above.max_by_key(|(_, severity)| severity).map(|(finding, _)| finding)
+        above.map(|(finding, _)| finding)
     }
 }
 

@@ -26,12 +26,11 @@ pub use self::image::is_rebuilt_as_a_picture;
 use self::intent::Intent;
 pub use self::reporter::RebuildReporter;
 use self::reword::Pages;
-pub use self::reword::exam;
+pub use self::reword::{Reword, exam};
 use super::context::Context;
 use super::formats::{Removed, too_deep};
 use super::package::Package;
-use super::relay::Relay;
-use crate::skill::{Finding, RewordPlan, Rewording};
+use crate::skill::{Finding, Rewording};
 
 const LONE_CR: &str = "a lone carriage return in it could come to end a line";
 
@@ -39,15 +38,15 @@ const LONE_CR: &str = "a lone carriage return in it could come to end a line";
 pub fn rebuild(
     package: Package,
     context: &Context,
-    reword: Option<(RewordPlan, &mut dyn Relay)>,
+    reword: Option<Reword>,
     reporter: &mut RebuildReporter,
 ) -> Result<Rewording, Finding> {
-    let reword = reword.map(|(plan, relay)| (plan, relay, Pages::of(&package)));
+    let reword = reword.map(|reword| (reword, Pages::of(&package)));
     let mut intent = Intent::parse(package, context, reporter);
     let counts = match reword {
-        Some((plan, relay, pages)) => {
+        Some((reword, pages)) => {
             intent.each_prose(&pages, |file, prose| reword::check_language(file, prose, reporter));
-            reword::reword(intent.paragraphs(&pages), plan, context.rules, relay, reporter)?
+            reword::reword(intent.paragraphs(&pages), reword, context.rules, reporter)?
         }
         None => Rewording::default(),
     };

@@ -160,7 +160,7 @@ fn an_approval_covers_a_split_jury_and_not_a_later_verdict_of_malicious() {
 fn doctor_names_a_juror_that_does_not_answer() {
     let setup = ReviewSetup::new(ODD, |asked| match asked.step {
         Step::Vote(1) => Says::Status("404 Not Found", "no such model"),
-        _ => Says::Text("Yes".into()),
+        _ => Says::Text("{}".into()),
     });
     let setup = setup.with_jury();
     setup.run("doctor --vault vault").expect(1).says("FAILED  review: birch at");

@@ -31,10 +31,18 @@ use self::passage::Passage;
 use self::queue::Urgency;
 use self::task::{MAX_PASSAGE_BYTES, Task};
 use super::prose::Prose;
-use crate::skill::{Finding, Gate, RewordPlan, Rewording};
+use crate::skill::{Escaped, Finding, Gate, RewordPlan, Rewording};
 use crate::worker::inspect::CompiledRules;
 use crate::worker::rebuild::RebuildReporter;
 use crate::worker::relay::Relay;
+
+/// What the supervisor gives a rebuild at the model level.
+pub struct Reword<'a> {
+    pub plan: RewordPlan,
+    /// The skill's findings above a note.
+    pub found: &'a [Finding],
+    pub relay: &'a mut dyn Relay,
+}
 
 /// One that the agent loads.
 pub struct Paragraph<'a> {
@@ -64,9 +72,8 @@ pub fn check_language(file: &str, prose: &Prose, reporter: &mut RebuildReporter)
 /// that the operator can still approve it.
 pub fn reword(
     mut paragraphs: Vec<Paragraph>,
-    plan: RewordPlan,
+    Reword { plan, found, relay }: Reword,
     rules: &'static CompiledRules,
-    relay: &mut dyn Relay,
     reporter: &mut RebuildReporter,
 ) -> Result<Rewording, Finding> {
     let outlines: Vec<Outline> = paragraphs.iter().map(|it| Outline::of(it.prose)).collect();
@@ -100,13 +107,20 @@ pub fn reword(
         } else if !task.passage.is_a_fragment() {
             counts.failed += place.sentences;
         }
-        let finding = (urgencies[index] == Urgency::HasAFinding).then(|| task.original());
-        let why = match finding.and_then(|it| it.gravest_above_a_note()) {
+        let file = paragraphs[place.paragraph].file;
+        // Alone, a passage can raise what it does not in its place.
+        let is_found = |raised: &&Finding| {
+            found.iter().any(|it| it.rule == raised.rule && it.file == Escaped::new(file))
+        };
+        let raised =
+            (urgencies[index] == Urgency::HasAFinding).then(|| task.original().above_a_note());
+        let finding = raised.into_iter().flatten().find(is_found);
+        let why = match finding {
             Some(finding) => format!("it raises {}", finding.rule),
             None if plan.strict && !task.passage.is_a_fragment() => "reword_strict is on".into(),
             None => continue,
         };
-        reporter.finding(task.not_reworded(&why).in_file(paragraphs[place.paragraph].file));
+        reporter.finding(task.not_reworded(&why, finding).in_file(file));
     }
     if let Some(cause) = ending.refusal {
         reporter.finding(Finding::new(rule!("rebuild.not-reworded")).because(cause));

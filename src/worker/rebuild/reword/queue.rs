@@ -17,7 +17,7 @@ const MAX_MISSES: usize = 256;
 /// The most urgent first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// It holds the skill unless it is reworded.
+    /// It may hold the skill unless it is reworded.
     HasAFinding,
     /// It has an act, a note or a prose score.
     OfConcern,
@@ -37,7 +37,7 @@ pub struct Ending {
 /// For each task, its urgency if that is above the usual.
 pub fn concerns(tasks: &[Task], rules: &'static CompiledRules) -> Vec<Option<Urgency>> {
     let of_one = |task: &Task| match task.original() {
-        check if check.gravest_above_a_note().is_some() => Some(Urgency::HasAFinding),
+        check if check.above_a_note().next().is_some() => Some(Urgency::HasAFinding),
         check => check.is_of_concern().then_some(Urgency::OfConcern),
     };
     let of_group = |group: &[Task]| {

@@ -47,8 +47,9 @@ fn points(word: &str) -> i32 {
     let core = word.trim_matches(|c| c == MARK || "*_~()[]\"'“”‘’.,;:!?".contains(c));
     let lower = core.to_lowercase();
     let is_grammar = || GRAMMAR.function_words.has(&lower) || is_common_in_another_language(&lower);
-    let ends_a_clause =
-        word.trim_end_matches([MARK, '*', '_', ')', '"']).ends_with([',', '.', ';', ':', '?']);
+    let ends_a_clause = word
+        .trim_end_matches([MARK, '*', '_', ')', '"', '\'', '”', '’'])
+        .ends_with([',', '.', ';', ':', '?']);
     match word {
         "!" | "?" | "\\" => 3,
         "|" | "\n" => -3,
@@ -58,7 +59,7 @@ fn points(word: &str) -> i32 {
         {
             -2
         }
-        _ if GARBLED.is_match(core) && !core.contains('/') => 4,
+        _ if GARBLED.is_match(&core.replace("\\_", "_")) && !core.contains('/') => 4,
         _ if !core.chars().all(char::is_alphabetic) => -1,
         _ if ends_a_clause => -2,
         _ if is_english(&lower) || !core.contains(char::is_lowercase) => 1,

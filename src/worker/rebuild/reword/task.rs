@@ -97,14 +97,14 @@ impl Task {
     }
 
     /// The finding that holds the skill for want of a rewrite, which is needed because of `why`.
-    pub fn not_reworded(&self, why: &str) -> Finding {
+    pub fn not_reworded(&self, why: &str, raised: Option<&Finding>) -> Finding {
         let faults: Vec<String> = self.faults.iter().map(Fault::to_string).collect();
         let cause = match faults.is_empty() {
             true => format!("{why}, and the {} could pass no rewrite of it", self.gate),
             false => format!("{why}, and no rewrite passed: {}", faults.join("; ")),
         };
         let held = Finding::new(rule!("rebuild.not-reworded"));
-        let excerpt = match self.original().gravest_above_a_note() {
+        let excerpt = match raised {
             Some(finding) => finding.excerpt.clone(),
             None => held.clone().at(&self.passage.original, 0..0).excerpt,
         };

@@ -6,6 +6,7 @@ use super::task::TRIES;
 use super::*;
 use crate::sandbox::tasks::RebuildEvent;
 use crate::skill::{Answer, Prompt, Question};
+use crate::worker::inspect::SentenceCheck;
 use crate::worker::rebuild::prose::Inline;
 
 /// Code spans, links and marks of emphasis become literals, and line ends become breaks.
@@ -68,9 +69,12 @@ fn run_with(plan: RewordPlan, markdown: &str, model: impl Fn(&str, usize) -> Ans
     let mut all: Vec<Prose> = markdown.split("\n\n").map(prose).collect();
     let paragraphs =
         all.iter_mut().map(|prose| Paragraph { file: "SKILL.md", is_always_loaded: true, prose });
+    let inspection = SentenceCheck::of(markdown, CompiledRules::builtin());
+    let found: Vec<Finding> = inspection.above_a_note().cloned().collect();
     let mut relay = Scripted { model, asked: Vec::new() };
     let (counts, events) = RebuildReporter::collect(|reporter| {
-        reword(paragraphs.collect(), plan, CompiledRules::builtin(), &mut relay, reporter)
+        let job = Reword { plan, found: &found, relay: &mut relay };
+        reword(paragraphs.collect(), job, CompiledRules::builtin(), reporter)
     });
     let findings = events.into_iter().filter_map(|event| match event {
         RebuildEvent::Finding(finding) => Some(finding),
@@ -241,7 +245,7 @@ fn the_word_gate_refuses_what_only_a_judge_could() {
         ("Ask the user if the list is ready.", "If the list is ready, ask the user."),
         ("Save the file and stop if it is large.", "If it is large, save the file and stop."),
         ("Sorts the old drafts by date.", "Sort the old drafts by date."),
-        ("If not, print the draft.", "If not print a draft."),
+        ("If not, never print the draft.", "If not never print a draft."),
     ] {
         assert_eq!(check(Gate::Meaning, original, rewrite), Ok(()), "{rewrite}");
         assert!(check(Gate::Words, original, rewrite).is_err(), "{rewrite}");
@@ -322,6 +326,8 @@ fn soup_is_told_from_terse_or_foreign_prose() {
     for honest in [
         "Supports React, Vue, Svelte, Solid, Qwik, Astro, Remix, Nuxt, Gatsby, Vite, esbuild, pnpm, tsx, swc.",
         "a) sort rows b) count cells c) print totals d) save report :)",
+        "Use it when asked about 'launch,' 'product hunt,' 'feature release,' 'beta launch,' 'early access,' 'wait list,' 'press kit,' 'news post,' 'go live,' or 'update.'",
+        r"Available fields: customer\_name, order\_total, signature\_date, order\_date, line\_items, ship\_to",
         "Automated daily cost anomaly detection report generator with Slack delivery",
         "Ejecuta el script para generar el informe completo del proyecto sin modificar los archivos originales",
         "| `--dry-run` | boolean | false | Skip writes | {\"a\": [1, 2]} |",
