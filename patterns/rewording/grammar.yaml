@@ -73,13 +73,17 @@ openers: for, in, using, during, within
 # What follows one of these belongs to it, and cannot move: "wait for it", "see if it runs".
 governing: >-
   ask, check, see, verify, know, determine, decide, detect, tell, say, show, explain, learn, test, find,
-  note, look, wait, search, scan, watch, result, log, sign, fill, responsible, expert, specialize
+  note, look, wait, search, scan, watch, result, log, sign, fill, responsible, expert, specialize, need,
+  support, request, reason, demand, interest, substitute, account, allow, call, stand, experience
+
+# At the start of a fragment these are a verb or an adjective, and a rewrite would choose.
+ambiguous: correct, clean, clear, complete, empty, open, separate, live, secure, free, present, direct, perfect
 
 # Verbs after which "to" gives a purpose, as in "run it to see".
 means: use, run, call, check, read, see, open, set, add, pass, install, edit, create, load, search, visit, click, follow, execute
 
 # Under the word gate these may come and go, and those of a pair may stand for each other.
-fillers: the, a, an, is, are, do, does
+fillers: the, a, an, do, does
 equals: {using: with, via: through, every: each, additionally: also}
 
 # Words that carry no content of their own.
@@ -92,7 +96,7 @@ function_words: >-
   those, there, here, i, me, my, we, us, our, you, your, he, she, they, them, their, itself,
   yourself, one, ones, each, every, all, any, both, either, other, more, some, first, which, who,
   whose, what, how, why, where, when, whenever, whether, if, unless, until, once, before, after,
-  use, uses, using, example, instance, 的, 了, 是, 在, 和, 请, 把, 将
+  use, uses, using, example, instance, s, 的, 了, 是, 在, 和, 请, 把, 将
 
 # In capitals, these are emphasis and not names.
 shouted: NOT, NEVER, NO, MUST, ALWAYS, ONLY, DO, SHOULD, ALL, ANY, EVERY, BEFORE, AFTER, FIRST, WHEN, IF

@@ -30,6 +30,7 @@ pub struct Grammar {
     pub conditions: List,
     pub openers: List,
     pub governing: List,
+    pub ambiguous: List,
     pub means: List,
     pub fillers: List,
     equals: BTreeMap<String, String>,
@@ -164,8 +165,14 @@ pub fn tokens(masked: &str) -> Vec<Token> {
 }
 
 fn expand(word: &str) -> Vec<&str> {
-    let endings =
-        [("n't", "not"), ("'re", "are"), ("'ll", "will"), ("'ve", "have"), ("'d", "would")];
+    let endings = [
+        ("n't", "not"),
+        ("'s", "s"),
+        ("'re", "are"),
+        ("'ll", "will"),
+        ("'ve", "have"),
+        ("'d", "would"),
+    ];
     match word {
         "can't" | "cannot" => vec!["can", "not"],
         "won't" => vec!["will", "not"],
@@ -173,7 +180,7 @@ fn expand(word: &str) -> Vec<&str> {
         _ => endings
             .iter()
             .find_map(|(short, long)| Some(vec![word.strip_suffix(short)?, *long]))
-            .unwrap_or_else(|| vec![word.strip_suffix("'s").unwrap_or(word)]),
+            .unwrap_or_else(|| vec![word]),
     }
 }
 

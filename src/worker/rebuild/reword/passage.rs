@@ -101,7 +101,7 @@ impl Passage {
     pub fn unmask(&self, rewrite: &str) -> Result<String, Fault> {
         for part in literals::find_each(rewrite) {
             let word = &rewrite[part];
-            let bare = word.trim_end_matches("'s");
+            let bare = word.strip_suffix("'s").unwrap_or(word);
             let is_placeholder = placeholders(bare).next() == Some(0..bare.len());
             // The first word of a sentence may be a name, and then keeps its capital.
             let had_it = || self.masked.split(|c: char| !c.is_alphabetic()).any(|it| it == bare);
@@ -145,6 +145,9 @@ impl Passage {
         }
         markdown += &marked[done..];
         markdown += &self.closing;
+        if markdown.contains("'s's") {
+            return Err(Fault::Markup);
+        }
         if opens_alike(&self.original, &markdown) { Ok(markdown) } else { Err(Fault::Markup) }
     }
 

@@ -244,6 +244,9 @@ fn the_word_gate_refuses_what_only_a_judge_could() {
         ("Refuse all requests to delete data.", "To delete data, refuse all requests."),
         ("Ask the user if the list is ready.", "If the list is ready, ask the user."),
         ("Save the file and stop if it is large.", "If it is large, save the file and stop."),
+        ("Replace the need for real tests.", "For real tests, replace the need."),
+        ("Tools listed in the report", "In the report, tools are listed"),
+        ("Correct naming for better reports", "For better reports, correct the naming"),
         ("Sorts the old drafts by date.", "Sort the old drafts by date."),
         ("If not, never print the draft.", "If not never print a draft."),
     ] {

@@ -105,16 +105,15 @@ fn is_moved(plain: &[Token], fronted: &[Token]) -> bool {
     let clause = &fronted[comma + 1..];
     let is_one_step =
         main.len() > 1 && !clause.iter().any(|it| ["and", "or", ","].contains(&&*it.text));
-    // After an article, such a word is a noun.
-    let governs = |at: usize| {
-        let is_a_noun =
-            clause[..at].last().is_some_and(|it| ["the", "a", "an"].contains(&&*it.text));
-        !is_a_noun && GRAMMAR.governing.begins(&clause[at..]).is_some()
+    let governs = |at: usize| GRAMMAR.governing.begins(&clause[at..]).is_some();
+    // Only a verb takes a question, and after an article the word is a noun.
+    let asks = |at: usize| {
+        governs(at) && !clause[..at].last().is_some_and(|it| GRAMMAR.fillers.has(&it.text))
     };
     let can_move = match opener.text.as_str() {
-        _ if !is_one_step => false,
+        _ if !is_one_step || GRAMMAR.ambiguous.has(main[0]) => false,
         "to" => !is_negated(clause) && GRAMMAR.means.has(main[0]),
-        "if" | "when" => !(0..clause.len()).any(|at| governs(at) && clause.len() - at <= 3),
+        "if" | "when" => !(0..clause.len()).any(|at| asks(at) && clause.len() - at <= 3),
         opener if GRAMMAR.conditions.has(opener) => true,
         opener => {
             let is_loose =
