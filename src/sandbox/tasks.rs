@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Mode, Task};
 use crate::skill::review::{Lead, Round};
 use crate::skill::{
-    Act, Anchor, Capability, Digest, Escaped, File, FileLines, FileView, Finding, Heading,
-    HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, RewordStep,
-    Rewording, SafePath, Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
+    Act, Anchor, Capability, Digest, Escaped, ExamScore, File, FileLines, FileView, Finding,
+    Heading, HostPattern, LeftOut, Outline, PackageInfo, Question, Removal, RewordPlan, Rewording,
+    SafePath, Scope, Selection, Signals, Signature, SkillName, Snapshot, Standings,
 };
 
 /// Tells a worker which type of input is to come.
@@ -20,6 +20,7 @@ pub enum TaskKind {
     Inspect,
     Rebuild,
     Review,
+    Exam,
     CheckSignature,
     Unpack,
     Restore,
@@ -113,6 +114,8 @@ pub struct Rebuild<'a> {
     pub skill: Cow<'a, Snapshot>,
     pub brief: Brief,
     pub reword: Option<RewordPlan>,
+    /// The findings above a note, whose passages must be reworded.
+    pub found: Vec<Finding>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -127,7 +130,11 @@ pub enum RebuildEvent {
     Removal(Removal),
     /// The supervisor replies with a `Vec<Answer>`, in the same order.
     Ask(Vec<Question>),
-    Reword(RewordStep),
+    /// Of the passages that go to the model.
+    Progress {
+        done: u32,
+        total: u32,
+    },
 }
 
 impl Task for Rebuild<'_> {
@@ -147,6 +154,7 @@ pub struct Review<'a> {
     pub package: Cow<'a, Snapshot>,
     pub mode: Mode,
     pub leads: Vec<Lead>,
+    pub acts: Vec<Act>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -162,6 +170,25 @@ impl Task for Review<'_> {
     type Output = ();
 
     fn finding_in(_: &ReviewEvent) -> Option<&Finding> {
+        None
+    }
+}
+
+/// Tests the rebuild's model as a judge of rewrites. No skill is involved.
+#[derive(Serialize, Deserialize)]
+pub struct Exam {
+    pub at_once: usize,
+    /// Goes on after the model has failed.
+    pub whole: bool,
+}
+
+impl Task for Exam {
+    const KIND: TaskKind = TaskKind::Exam;
+    /// The supervisor replies with a `Vec<Answer>`, in the same order.
+    type Event = Vec<Question>;
+    type Output = ExamScore;
+
+    fn finding_in(_: &Vec<Question>) -> Option<&Finding> {
         None
     }
 }

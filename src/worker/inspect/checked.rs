@@ -1,5 +1,5 @@
 //! The files whose text a second inspection need not match and judge again, if the rebuild leaves
-//! them as they are. `adr/0041` says why nothing is lost.
+//! them as they are. `adr/0034` says why nothing is lost.
 
 use std::collections::HashSet;
 

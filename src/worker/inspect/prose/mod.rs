@@ -25,6 +25,7 @@ mod words;
 use std::cell::LazyCell;
 
 use self::frames::Frame;
+pub use self::glossary::is_common_in_another_language;
 use self::passage::{Passage, passages, sentences};
 use self::terms::Service;
 use self::topic::Topic;
