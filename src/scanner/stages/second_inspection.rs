@@ -35,7 +35,9 @@ impl Inspection<'_> {
     pub(super) fn inspect_rebuilt(&self, rebuilt: &Snapshot) -> Result<InspectReply> {
         let policy = self.judge.policy();
         let drop = Cow::Borrowed(rebuilt);
-        let checked = self.reply.checked.as_deref().unwrap_or_default().into();
+        // The review of reworded text must be shown the findings of every file.
+        let checked = self.reply.checked.as_deref().filter(|_| self.scanner.reword.is_none());
+        let checked = checked.unwrap_or_default().into();
         let task = Inspect { drop, mode: self.mode, brief: brief(policy), own: false, checked };
         InspectReply::of(self.scanner, &policy.rules, &task)
     }
