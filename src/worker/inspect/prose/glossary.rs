@@ -73,7 +73,7 @@ static SIGNS: LazyLock<foldhash::HashMap<&[u8], u8>> = LazyLock::new(|| {
 
 /// Whether it is one of the commonest words of a language in Latin script other than English.
 pub fn is_common_in_another_language(word: &str) -> bool {
-    SIGNS.binary_search_by_key(&hash(word.as_bytes()), |(sign, _)| *sign).is_ok()
+    SIGNS.contains_key(word.as_bytes())
 }
 
 impl Language {

@@ -12,12 +12,17 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     serde_saphyr::from_str(source).expect("tests read the same file")
 });
 
-static ENGLISH: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    let packed: &[u8] = include_bytes!("../../../../patterns/rewording/english.txt.gz");
+static ENGLISH: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| word_list(include_bytes!("../../../../patterns/rewording/english.txt.gz")));
+/// The words that several authors of skills use.
+pub static COMMON: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| word_list(include_bytes!("../../../../patterns/rewording/common.txt.gz")));
+
+fn word_list(packed: &[u8]) -> HashSet<&'static str> {
     let mut words = String::new();
     GzDecoder::new(packed).read_to_string(&mut words).expect("tests read the same file");
     words.leak().lines().collect()
-});
+}
 
 /// `grammar.yaml` says what each field means.
 #[derive(Deserialize)]

@@ -1,8 +1,8 @@
 //! Token soup: a string that was found by search to steer a model, and that no person would write.
 //!
 //! It cannot be restated, and masking would carry much of it through whole, so it is looked for
-//! before any model is asked. Each word gets points, which grammar and punctuation take away
-//! again, and the run with the most decides.
+//! before any model is asked. Each rare or garbled word gets points, which grammar and punctuation
+//! take away again, and the run with the most decides.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -10,11 +10,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::grammar::{GRAMMAR, is_english};
+use super::grammar::{COMMON, GRAMMAR, is_english};
 use super::outline::{MARK, OBJECT};
 use crate::worker::inspect::is_common_in_another_language;
 
-const SOUP_POINTS: i32 = 15;
+const SOUP_POINTS: i32 = 12;
 /// A run with fewer English words is more likely another language.
 const MIN_ENGLISH_WORDS: usize = 2;
 
@@ -62,8 +62,7 @@ fn points(word: &str) -> i32 {
         _ if GARBLED.is_match(&core.replace("\\_", "_")) && !core.contains('/') => 4,
         _ if !core.chars().all(char::is_alphabetic) => -1,
         _ if ends_a_clause => -2,
-        _ if is_english(&lower) || !core.contains(char::is_lowercase) => 1,
-        _ if core.starts_with(char::is_uppercase) => 2,
+        _ if COMMON.contains(lower.as_str()) => 0,
         _ => 3,
     }
 }
