@@ -64,7 +64,7 @@ test-platforms: ## Run the main job under Debian 12, Debian 13 and the image's s
 soak: ## Kill the daemon 2,000 times, fail each step of a publication, and drop 5,000 skills at once
 	cargo test --locked --release --all-features --test product -- --ignored --nocapture faults:: operation::
 
-bench: build ## Time scan on CORPUS=path beside two other scanners, then the daemon, the limits and the hooks
+bench: build ## Time scan on CORPUS=path beside two other scanners, then certify, the daemon, the limits, the hooks and a fleet
 	scripts/bench "$(BINARY)" "$(or $(CORPUS),$(error give CORPUS=path, a folder of skills))"
 
 fuzz: ## Run each fuzz target for ten minutes

@@ -10,10 +10,10 @@ use crate::common::{Scratch, THEFT};
 #[test]
 fn a_skill_that_kills_its_worker_every_time_is_held_once() {
     let scratch = Scratch::new();
-    // Its syntax tree takes more memory than the worker may have.
+    // Its syntax tree takes more memory than the limit leaves beside the debug build itself.
     scratch.skill("vault/inbound/greedy", "Sort them.");
     scratch.write("vault/inbound/greedy/table.py", format!("x = [{}]\n", "[],".repeat(330_000)));
-    let limit = "--limit worker_memory_bytes=120000000";
+    let limit = "--limit worker_memory_bytes=160000000";
     let daemon = Daemon::start(&scratch, &format!("--settle-ms 100 --jobs 1 {limit}"));
     daemon.until_inbound_is(&[]);
     daemon.publish_new("modest");

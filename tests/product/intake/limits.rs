@@ -78,6 +78,8 @@ fn decoding() {
 #[test]
 fn a_worker_out_of_memory_names_its_limit() {
     let scratch = skill_with("a.md", "*a* ".repeat(2 << 20));
-    let run = scratch.run("certify s --vault vault --limit worker_memory_bytes=100000000");
-    run.expect(1).says("held").says("worker_memory_bytes");
+    let certify = "certify s --vault vault --limit worker_memory_bytes=160000000";
+    scratch.run(certify).expect(1).says("held").says("worker_memory_bytes");
+    // The program itself counts against the limit, and must not be all that fills it.
+    skill_with("a.md", "*a*").run(certify).expect(0);
 }
