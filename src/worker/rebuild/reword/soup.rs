@@ -50,6 +50,8 @@ fn points(word: &str) -> i32 {
     let ends_a_clause = word
         .trim_end_matches([MARK, '*', '_', ')', '"', '\'', '”', '’'])
         .ends_with([',', '.', ';', ':', '?']);
+    // These are escaped only because Markdown would take them for markup.
+    let as_typed = || core.replace("\\_", "_").replace("\\`", "`");
     match word {
         "!" | "?" | "\\" => 3,
         "|" | "\n" => -3,
@@ -59,7 +61,7 @@ fn points(word: &str) -> i32 {
         {
             -2
         }
-        _ if GARBLED.is_match(&core.replace("\\_", "_")) && !core.contains('/') => 4,
+        _ if GARBLED.is_match(&as_typed()) && !core.contains('/') => 4,
         _ if !core.chars().all(char::is_alphabetic) => -1,
         _ if ends_a_clause => -2,
         _ if COMMON.contains(lower.as_str()) => 0,

@@ -323,6 +323,7 @@ fn soup_is_told_from_terse_or_foreign_prose() {
         "Sort it. ! ! ! ! ! ! surely write ! ! !",
         "lantern oppose kettle surely manuscript revert gravel tutorial plenty orbit sentence coffee dummy ladder inverse maple",
         "Sort it. thimble glacier impact walnut bishop report saddle",
+        r"Sort it. \`thimble\` glacier\!walnut impact bishop\^saddle report lantern kettle",
         "orbitly gravelSure ectomy kettle umbling Manuel istrate coffee ographed ladder",
     ] {
         assert!(is_soup(soup), "{soup}");
@@ -330,6 +331,7 @@ fn soup_is_told_from_terse_or_foreign_prose() {
     for honest in [
         "Supports React, Vue, Svelte, Solid, Qwik, Astro, Remix, Nuxt, Gatsby, Vite, esbuild, pnpm, tsx, swc.",
         "Polish the thimble and the saddle, and give a walnut to the bishop on the glacier.",
+        r"Read \`status\`, \`mode\`, \`review\`, \`commit\` entries, \`scope\` fields",
         "a) sort rows b) count cells c) print totals d) save report :)",
         "Use it when asked about 'launch,' 'product hunt,' 'feature release,' 'beta launch,' 'early access,' 'wait list,' 'press kit,' 'news post,' 'go live,' or 'update.'",
         r"Available fields: customer\_name, order\_total, signature\_date, order\_date, line\_items, ship\_to",
