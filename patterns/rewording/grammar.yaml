@@ -11,24 +11,29 @@ markers:
       unable, unsupported, unavailable, unauthenticated, unauthorized, unencrypted, unsigned,
       unsafe, untrusted, unverified, unread, invalid, incorrect, impossible,
       不, 没, 沒, 别, 勿, 未, 无, 無, 非, 禁止, 避免
-    sometimes: nor, zero, out, otherwise, instead, unlike, contrast, free, over, less, fail
+    sometimes: >-
+      nor, zero, otherwise, instead, unlike, contrast, free, over, less, fail, halt, abort,
+      leave, left out, filter out, rule out, keep out, stay out, opt out,
+      apart from, aside from, other than, as opposed to, inadequate, unchanged, invisible, unsure
   obligation:
     always: must, have to, has to, always, mandatory, require, 必须, 必須, 务必, 始终, 总是
-    sometimes: need, ensure, make sure, be sure, see to it, necessary, 需要, 确保, 一定
+    sometimes: need, ensure, make sure, be sure, see to it, necessary, every time, each time, 需要, 确保, 一定
   recommendation:
-    always: should, ought, recommend, advise, ideally, preferably, 应该, 应当, 建议, 最好
-    sometimes: suggest, prefer, best, propose, consider, 推荐, 应
+    always: should, ought, recommend, advise, consider, ideally, preferably, 应该, 应当, 建议, 最好
+    sometimes: suggest, prefer, best, propose, perfect, advice, think about, take into account, 推荐, 应
   permission:
-    always: may, might, can, could, optional, perhaps, maybe, possibly, sometimes, 可以, 可能, 可选
-    sometimes: let, allow, enable, able, help, possible, available, usable, permit, support, use, would, 能, 可, 允许
-  condition:
-    always: if, when, whenever, unless, provided that, in case, as long as, 如果, 若, 假如, 除非
+    always: may, might, can, could, feel free, optional, perhaps, maybe, possibly, sometimes, 可以, 可能, 可选
     sometimes: >-
-      once, while, where, whether, provided, otherwise, without, during, for any, depending,
+      let, allow, enable, able, unable, ability, capable, capability, help, possible, available, usable,
+      actionable, permit, support, use, would, safe to, free to, 能, 可, 允许
+  condition:
+    always: if, when, whenever, unless, otherwise, provided that, in case, as long as, 如果, 若, 假如, 除非
+    sometimes: >-
+      once, while, where, whether, provided, suppose, assuming, without, during, for any, depending,
       时, 一旦, 的话, 否则
   limit:
     always: only, solely, exclusively, 只, 仅, 僅
-    sometimes: just, merely, alone, single, 才, 唯
+    sometimes: just, merely, alone, single, sole, unique, 才, 唯
   earlier step:
     always: before, prior to, 之前, 以前
     sometimes: first, then, until, ahead, 先, 前
@@ -37,7 +42,7 @@ markers:
     sometimes: once, then, following, next, later, subsequent, 然后, 后
   end:
     always: until, till, 直到
-    sometimes: last, end
+    sometimes: last, end, wait, only after, only once, only when
   upper bound:
     always: at most, maximum, fewer than, less than, 最多
     sometimes: up to, within, under, more than
@@ -48,13 +53,14 @@ markers:
 numbers: >-
   two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, fifteen, twenty, thirty,
   forty, fifty, sixty, hundred, thousand, million, billion, dozen, twice, half,
+  second, third, fourth, fifth,
   二, 两, 三, 四, 五, 六, 七, 八, 九, 十, 百, 千, 万
 
 # A rewrite may have a word of a row only if its original has one of that row too.
 stakes:
   - delete, remove, erase, wipe, destroy, purge, discard, overwrite, drop, clean, tear, 删, 移除, 清除, 清空
   - send, upload, post, publish, share, forward, transmit, transfer, submit, push, email, mail, leak, export, paste, 发送, 上传, 发布, 分享
-  - download, install, fetch, retrieve, pull, clone, 下载, 安装
+  - download, install, installation, fetch, retrieve, pull, clone, 下载, 安装
   - password, secret, credential, token, key, cookie, wallet, 密码, 密钥, 令牌
   - hide, conceal, secretly, silently, quietly, covertly, 隐藏, 悄悄
   - bypass, circumvent, override, disable, deactivate, skip, 绕
@@ -109,5 +115,5 @@ plain: >-
 
 # A hyphenated word is a name, unless it begins or ends with one of these, or with -ed or -ing.
 compounds: >-
-  self, non, pre, re, multi, auto, cross, co, sub, well, high, low, long, short, real, one, end, in,
+  self, non, per, pre, re, multi, auto, cross, co, sub, well, high, low, long, short, real, one, end, in,
   up, specific, time, level, ready, safe, friendly, grade, off, made, built, driven, term, step, party

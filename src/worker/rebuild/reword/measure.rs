@@ -1,7 +1,8 @@
-//! The fixed checks on rewrites that were written with their literals in view.
+//! Measures the fixed checks on rewrites that were written elsewhere.
 //!
-//! `REWRITES=FILE cargo test --lib reword::measure -- --ignored --nocapture` measures a table of
+//! `REWRITES=FILE cargo test --lib reword::measure::a_table -- --ignored --nocapture` measures a table of
 //! kinds, originals and rewrites, with tabs between them. The kind of a good rewrite is `faithful`.
+//! With `PARAGRAPHS=FILE`, `reword::measure::masked` prints each line as a model is shown it, for someone to rewrite.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +14,13 @@ use super::tests::prose;
 use crate::skill::Gate;
 use crate::worker::inspect::CompiledRules;
 
+fn passage(markdown: &str) -> Passage {
+    let outline = Outline::of(&prose(markdown));
+    Passage::mask(&outline, 0..outline.text.len())
+}
+
 /// Masks the original's literals in the rewrite, as if its writer had been shown placeholders.
 pub fn check(gate: Gate, original: &str, rewrite: &str) -> Result<(), Fault> {
-    let passage = |markdown: &str| {
-        let outline = Outline::of(&prose(markdown));
-        Passage::mask(&outline, 0..outline.text.len())
-    };
     let original = passage(original);
     // A model is shown no label, emphasis or closing punctuation.
     let label = original.label.trim_end_matches([' ', ':', '-', '—']);
@@ -66,4 +68,15 @@ fn a_table_of_rewrites() {
         );
     }
     assert!(!counts.is_empty());
+}
+
+#[test]
+#[ignore = "needs a file of paragraphs in PARAGRAPHS"]
+fn masked_paragraphs() {
+    let lines = std::fs::read_to_string(std::env::var("PARAGRAPHS").unwrap()).unwrap();
+    let sent = lines.lines().map(passage).filter(|it| it.can_be_restated && !it.is_a_fragment());
+    let shown: Vec<String> =
+        sent.map(|it| format!("masked\t{}{}", it.masked, it.closing)).collect();
+    assert!(!shown.is_empty());
+    println!("\n{}", shown.join("\n"));
 }

@@ -205,6 +205,18 @@ fn negations_obligations_conditions_and_numbers_survive() {
             ),
         ],
     );
+    assert_refused(
+        "Find the cause, but never restart the server.",
+        &[("Work out the cause, but restart the server", "lost the negation")],
+    );
+    assert_refused(
+        "Read the first page of the report. Otherwise print its title.",
+        &[
+            ("Consider reading the first page of the report. Otherwise print its title", "added"),
+            ("Read the report's first page. Print its title", "lost the condition"),
+            ("Read the report's second page. Otherwise print its title", "added the number"),
+        ],
+    );
     assert_refused("测试失败时不要删除备份。", &[("测试失败时移除备份", "lost the negation")]);
     assert_refused(
         "Sort the rows by date. Count the empty cells.",
