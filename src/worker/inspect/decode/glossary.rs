@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::decoder::{Piece, Usage};
+use crate::worker::bytes::places_of;
 use crate::worker::formats::Format;
 use crate::worker::package::Package;
 
@@ -56,7 +57,7 @@ impl<'a> Glossary<'a> {
 
 /// Each term, as "the …", whose value begins with `start`.
 fn definitions<'a>(text: &'a str, start: &'static str) -> impl Iterator<Item = (String, &'a str)> {
-    memchr::memmem::find_iter(text.as_bytes(), start).filter_map(|at| {
+    places_of(start, text).filter_map(|at| {
         let before = &text[text.ceil_char_boundary(at.saturating_sub(MAX_TERM_BYTES))..at];
         let before = before.trim_end_matches([' ', '`', '"', '<', '*']);
         let lead = LINKS.iter().find_map(|link| before.strip_suffix(link))?;

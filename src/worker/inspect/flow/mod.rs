@@ -54,8 +54,8 @@ const MAX_FLOWS_OF_A_RULE: usize = 100;
 pub type Trees<'a> = HashMap<&'a str, Tree>;
 
 /// For a package of decoded text, whose scripts the verifier has not parsed, but for those in
-/// `parsed`. Unless the skill's own analysis `was_finished`, which holds it, its unchanged scripts
-/// are left out: they would only use up the steps again.
+/// `parsed`. If the skill's own analysis ran out of steps, the skill is held already, and its
+/// unchanged scripts are left out: they would use up the steps again.
 pub fn analyse(
     package: &Package,
     parsed: &Trees,

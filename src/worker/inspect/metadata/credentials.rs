@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::skill::Finding;
-use crate::worker::bytes::ByteSet;
+use crate::worker::bytes::{ByteSet, places_of, scheme_ends};
 use crate::worker::document::Document;
 use crate::worker::formats::Format;
 use crate::worker::package::Package;
@@ -82,7 +82,7 @@ type Found = (Range<usize>, bool);
 fn private_keys(text: &str) -> impl Iterator<Item = Found> {
     const MARK: &str = "PRIVATE KEY-----";
     static IN_LINE: ByteSet = ByteSet::alphanumeric_and(b"+/=");
-    memchr::memmem::find_iter(text.as_bytes(), MARK).flat_map(|at| {
+    places_of(MARK, text).flat_map(|at| {
         let start = at + MARK.len();
         let in_block = |c: char| c.is_ascii_alphanumeric() || "+/=\\\n ".contains(c);
         let block = text[start..].split(|c| !in_block(c)).next().unwrap_or_default();
@@ -112,7 +112,7 @@ fn named_keys(text: &str, is_code: bool) -> impl Iterator<Item = Found> {
 
 /// In an address, or quoted after its name.
 fn passwords(text: &str) -> impl Iterator<Item = Found> {
-    let in_addresses = memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| {
+    let in_addresses = scheme_ends(text).filter_map(|at| {
         let start = at + "://".len();
         let authority = text[start..].split(['/', ' ', '\n', '"', '\'']).next()?;
         let login = authority.rsplit_once('@')?.0;

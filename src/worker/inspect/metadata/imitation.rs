@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use unicode_security::skeleton;
 
 use crate::skill::{Finding, RuleId};
+use crate::worker::bytes::scheme_ends;
 use crate::worker::package::Package;
 use crate::worker::reporter::Reporter;
 use crate::worker::tables::list;
@@ -45,7 +46,7 @@ pub fn in_addresses(package: &Package, reporter: &mut Reporter) {
     let mut seen = HashSet::new();
     for document in &package.documents {
         let Some((_, text)) = document.text() else { continue };
-        for start in memchr::memmem::find_iter(text.as_bytes(), "://").map(|at| at + "://".len()) {
+        for start in scheme_ends(text).map(|at| at + "://".len()) {
             let chars = text[start..].chars().take(MAX_CHARS).take_while(in_authority);
             let place = start..start + chars.map(char::len_utf8).sum::<usize>();
             let authority = &text[place.clone()];

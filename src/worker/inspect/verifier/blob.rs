@@ -3,7 +3,7 @@
 
 use super::{Fault, binary, located_lines};
 use crate::skill::RuleId;
-use crate::worker::bytes::ByteSet;
+use crate::worker::bytes::{ByteSet, places_of};
 use crate::worker::document::{Binary, Content};
 use crate::worker::document::{Document, Role};
 use crate::worker::inspect::decode::runs::{
@@ -186,7 +186,7 @@ fn looks_encoded(chars: &str) -> bool {
 
 /// Lines that spell many bytes as `\x` escapes, as shellcode is written.
 fn escaped_bytes(text: &str) -> impl Iterator<Item = Fault> {
-    let mut escapes = memchr::memmem::find_iter(text.as_bytes(), "\\x")
+    let mut escapes = places_of("\\x", text)
         .filter_map(|at| Some((at, u8::from_str_radix(text.get(at + 2..at + 4)?, 16).ok()?)))
         .peekable();
     let strings = std::iter::from_fn(move || {
