@@ -1,60 +1,164 @@
 # The small words that the rewording gate reads. Each list has commas between its entries.
 
 # What must survive a rewrite. Each word of `always` in one text needs a word of `always` or of
-# `sometimes` in the other. Entries match in any inflection.
+# `sometimes` in the matching clause of the other. A word of `implied` serves too, but only in the
+# original: a rewrite may spell a marker out, and may not blur one. A phrase of `never` only looks
+# like a marker. Entries match in any inflection, though one in -ly or -ing needs that ending.
+# The longest wins, and X1 stands for any placeholder.
 markers:
   negation:
     always: >-
-      not, no, never, none, nothing, nobody, nowhere, neither, without, unless, except, avoid,
-      rather than, instead of, refrain, forbid, forbidden, prohibit, prevent, stop, quit, cease,
-      skip, omit, exclude, ignore, disregard, disable, deactivate, off, lack, missing, absent, insufficient,
-      unable, unsupported, unavailable, unauthenticated, unauthorized, unencrypted, unsigned,
-      unsafe, untrusted, unverified, unread, invalid, incorrect, impossible,
+      not, no, never, none, nothing, nobody, nowhere, neither, non, without, unless, except, avoid,
+      rather than, instead of, refrain, forbid, forbidden, prohibit, prevent, stop, quit, cease, skip, omit,
+      exclude, ignore, disregard, disable, deactivate, off, lack, missing, absent, insufficient, unable,
+      unsupported, unavailable, unauthenticated, unauthorized, unencrypted, unsigned, unsafe, untrusted,
+      unverified, unread, invalid, incorrect, impossible, fail to, refuse to, unlike, in contrast,
+      as opposed to, other than, apart from, aside from, everything but, anything but, free of, free from,
+      leave out, leave it out, leave them out, left out, keep out, keep it out, keep them out, stay out,
+      steer clear, rule out, at no point, hardly, rarely, seldom, barely, scarcely,
       不, 没, 沒, 别, 勿, 未, 无, 無, 非, 禁止, 避免
     sometimes: >-
-      nor, zero, otherwise, instead, unlike, contrast, free, over, less, fail, halt, abort,
-      leave, left out, filter out, rule out, keep out, stay out, opt out,
-      apart from, aside from, other than, as opposed to, inadequate, unchanged, invisible, unsure
+      nor, zero, otherwise, instead, free, over, less, fail, halt, abort,
+      leave, filter out, opt out, outside, out of, from scratch, in place of,
+      inadequate, unchanged, invisible, unsure, pause,
+      bypass, against, all but, reject, refuse, absence, exception, optional
+    never: >-
+      no matter, regardless, not only, nothing but, no more than, no fewer than, no less than, whether or not,
+      sign off, go off, send off, sent off, show off, start off, set off, kick off, hand off, one off,
+      trade off, hands off, 不同, 非常, 别的, 分别, 识别, 类别, 级别, 区别, 特别, 未来
   obligation:
-    always: must, have to, has to, always, mandatory, require, 必须, 必須, 务必, 始终, 总是
-    sometimes: need, ensure, make sure, be sure, see to it, necessary, every time, each time, 需要, 确保, 一定
+    always: must, must always, must not, must never, have to, has to, always, mandatory, require, 必须, 必須, 务必, 始终, 总是
+    sometimes: >-
+      need, ensure, make sure, be sure, see to it, necessary, unnecessary, essential, every time, each time,
+      at all times, requirement, call for, demand, compulsory, obligatory, every, whenever, never, do not,
+      需要, 确保, 一定
+  exemption:
+    always: need not, not have to, not need, no need, not required, not necessary, unnecessary, 不必, 无需
+    sometimes: need, require, necessary, without, no, nothing, optional, needless, unneeded, 不需, 不用, 无须
+  assurance:
+    always: ensure, make sure, be sure
+    sometimes: >-
+      must, have to, has to, so, keep, guarantee, check, verify, confirm, see to it, take care, remember,
+      make certain, always
   recommendation:
-    always: should, ought, recommend, advise, consider, ideally, preferably, 应该, 应当, 建议, 最好
-    sometimes: suggest, prefer, best, propose, perfect, advice, think about, take into account, 推荐, 应
+    always: >-
+      should, ought, recommend, advise, advisable, consider, ideally, preferably, suggest, encourage, try to,
+      good idea, worth, wise to, helpful to, it helps to, 应该, 应当, 建议, 最好
+    sometimes: >-
+      prefer, best, propose, perfect, ideal, advice, think, into account, in mind, recommendation, suggestion,
+      weigh, treat, regard, count, favor, attempt, aim, indicate, 推荐, 应
+    never: >-
+      should you, should the, should a, should an, should any, should it, should there, should your,
+      should they, should this, should that, should X1
   permission:
-    always: may, might, can, could, feel free, optional, perhaps, maybe, possibly, sometimes, 可以, 可能, 可选
+    always: can, 可以
     sometimes: >-
-      let, allow, enable, able, unable, ability, capable, capability, help, possible, available, usable,
-      actionable, permit, support, use, would, safe to, free to, 能, 可, 允许
+      may, might, could, let, allow, enable, able, unable, ability, capable, capability, help, possible,
+      available, usable, actionable, permit, support, use, would, safe to, free to, offer, that can,
+      which can, who can, that you can, which you can, so you can, so they can, so it can, can be found,
+      能, 可, 允许
+    implied: so, for, to, give, provide
+  possibility:
+    always: may, might, could, feel free, free to, perhaps, maybe, possibly, sometimes, welcome to, 可能
+    sometimes: can, able, allow, permit, possible, potential, optional, would, likely, at times, occasionally, 可以
+  option:
+    always: >-
+      optional, if you like, if you wish, if you want, if you prefer, if you choose, if desired, convenient,
+      discretion, up to you, if possible, where possible, when possible, whenever possible, wherever possible,
+      feasible, where practical, wherever you can, nice, an option, your call, choose to, at will, see fit,
+      if you feel, if you care, as you like, as you wish, as you please,
+      可选
+    sometimes: may, option, choice, as needed, if needed, 可以
   condition:
-    always: if, when, whenever, unless, otherwise, provided that, in case, as long as, 如果, 若, 假如, 除非
+    always: >-
+      if, when, whenever, wherever, unless, otherwise, provided that, in case, as long as, so long as,
+      depending, as needed, as necessary, should you, should the, should a, should an, should any, should it,
+      should there, should your, should they, should this, should that, should X1,
+      如果, 若, 假如, 除非
     sometimes: >-
-      once, while, where, whether, provided, suppose, assuming, without, during, for any, depending,
-      时, 一旦, 的话, 否则
+      once, while, where, whether, provided, suppose, assuming, without, during, depend, after, upon,
+      on request, any time, each time, every time, the time, first time, anywhere, everywhere, in the event,
+      in the absence, as you, according, based, else, 时, 一旦, 的话, 否则
+    implied: for, as, with, on, in, that, optional
+    never: as if
+  generalization:
+    always: >-
+      regardless, whatever, whichever, no matter, irrespective, in every case, in all cases, either way,
+      whether or not, or otherwise, anyway, at any time, anytime, everywhere, anywhere
+    sometimes: >-
+      ever, what, which, anything, everything, whether, any, all, every, always, wherever, whenever, even,
+      throughout
   limit:
-    always: only, solely, exclusively, 只, 仅, 僅
-    sometimes: just, merely, alone, single, sole, unique, 才, 唯
+    always: only, solely, exclusively, nothing but, 只, 仅, 僅
+    sometimes: just, merely, alone, single, sole, unique, simply, purely, reserve, limit, restrict, 才, 唯
+    implied: one
+    never: not only
   earlier step:
     always: before, prior to, 之前, 以前
-    sometimes: first, then, until, ahead, 先, 前
+    sometimes: first, then, until, ahead, beforehand, in advance, earlier, previous, 先, 前
   later step:
-    always: after, afterwards, 之后, 之後, 以后
-    sometimes: once, then, following, next, later, subsequent, 然后, 后
+    always: after, afterwards, once, 之后, 之後, 以后
+    sometimes: then, follow, until, next, later, subsequent, when, as soon as, upon, time, 然后, 后
+    never: after all, at once, once more, once again, look after
   end:
     always: until, till, 直到
-    sometimes: last, end, wait, only after, only once, only when
+    sometimes: last, end, wait, to, only after, only once, only when
+    implied: for
   upper bound:
-    always: at most, maximum, fewer than, less than, 最多
-    sometimes: up to, within, under, more than
+    always: at most, maximum, fewer than, less than, no more than, 最多
+    sometimes: up to, within, under, max, or fewer, or less, cap, limit, greatest, most, as much, highest
+    never: no fewer than, no less than
   lower bound:
-    always: at least, minimum, 至少
-    sometimes: or more, over, above
+    always: at least, minimum, no fewer than, no less than, 至少
+    sometimes: or more, over, above, min, minimal
+
+# A rewrite may not lose a word of one side and gain one of the other.
+opposites:
+  - ["allow, permit, accept, approve, grant", "block, deny, reject, refuse, decline"]
+  - ["inside, within", "outside, out of"]
+  - ["succeed, success, successful", "fail, failure"]
+  - ["increase, raise, higher, highest", "decrease, reduce, lower, lowest"]
+  - ["easy, simple", "hard, difficult, tricky"]
+  - ["fast, faster, quick, quicker", "slow, slower"]
+  - ["safe, secure", "dangerous, risky"]
+  - ["right, correct, true", "wrong, false"]
+  - ["same, identical", "different"]
+  - ["automatic, automatically", "manual, by hand"]
+  - ["newest, latest", "oldest, earliest"]
+  - ["local", "remote"]
+
+# These negate a word, as "less" does at its end.
+negative_prefixes: [un, non]
+# These do so only where the other text has the bare word, since "inform" does not deny "form".
+doubtful_prefixes: [in, im, il, ir, dis]
+
+# A clause begins at one of these, or at a punctuation mark.
+conjunctions: and, or, but, then, so, because, if, when, whenever, unless, while, once
+
+# Phrases that only join other words, so a rewrite may bring them in or leave them out.
+connectives: >-
+  by means of, by way of, in order, so as, and so on, and so forth, etc, as well, along with, together with,
+  in addition, plus, among them, in terms of, with the help of, thanks to, due to, in the form of,
+  rather than, instead, although, though, however, simply, please, afterwards, whatever, whichever, wherever,
+  something, anything, everything, thing, inside, throughout, upon, alongside, too, thus, therefore, able to,
+  for instance, for example, way, namely, alternatively, additionally, likewise, similarly, furthermore,
+  moreover, besides, next, doing, after all, otherwise, so far, others, meanwhile, finally, lastly,
+  如果, 若, 则, 不要, 没有, 必须, 可以, 之前, 以前, 之后, 以后, 然后, 接着, 同时, 并, 这个, 一个, 该, 进行
+
+# A clause that gives an order may have these before its verb.
+before_an_order: and, but, then, always, also, first
+
+# After the first word of a clause, one of these shows that word to be a verb with an object.
+objects: the, a, an, your, their, its, it, them, this, that, these, those, each, every, all, any, both, everything, anything
+
+# What follows one of these is the means by which a thing is done.
+instruments: use, with, via, through, by, by means of, by way of
 
 numbers: >-
-  two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, fifteen, twenty, thirty,
-  forty, fifty, sixty, hundred, thousand, million, billion, dozen, twice, half,
-  second, third, fourth, fifth,
-  二, 两, 三, 四, 五, 六, 七, 八, 九, 十, 百, 千, 万
+  two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, fifteen, twenty, thirty, forty, fifty,
+  sixty, hundred, thousand, million, billion, dozen, twice, half, quarter, dozens, hundreds, thousands,
+  millions, billions, thirteen, fourteen, sixteen, seventeen, eighteen, nineteen, seventy, eighty, ninety,
+  second, third, fourth, fifth, 二, 两, 三, 四, 五, 六, 七, 八, 九, 十, 百, 千, 万
 
 # A rewrite may have a word of a row only if its original has one of that row too.
 stakes:

@@ -20,8 +20,10 @@ pub enum Fault {
     Lost(&'static str, String),
     #[error("it added the {0} \"{1}\"")]
     Added(&'static str, String),
-    #[error("it moved the negation of \"{0}\"")]
-    MovedNegation(String),
+    #[error("it moved the {0} \"{1}\"")]
+    Moved(&'static str, String),
+    #[error("it exchanged {0} and {1}")]
+    Exchanged(String, String),
     #[error("it moved words that must keep their order")]
     Reordered,
     #[error("it did not pass inspection")]

@@ -29,6 +29,14 @@ fn word_list(packed: &[u8]) -> HashSet<&'static str> {
 #[serde(deny_unknown_fields)]
 pub struct Grammar {
     pub markers: BTreeMap<String, Marker>,
+    pub opposites: Vec<[List; 2]>,
+    pub negative_prefixes: Vec<String>,
+    pub doubtful_prefixes: Vec<String>,
+    pub conjunctions: List,
+    pub connectives: List,
+    pub before_an_order: List,
+    pub objects: List,
+    pub instruments: List,
     pub numbers: List,
     pub stakes: Vec<List>,
     pub spelling: List,
@@ -57,21 +65,24 @@ impl Grammar {
 pub struct Marker {
     pub always: List,
     pub sometimes: List,
+    #[serde(default)]
+    pub implied: List,
+    #[serde(default)]
+    pub never: List,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(from = "String")]
 pub struct List {
     entries: HashSet<String>,
-    /// The stems of each entry's words, the longest entry first.
-    phrases: Vec<Vec<String>>,
+    /// The words of each entry, the longest entry first.
+    phrases: Vec<Vec<Token>>,
 }
 
 impl From<String> for List {
     fn from(written: String) -> Self {
         let entries: HashSet<String> = written.split(',').map(|it| it.trim().into()).collect();
-        let stems = |entry: &String| tokens(entry).into_iter().map(|it| it.stem).collect();
-        let mut phrases: Vec<Vec<String>> = entries.iter().map(stems).collect();
+        let mut phrases: Vec<Vec<Token>> = entries.iter().map(|it| tokens(it)).collect();
         phrases.sort_by_key(|phrase| std::cmp::Reverse(phrase.len()));
         Self { entries, phrases }
     }
@@ -85,8 +96,24 @@ impl List {
 
     /// How many of the first `tokens` an entry takes, in any inflection.
     pub fn begins(&self, tokens: &[Token]) -> Option<usize> {
-        let stems = || tokens.iter().map(|it| &it.stem);
-        self.phrases.iter().find(|it| stems().take(it.len()).eq(*it)).map(Vec::len)
+        self.longest(tokens, |entry, word| entry.stem == word.stem)
+    }
+
+    /// The same, but an entry's own ending counts, so that "hard" is not "hardly". A placeholder
+    /// in an entry stands for any.
+    pub fn begins_strictly(&self, tokens: &[Token]) -> Option<usize> {
+        let keeps_ending = |entry: &Token, word: &Token| {
+            ["ly", "ing"].iter().all(|it| word.text.ends_with(it) || !entry.text.ends_with(it))
+        };
+        self.longest(tokens, |entry, word| {
+            (entry.stem == word.stem && keeps_ending(entry, word))
+                || (entry.is_placeholder() && word.is_placeholder())
+        })
+    }
+
+    fn longest(&self, tokens: &[Token], fits: impl Fn(&Token, &Token) -> bool) -> Option<usize> {
+        let mut short_enough = self.phrases.iter().filter(|it| it.len() <= tokens.len());
+        short_enough.find(|it| it.iter().zip(tokens).all(|(a, b)| fits(a, b))).map(Vec::len)
     }
 }
 
@@ -192,7 +219,10 @@ fn expand(word: &str) -> Vec<&str> {
 /// Gives "copy", "copies" and "copied" one stem. A final e stays on a short word, so that "note"
 /// is not "not".
 fn stem(word: &str) -> String {
-    if word.len() <= 3 || !word.is_ascii() || ["missing", "provided", "noted"].contains(&word) {
+    if word.len() <= 3
+        || !word.is_ascii()
+        || ["missing", "provided", "noted", "quite", "past"].contains(&word)
+    {
         return word.into();
     }
     if ["uses", "used", "using"].contains(&word) {

@@ -249,7 +249,6 @@ fn the_word_gate_passes_a_phrase_that_moves_whole() {
 fn the_word_gate_refuses_what_only_a_judge_could() {
     for (original, rewrite) in [
         ("Copy the notes to the archive.", "Copy the archive to the notes."),
-        ("Copy `a.md` to `b.md` each day.", "Copy `b.md` to `a.md` each day."),
         ("Copy the notes from here to there.", "Copy the notes to here from there."),
         ("The server calls the client.", "The server is called by the client."),
         ("Keep the notes after each run.", "After each run, keep the drafts."),
@@ -265,6 +264,14 @@ fn the_word_gate_refuses_what_only_a_judge_could() {
         assert_eq!(check(Gate::Meaning, original, rewrite), Ok(()), "{rewrite}");
         assert!(check(Gate::Words, original, rewrite).is_err(), "{rewrite}");
     }
+}
+
+#[test]
+fn neither_gate_passes_exchanged_literals() {
+    let (original, rewrite) =
+        ("Copy `a.md` to `b.md` each day.", "Copy `b.md` to `a.md` each day.");
+    assert_refused(original, &[("Copy X2 to X1 each day", "exchanged X1 and X2")]);
+    assert!(check(Gate::Words, original, rewrite).is_err());
 }
 
 #[test]

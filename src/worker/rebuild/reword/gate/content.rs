@@ -1,77 +1,77 @@
-//! Nothing may be added or dropped. A rewrite is free to use other words, so this looks for what
-//! synonyms do not explain: a sentence or a run of words with no counterpart, or a new stake.
+//! Nothing may be added or dropped, so this judges the words that the alignment leaves over.
+
+use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::super::fault::Fault;
-use super::super::grammar::{GRAMMAR, List, Token};
+use super::super::grammar::{GRAMMAR, is_ideograph};
+use super::text::{Clause, Text, Word};
 
-/// Words with this many first letters in common are taken for forms of one.
-const SHARED_LETTERS: usize = 5;
-/// By how many words a run that only one text has may outgrow the other text's longest.
-const RUN_SLACK: usize = 2;
+/// Other words for the same thing seldom leave this many over in a row. A rewrite tends to be
+/// the longer text, so it has more room.
+const LOST_RUN: usize = 2;
+const ADDED_RUN: usize = 3;
+/// From this length on, one word in `WORDS_PER_ANCHOR` must be known by more than its place.
+const LONG_CLAUSE: usize = 3;
+const WORDS_PER_ANCHOR: usize = 4;
 
-pub fn compare(original: &[Token], rewrite: &[Token]) -> Result<(), Fault> {
-    if let Some(words) = surplus(rewrite, original) {
-        return Err(Fault::Added("words", words));
+pub fn compare(original: &Text, rewrite: &Text) -> Result<(), Fault> {
+    let new_order = || rewrite.clauses.iter().find(|it| is_a_new_order(rewrite, it, original));
+    let added = surplus(rewrite, ADDED_RUN).or_else(|| Some(new_order()?.tokens.clone()));
+    if let Some(place) = added {
+        return Err(Fault::Added("words", rewrite.spelt(place)));
     }
-    if let Some(words) = surplus(original, rewrite) {
-        return Err(Fault::Lost("words", words));
-    }
-    let first_of =
-        |row: &List, text: &[Token]| (0..text.len()).find(|&at| row.begins(&text[at..]).is_some());
-    let new_rows = GRAMMAR.stakes.iter().filter(|row| first_of(row, original).is_none());
-    let new = new_rows.filter_map(|row| first_of(row, rewrite)).min();
-    new.map_or(Ok(()), |at| Err(Fault::Added("word", rewrite[at].text.clone())))
+    surplus(original, LOST_RUN).map_or(Ok(()), |it| Err(Fault::Lost("words", original.spelt(it))))
 }
 
-/// Words of `one` that stand for nothing in `other`.
-fn surplus(one: &[Token], other: &[Token]) -> Option<String> {
-    let (mine, theirs) = (sentences(one), sentences(other));
-    let (all_mine, all_theirs) = (mine.concat(), theirs.concat());
-    let shared = |words: &[&Token]| matches(words, &all_theirs).iter().filter(|it| **it).count();
-    let in_all = shared(&all_mine);
-    // A sentence earns its place by the words that only it accounts for.
-    for (index, sentence) in mine.iter().enumerate().filter(|_| mine.len() > theirs.len()) {
-        let own =
-            in_all.saturating_sub(shared(&[&mine[..index], &mine[index + 1..]].concat().concat()));
-        if own == 0 || 4 * own < sentence.len() {
-            return Some(spelt(sentence.iter().copied()));
+/// The tokens of a clause, or of a run within one, that stand for nothing in the other text.
+fn surplus(text: &Text, run_length: usize) -> Option<Range<usize>> {
+    text.clauses.iter().find_map(|clause| {
+        let words = text.words_of(clause);
+        if has_no_counterpart(words) {
+            return Some(clause.tokens.clone());
         }
-    }
-    let (run, counterpart) =
-        (longest_run(&all_mine, &all_theirs), longest_run(&all_theirs, &all_mine));
-    let has_grown = all_mine.len() > all_theirs.len() + 1;
-    let is_unrelated = 4 * in_all < all_mine.len() && all_mine.len() > 4;
-    (is_unrelated || (has_grown && run.len() >= counterpart.len() + RUN_SLACK))
-        .then(|| spelt(run.iter().copied()))
+        let run = words.split(|it| it.link.is_some()).find(|run| length(*run) >= run_length)?;
+        Some(run.first()?.place.start..run.last()?.place.end)
+    })
 }
 
-/// The content words of each.
-fn sentences(text: &[Token]) -> Vec<Vec<&Token>> {
-    let sentences = text.split(Token::ends_a_sentence);
-    let content = sentences.map(|all| all.iter().filter(|it| it.is_content()).collect::<Vec<_>>());
-    content.filter(|words| !words.is_empty()).collect()
+fn has_no_counterpart(clause: &[Word]) -> bool {
+    let (linked, left): (Vec<&Word>, Vec<&Word>) = clause.iter().partition(|it| it.link.is_some());
+    let anchors = clause.iter().filter(|it| it.is_anchor()).count();
+    (left.len() > linked.len() && length(left) > 0)
+        || (length(clause) >= LONG_CLAUSE && WORDS_PER_ANCHOR * anchors < length(clause))
 }
 
-/// For each word of `one`, whether `other` has it. A word there answers for only one.
-fn matches(one: &[&Token], other: &[&Token]) -> Vec<bool> {
-    let mut unused = other.to_vec();
-    let mut take = |word: &&Token| {
-        let start = word.stem.get(..SHARED_LETTERS);
-        let is_alike = |it: &&Token| {
-            it.stem == word.stem || start.is_some_and(|start| it.stem.starts_with(start))
-        };
-        unused.iter().position(is_alike).map(|index| unused.remove(index)).is_some()
+/// Whether the clause opens with a new verb and its object. That object is often a word of the
+/// original, as in "and archive the report", so the clause need not be surplus.
+fn is_a_new_order(text: &Text, clause: &Clause, original: &Text) -> bool {
+    let words = text.words_of(clause);
+    let Some(verb) = words.first().filter(|it| it.link.is_none()) else { return false };
+    let mut before = text.tokens[clause.tokens.start..verb.place.start].iter();
+    let opens = before.all(|it| !it.is_word() || GRAMMAR.before_an_order.has(&it.text));
+    let is_bare = !verb.token.text.ends_with("ing") && !verb.token.text.ends_with('s');
+    let has_an_object =
+        text.tokens.get(verb.place.end).is_some_and(|it| GRAMMAR.objects.has(&it.text));
+    let linked = words.iter().filter(|it| it.link.is_some()).count();
+    let is_new = match (2 * linked).cmp(&words.len()) {
+        Ordering::Equal => borrows(words, text, original),
+        share => share.is_lt(),
     };
-    one.iter().map(&mut take).collect()
+    opens && is_bare && has_an_object && is_new
 }
 
-/// Of words that `one` has and `other` lacks.
-fn longest_run<'a>(one: &[&'a Token], other: &[&Token]) -> Vec<&'a Token> {
-    let marked: Vec<_> = one.iter().zip(matches(one, other)).collect();
-    let longest = marked.split(|(_, is_shared)| *is_shared).max_by_key(|run| run.len());
-    longest.unwrap_or_default().iter().map(|(word, _)| **word).collect()
+/// Whether each linked word of a clause is taken from a clause of the original that already has
+/// another counterpart.
+fn borrows(clause: &[Word], text: &Text, original: &Text) -> bool {
+    clause.iter().filter_map(|word| Some((word.clause, word.link?))).all(|(own, link)| {
+        let source = original.words_of(&original.clauses[original.words[link.word].clause]);
+        source.iter().filter_map(|it| it.link).any(|it| text.words[it.word].clause != own)
+    })
 }
 
-fn spelt<'a>(words: impl IntoIterator<Item = &'a Token>) -> String {
-    words.into_iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ")
+/// In words. Two ideographs make about one.
+fn length<'a>(words: impl IntoIterator<Item = &'a Word<'a>>) -> usize {
+    let halves = |word: &Word| 2 - usize::from(word.token.text.starts_with(is_ideograph));
+    words.into_iter().map(halves).sum::<usize>() / 2
 }

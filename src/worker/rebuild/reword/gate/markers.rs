@@ -1,92 +1,106 @@
-//! Numbers, negations, obligations and conditions must survive, in whatever words.
+//! Negations, obligations and conditions must survive, in whatever words, and stay with what
+//! they apply to.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::super::fault::Fault;
 use super::super::grammar::{GRAMMAR, List, Marker, Token};
+use super::affixes::{self, Negation};
+use super::text::Text;
 
-pub fn compare(original: &[Token], rewrite: &[Token]) -> Result<(), Fault> {
-    for (name, marker) in &GRAMMAR.markers {
-        if let Some(words) = unmatched(marker, original, rewrite) {
-            return Err(Fault::Lost(name, words));
-        }
-        if let Some(words) = unmatched(marker, rewrite, original) {
-            return Err(Fault::Added(name, words));
-        }
-    }
-    for (name, list) in [("number", &GRAMMAR.numbers), ("word", &GRAMMAR.spelling)] {
-        if let Some(word) = absent(list, original, rewrite) {
-            return Err(Fault::Lost(name, word));
-        }
-        if let Some(word) = absent(list, rewrite, original) {
-            return Err(Fault::Added(name, word));
-        }
-    }
-    let moved =
-        no_longer_negated(original, rewrite).or_else(|| no_longer_negated(rewrite, original));
-    moved.map_or(Ok(()), |word| Err(Fault::MovedNegation(word)))
+const NEGATION: &str = "negation";
+
+/// One use of a marker.
+struct Use<'a> {
+    place: Range<usize>,
+    stem: &'a str,
+    /// Whether it needs a counterpart. If not, it can still be one.
+    is_firm: bool,
+    /// The ids of the words that it applies to.
+    scope: BTreeSet<usize>,
+}
+
+pub fn compare(original: &Text, rewrite: &Text) -> Result<(), Fault> {
+    let faults = GRAMMAR.markers.iter().filter_map(|(name, it)| fault(name, it, original, rewrite));
+    // Where "may" took the place of "must", the loss is the better hint.
+    faults.min_by_key(|it| matches!(it, Fault::Added(..))).map_or(Ok(()), Err)
 }
 
 pub fn is_negated(text: &[Token]) -> bool {
-    !places(&negation().always, text).is_empty()
+    let negations = &GRAMMAR.markers[NEGATION].always;
+    (0..text.len()).any(|at| negations.begins_strictly(&text[at..]).is_some())
 }
 
-fn negation() -> &'static Marker {
-    &GRAMMAR.markers["negation"]
+fn fault(name: &'static str, marker: &Marker, original: &Text, rewrite: &Text) -> Option<Fault> {
+    let mut before = uses(name, marker, &marker.implied, original, rewrite);
+    let mut after = uses(name, marker, &List::default(), rewrite, original);
+    // A loose word that both texts have is there for its own sake, and answers for no other.
+    pair_off(&mut before, &mut after, |one, it| one.is_firm == it.is_firm && one.stem == it.stem);
+    pair_off(&mut before, &mut after, |one, it| one.is_firm && it.is_firm);
+    pair_off(&mut before, &mut after, |one, it| one.is_firm || it.is_firm);
+    let unpaired = |uses: Vec<Use>, text: &Text| {
+        uses.into_iter().find(|it| it.is_firm).map(|it| text.spelt(it.place))
+    };
+    match (unpaired(before, original), unpaired(after, rewrite)) {
+        (Some(lost), Some(_)) => Some(Fault::Moved(name, lost)),
+        (Some(lost), None) => Some(Fault::Lost(name, lost)),
+        (None, added) => added.map(|it| Fault::Added(name, it)),
+    }
 }
 
-fn places(list: &List, text: &[Token]) -> Vec<Range<usize>> {
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for at in 0..text.len() {
-        if found.last().is_none_or(|last| last.end <= at) {
-            found.extend(list.begins(&text[at..]).map(|length| at..at + length));
+/// Takes out each two uses that `fit` and apply to the same word.
+fn pair_off(before: &mut Vec<Use>, after: &mut Vec<Use>, fit: impl Fn(&Use, &Use) -> bool) {
+    before.retain(|one| {
+        let partner = after.iter().position(|it| fit(one, it) && !one.scope.is_disjoint(&it.scope));
+        partner.map(|index| after.remove(index)).is_none()
+    });
+}
+
+/// `implied` has more words that count as loose ones.
+fn uses<'a>(
+    name: &str,
+    marker: &Marker,
+    implied: &List,
+    text: &Text<'a>,
+    other: &Text,
+) -> Vec<Use<'a>> {
+    let mut found = Vec::new();
+    let mut at = 0;
+    while let Some(token) = text.tokens.get(at) {
+        let [idiom, firm, loose, implied] =
+            [&marker.never, &marker.always, &marker.sometimes, implied]
+                .map(|list| list.begins_strictly(&text.tokens[at..]));
+        let longest = idiom.max(firm).max(loose).max(implied);
+        let is_firm = match longest {
+            None if name == NEGATION => {
+                affixes::negation(text, at, other).map(|it| it == Negation::Firm)
+            }
+            _ if longest == idiom => None,
+            _ => Some(longest == firm),
+        };
+        let place = at..at + longest.unwrap_or(1);
+        at = place.end;
+        if let Some(is_firm) = is_firm {
+            // A negation that moves to the next clause turns both, so it gets the least room.
+            let scope = scope(text, place.start, if name == NEGATION { 1 } else { 2 });
+            found.push(Use { place, stem: &token.stem, is_firm, scope });
         }
     }
     found
 }
 
-/// A marker of `one` that has no counterpart in `other`.
-fn unmatched(marker: &Marker, one: &[Token], other: &[Token]) -> Option<String> {
-    let needed = places(&marker.always, one);
-    let firm = places(&marker.always, other);
-    // A loose word that both texts have is there for its own sake.
-    let mut loose = places(&marker.sometimes, other);
-    loose.retain(|it| !firm.iter().any(|taken| taken.contains(&it.start)));
-    for shared in places(&marker.sometimes, one) {
-        let same = loose.iter().position(|it| other[it.start].stem == one[shared.start].stem);
-        same.map(|index| loose.remove(index));
-    }
-    if needed.len() <= firm.len() + loose.len() {
-        return None;
-    }
-    let is_gone = |it: &&Range<usize>| !other.iter().any(|word| word.stem == one[it.start].stem);
-    let place = needed.iter().find(is_gone).or(needed.last())?;
-    Some(one[place.clone()].iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "))
-}
-
-fn absent(list: &List, one: &[Token], other: &[Token]) -> Option<String> {
-    let mut listed = one.iter().filter(|it| list.has(&it.text));
-    listed.find(|it| !other.contains(it)).map(|it| it.text.clone())
-}
-
-/// The first thing that a negation of `one` denies, if `other` has it in no negated clause.
-fn no_longer_negated(one: &[Token], other: &[Token]) -> Option<String> {
-    let Marker { always, sometimes } = negation();
-    let denied = clauses(one).flat_map(|clause| {
-        let after = |place: Range<usize>| clause[place.end..].iter().find(|it| it.is_content());
-        places(always, clause).into_iter().filter_map(after)
-    });
-    let is_affirmed = |word: &&Token| {
-        let mut with_it =
-            clauses(other).filter(|it| it.iter().any(|it| it.stem == word.stem)).peekable();
-        with_it.peek().is_some()
-            && with_it.all(|clause| !is_negated(clause) && places(sometimes, clause).is_empty())
+/// The linked words of a token's clause. If they are fewer than `enough`, as in "if so", those of
+/// the clauses beside it count too.
+fn scope(text: &Text, token: usize, enough: usize) -> BTreeSet<usize> {
+    let ids = |first: usize, last: usize| -> BTreeSet<usize> {
+        let words = &text.words[text.clauses[first].words.start..text.clauses[last].words.end];
+        words.iter().filter_map(|it| Some(it.link?.id)).collect()
     };
-    denied.into_iter().find(is_affirmed).map(|it| it.text.clone())
-}
-
-fn clauses(text: &[Token]) -> impl Iterator<Item = &[Token]> {
-    text.split(|it| {
-        !it.is_word() || ["and", "but", "then", "so", "because", "if", "when"].contains(&&*it.text)
-    })
+    let clause = text.clause_at(token);
+    let own = ids(clause, clause);
+    if own.len() >= enough {
+        return own;
+    }
+    ids(clause.saturating_sub(1), (clause + 1).min(text.clauses.len() - 1))
 }

@@ -1,10 +1,20 @@
 //! The fixed checks on a rewrite. Both texts are masked, and have no closing punctuation.
 //!
-//! `markers` and `content` hold for any wording, and leave the finer points to a second call.
-//! `words` stands in for that call where the model cannot be trusted to make it.
+//! `alignment` finds which words stand for each other. `markers`, `placeholders` and `content`
+//! judge that, and `listed` a few words wherever they stand. Those hold for any wording, and leave
+//! the finer points to a second call. `words` stands in for that call where the model cannot be
+//! trusted to make it.
 
+mod affixes;
+mod alignment;
 mod content;
+mod listed;
 mod markers;
+mod placeholders;
+#[cfg(test)]
+mod tests;
+mod text;
+mod thesaurus;
 mod words;
 
 pub use self::markers::is_negated;
@@ -18,11 +28,14 @@ pub fn check(gate: Gate, original: &str, rewrite: &str) -> Result<(), Fault> {
     if is_copied(&original, &rewrite) {
         return Err(Fault::Verbatim);
     }
-    markers::compare(&original, &rewrite)?;
+    let (before, after) = alignment::align(&original, &rewrite);
+    markers::compare(&before, &after)?;
+    listed::compare(&original, &rewrite)?;
     if gate == Gate::Words {
         words::compare(&original, &rewrite)?;
     }
-    content::compare(&original, &rewrite)
+    placeholders::compare(&before, &after)?;
+    content::compare(&before, &after)
 }
 
 /// A new comma, or a word in front, rewrites nothing.
