@@ -7,6 +7,11 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::strings::{HOLES, is_within};
 use crate::worker::tables::{Key, Persistence, SecretFile, TABLES, among};
 
+/// False if it is neither a secret nor a persistent file.
+pub fn may_be_known(path: &str) -> bool {
+    comparable(path).is_some_and(|path| is_listed(&path))
+}
+
 pub fn secret_file(path: &str) -> Option<&'static SecretFile> {
     let path = comparable(path).filter(|path| is_listed(path))?;
     let file = TABLES.paths.secrets.iter().find(|file| matches(&path, &file.paths));
@@ -56,13 +61,15 @@ fn comparable(path: &str) -> Option<String> {
     if path.is_empty() || path.contains('\n') || path.contains("://") {
         return None;
     }
-    let mut plain = String::from("/");
+    let mut plain = String::with_capacity(path.len() + "//".len());
+    plain.push('/');
     for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
         plain.push_str(part.trim_start_matches(HOLES));
         plain.push('/');
     }
     plain.pop();
-    Some(plain.to_ascii_lowercase() + "$")
+    plain.make_ascii_lowercase();
+    Some(plain + "$")
 }
 
 /// One search, where the lists would take hundreds.

@@ -50,7 +50,11 @@ impl Taint {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Source, Place)> {
-        self.0.iter().flat_map(|taint| taint.iter().copied())
+        self.marks().iter().copied()
+    }
+
+    fn marks(&self) -> &[(Source, Place)] {
+        self.0.as_deref().unwrap_or_default()
     }
 
     pub fn place_of(&self, wanted: Source) -> Option<Place> {
@@ -60,8 +64,10 @@ impl Taint {
     /// Whether any was new.
     pub fn add(&mut self, other: &Self) -> bool {
         let is_new = |(source, _): &(Source, Place)| self.place_of(*source).is_none();
-        let grows = other.iter().any(|mark| is_new(&mark));
-        if grows {
+        let grows = other.marks().iter().any(is_new);
+        if grows && self.marks().is_empty() {
+            self.clone_from(other);
+        } else if grows {
             self.0 = Some(self.iter().chain(other.iter().filter(is_new)).collect());
         }
         grows
@@ -83,8 +89,7 @@ pub enum Shape {
     /// A list, map, class or module in the heap.
     Object(usize),
     Function(usize),
-    /// Something from outside the skill: its module, and the last name that was asked of it.
-    Library(Rc<str>, Rc<str>),
+    Library(Rc<Library>),
     Environment,
     /// The text of these is a path.
     File,
@@ -92,6 +97,14 @@ pub enum Shape {
     Folder,
     /// The text is its address.
     Connection,
+}
+
+/// Something from outside the skill. Both names are in lower case.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Library {
+    pub module: String,
+    /// The last name that was asked of it.
+    pub last: String,
 }
 
 #[derive(Clone, Default)]
@@ -178,10 +191,11 @@ impl Value {
     fn harmfulness(&self) -> u8 {
         let text = self.text();
         let is_path = text.len() < MAX_PATH_BYTES && text.contains(['/', '.', '_', '\\']);
-        let store = is_path.then(|| assets::secret_file(text)).flatten();
+        let is_known = is_path && assets::may_be_known(text);
+        let store = is_known.then(|| assets::secret_file(text)).flatten();
         match self.shape {
             _ if store.is_some() => 7 + u8::from(store.is_some_and(|store| !store.mixed)),
-            _ if is_path && assets::persistence(text).is_some() => 6,
+            _ if is_known && assets::persistence(text).is_some() => 6,
             Shape::Plain | Shape::Number(_) if text.starts_with(FETCHED) => 3,
             Shape::Plain | Shape::Number(_) if text.contains("://") => 2,
             Shape::Plain | Shape::Number(_) => u8::from(!text.trim_matches(HOLES).is_empty()),

@@ -68,6 +68,7 @@ impl Interpreter<'_> {
         // A method does not see the other methods by their bare names.
         let class = Some(context.scope).filter(|id| self.heap[*id].kind == Kind::Class);
         context.scope = class.and_then(|id| self.heap[id].parent).unwrap_or(context.scope);
+        self.capture_scope(context.scope);
         self.closures.push(Closure {
             function: function.clone(),
             context,
@@ -133,8 +134,8 @@ impl Interpreter<'_> {
                 Value::default()
             }
             Shape::Connection => interpreter.request("", Some(&callee), &arguments, place),
-            Shape::Library(module, last) => {
-                interpreter.call_library(&callee, module, last, arguments, place)
+            Shape::Library(it) => {
+                interpreter.call_library(&callee, &it.module, &it.last, arguments, place)
             }
             _ => interpreter.call_unknown(&callee, &arguments, place),
         })
@@ -165,12 +166,14 @@ impl Interpreter<'_> {
             *self.followed.entry(identity).or_default() += 1;
             self.active.push(identity);
             let scope = self.allocate(Kind::Scope, Some(context.scope));
+            let first_change = self.undo.len();
             let holes = std::mem::replace(&mut self.holes, holes);
             let result = self.enter(Context { scope, ..context }, |interpreter| {
                 interpreter.bind_parameters(&function, this.or(class), class.is_some(), arguments);
                 interpreter.eval(&function.body);
             });
             self.holes = holes;
+            self.release_scope(scope, first_change);
             self.active.pop();
             self.known_calls.end(signature, result.clone(), read_by_caller);
             result

@@ -1,12 +1,14 @@
 //! Names and containers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cell::Cell;
 use std::mem::{replace, take};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::super::effects::{self};
 use super::super::ir::{Dialect, Expr, Place};
-use super::super::value::{Shape, Source, Taint, Value};
+use super::super::value::{Library, Shape, Source, Taint, Value};
 use super::super::{assets, strings};
 use super::{Interpreter, Signal};
 use crate::worker::tables::among;
@@ -25,11 +27,24 @@ pub enum Kind {
 
 pub struct Object {
     pub kind: Kind,
-    pub fields: BTreeMap<Rc<str>, Value>,
+    pub fields: HashMap<Rc<str>, Value>,
     pub items: Vec<Value>,
     /// Of all that a map or list has ever held.
     pub taint: Taint,
     pub parent: Option<usize>,
+    /// A function has reached it through an outer name or a field.
+    is_shared: Cell<bool>,
+    /// A function was defined in this scope, and may read it after its call has ended.
+    is_captured: bool,
+}
+
+impl Object {
+    /// The order decides which of two values is kept, so it must not be the hash table's.
+    pub fn fields_in_order(&self) -> impl Iterator<Item = (&Rc<str>, &Value)> {
+        let mut fields: Vec<_> = self.fields.iter().collect();
+        fields.sort_unstable_by_key(|(name, _)| *name);
+        fields.into_iter()
+    }
 }
 
 pub fn environment(place: Place) -> Value {
@@ -37,7 +52,8 @@ pub fn environment(place: Place) -> Value {
 }
 
 pub fn library(module: &str, last: &str) -> Shape {
-    Shape::Library(module.to_ascii_lowercase().into(), last.to_ascii_lowercase().into())
+    let (module, last) = (module.to_ascii_lowercase(), last.to_ascii_lowercase());
+    Shape::Library(Rc::new(Library { module, last }))
 }
 
 /// The entry called `name` of something that is not known entry by entry.
@@ -52,9 +68,27 @@ pub fn entry_of(whole: &Value, name: &str) -> Value {
 impl Interpreter<'_> {
     /// Makes an empty object, and gives its place in the heap.
     pub(super) fn allocate(&mut self, kind: Kind, parent: Option<usize>) -> usize {
-        let (fields, items, taint) = Default::default();
-        self.heap.push(Object { kind, fields, items, taint, parent });
+        let (fields, items, taint, is_shared, is_captured) = Default::default();
+        self.heap.push(Object { kind, fields, items, taint, parent, is_shared, is_captured });
         self.heap.len() - 1
+    }
+
+    /// Keeps `scope`, and those around it, past the end of their calls.
+    pub(super) fn capture_scope(&mut self, scope: usize) {
+        let mut next = Some(scope);
+        while let Some(id) = next.filter(|&id| !self.heap[id].is_captured) {
+            self.heap[id].is_captured = true;
+            next = self.heap[id].parent;
+        }
+    }
+
+    /// Forgets the names of a call that has ended, so that its caller's branches need not merge
+    /// them. `first_change` is the length that `undo` had when it began.
+    pub(super) fn release_scope(&mut self, scope: usize, first_change: usize) {
+        if !self.heap[scope].is_captured {
+            self.heap[scope].fields = HashMap::default();
+            self.undo.extract_if(first_change.., |(id, ..)| *id == scope).for_each(drop);
+        }
     }
 
     /// A value that refers to the object.
@@ -79,7 +113,7 @@ impl Interpreter<'_> {
     pub(super) fn taint_container(&mut self, id: usize, taint: &Taint) {
         let gains_a_secret = self.heap[id].taint.add(&taint.only(Source::is_private));
         self.heap[id].taint.add(taint);
-        if gains_a_secret && self.known_calls.is_shared(id) {
+        if gains_a_secret && self.heap[id].is_shared.get() {
             self.known_calls.forget_all();
         }
     }
@@ -126,7 +160,7 @@ impl Interpreter<'_> {
         if containers.len() < 2 || container(&any).is_none() {
             return any;
         }
-        let (mut items, mut fields) = (Vec::<Value>::new(), BTreeMap::<_, Value>::new());
+        let (mut items, mut fields) = (Vec::<Value>::new(), HashMap::<_, Value>::default());
         for &id in &containers {
             if !self.spend(self.heap[id].items.len() + self.heap[id].fields.len()) {
                 break;
@@ -140,16 +174,18 @@ impl Interpreter<'_> {
                 .iter()
                 .for_each(|(name, field)| merge(fields.entry(name.clone()).or_default(), field));
         }
-        let kind = self.heap[containers[0]].kind;
-        self.heap.push(Object { kind, fields, items, taint: any.taint, parent: None });
-        self.object(self.heap.len() - 1)
+        let id = self.allocate(self.heap[containers[0]].kind, None);
+        let merged = &mut self.heap[id];
+        (merged.fields, merged.items, merged.taint) = (fields, items, any.taint);
+        self.object(id)
     }
 
     /// One value for every item of `collection`.
     pub(super) fn any_item(&mut self, collection: Value) -> Value {
         let Shape::Object(id) = collection.shape else { return collection.without_text() };
-        let Object { items, fields, .. } = &self.heap[id];
-        let all: Vec<Value> = items.iter().chain(fields.values()).cloned().collect();
+        let object = &self.heap[id];
+        let fields = object.fields_in_order().map(|(_, field)| field);
+        let all: Vec<Value> = object.items.iter().chain(fields).cloned().collect();
         self.spend(all.len());
         self.any_of(all).tainted_by(&collection.taint)
     }
@@ -157,10 +193,10 @@ impl Interpreter<'_> {
     /// The pairs of a map.
     pub(super) fn entries(&mut self, map: Value) -> Value {
         let Shape::Object(id) = map.shape else { return map.without_text() };
-        let Object { items, fields, .. } = &self.heap[id];
-        let named = fields.iter().map(|(name, field)| vec![Value::of(name), field.clone()]);
-        let mut pairs: Vec<Vec<Value>> =
-            named.chain(items.iter().map(|item| vec![item.without_text(), item.clone()])).collect();
+        let object = &self.heap[id];
+        let named = object.fields_in_order().map(|(name, it)| vec![Value::of(name), it.clone()]);
+        let unnamed = object.items.iter().map(|item| vec![item.without_text(), item.clone()]);
+        let mut pairs: Vec<Vec<Value>> = named.chain(unnamed).collect();
         // What was spread into it is known by its taint alone.
         pairs.push(vec![map.without_text(); 2]);
         let pairs = pairs.into_iter().map(|pair| self.list(pair)).collect();
@@ -237,11 +273,11 @@ impl Interpreter<'_> {
     /// A branch may not have run, so each name may still hold what it held before.
     pub(super) fn merge_since(&mut self, first: usize) {
         let mut changes = self.undo.split_off(first);
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         changes.retain(|(id, name, _)| seen.insert((*id, name.clone())));
         self.spend(changes.len());
         for (id, name, old) in &changes {
-            let new = self.heap[*id].fields.remove(name).unwrap_or_default();
+            let new = self.heap[*id].fields.get_mut(name).map(take).unwrap_or_default();
             let either = self.any_of(vec![new, old.clone()]);
             self.heap[*id].fields.insert(name.clone(), either);
         }
@@ -275,7 +311,7 @@ impl Interpreter<'_> {
         if let Shape::Object(container) = value.shape
             && id != self.context.scope
         {
-            self.known_calls.note_shared(container);
+            self.heap[container].is_shared.set(true);
         }
         let since = match value.shape {
             Shape::Object(id) => Some(&self.heap[id].taint),

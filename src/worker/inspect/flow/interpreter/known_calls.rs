@@ -1,8 +1,10 @@
 //! The results of calls, each good until something that the call read has changed.
 
-use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use super::super::value::Value;
 
@@ -13,21 +15,14 @@ const WORDS: usize = 16;
 pub struct Names([u64; WORDS]);
 
 impl Names {
-    fn of(name: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        name.hash(&mut hasher);
-        let [word, bit, ..] = hasher.finish().to_le_bytes();
-        let mut names = Self::default();
-        names.0[usize::from(word) % WORDS] = 1 << (bit % 64);
-        names
+    /// The word that has a name's bit, and that bit.
+    fn place_of(name: &str) -> (usize, u64) {
+        let [word, bit, ..] = FixedState::default().hash_one(name).to_le_bytes();
+        (usize::from(word) % WORDS, 1 << (bit % 64))
     }
 
-    fn with(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).any(|(mine, theirs)| mine & theirs != 0)
+    fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(mine, theirs)| *mine |= theirs);
     }
 }
 
@@ -36,9 +31,7 @@ pub struct KnownCalls {
     /// By a call's signature: what it returned and printed, and the outer names that it read.
     results: HashMap<u64, ((Value, Value), Names)>,
     /// By the call in hand, and by those that it has made.
-    read: Cell<Names>,
-    /// The maps and lists that any call has reached through an outer name or a field.
-    shared: RefCell<HashSet<usize>>,
+    read: RefCell<Names>,
 }
 
 impl KnownCalls {
@@ -47,20 +40,13 @@ impl KnownCalls {
     }
 
     pub fn note_read(&self, name: &str) {
-        self.read.set(self.read.get().with(Names::of(name)));
-    }
-
-    pub fn note_shared(&self, container: usize) {
-        self.shared.borrow_mut().insert(container);
-    }
-
-    pub fn is_shared(&self, container: usize) -> bool {
-        self.shared.borrow().contains(&container)
+        let (word, bit) = Names::place_of(name);
+        self.read.borrow_mut().0[word] |= bit;
     }
 
     pub fn result(&self, signature: u64) -> Option<(Value, Value)> {
         let (result, read) = self.results.get(&signature)?;
-        self.read.set(self.read.get().with(*read));
+        self.read.borrow_mut().add(read);
         Some(result.clone())
     }
 
@@ -70,17 +56,17 @@ impl KnownCalls {
     }
 
     pub fn end(&mut self, signature: u64, result: (Value, Value), read_by_caller: Names) {
-        let read = self.read.get();
-        self.results.insert(signature, (result, read));
-        self.read.set(read.with(read_by_caller));
+        let read = self.read.get_mut();
+        self.results.insert(signature, (result, *read));
+        read.add(&read_by_caller);
     }
 
     pub fn forget_readers_of(&mut self, name: &str) {
-        let name = Names::of(name);
-        self.results.retain(|_, (_, read)| !read.overlaps(&name));
+        let (word, bit) = Names::place_of(name);
+        self.results.retain(|_, (_, read)| read.0[word] & bit == 0);
     }
 
     pub fn forget_all(&mut self) {
-        self.results = HashMap::new();
+        self.results = HashMap::default();
     }
 }

@@ -273,7 +273,7 @@ impl Interpreter<'_> {
     /// Of a map it keeps only the names, and the texts that lie directly in it.
     fn dump_json(&mut self, value: &Value) -> Value {
         let Shape::Object(id) = value.shape else { return value.without_text() };
-        let fields = self.heap[id].fields.iter();
+        let fields = self.heap[id].fields_in_order();
         let mut parts: Vec<Value> = fields
             .flat_map(|(name, field)| [Value::of(name), field.clone().shaped(Shape::Plain)])
             .collect();

@@ -22,8 +22,8 @@ impl Interpreter<'_> {
             (Shape::Environment, Some(name)) => self.variable(name, place),
             // A name that is not known gives one entry, unless it came from the whole.
             (Shape::Environment, None) => key.without_text(),
-            (Shape::Library(module, last), Some(name)) => {
-                self.of_library(&owner, module, last, name, place)
+            (Shape::Library(it), Some(name)) => {
+                self.of_library(&owner, &it.module, &it.last, name, place)
             }
             (Shape::Folder, Some(name)) => self.of_folder(&owner, name),
             (Shape::Object(id), Some(name)) if self.heap[*id].kind != Kind::List => {
@@ -162,10 +162,10 @@ impl Interpreter<'_> {
                 }
             }
             Expr::Spread(inner) => match (&**inner, &value.shape) {
-                (Expr::Unknown, Shape::Library(module, _))
-                    if among(&["os", "subprocess", "base64", "socket", "requests"], module) =>
+                (Expr::Unknown, Shape::Library(it))
+                    if among(&["os", "subprocess", "base64", "socket", "requests"], &it.module) =>
                 {
-                    self.opened.insert(module.clone());
+                    self.opened.insert(it.module.as_str().into());
                 }
                 (Expr::Unknown, _) => self.absorb(self.context.scope, &value),
                 _ => self.assign(inner, value, local),

@@ -42,9 +42,7 @@ impl Interpreter<'_> {
                     listed.unwrap_or_else(|| arguments.listed.into_iter().skip(1).collect());
                 self.call(receiver, Arguments::of(listed), place)
             }
-            Shape::Library(ref module, _) if assets::is_public_half(module, &name) => {
-                Value::default()
-            }
+            Shape::Library(ref it) if assets::is_public_half(&it.module, &name) => Value::default(),
             Shape::Library(..) | Shape::Folder => {
                 let method = self.member(receiver.clone(), key, place);
                 // A method is asked of the whole, where a field is one entry of it.

@@ -46,9 +46,11 @@ mod requests;
 mod sinks;
 mod uploads;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::{replace, take};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use self::calls::Closure;
 use self::heap::{Kind, Object};
