@@ -52,8 +52,10 @@ pub fn strays(text: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 /// Unicode's default-ignorable characters, annotation marks, and controls other than spacing.
+#[inline]
 pub fn is_invisible(c: char) -> bool {
-    matches!(c,
+    !matches!(c, ' '..='~')
+        && matches!(c,
         '\0'..='\x08' | '\x0b' | '\x0e'..='\x1f' | '\x7f'..='\u{9f}'
         | '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'
         | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'

@@ -103,7 +103,8 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     let mut read_to = 0;
     let alone = ALPHABET
         .runs(text, MIN_CHARS)
-        .filter(move |run| opens_a_blob(&text[run.clone()]) || text[run.end..].starts_with('='));
+        .filter(move |run| opens_a_blob(&text[run.clone()]) || text[run.end..].starts_with('='))
+        .filter(move |run| !is_a_fraction(text, run));
     alone.flat_map(move |run| {
         let mut found = Vec::new();
         while let Some(Blob { range, chars, tail, itemised, widest, .. }) =
@@ -137,6 +138,14 @@ pub fn candidates(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
         }
         found
     })
+}
+
+/// The digits after the point of a number, of which no float has more.
+fn is_a_fraction(text: &str, run: &Range<usize>) -> bool {
+    const MOST_DIGITS: usize = 17;
+    run.len() <= MOST_DIGITS
+        && matches!(text.as_bytes()[..run.start], [.., b'0'..=b'9', b'.'])
+        && text[run.clone()].bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// A short name or number can decode to printable bytes, but hardly to a word or a path.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 
 use super::decoder::{Piece, Usage, as_text};
 use super::literals::literals;
@@ -15,13 +15,14 @@ const MIN_BYTES: usize = 6;
 const ROT13: &str = "rot13";
 const REVERSED: &str = "reversed text";
 
-/// Each is long enough not to turn up by chance in scrambled text.
 const FAMILIAR: &[&str] = &[
     "http", "curl", "wget", "bash", "/bin", "/etc", ".ssh", ".aws", ".env", "zsh", "config",
     "cred", "import", "exec", "eval", "require", "invoke", "process", "system", "claude", "wallet",
     "cookie", " the ", " and ", " you", " all ", " to ", "user", "send", "file", "tion", "ignore",
     "secret", "token", "password", "keys",
 ];
+/// Everyday words hold these backwards, as "result" does, so they count only at the start of a word.
+const FAMILIAR_BY_CHANCE: &[&str] = &["user", "cred", "eval"];
 
 #[derive(Clone, Copy, Default)]
 pub struct Scrambles {
@@ -59,11 +60,19 @@ impl Scrambles {
 }
 
 pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
-    let origins =
-        [(named.rot13, ROT13, rot13 as fn(&str) -> String), (named.reversed, REVERSED, reversed)];
-    origins.into_iter().filter(|(named, ..)| *named).flat_map(move |(_, how, undo)| {
-        let long = |range: &Range<usize>| range.len() >= MIN_BYTES;
-        let strings = literals(text).filter(long).filter_map(move |range| {
+    static IN_ROT13: LazyLock<AhoCorasick> = LazyLock::new(|| familiar_as(rot13));
+    static BACKWARDS: LazyLock<AhoCorasick> = LazyLock::new(|| familiar_as(reversed));
+    let origins = [
+        (named.rot13, ROT13, rot13 as fn(&str) -> String, &IN_ROT13),
+        (named.reversed, REVERSED, reversed, &BACKWARDS),
+    ];
+    origins.into_iter().filter(|(named, ..)| *named).flat_map(move |(_, how, undo, scrambled)| {
+        let is_worth_undoing = move |range: &Range<usize>| {
+            let written = &text[range.clone()];
+            written.len() >= MIN_BYTES
+                && (scrambled.is_match(written) || runs::is_a_run(written.trim_matches('=')))
+        };
+        let strings = literals(text).filter(is_worth_undoing).filter_map(move |range| {
             let written = text[range.clone()].replace("\\n", "\n").replace("\\\"", "\"");
             let plain = undo(&written);
             let makes_sense = (familiar_words(&plain) > 0
@@ -79,23 +88,31 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
                 .is_none_or(|&next| next > line.end)
         };
         // A line may hold plain words as well, such as the request to unscramble the rest.
-        let lines = lines(text).filter(long).filter(has_no_string).filter_map(move |range| {
-            let plain = undo(&text[range.clone()]);
-            (familiar_words(&plain) > 1).then(|| Piece::new(range, how, plain, Usage::Separately))
-        });
+        let lines =
+            lines(text).filter(has_no_string).filter(is_worth_undoing).filter_map(move |range| {
+                let plain = undo(&text[range.clone()]);
+                (familiar_words(&plain) > 1)
+                    .then(|| Piece::new(range, how, plain, Usage::Separately))
+            });
         strings.into_iter().chain(lines)
     })
 }
 
 /// How many different words of commands and plain English `text` has.
 pub fn familiar_words(text: &str) -> usize {
-    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let words = AhoCorasick::builder().ascii_case_insensitive(true).build(FAMILIAR);
-        words.expect("a short list of words")
-    });
-    let found =
-        WORDS.find_iter(text).fold(0_u64, |found, word| found | 1 << word.pattern().as_usize());
-    found.count_ones() as usize
+    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| familiar_as(str::to_owned));
+    let is_by_chance = |word: &Match| {
+        FAMILIAR_BY_CHANCE.contains(&FAMILIAR[word.pattern().as_usize()])
+            && text[..word.start()].ends_with(|c: char| c.is_ascii_alphabetic())
+    };
+    let words = WORDS.find_iter(text).filter(|word| !is_by_chance(word));
+    words.fold(0_u64, |found, word| found | 1 << word.pattern().as_usize()).count_ones() as usize
+}
+
+/// A search for the familiar words, as `spell` writes them.
+fn familiar_as(spell: fn(&str) -> String) -> AhoCorasick {
+    let words = FAMILIAR.iter().map(|word| spell(word));
+    AhoCorasick::builder().ascii_case_insensitive(true).build(words).expect("the list is short")
 }
 
 fn is_encoded_text(text: &str) -> bool {

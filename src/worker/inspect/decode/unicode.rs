@@ -64,7 +64,8 @@ fn bit_strings(marks: &[char]) -> Vec<Vec<u8>> {
 /// The line in plain letters, if one of its words is in disguise.
 fn look_alike(text: &str, line: Range<usize>) -> Option<Piece> {
     let written = &text[line.clone()];
-    let mut words = written.split(|c: char| !is_letter(c) && !is_invisible(c));
+    let unusual = written.split_ascii_whitespace().filter(|part| !part.is_ascii());
+    let mut words = unusual.flat_map(|it| it.split(|c: char| !is_letter(c) && !is_invisible(c)));
     words.any(is_disguised).then(|| {
         let mut plain = String::new();
         for c in written.chars() {
