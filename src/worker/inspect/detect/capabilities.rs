@@ -12,7 +12,7 @@ use super::{hosts, sensitive_paths};
 use crate::skill::{Capability, CapabilityKind as Kind};
 use crate::worker::bytes::ByteSet;
 use crate::worker::document::{Document, Role};
-use crate::worker::formats::{Format, Language};
+use crate::worker::formats::{Format, Language, json};
 use crate::worker::inspect::reach::{self, Reach};
 use crate::worker::invisible;
 use crate::worker::package::Package;
@@ -82,6 +82,12 @@ impl Collector<'_, '_, '_> {
         let Some((format, text)) = document.text() else { return };
         if format == Format::Script(Language::Bash) {
             self.locals.extend(text.lines().filter_map(assigned_name));
+        }
+        if format == Format::Json {
+            return match json::Texts::of(text) {
+                Some(texts) => texts.in_order.iter().for_each(|text| self.in_text(text)),
+                None => self.in_text(text),
+            };
         }
         if format != Format::Markdown {
             return match document.data().filter(|value| !value.is_null()) {

@@ -39,8 +39,7 @@ pub fn of_a_read(path: &str) -> Vec<String> {
 fn named(text: &str) -> impl Iterator<Item = &'static str> {
     static PATHS: LazyLock<(Vec<&str>, AhoCorasick)> = LazyLock::new(|| {
         let paths: Vec<&str> = TABLES.paths.capabilities().collect();
-        let search =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&paths);
+        let search = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(&paths);
         (paths, search.expect("the list is short"))
     });
     let (paths, search) = &*PATHS;
@@ -58,7 +57,7 @@ fn stores(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
         let paths: Vec<&str> =
             TABLES.paths.secrets.iter().flat_map(|file| &file.paths).map(String::as_str).collect();
         let mut search = AhoCorasick::builder();
-        search.kind(Some(AhoCorasickKind::ContiguousNFA)).ascii_case_insensitive(true);
+        search.kind(Some(AhoCorasickKind::DFA)).ascii_case_insensitive(true);
         let search = search.build(paths.iter().map(|path| spelling(path)));
         (paths, search.expect("the list is short"))
     });

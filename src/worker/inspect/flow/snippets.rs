@@ -27,6 +27,7 @@ pub struct Snippet {
 pub fn of(document: &Document, limits: &Limits) -> Vec<Snippet> {
     match document.text() {
         Some((Format::Markdown, _)) => worth_parsing(in_markdown(document)),
+        Some((Format::Json, text)) if is_strict_and_names_no_command(text) => Vec::new(),
         Some((format @ (Format::Json | Format::Yaml), text)) if may_name(command_keys(), text) => {
             let parsed = match format {
                 Format::Json => json::parse(text, limits.nesting).unwrap_or_default(),
@@ -43,6 +44,10 @@ pub fn of(document: &Document, limits: &Limits) -> Vec<Snippet> {
 fn command_keys() -> impl Iterator<Item = &'static str> {
     let table = &TABLES.self_running;
     table.command_keys.iter().map(String::as_str).chain(table.keys_of_commands())
+}
+
+fn is_strict_and_names_no_command(text: &str) -> bool {
+    json::Texts::of(text).is_some_and(|texts| !command_keys().any(|key| texts.has(key)))
 }
 
 /// A key can be spelt with escapes.
