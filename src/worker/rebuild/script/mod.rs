@@ -140,13 +140,15 @@ fn apply(text: &str, edits: &[Edit]) -> String {
 
 /// The kind of every node and the text of every token, in order and with their nesting.
 fn shape<'a>(tree: &'a Tree, text: &'a str) -> impl Iterator<Item = Option<(u16, &'a str)>> {
+    let is_bash = syntax::is_of(tree, Language::Bash);
     let mut counted = Vec::new();
     syntax::walk(tree).skip(1).filter_map(move |step| {
         let Step::Enter(node) = step else { return (counted.pop() == Some(true)).then_some(None) };
         // The Bash grammar groups one chain of `|`, `&&` and `>` in several ways, and a comment
         // elsewhere can tip its choice. The operators themselves are compared.
-        let is_chain = matches!(node.kind(), "pipeline" | "redirected_statement")
-            || (node.kind() == "list" && node.child(0).is_some_and(|first| first.is_named()));
+        let is_chain = is_bash
+            && (matches!(node.kind(), "pipeline" | "redirected_statement")
+                || (node.kind() == "list" && node.child(0).is_some_and(|first| first.is_named())));
         let counts = !is_chain && !syntax::is_comment(node);
         counted.push(counts);
         let token = text.get(node.byte_range()).filter(|_| node.child_count() == 0);
