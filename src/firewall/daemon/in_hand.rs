@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -124,10 +125,14 @@ impl InHand {
         for (drop, (_, more)) in state.now.iter().filter(|_| !state.is_stopping) {
             *marks.entry(*drop).or_default() += more;
         }
-        let draft = self.path.with_extension("new");
+        // In place, since it changes four times a drop. It is one write, which spaces pad to
+        // cover the last, so a kill leaves the old record or the new one.
         let write = || -> Result<()> {
-            fs::write(&draft, json!({"version": 1, "marks": marks}).to_string())?;
-            Ok(fs::rename(&draft, &self.path)?)
+            let mut file =
+                fs::File::options().write(true).create(true).truncate(false).open(&self.path)?;
+            let mut record = json!({"version": 1, "marks": marks}).to_string().into_bytes();
+            record.resize(record.len().max(file.metadata()?.len().try_into()?), b' ');
+            Ok(file.write_all(&record)?)
         };
         // A volume that takes no such file takes no verdict either, and that failure is reported.
         write().unwrap_or_else(|error| tracing::debug!("cannot note the drops in hand: {error}"));

@@ -40,9 +40,9 @@ impl Lock<'_> {
         entry: Entry,
         change: impl FnOnce(&mut Index, i64) -> Result<()>,
     ) -> Result<Committed> {
-        self.layout().require_current_in(&self.ledger)?;
+        let current = self.layout().current_index_in(&self.ledger)?;
         let transaction = self.ledger.begin()?;
-        let mut index = match self.ledger.index()? {
+        let mut index = match current {
             Some(index) => index,
             None => Index::empty(self.ledger.keys()?),
         };

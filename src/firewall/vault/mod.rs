@@ -16,6 +16,7 @@ mod destinations;
 mod exporting;
 mod following;
 mod indexing;
+mod journal;
 mod key_files;
 mod layout;
 mod ledger;

@@ -26,7 +26,7 @@ impl Layout {
             || self.store_file().exists()
             || kept_files::folder(self).exists();
         match self.started_ledger()? {
-            Some(ledger) => self.compare(&ledger, on_volume),
+            Some(ledger) => self.compare(&ledger, on_volume).map(drop),
             None if has_history => {
                 Err(Behind("the ledger is missing or empty, but the vault is not new".into())
                     .into())
@@ -36,10 +36,15 @@ impl Layout {
     }
 
     pub(super) fn require_current_in(&self, ledger: &Ledger) -> Result<()> {
+        self.current_index_in(ledger).map(drop)
+    }
+
+    /// The ledger's index, unless that is behind.
+    pub(super) fn current_index_in(&self, ledger: &Ledger) -> Result<Option<Index>> {
         self.compare(ledger, self.index_file())
     }
 
-    fn compare(&self, ledger: &Ledger, on_volume: Option<Vec<u8>>) -> Result<()> {
+    fn compare(&self, ledger: &Ledger, on_volume: Option<Vec<u8>>) -> Result<Option<Index>> {
         let own = ledger.index()?;
         let serial = own.as_ref().map_or(0, |index| index.serial);
         if on_volume != ledger.fact(Fact::Index)?
@@ -54,13 +59,13 @@ impl Layout {
             );
             return Err(Behind(cause).into());
         }
-        let seen = own.map_or(0, |index| index.checkpoint.ledger.sequence);
+        let seen = own.as_ref().map_or(0, |index| index.checkpoint.ledger.sequence);
         let end = ledger.last_sequence()?;
         if end < seen {
             let cause = format!("the ledger ends at entry {end}, and once had entry {seen}");
             return Err(Behind(cause).into());
         }
-        Ok(())
+        Ok(own)
     }
 
     pub(super) fn index_file(&self) -> Option<Vec<u8>> {
