@@ -29,8 +29,8 @@ pub use self::identify::{Binary, is_named_as_pdf};
 pub use self::mapped_text::MappedText;
 use self::markdown::Markdown;
 pub use self::purpose::is_read_or_copied;
+use super::formats::Format;
 use super::formats::yaml::{self, YamlError};
-use super::formats::{Format, json};
 use super::path::{extension, file_name};
 use crate::skill::{Finding, MANIFEST_FILE};
 
@@ -213,7 +213,7 @@ impl Document {
         if let Some(kept) = self.sentences.get() {
             return Cow::Borrowed(kept);
         }
-        let source = self.readable_in_lines();
+        let source = self.readable();
         let is_markdown = matches!(self.text(), Some((Format::Markdown, _)));
         let sentences = normalised::sentences(&source, is_markdown);
         if SOURCE_BYTES.fetch_add(source.len(), Relaxed) + source.len()
@@ -227,7 +227,7 @@ impl Document {
     /// The readable text in normal form, one logical line to a line. Only the pattern scan reads
     /// this, so it is not kept.
     pub fn logical_lines(&self) -> MappedText {
-        normalised::lines(&self.readable_in_lines())
+        normalised::lines(&self.readable())
     }
 
     /// The value of a file of strict JSON or YAML. It can be many times the file's size, so it is
@@ -239,12 +239,6 @@ impl Document {
             (Format::Yaml, text) => yaml::parse(text).ok(),
             _ => None,
         }
-    }
-
-    /// A file that can be run keeps its lines, since a shell would read them as they are.
-    fn readable_in_lines(&self) -> Cow<'_, str> {
-        let data = self.text().filter(|(format, _)| *format == Format::Json && !self.executable);
-        data.and_then(|(_, text)| json::in_lines(text)).map_or_else(|| self.readable(), Cow::Owned)
     }
 
     fn frontmatter(&self) -> Option<frontmatter::Block<'_>> {

@@ -1,13 +1,11 @@
 //! JSON, with the comments and trailing commas that editors allow.
 
-mod lines;
 mod rebuild;
 mod texts;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-pub use self::lines::in_lines;
 pub use self::texts::Texts;
 use super::{DataFormat, Format, LineClasses, over_nesting};
 use crate::skill::{Finding, Limits, LineClass};
