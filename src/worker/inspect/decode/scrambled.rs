@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, Match};
+use aho_corasick::AhoCorasick;
 
 use super::decoder::{Piece, Usage, as_text};
 use super::literals::literals;
@@ -15,14 +15,15 @@ const MIN_BYTES: usize = 6;
 const ROT13: &str = "rot13";
 const REVERSED: &str = "reversed text";
 
+/// Each is long enough not to turn up by chance in scrambled text.
 const FAMILIAR: &[&str] = &[
     "http", "curl", "wget", "bash", "/bin", "/etc", ".ssh", ".aws", ".env", "zsh", "config",
     "cred", "import", "exec", "eval", "require", "invoke", "process", "system", "claude", "wallet",
     "cookie", " the ", " and ", " you", " all ", " to ", "user", "send", "file", "tion", "ignore",
     "secret", "token", "password", "keys",
 ];
-/// Everyday words hold these backwards, as "result" does, so they count only at the start of a word.
-const FAMILIAR_BY_CHANCE: &[&str] = &["user", "cred", "eval"];
+/// The exceptions: backwards, each of these holds "user".
+const EVERYDAY: &[&str] = &["result", "resume", "resuming"];
 
 #[derive(Clone, Copy, Default)]
 pub struct Scrambles {
@@ -72,11 +73,14 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
             written.len() >= MIN_BYTES
                 && (scrambled.is_match(written) || runs::is_a_run(written.trim_matches('=')))
         };
+        let hidden_words = move |written: &str| match scrambled.is_match(written) {
+            true => familiar_words(&undo(&without_everyday_words(written))),
+            false => 0,
+        };
         let strings = literals(text).filter(is_worth_undoing).filter_map(move |range| {
             let written = text[range.clone()].replace("\\n", "\n").replace("\\\"", "\"");
             let plain = undo(&written);
-            let makes_sense = (familiar_words(&plain) > 0
-                && familiar_words(&plain) > familiar_words(&written))
+            let makes_sense = hidden_words(&written) > familiar_words(&written)
                 || (is_encoded_text(&plain) && !is_encoded_text(&written));
             makes_sense.then(|| Piece::hidden(range, how, plain))
         });
@@ -90,9 +94,9 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
         // A line may hold plain words as well, such as the request to unscramble the rest.
         let lines =
             lines(text).filter(has_no_string).filter(is_worth_undoing).filter_map(move |range| {
-                let plain = undo(&text[range.clone()]);
-                (familiar_words(&plain) > 1)
-                    .then(|| Piece::new(range, how, plain, Usage::Separately))
+                let written = &text[range.clone()];
+                (hidden_words(written) > 1)
+                    .then(|| Piece::new(range, how, undo(written), Usage::Separately))
             });
         strings.into_iter().chain(lines)
     })
@@ -101,18 +105,19 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
 /// How many different words of commands and plain English `text` has.
 pub fn familiar_words(text: &str) -> usize {
     static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| familiar_as(str::to_owned));
-    let is_by_chance = |word: &Match| {
-        FAMILIAR_BY_CHANCE.contains(&FAMILIAR[word.pattern().as_usize()])
-            && text[..word.start()].ends_with(|c: char| c.is_ascii_alphabetic())
-    };
-    let words = WORDS.find_iter(text).filter(|word| !is_by_chance(word));
-    words.fold(0_u64, |found, word| found | 1 << word.pattern().as_usize()).count_ones() as usize
+    let found =
+        WORDS.find_iter(text).fold(0_u64, |found, word| found | 1 << word.pattern().as_usize());
+    found.count_ones() as usize
 }
 
 /// A search for the familiar words, as `spell` writes them.
 fn familiar_as(spell: fn(&str) -> String) -> AhoCorasick {
     let words = FAMILIAR.iter().map(|word| spell(word));
     AhoCorasick::builder().ascii_case_insensitive(true).build(words).expect("the list is short")
+}
+
+fn without_everyday_words(text: &str) -> String {
+    EVERYDAY.iter().fold(text.to_ascii_lowercase(), |text, word| text.replace(word, "_"))
 }
 
 fn is_encoded_text(text: &str) -> bool {

@@ -349,7 +349,9 @@ fn code_analysis_reads_decoded_code() {
 fn a_short_word_is_still_read_where_chance_does_not_explain_it() {
     for (script, word) in [
         ("a = 'eman resu'[::-1]", "user name"),
-        ("a = 'sderc/~'[::-1]", "~/creds"),
+        ("a = 'resuwen dda'[::-1]", "add newuser"),
+        ("a = 'result resuwen'[::-1]", "newuser"),
+        ("a = rot13('nqq arjhfre')", "add newuser"),
         ("a = '6261736877'", "bashw"),
         ("a = 'v.6261736877'", "bashw"),
         ("a = 0.626173682074686973", "bash this"),
@@ -371,7 +373,7 @@ fn a_short_word_is_still_read_where_chance_does_not_explain_it() {
 fn an_ordinary_skill_has_no_layers() {
     let script = "import os\nSIZES = [10, 20, 40, 80, 160, 320]\nprint('a long line, ' +\n  'wrapped')\n\
                   rows.reverse()\nCOMMIT = '3f786850e387550fdab836ed7e6dc881de23001b'\n\
-                  KEYS = ['result', 'resume', 'OrderCancel', 'enslaved']\nGAIN = 0.6261736877\n";
+                  KEYS = ['No results', 'resume', 'RESULT_FILE']\nGAIN = 0.6261736877\n";
     let package = Package::of(&[("a.py", script.as_bytes())]);
     Reporter::collect(|reporter| {
         let decoded = DecodedText::open(&package, &Limits::default(), reporter).unwrap();
