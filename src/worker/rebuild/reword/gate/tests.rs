@@ -311,3 +311,13 @@ proptest! {
         prop_assert!(meaning.is_ok() || words.is_err());
     }
 }
+
+#[test]
+fn the_root_of_a_connective_is_content() {
+    assert_told_apart(&[[
+        "Print the title, the last name and the date",
+        "Show the title, the last name and, finally, the date",
+        "Show the title and the date",
+        "lost the words",
+    ]]);
+}

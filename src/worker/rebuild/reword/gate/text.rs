@@ -75,7 +75,7 @@ impl<'a> Text<'a> {
         let rest = &self.tokens[at..];
         let entries: Vec<_> = thesaurus::entries(rest).collect();
         let length = entries.first().map_or(1, |(length, _)| *length);
-        if let Some(empty) = GRAMMAR.connectives.begins(rest).filter(|it| *it >= length) {
+        if let Some(empty) = GRAMMAR.connectives.begins_strictly(rest).filter(|it| *it >= length) {
             return empty;
         }
         if rest[0].is_content() || length > 1 {
