@@ -60,8 +60,12 @@ impl Layout {
 
     /// For commands that only read, to which a mistyped path would look like an empty vault.
     pub fn require(&self) -> Result<()> {
-        anyhow::ensure!(self.state().is_dir(), "there is no vault at {}", self.root.display());
-        Ok(())
+        if self.state().is_dir() {
+            return Ok(());
+        }
+        // If only `state/` is lost, this names the way back.
+        self.require_current()?;
+        anyhow::bail!("there is no vault at {}", self.root.display())
     }
 
     /// For commands that write, but must not start a vault.

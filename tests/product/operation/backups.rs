@@ -211,3 +211,11 @@ fn state_from_before_a_lost_key_needs_the_latest_public_key() {
         scratch.audit().expect(0);
     }
 }
+
+#[test]
+fn status_names_the_way_back_when_only_the_state_is_lost() {
+    let scratch = Scratch::new();
+    scratch.submit("tasks", "First.").expect(0);
+    scratch.sh("rm -r vault/state");
+    scratch.on_vault("status").expect(2).says("vault-skills recover");
+}
