@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -125,14 +124,10 @@ impl InHand {
         for (drop, (_, more)) in state.now.iter().filter(|_| !state.is_stopping) {
             *marks.entry(*drop).or_default() += more;
         }
-        // In place, since it changes four times a drop. It is one write, which spaces pad to
-        // cover the last, so a kill leaves the old record or the new one.
+        let draft = self.path.with_extension("new");
         let write = || -> Result<()> {
-            let mut file =
-                fs::File::options().write(true).create(true).truncate(false).open(&self.path)?;
-            let mut record = json!({"version": 1, "marks": marks}).to_string().into_bytes();
-            record.resize(record.len().max(file.metadata()?.len().try_into()?), b' ');
-            Ok(file.write_all(&record)?)
+            fs::write(&draft, json!({"version": 1, "marks": marks}).to_string())?;
+            Ok(fs::rename(&draft, &self.path)?)
         };
         // A volume that takes no such file takes no verdict either, and that failure is reported.
         write().unwrap_or_else(|error| tracing::debug!("cannot note the drops in hand: {error}"));

@@ -16,7 +16,6 @@ mod destinations;
 mod exporting;
 mod following;
 mod indexing;
-mod journal;
 mod key_files;
 mod layout;
 mod ledger;

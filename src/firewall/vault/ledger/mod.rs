@@ -30,7 +30,6 @@ pub(super) use self::operator::user_name;
 pub(in crate::firewall) use self::records::Update;
 pub use self::records::{Ending, Label};
 pub use self::spells::{Period, Spell};
-use super::journal;
 use crate::audit::{Index, KeyHistory, KeyRecord};
 
 const VERSION: u32 = 3;
@@ -75,7 +74,8 @@ impl Ledger {
     /// The caller holds the vault lock, and calls `start` unless the ledger `is_started`.
     pub(super) fn create(path: &Path) -> Result<Self> {
         let ledger = Self::connect(path, OpenFlags::default())?;
-        journal::sync_and_keep(&ledger.0)?;
+        // The commit is the journal's deletion, and only this setting syncs that too.
+        ledger.0.pragma_update(None, "synchronous", "EXTRA")?;
         Ok(ledger)
     }
 

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 pub use self::versions::Kept;
-use super::{Layout, Lock, journal};
+use super::{Layout, Lock};
 
 const VERSION: u32 = 1;
 const TABLES: &str = "
@@ -104,7 +104,8 @@ impl Store {
         store.0.busy_timeout(BUSY_TIMEOUT)?;
         // The container has no folder for temporary files.
         store.0.pragma_update(None, "temp_store", "MEMORY")?;
-        journal::sync_and_keep(&store.0)?;
+        // The commit is the journal's deletion, and only this setting syncs that too.
+        store.0.pragma_update(None, "synchronous", "EXTRA")?;
         let version = store.version()?;
         ensure!(version <= VERSION, "its format {version} is from a newer release");
         Ok(store)
