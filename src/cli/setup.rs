@@ -1,5 +1,6 @@
 //! `setup`: protect the agents of this user on this machine, or take that away again.
 
+use std::collections::HashSet;
 use std::path::{self, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -66,6 +67,7 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
     let (mut listing, mut tally) = (Listing::default(), Tally::default());
     let mut failures = Vec::new();
     let mut is_any_in_reach = false;
+    let mut counted = HashSet::new();
     plan.apply(&here, &vault, open, judge, |step| {
         match step {
             Step::Replaced(item, report) => {
@@ -87,10 +89,14 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
                     colour::dim(why)
                 ))?;
             }
-            Step::Stopped(stopped) => {
-                tally.add(stopped.verdict);
+            Step::Stopped(agent, stopped) => {
+                // Several agents may read one folder.
+                if counted.insert(stopped.item.path.clone()) {
+                    tally.add(stopped.verdict);
+                }
                 is_any_in_reach |= matches!(stopped.fate, Fate::StillThere);
-                listing.add_stopped(agents::describe_stopped(&stopped, &here), Vec::new());
+                let line = agents::describe_stopped(&stopped, &here);
+                listing.add_stopped(format!("{line}  (for {agent})"), Vec::new());
             }
             Step::Failed(error) => failures.push(error),
         }
@@ -106,6 +112,9 @@ pub fn run(args: &Args, global: &GlobalArgs) -> Result<bool> {
         )),
         false => say("Not all of it is set up. Mend what is named above, and run this again."),
     }?;
+    if is_any_in_reach {
+        say("A stopped skill is still in an agent's reach. Remove it, or approve it.")?;
+    }
     if has_stopped {
         listing::next(
             &args.vault.in_command("quarantine review"),

@@ -21,7 +21,8 @@ pub enum Step<'a> {
     Replaced(&'a Item, Box<Report>),
     /// It is scanned where it lies, for this reason.
     LeftInPlace(&'a Item, String),
-    Stopped(Stopped),
+    /// With the name of the agent that would have loaded it.
+    Stopped(&'static str, Stopped),
     /// The agent is not protected as the plan said.
     Failed(anyhow::Error),
 }
@@ -69,7 +70,7 @@ impl Plan {
         let judge = judge();
         for agent in self.agents.iter().map(|it| it.agent) {
             let stopped = journal.protect(agent, here, &judge, true)?;
-            stopped.into_iter().try_for_each(|it| report(Step::Stopped(it)))?;
+            stopped.into_iter().try_for_each(|it| report(Step::Stopped(agent.name, it)))?;
         }
         Ok(())
     }

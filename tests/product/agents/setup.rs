@@ -307,3 +307,17 @@ fn the_volume_of_another_vault_is_left_as_it_is() {
     assert!(home.path("home/.claude/skills/tasks/SKILL.md").exists());
     assert!(!home.read(SETTINGS).contains("skillOverrides"));
 }
+
+#[test]
+fn a_skill_that_two_agents_read_counts_once_and_the_one_that_can_still_reach_it_is_named() {
+    let home = Home::new();
+    home.honest("home/.claude/skills/tasks");
+    home.write("home/.config/opencode/opencode.json", "{}");
+    home.held("project/.claude/skills/doubtful");
+    home.user("setup --yes")
+        .expect(1)
+        .says("(for claude-code)")
+        .says("(for opencode)")
+        .says("2 checked")
+        .says("still in an agent's reach");
+}
