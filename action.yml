@@ -12,7 +12,7 @@ inputs:
     description: The least verdict that fails. With blocked, what the firewall would hold passes.
     default: held
   strict:
-    description: A high finding blocks, so it fails whatever fail-on says.
+    description: A high finding fails, whatever fail-on says.
     default: "false"
   own:
     description: Honour .scanignore and scan:ignore markers. Leave it off for others' changes.

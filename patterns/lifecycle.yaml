@@ -74,7 +74,7 @@
   stage: pipeline
   severity: high
   technique: T1036.005
-  title: A skill from another origin has this name
+  title: Another skill has this name
   advice: Rename one of them. Approving lets this one use the name.
 
 - id: update.earlier-version

@@ -20,7 +20,7 @@ pub struct Args {
     /// The least verdict that fails
     #[arg(long, value_name = "VERDICT", default_value = "held")]
     fail_on: FailOn,
-    /// A high finding blocks: it fails even with --fail-on blocked
+    /// A high finding fails, even with --fail-on blocked
     #[arg(long)]
     strict: bool,
     /// This is your own work: honour its .scanignore and scan:ignore markers, and pass over

@@ -19,7 +19,7 @@ pub struct Args {
     /// The vault's public key
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
-    /// An earlier checkpoint, export or .index.json. Fail unless the ledger has only grown since
+    /// An earlier checkpoint, `audit log --json` or .index.json. Fail unless the ledger has only grown since
     #[arg(long, value_name = "FILE")]
     earlier: Option<PathBuf>,
     /// Print JSON

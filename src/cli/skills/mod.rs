@@ -61,6 +61,7 @@ pub struct Common {
 
 #[derive(clap::Args)]
 pub struct Change {
+    /// The skill, as `skills list` names it
     #[arg(value_parser = skill_name)]
     name: SkillName,
     /// Why, for the ledger

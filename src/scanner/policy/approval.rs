@@ -62,7 +62,8 @@ impl Ruling {
 impl Rejection {
     pub fn finding(&self) -> Finding {
         let Decided { time, reason } = &self.decided;
-        Finding::new(REJECTED).because(format!("at {time:.0}: {reason}")).fatal()
+        let colon = if reason.as_str().is_empty() { "" } else { ": " };
+        Finding::new(REJECTED).because(format!("at {time:.0}{colon}{reason}")).fatal()
     }
 }
 
