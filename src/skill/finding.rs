@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::{memchr, memchr_iter, memrchr};
 use serde::{Deserialize, Serialize};
 
 use super::{Escaped, RuleId};
@@ -94,20 +95,20 @@ impl Finding {
     /// Takes time in step with `range.start`, so cap the findings that one file can raise.
     pub fn at(mut self, text: &str, range: Range<usize>) -> Self {
         let (before, rest) = text.split_at(text.floor_char_boundary(range.start));
-        let lead = before.rsplit('\n').next().unwrap_or_default();
-        let tail = rest.split('\n').next().unwrap_or_default();
+        let lead = &before[memrchr(b'\n', before.as_bytes()).map_or(0, |at| at + 1)..];
+        let tail = &rest[..memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
         let matched = &tail[..tail.floor_char_boundary(range.len())];
         let offset = |at: usize| u32::try_from(at).unwrap_or(u32::MAX);
         self.bytes = offset(before.len())..offset(before.len() + matched.len());
         let column = lead.chars().count() + 1;
         self.span = Some(Span {
-            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            line: memchr_iter(b'\n', before.as_bytes()).count() + 1,
             column,
             end_column: column + matched.chars().count().max(1),
         });
 
-        let skipped = (column - 1).saturating_sub(EXCERPT_LEAD);
-        let mut shown = lead.chars().skip(skipped).chain(tail.chars());
+        let skipped = lead.char_indices().nth_back(EXCERPT_LEAD - 1).map_or(0, |(at, _)| at);
+        let mut shown = lead[skipped..].chars().chain(tail.chars());
         let excerpt: String = shown.by_ref().take(EXCERPT_CHARS).collect();
         let mark = |cut: bool| if cut { "…" } else { "" };
         let (open, close) = (mark(skipped > 0), mark(shown.next().is_some()));

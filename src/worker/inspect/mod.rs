@@ -82,6 +82,7 @@ pub fn inspect_again(
     }
     files.report(reporter);
     // Last, because it ends with the C parsers: what is already sent cannot be withdrawn.
+    let decoded = decoded.for_code_analysis();
     let mut analysis = flow::Analysis::new(package);
     let mut trees = flow::Trees::new();
     let mut kept = 0;

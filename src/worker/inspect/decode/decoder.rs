@@ -47,6 +47,10 @@ impl Piece {
         Self::new(range, how, text, Usage::Both)
     }
 
+    pub fn only_joins_strings(&self) -> bool {
+        self.how == literals::JOINED && self.inner.is_empty()
+    }
+
     /// Every text at every depth that is read by itself, with how it was reached.
     pub fn texts(&self) -> Vec<(String, String)> {
         let inner = self.inner.iter().flat_map(Self::texts);

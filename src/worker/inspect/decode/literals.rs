@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::decoder::{Piece, Usage};
+use crate::worker::bytes::has;
 
+pub const JOINED: &str = "strings joined";
 const MAX_GAP_BYTES: usize = 40;
 /// How far from a list of strings the call that joins it may stand.
 const JOIN_REACH: usize = 24;
@@ -76,8 +78,7 @@ pub fn joined(text: &str) -> impl Iterator<Item = Piece> {
         // The closing quote is kept, so it must be the one that opened.
         let quote = &text[range.start - 1..range.start];
         let whole = parts.join(separator) + quote;
-        let piece =
-            || Piece::new(range.start..range.end + 1, "strings joined", whole, Usage::InPlace);
+        let piece = || Piece::new(range.start..range.end + 1, JOINED, whole, Usage::InPlace);
         parts.windows(2).any(is_cut).then(piece)
     })
 }
@@ -98,11 +99,14 @@ fn link(gap: &str) -> Option<Link> {
 fn joiner(text: &str, list: &Range<usize>) -> Option<&'static str> {
     let before = &text[text.ceil_char_boundary(list.start.saturating_sub(JOIN_REACH))..list.start];
     let after = &text[list.end..text.floor_char_boundary(list.end + JOIN_REACH)];
+    if !has(before, b"join") && !has(after, b"join") {
+        return None;
+    }
     let near = format!("{before}…{after}").replace('\'', "\"");
-    let has = |calls: &[&str]| calls.iter().any(|call| near.contains(call));
-    if has(&["\" \".join", "join(\" \")", "-join \" \""]) {
+    let calls = |calls: &[&str]| calls.iter().any(|call| near.contains(call));
+    if calls(&["\" \".join", "join(\" \")", "-join \" \""]) {
         Some(" ")
     } else {
-        has(&["\"\".join", "join(\"\")", "-join \"\"", "-join (", "-join @("]).then_some("")
+        calls(&["\"\".join", "join(\"\")", "-join \"\"", "-join (", "-join @("]).then_some("")
     }
 }

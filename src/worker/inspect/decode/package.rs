@@ -76,12 +76,10 @@ impl<'a> DecodedPackage<'a> {
 
     /// A changed script may be the source for a sink in one that is not.
     pub fn add_unchanged_scripts(&mut self, original: &'a Package) {
-        let script =
-            |it: &Document| matches!(it.text(), Some((Format::Script(_) | Format::OtherCode, _)));
-        if !self.package.documents.iter().any(script) {
+        if !self.package.documents.iter().any(is_script) {
             return;
         }
-        for source in original.documents.iter().filter(|document| script(document)) {
+        for source in original.documents.iter().filter(|document| is_script(document)) {
             if let Some((format, text)) = source.text()
                 && !self.origins.contains_key(&Escaped::new(&source.path))
             {
@@ -89,6 +87,13 @@ impl<'a> DecodedPackage<'a> {
                 self.unchanged.insert(source.path.clone());
             }
         }
+    }
+
+    pub fn remove_scripts(&mut self) {
+        for script in self.package.documents.extract_if(.., |it| is_script(it)) {
+            self.origins.remove(&Escaped::new(&script.path));
+        }
+        self.unchanged.clear();
     }
 
     fn insert(&mut self, path: String, format: Format, role: Role, origin: Origin<'a>) {
@@ -161,6 +166,10 @@ impl Origin<'_> {
         let finding = finding.because(format!("{cause}read from {how}: {shown}"));
         reporter.finding_around(finding, &text, origin);
     }
+}
+
+pub fn is_script(document: &Document) -> bool {
+    matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)))
 }
 
 /// The parts of `encoded` that may spell `credential`. It can be a whole line or address, and a

@@ -80,7 +80,8 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
         let strings = literals(text).filter(is_worth_undoing).filter_map(move |range| {
             let written = text[range.clone()].replace("\\n", "\n").replace("\\\"", "\"");
             let plain = undo(&written);
-            let makes_sense = hidden_words(&written) > familiar_words(&written)
+            let hidden = hidden_words(&written);
+            let makes_sense = (hidden > 0 && hidden > familiar_words(&written))
                 || (is_encoded_text(&plain) && !is_encoded_text(&written));
             makes_sense.then(|| Piece::hidden(range, how, plain))
         });

@@ -139,6 +139,15 @@ mod tests {
         assert_eq!(places(&pattern, &far_apart, Prefilter::On).len(), 1);
     }
 
+    #[test]
+    fn a_long_line_must_have_the_words_and_not_only_their_parts() {
+        let line = "the shop has cash ".repeat(500);
+        let pattern = Pattern::new(r"\bsh\b");
+        assert!(places(&pattern, &line, Prefilter::On).is_empty());
+        assert!(pattern.regex.get().is_none());
+        assert_eq!(places(&pattern, &format!("{line}|sh"), Prefilter::On).len(), 1);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 500, ..ProptestConfig::default() })]
 

@@ -2,7 +2,8 @@
 //!
 //! Text and literals are both reduced to their words, with one space for whatever lies between.
 //! An index records which short runs of those bytes, and which marks of punctuation, occur in which
-//! block of lines. A pattern runs only on the blocks that hold all that it needs.
+//! block of lines. A pattern runs only on the blocks that hold all that it needs. A very long line
+//! has nearly every run, so there the words of a literal are searched for too.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -38,8 +39,7 @@ pub fn candidates(
     let mut table = vec![0; ROWS];
     let table = table.first_chunk_mut().expect("it is that long");
     let met = vec![Cell::new(None); terms.len()];
-    let mut section = Section { table, is_one_long_block: false, terms, met };
-    let mut words = Vec::new();
+    let mut section = Section { table, words: Vec::new(), is_one_long_block: false, terms, met };
     let blocks = blocks(text);
     let runs_of_blocks = blocks.chunk_by(|one, next| !is_long(one) && !is_long(next));
     for (number, blocks) in runs_of_blocks.flat_map(|it| it.chunks(BLOCKS_IN_A_SECTION)).enumerate()
@@ -51,14 +51,10 @@ pub fn candidates(
         section.is_one_long_block = is_long(&blocks[0]);
         for (bit, block) in blocks.iter().enumerate() {
             let block = &text.as_bytes()[block.clone()];
-            words.clear();
-            for part in [b" ", block, b" "] {
-                spell(part, &mut words);
-            }
             if section.is_one_long_block {
-                section.note(block, &words, |slot| 1 << (slot % COLUMNS));
+                section.note(block, |slot| 1 << (slot % COLUMNS));
             } else {
-                section.note(block, &words, |_| 1 << bit);
+                section.note(block, |_| 1 << bit);
             }
         }
         let all = u64::MAX >> (BLOCKS_IN_A_SECTION - blocks.len());
@@ -98,6 +94,8 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
 struct Section<'a> {
     /// For each row, the blocks that hold a run of that row, or the columns of the one block's runs.
     table: &'a mut [u64; ROWS],
+    /// Of the last block.
+    words: Vec<u8>,
     is_one_long_block: bool,
     terms: &'a [RequiredLiterals],
     /// The blocks that meet each term, once some pattern has asked.
@@ -105,29 +103,37 @@ struct Section<'a> {
 }
 
 impl Section<'_> {
-    fn note(&mut self, block: &[u8], words: &[u8], bit_for: impl Fn(Slot) -> u64) {
+    fn note(&mut self, block: &[u8], bit_for: impl Fn(Slot) -> u64) {
+        self.words.clear();
+        for part in [b" ", block, b" "] {
+            spell(part, &mut self.words);
+        }
         let mut note = |slot| self.table[row_of(slot)] |= bit_for(slot);
-        runs(words, &mut note);
+        runs(&self.words, &mut note);
         marks(block).for_each(note);
     }
 
     /// Those of `blocks` that meet the requirement.
     fn narrow(&self, required: &RequiredLiterals, blocks: u64) -> u64 {
         match required {
+            _ if blocks == 0 => 0,
             RequiredLiterals::All(requirements) => {
                 let step =
                     |left, required| Some(self.narrow(required, left)).filter(|&left| left != 0);
                 requirements.iter().try_fold(blocks, step).unwrap_or(0)
             }
-            RequiredLiterals::Any(literals, requirements) => {
-                let met = literals.iter().fold(0, |met, literal| met | self.holding(literal));
-                requirements
-                    .iter()
-                    .fold(met & blocks, |met, required| met | self.narrow(required, blocks))
+            RequiredLiterals::Any { literals, spellings, others } => {
+                let met = match self.is_one_long_block {
+                    true => u64::from(self.long_block_holds_one(literals, spellings)),
+                    false => literals.iter().fold(0, |met, literal| met | self.holding(literal)),
+                };
+                let step = |met: u64, other| met | self.narrow(other, blocks & !met);
+                others.iter().fold(met & blocks, step)
             }
             RequiredLiterals::Term(index) => {
+                let all = if self.is_one_long_block { 1 } else { u64::MAX };
                 let known = self.met[*index].get();
-                let met = known.unwrap_or_else(|| self.narrow(&self.terms[*index], u64::MAX));
+                let met = known.unwrap_or_else(|| self.narrow(&self.terms[*index], all));
                 self.met[*index].set(Some(met));
                 met & blocks
             }
@@ -136,11 +142,13 @@ impl Section<'_> {
 
     #[inline]
     fn holding(&self, literal: &Literal) -> u64 {
-        let rows = literal.iter().map(|&slot| (self.table[row_of(slot)], slot % COLUMNS));
-        if self.is_one_long_block {
-            rows.fold(1, |has_all, (row, column)| has_all & (row >> column))
-        } else {
-            rows.fold(u64::MAX, |blocks, (row, _)| blocks & row)
-        }
+        literal.iter().fold(u64::MAX, |blocks, &slot| blocks & self.table[row_of(slot)])
+    }
+
+    fn long_block_holds_one(&self, literals: &[Literal], spellings: &[u8]) -> bool {
+        let has_slot = |&slot: &Slot| self.table[row_of(slot)] >> (slot % COLUMNS) & 1 == 1;
+        literals.iter().zip(spellings.split(|&byte| byte == b'\n')).any(|(literal, words)| {
+            literal.iter().all(has_slot) && memchr::memmem::find(&self.words, words).is_some()
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! The runs of bytes and the marks that a pattern cannot match without. The build script derives them.
 
+use std::borrow::Cow;
+
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use serde::{Deserialize, Serialize};
@@ -24,8 +26,14 @@ pub type Literal = [Slot; 4];
 #[derive(Serialize, Deserialize)]
 pub enum RequiredLiterals {
     All(Vec<RequiredLiterals>),
-    /// One of the literals, or one of the other requirements.
-    Any(Vec<Literal>, Vec<RequiredLiterals>),
+    /// One of the literals, or one of the others.
+    Any {
+        literals: Vec<Literal>,
+        /// The words of each literal, with a line feed after them.
+        #[serde(borrow)]
+        spellings: Cow<'static, [u8]>,
+        others: Vec<RequiredLiterals>,
+    },
     /// That of a shared fragment, by its place among the terms.
     Term(usize),
 }
@@ -106,7 +114,8 @@ impl RequiredLiterals {
             Some(mark) => [chosen[0], chosen[last.div_ceil(2)], chosen[last], mark],
             None => [0, last / 3, last - last / 3, last].map(|at| chosen[at]),
         };
-        Self::Any(vec![literal], Vec::new())
+        words.push(b'\n');
+        Self::Any { literals: vec![literal], spellings: words.into(), others: Vec::new() }
     }
 
     /// The cheapest comes first, since one that is not met ends the test.
@@ -119,25 +128,27 @@ impl RequiredLiterals {
 
     fn any(choices: impl Iterator<Item = Self>) -> Self {
         let mut literals = Vec::new();
+        let mut spellings = Vec::new();
         let mut others = Vec::new();
         for choice in choices {
             match choice {
                 Self::All(parts) if parts.is_empty() => return Self::NOTHING,
-                Self::Any(more, rest) => {
+                Self::Any { literals: more, spellings: spelt, others: rest } => {
                     literals.extend(more);
+                    spellings.extend_from_slice(&spelt);
                     others.extend(rest);
                 }
                 other => others.push(other),
             }
         }
-        Self::Any(literals, others)
+        Self::Any { literals, spellings: spellings.into(), others }
     }
 
     fn cost(&self) -> usize {
         match self {
             Self::All(requirements) => requirements.iter().map(Self::cost).sum(),
-            Self::Any(literals, requirements) => {
-                literals.len() + 4 * requirements.iter().map(Self::cost).sum::<usize>()
+            Self::Any { literals, others, .. } => {
+                literals.len() + 4 * others.iter().map(Self::cost).sum::<usize>()
             }
             Self::Term(_) => 1,
         }

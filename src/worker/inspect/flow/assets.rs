@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::strings::{HOLES, is_within};
+use crate::worker::bytes::has;
 use crate::worker::tables::{Key, Persistence, SecretFile, TABLES, among};
 
 /// False if it is neither a secret nor a persistent file.
@@ -58,7 +59,7 @@ pub fn serves(service: Option<&str>, host: &str) -> bool {
 /// Everything in a folder is the folder.
 fn comparable(path: &str) -> Option<String> {
     let path = path.trim().trim_end_matches(|c| HOLES.contains(&c) || "/\\*.".contains(c));
-    if path.is_empty() || path.contains('\n') || path.contains("://") {
+    if path.is_empty() || path.contains('\n') || has(path, b"://") {
         return None;
     }
     let mut plain = String::with_capacity(path.len() + "//".len());

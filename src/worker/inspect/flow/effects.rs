@@ -18,6 +18,11 @@ pub fn of_call(name: &str) -> Option<Call> {
     INDEX.get(name).copied()
 }
 
+/// What a method of this name does, whatever it is asked of.
+pub fn of_any_method(name: &str) -> Option<Call> {
+    of_call(&["*.", name].concat())
+}
+
 pub fn of_program(name: &str) -> Option<Program> {
     TABLES.programs.named(name)?.effect
 }

@@ -55,7 +55,7 @@ pub type Trees<'a> = HashMap<&'a str, Tree>;
 
 /// For a package of decoded text, whose scripts the verifier has not parsed, but for those in
 /// `parsed`. If the skill's own analysis ran out of steps, the skill is held already, and its
-/// unchanged scripts are left out: they would use up the steps again.
+/// unchanged scripts count as empty: they would use up the steps again.
 pub fn analyse(
     package: &Package,
     parsed: &Trees,
@@ -67,13 +67,16 @@ pub fn analyse(
     for (index, document) in package.documents.iter().enumerate() {
         if let Some((Format::Script(language), text)) = document.text()
             && document.role != Role::Litter
-            && (was_finished || !reporter.is_checked(document))
         {
+            let dialect = Dialect::of(language);
+            if !was_finished && reporter.is_checked(document) {
+                analysis.add(index, dialect, Some(Expr::Unknown), 0, true);
+                continue;
+            }
             if let Some(tree) = parsed.get(text).filter(|it| syntax::is_of(it, language)) {
                 analysis.add_script(index, tree);
                 continue;
             }
-            let dialect = Dialect::of(language);
             let parse = || lower::parse(dialect, text, &|range| place(index, range));
             let body = (text.len() <= limits.script_bytes).then(parse).flatten();
             analysis.add(index, dialect, body, text.len(), true);

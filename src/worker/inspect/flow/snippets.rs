@@ -10,6 +10,7 @@ use super::ir::Dialect;
 
 use super::strings::normalise;
 use crate::skill::Limits;
+use crate::worker::bytes::places_of;
 use crate::worker::document::Document;
 use crate::worker::document::MappedText;
 use crate::worker::document::markdown::Code;
@@ -27,9 +28,9 @@ pub struct Snippet {
 pub fn of(document: &Document, limits: &Limits) -> Vec<Snippet> {
     match document.text() {
         Some((Format::Markdown, _)) => worth_parsing(in_markdown(document)),
-        Some((Format::Json, text)) if is_strict_and_names_no_command(text) => Vec::new(),
         Some((format @ (Format::Json | Format::Yaml), text)) if may_name(command_keys(), text) => {
             let parsed = match format {
+                Format::Json if is_strict_and_names_no_command(text) => return Vec::new(),
                 Format::Json => json::parse(text, limits.nesting).unwrap_or_default(),
                 _ => yaml::loose::documents(text),
             };
@@ -52,7 +53,7 @@ fn is_strict_and_names_no_command(text: &str) -> bool {
 
 /// A key can be spelt with escapes.
 fn may_name(keys: impl Iterator<Item = &'static str>, text: &str) -> bool {
-    keys.chain(["\\u", "\\U", "\\x", "\\\n"]).any(|key| text.contains(key))
+    keys.chain(["\\u", "\\U", "\\x", "\\\n"]).any(|key| places_of(key, text).next().is_some())
 }
 
 fn in_markdown(document: &Document) -> Vec<Snippet> {
@@ -141,8 +142,11 @@ fn has_sign(code: &str) -> bool {
     });
     // Python reads fullwidth and mathematical letters in a name as plain ones.
     let plain = normalise(code).replace(['"', '\''], "").to_ascii_lowercase();
-    let plain =
-        TABLES.snippets.not_signs.iter().fold(plain, |plain, word| plain.replace(word, "_"));
+    let without = |plain: String, word: &String| match plain.contains(word) {
+        true => plain.replace(word, "_"),
+        false => plain,
+    };
+    let plain = TABLES.snippets.not_signs.iter().fold(plain, without);
     let escapes_a_letter = plain
         .split('\\')
         .skip(1)

@@ -155,13 +155,15 @@ pub fn looks_encoded(text: &str) -> bool {
         && digits * 20 >= text.len()
 }
 
-/// In hundredths of a bit for each character. Prose and short strings count as none.
+/// False for prose and short strings.
+pub fn may_be_random(text: &str) -> bool {
+    text.len() >= LEAST_ENCODED_BYTES && text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+/// In hundredths of a bit for each byte.
 #[expect(clippy::cast_possible_truncation, reason = "a byte holds at most eight bits")]
 pub fn entropy(text: &str) -> u32 {
-    if text.len() < LEAST_ENCODED_BYTES || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return 0;
-    }
-    let mut counts = [0u32; 128];
+    let mut counts = [0u32; 256];
     text.bytes().for_each(|byte| counts[usize::from(byte)] += 1);
     let shares = counts.iter().filter(|&&n| n > 0).map(|&n| f64::from(n) / text.len() as f64);
     (shares.map(|share| -share * share.log2()).sum::<f64>() * 100.0) as u32

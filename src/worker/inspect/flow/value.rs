@@ -6,6 +6,7 @@ use super::assets;
 use super::effects::Probe;
 use super::ir::Place;
 use super::strings::{FETCHED, HOLES};
+use crate::worker::bytes::has;
 use crate::worker::tables::{Key, SecretFile};
 
 const MAX_PATH_BYTES: usize = 300;
@@ -40,13 +41,14 @@ impl Source {
     }
 }
 
-/// Each source once, with the first place that it was read.
+/// Each source once, with the first place that it was read. It is one word wide, since values are
+/// moved all the time.
 #[derive(Clone, Default)]
-pub struct Taint(Option<Rc<[(Source, Place)]>>);
+pub struct Taint(Option<Rc<Vec<(Source, Place)>>>);
 
 impl Taint {
     pub fn of(source: Source, place: Place) -> Self {
-        Self(Some(Rc::new([(source, place)])))
+        Self(Some(Rc::new(vec![(source, place)])))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Source, Place)> {
@@ -54,21 +56,35 @@ impl Taint {
     }
 
     fn marks(&self) -> &[(Source, Place)] {
-        self.0.as_deref().unwrap_or_default()
+        self.0.as_deref().map_or(&[], Vec::as_slice)
     }
 
     pub fn place_of(&self, wanted: Source) -> Option<Place> {
         self.iter().find(|(source, _)| *source == wanted).map(|(_, place)| place)
     }
 
-    /// Whether any was new.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn lacks_some_of(&self, other: &Self) -> bool {
+        !std::ptr::eq(self.marks(), other.marks())
+            && other.iter().any(|(source, _)| self.place_of(source).is_none())
+    }
+
+    /// Whether any was new. Nearly all values have no taint, so that case costs no call.
+    #[inline]
     pub fn add(&mut self, other: &Self) -> bool {
-        let is_new = |(source, _): &(Source, Place)| self.place_of(*source).is_none();
-        let grows = other.marks().iter().any(is_new);
-        if grows && self.marks().is_empty() {
+        !other.is_empty() && self.add_some(other)
+    }
+
+    fn add_some(&mut self, other: &Self) -> bool {
+        let grows = self.lacks_some_of(other);
+        if self.is_empty() {
             self.clone_from(other);
         } else if grows {
-            self.0 = Some(self.iter().chain(other.iter().filter(is_new)).collect());
+            let new = other.iter().filter(|(source, _)| self.place_of(*source).is_none());
+            self.0 = Some(Rc::new(self.iter().chain(new).collect()));
         }
         grows
     }
@@ -77,7 +93,8 @@ impl Taint {
         if self.iter().all(|(source, _)| keep(source)) {
             return self.clone();
         }
-        Self(Some(self.iter().filter(|(source, _)| keep(*source)).collect()))
+        let kept: Vec<_> = self.iter().filter(|(source, _)| keep(*source)).collect();
+        Self((!kept.is_empty()).then(|| Rc::new(kept)))
     }
 }
 
@@ -180,25 +197,23 @@ impl Value {
 
     /// One value for two that it may be. Of their texts it keeps the one that could do more harm.
     pub fn or(self, other: Self) -> Self {
-        let (kept, dropped) = if self.text != other.text || self.shape != other.shape {
-            if other.harmfulness() > self.harmfulness() { (other, self) } else { (self, other) }
-        } else {
-            (self, other)
-        };
+        let differs = self.text != other.text || self.shape != other.shape;
+        let is_worse = differs && other.harmfulness() > self.harmfulness();
+        let (kept, dropped) = if is_worse { (other, self) } else { (self, other) };
         kept.tainted_by(&dropped.taint)
     }
 
     fn harmfulness(&self) -> u8 {
-        let text = self.text();
-        let is_path = text.len() < MAX_PATH_BYTES && text.contains(['/', '.', '_', '\\']);
+        let text = self.text.as_deref().unwrap_or_default();
+        let is_path = text.len() < MAX_PATH_BYTES && text.bytes().any(|it| b"/._\\".contains(&it));
         let is_known = is_path && assets::may_be_known(text);
         let store = is_known.then(|| assets::secret_file(text)).flatten();
         match self.shape {
             _ if store.is_some() => 7 + u8::from(store.is_some_and(|store| !store.mixed)),
             _ if is_known && assets::persistence(text).is_some() => 6,
-            Shape::Plain | Shape::Number(_) if text.starts_with(FETCHED) => 3,
-            Shape::Plain | Shape::Number(_) if text.contains("://") => 2,
-            Shape::Plain | Shape::Number(_) => u8::from(!text.trim_matches(HOLES).is_empty()),
+            Shape::Plain | Shape::Number(_) if self.text().starts_with(FETCHED) => 3,
+            Shape::Plain | Shape::Number(_) if has(text, b"://") => 2,
+            Shape::Plain | Shape::Number(_) => u8::from(text.contains(|c| !HOLES.contains(&c))),
             Shape::Library(..) => 4,
             _ => 5,
         }

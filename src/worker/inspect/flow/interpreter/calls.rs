@@ -103,11 +103,11 @@ impl Interpreter<'_> {
     }
 
     fn eval_arguments(&mut self, given: &[Argument]) -> Arguments {
-        let mut arguments = Arguments::default();
+        let mut arguments = Arguments::of(Vec::with_capacity(given.len()));
         for Argument { name, value } in given {
             match name {
                 Some(name) => arguments.named.push((name.clone(), self.eval(value))),
-                None => arguments.listed.extend(self.eval_all([value])),
+                None => self.eval_onto(&mut arguments.listed, value),
             }
         }
         arguments
@@ -165,7 +165,7 @@ impl Interpreter<'_> {
             let read_by_caller = self.known_calls.begin();
             *self.followed.entry(identity).or_default() += 1;
             self.active.push(identity);
-            let scope = self.allocate(Kind::Scope, Some(context.scope));
+            let scope = self.open_scope(context.scope);
             let first_change = self.undo.len();
             let holes = std::mem::replace(&mut self.holes, holes);
             let result = self.enter(Context { scope, ..context }, |interpreter| {

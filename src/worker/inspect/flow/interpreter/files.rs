@@ -264,7 +264,7 @@ impl Interpreter<'_> {
         self.check_write(path, &content, place);
         let Some(name) = file_key(path.text()) else { return Value::default() };
         let old = self.files.remove(name).unwrap_or_else(|| Value::of(""));
-        if old.taint.clone().add(&content.taint) {
+        if old.taint.lacks_some_of(&content.taint) {
             self.known_calls.forget_all();
         }
         let kept = if old.text().len() > MAX_GROWING_FILE_BYTES { old.without_text() } else { old };

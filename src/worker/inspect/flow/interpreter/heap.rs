@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::mem::{replace, take};
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::super::effects::{self};
 use super::super::ir::{Dialect, Expr, Place};
@@ -14,6 +14,7 @@ use super::{Interpreter, Signal};
 use crate::worker::tables::among;
 
 const MAX_SPELLED_CHARS: usize = 2000;
+const NAMES_OF_A_FREE_SCOPE: usize = 28;
 const RESULTS_CHECKED_IN_A_STEP: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +74,13 @@ impl Interpreter<'_> {
         self.heap.len() - 1
     }
 
+    /// A scope for one call. Most calls leave nothing behind, so theirs are used again.
+    pub(super) fn open_scope(&mut self, parent: usize) -> usize {
+        let scope = self.free_scopes.pop().unwrap_or_else(|| self.allocate(Kind::Scope, None));
+        self.heap[scope].parent = Some(parent);
+        scope
+    }
+
     /// Keeps `scope`, and those around it, past the end of their calls.
     pub(super) fn capture_scope(&mut self, scope: usize) {
         let mut next = Some(scope);
@@ -86,7 +94,11 @@ impl Interpreter<'_> {
     /// them. `first_change` is the length that `undo` had when it began.
     pub(super) fn release_scope(&mut self, scope: usize, first_change: usize) {
         if !self.heap[scope].is_captured {
-            self.heap[scope].fields = HashMap::default();
+            let object = &mut self.heap[scope];
+            object.fields.clear();
+            object.fields.shrink_to(NAMES_OF_A_FREE_SCOPE);
+            object.taint = Taint::default();
+            self.free_scopes.push(scope);
             self.undo.extract_if(first_change.., |(id, ..)| *id == scope).for_each(drop);
         }
     }
@@ -105,12 +117,16 @@ impl Interpreter<'_> {
     pub(super) fn push(&mut self, id: usize, items: Vec<Value>) {
         if self.spend(items.len()) {
             self.taint_container(id, &Value::mix(&items).taint);
-            self.heap[id].items.extend(items);
+            let own = &mut self.heap[id].items;
+            if own.is_empty() { *own = items } else { own.extend(items) }
         }
     }
 
     /// A function that has read the container must be followed again once a secret is in it.
     pub(super) fn taint_container(&mut self, id: usize, taint: &Taint) {
+        if !self.heap[id].taint.lacks_some_of(taint) {
+            return;
+        }
         let gains_a_secret = self.heap[id].taint.add(&taint.only(Source::is_private));
         self.heap[id].taint.add(taint);
         if gains_a_secret && self.heap[id].is_shared.get() {
@@ -149,14 +165,15 @@ impl Interpreter<'_> {
     }
 
     /// One value for all of `choices`. Containers are merged place by place, one level deep.
-    pub(super) fn any_of(&mut self, choices: Vec<Value>) -> Value {
+    pub(super) fn any_of(&mut self, choices: impl IntoIterator<Item = Value>) -> Value {
         let container = |value: &Value| match value.shape {
             Shape::Object(id) if matches!(self.heap[id].kind, Kind::List | Kind::Map) => Some(id),
             _ => None,
         };
-        let mut containers: Vec<usize> = choices.iter().filter_map(container).collect();
+        let mut containers = Vec::new();
+        let choices = choices.into_iter().inspect(|it| containers.extend(container(it)));
+        let any = choices.fold(Value::default(), Value::or);
         containers.dedup();
-        let any = choices.into_iter().fold(Value::default(), Value::or);
         if containers.len() < 2 || container(&any).is_none() {
             return any;
         }
@@ -250,7 +267,7 @@ impl Interpreter<'_> {
         }
         let taint = value.taint.clone();
         let old = self.heap[id].fields.insert(name.clone(), value);
-        let is_news = old.as_ref().map(|old| old.taint.clone()).unwrap_or_default().add(&taint);
+        let is_news = old.as_ref().map_or(!taint.is_empty(), |old| old.taint.lacks_some_of(&taint));
         if is_shared && self.heap[id].kind != Kind::Map && (is_news || id == self.context.module) {
             self.spend(self.known_calls.len() / RESULTS_CHECKED_IN_A_STEP);
             // A class is also read whole, and a file's own steps may have filled a container too.
@@ -273,12 +290,14 @@ impl Interpreter<'_> {
     /// A branch may not have run, so each name may still hold what it held before.
     pub(super) fn merge_since(&mut self, first: usize) {
         let mut changes = self.undo.split_off(first);
-        let mut seen = HashSet::default();
-        changes.retain(|(id, name, _)| seen.insert((*id, name.clone())));
+        if changes.len() > 1 {
+            let mut seen = HashSet::with_capacity(changes.len());
+            changes.retain(|(id, name, _)| seen.insert((*id, name.clone())));
+        }
         self.spend(changes.len());
         for (id, name, old) in &changes {
             let new = self.heap[*id].fields.get_mut(name).map(take).unwrap_or_default();
-            let either = self.any_of(vec![new, old.clone()]);
+            let either = self.any_of([new, old.clone()]);
             self.heap[*id].fields.insert(name.clone(), either);
         }
         if self.branches > 0 {
@@ -286,28 +305,36 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The innermost scope that has `name`.
-    pub(super) fn holder_of(&self, name: &str) -> Option<usize> {
+    /// The innermost scope that has `name`, and what it holds.
+    pub(super) fn holder_of(&self, name: &str) -> Option<(usize, &Value)> {
         let mut scopes =
             std::iter::successors(Some(self.context.scope), |id| self.heap[*id].parent);
-        scopes.find(|id| self.heap[*id].fields.contains_key(name))
+        scopes.find_map(|id| Some((id, self.heap[id].fields.get(name)?)))
     }
 
     /// The value of `name`, if the skill has set it.
     pub(super) fn bound(&self, name: &str) -> Option<Value> {
-        let Some(holder) = self.holder_of(name) else {
+        let Some((holder, value)) = self.holder_of(name) else {
             self.known_calls.note_read(name);
             return None;
         };
-        self.field(holder, name)
+        self.note_read_from(holder, name);
+        Some(self.as_it_is_now(holder, value))
     }
 
-    /// With all that has been put in it since it was stored.
     pub(super) fn field(&self, id: usize, name: &str) -> Option<Value> {
+        self.note_read_from(id, name);
+        Some(self.as_it_is_now(id, self.heap[id].fields.get(name)?))
+    }
+
+    fn note_read_from(&self, id: usize, name: &str) {
         if id != self.context.scope && self.heap[id].kind == Kind::Scope {
             self.known_calls.note_read(name);
         }
-        let value = self.heap[id].fields.get(name)?.clone();
+    }
+
+    /// A field of the object `id`, with all that has been put in it since it was stored.
+    fn as_it_is_now(&self, id: usize, value: &Value) -> Value {
         if let Shape::Object(container) = value.shape
             && id != self.context.scope
         {
@@ -315,26 +342,26 @@ impl Interpreter<'_> {
         }
         let since = match value.shape {
             Shape::Object(id) => Some(&self.heap[id].taint),
-            Shape::File => self.written(&value).map(|file| &file.taint),
+            Shape::File => self.written(value).map(|file| &file.taint),
             _ => None,
         };
-        Some(value.tainted_by(since.unwrap_or(&Taint::default())))
+        since.into_iter().fold(value.clone(), Value::tainted_by)
     }
 
     /// The value of a name. One that the skill has not set is a built-in or an import.
-    pub(super) fn name(&mut self, name: &str) -> Value {
+    pub(super) fn name(&mut self, name: &Rc<str>) -> Value {
         self.bound(name).or_else(|| self.fill_holes(name)).unwrap_or_else(|| {
-            let last = name.to_ascii_lowercase();
             let has_it = |module: &&Rc<str>| {
+                let last = name.to_ascii_lowercase();
                 last == "environ" || effects::of_call(&format!("{module}.{last}")).is_some()
             };
-            match self.opened.iter().find(has_it) {
-                _ if among(&["None", "True", "False", "null", "undefined"], name) => {
-                    Value::default()
+            Value::default().shaped(match self.opened.iter().find(has_it) {
+                _ if among(&["None", "True", "False", "null", "undefined"], name) => Shape::Plain,
+                Some(module) => library(module, name),
+                None => {
+                    self.built_ins.entry(name.clone()).or_insert_with(|| library(name, "")).clone()
                 }
-                Some(module) => Value::default().shaped(library(module, name)),
-                None => Value::default().shaped(library(name, "")),
-            }
+            })
         })
     }
 

@@ -28,11 +28,11 @@ impl Interpreter<'_> {
         arguments: Arguments,
         place: Place,
     ) -> Value {
-        let name = if last.is_empty() { module.to_owned() } else { format!("{module}.{last}") };
+        let name = if last.is_empty() { module.to_owned() } else { [module, ".", last].concat() };
         // In Python this is the request that a web server has received.
         let is_incoming = module == "request" && self.context.dialect == Dialect::Python;
         let effect = effects::of_call(&name).filter(|_| !is_incoming);
-        if let Some(effect) = effect.or_else(|| effects::of_call(&format!("*.{last}"))) {
+        if let Some(effect) = effect.or_else(|| effects::of_any_method(last)) {
             self.note_prepared(&name, &arguments);
             return self.apply(effect, &name, arguments, place);
         }

@@ -41,7 +41,7 @@ impl Interpreter<'_> {
             }
             (Shape::File | Shape::Connection | Shape::Function(_), _) => owner,
             (_, Some(name)) if key.as_number().is_none() => {
-                if among(&TABLES.calls.wrapper_fields, &name.to_ascii_lowercase()) {
+                if TABLES.calls.wrapper_fields.iter().any(|it| it.eq_ignore_ascii_case(name)) {
                     owner.shaped(Shape::Plain)
                 } else {
                     entry_of(&owner, name)
@@ -131,7 +131,8 @@ impl Interpreter<'_> {
     pub(super) fn assign(&mut self, target: &Expr, value: Value, local: bool) {
         match target {
             Expr::Name(name) | Expr::Variable(name, _) => {
-                let holder = if local { Some(self.context.scope) } else { self.holder_of(name) };
+                let outer = || self.holder_of(name).map(|(holder, _)| holder);
+                let holder = if local { Some(self.context.scope) } else { outer() };
                 self.bind(holder.unwrap_or(self.context.module), name.clone(), value);
             }
             Expr::Member(parts, _) => self.assign_member(parts, value),

@@ -12,6 +12,8 @@ use super::library::{code_of, decode, disguised, normalised};
 use crate::worker::tables::Encoding;
 use crate::worker::tables::{TABLES, among};
 
+const USUAL_TEXT_BYTES: usize = 128;
+
 impl Interpreter<'_> {
     /// Calls `receiver.key(…)`.
     pub(super) fn call_method(
@@ -68,7 +70,7 @@ impl Interpreter<'_> {
         {
             return result;
         }
-        if let Some(effect) = effects::of_call(&format!("*.{name}")) {
+        if let Some(effect) = effects::of_any_method(name) {
             let asked = receiver.taint.only(|source| matches!(source, Source::Probe(_)));
             return self.apply(effect, name, arguments, place).tainted_by(&asked);
         }
@@ -87,9 +89,7 @@ impl Interpreter<'_> {
                 }
                 Shape::Object(id) => self.push(id, arguments.listed),
                 Shape::Environment => {}
-                _ if added.iter().next().is_some() => {
-                    self.assign(owner, receiver.tainted_by(&added), false)
-                }
+                _ if !added.is_empty() => self.assign(owner, receiver.tainted_by(&added), false),
                 _ => {}
             }
             return Value::default();
@@ -290,7 +290,7 @@ impl Interpreter<'_> {
         if let [only] = parts {
             return only.clone();
         }
-        let mut text = String::new();
+        let mut text = String::with_capacity(USUAL_TEXT_BYTES);
         for (index, part) in parts.iter().enumerate() {
             let words = self.items(part).filter(|words| !words.is_empty());
             for (position, word) in

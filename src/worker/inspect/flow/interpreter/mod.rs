@@ -135,6 +135,10 @@ struct Interpreter<'a> {
     /// For each unit that has run, its scope and its output.
     modules: HashMap<usize, (usize, Value)>,
     heap: Vec<Object>,
+    /// The scopes of calls that have ended.
+    free_scopes: Vec<usize>,
+    /// What each name stands for where the skill has not set it.
+    built_ins: HashMap<Rc<str>, Shape>,
     closures: Vec<Closure>,
     /// How often each function has been followed.
     followed: HashMap<*const Function, usize>,
@@ -206,9 +210,8 @@ fn run_once(package: &Package, units: &[Unit], outlines_arguments: bool) -> Resu
     }
     interpreter.run_all();
     // Scripts run in any order, so one may read what a later one leaves behind.
-    let left_behind = |name| {
-        interpreter.files.get(name).is_some_and(|file: &Value| file.taint.iter().next().is_some())
-    };
+    let left_behind =
+        |name| interpreter.files.get(name).is_some_and(|file: &Value| !file.taint.is_empty());
     if units.len() > 1 && interpreter.read_early.iter().any(left_behind) {
         interpreter.modules.clear();
         interpreter.followed.clear();
@@ -238,6 +241,8 @@ impl<'a> Interpreter<'a> {
             scripts: scripts().map(|(index, unit)| (unit.document, index)).collect(),
             modules: HashMap::new(),
             heap: Vec::new(),
+            free_scopes: Vec::new(),
+            built_ins: HashMap::new(),
             closures: Vec::new(),
             followed: HashMap::new(),
             active: Vec::new(),
@@ -362,8 +367,10 @@ impl<'a> Interpreter<'a> {
         if let Some(filled) = self.fill_holes(text) {
             return filled;
         }
-        let entropy = strings::entropy(text);
-        if entropy > 0 && self.literals.insert(text.clone()) {
+        if strings::may_be_random(text)
+            && self.literals.insert(text.clone())
+            && let entropy @ 1.. = strings::entropy(text)
+        {
             let signals = &mut self.results.signals;
             signals.string_entropy = signals.string_entropy.max(entropy);
             signals.encoded_literals += u32::from(strings::looks_encoded(text));
@@ -372,16 +379,18 @@ impl<'a> Interpreter<'a> {
     }
 
     /// With each spread laid out.
-    fn eval_all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Value> {
-        let mut values = Vec::new();
-        for expr in exprs {
-            let value = self.eval(expr);
-            match expr {
-                Expr::Spread(_) => values.extend(self.spread(value)),
-                _ => values.push(value),
-            }
-        }
+    fn eval_all(&mut self, exprs: &[Expr]) -> Vec<Value> {
+        let mut values = Vec::with_capacity(exprs.len());
+        exprs.iter().for_each(|expr| self.eval_onto(&mut values, expr));
         values
+    }
+
+    fn eval_onto(&mut self, values: &mut Vec<Value>, expr: &Expr) {
+        let value = self.eval(expr);
+        match expr {
+            Expr::Spread(_) => values.extend(self.spread(value)),
+            _ => values.push(value),
+        }
     }
 
     fn eval_concat(&mut self, parts: &[Expr]) -> Value {
@@ -426,7 +435,9 @@ impl<'a> Interpreter<'a> {
             self.branches += 1;
             results.push(self.eval(branch));
             self.branches -= 1;
-            self.merge_since(first);
+            if self.undo.len() > first {
+                self.merge_since(first);
+            }
         }
         // What follows an early exit depends on the test as much as the branches do.
         if !self.has_exited {
