@@ -84,8 +84,24 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 /// Whether `text` has only visible ASCII, spaces, tabs and line feeds.
 #[inline]
 pub fn is_plain(text: &str) -> bool {
+    are_plain(text.as_bytes())
+}
+
+#[inline]
+fn are_plain(bytes: &[u8]) -> bool {
     let is_plain = |byte: u8| (byte.wrapping_sub(b' ') < 95) | (byte.wrapping_sub(b'\t') < 2);
-    text.bytes().fold(true, |plain, byte| plain & is_plain(byte))
+    bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte))
+}
+
+/// Each character that keeps `text` from being plain, with its offset.
+pub fn unusual_chars(text: &str) -> impl Iterator<Item = (usize, char)> {
+    const STRIDE: usize = 32;
+    let strides = text.as_bytes().chunks(STRIDE).enumerate().filter(|(_, it)| !are_plain(it));
+    strides.flat_map(move |(number, stride)| {
+        let unusual = (0..stride.len()).filter(|&at| !are_plain(&stride[at..=at]));
+        let places = unusual.map(move |at| number * STRIDE + at);
+        places.filter_map(|at| Some((at, text.get(at..)?.chars().next()?)))
+    })
 }
 
 #[cfg(test)]
@@ -106,6 +122,12 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_unusual_character_is_passed_over(text in "(a{0,40}[ \n\r\x00é中\u{e0041}]?){0,6}") {
+            let unusual = text.char_indices().filter(|(_, c)| !is_plain(&c.to_string()));
+            prop_assert!(unusual_chars(&text).eq(unusual));
+        }
 
         #[test]
         fn runs_and_lines_are_what_splitting_gives(text in "[ab中 \n-]{0,60}", least in 1..5_usize) {

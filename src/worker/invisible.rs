@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 use unicode_properties::UnicodeEmoji;
 
-use super::bytes::{is_plain, lines_of};
+use super::bytes::{is_plain, lines_of, unusual_chars};
 
 const NON_JOINER: char = '\u{200c}';
 const JOINER: char = '\u{200d}';
@@ -41,7 +41,9 @@ pub fn strip(text: &str) -> Cow<'_, str> {
 /// Each character that `strip` removes, with its offset.
 pub fn strays(text: &str) -> impl Iterator<Item = (usize, char)> {
     let lines = (!is_plain(text)).then(|| lines_of(text)).into_iter().flatten();
-    let has_one = |(_, line): &(usize, &str)| !is_plain(line) && line.contains(is_invisible);
+    let has_one = |(_, line): &(usize, &str)| {
+        !is_plain(line) && unusual_chars(line).any(|(_, c)| is_invisible(c))
+    };
     lines.filter(has_one).flat_map(|(start, line)| {
         let line = &text[start..text.len().min(start + line.len() + 1)];
         let mut reader = Reader::new(line);

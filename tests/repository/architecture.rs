@@ -53,8 +53,8 @@ const FOLDERS: &[(&str, &[&str])] = &[
     ]),
     ("sandbox", &["landlock", "libc", "nix", "postcard", "seccompiler"]),
     ("skill", &[
-        "encoding_rs", "hex", "nix", "postcard", "regex_automata", "serde_bytes", "serde_saphyr",
-        "sha1", "sha2", "toml", "unicode_normalization", "unicode_properties",
+        "encoding_rs", "hex", "memchr", "nix", "postcard", "regex_automata", "serde_bytes",
+        "serde_saphyr", "sha1", "sha2", "toml", "unicode_normalization", "unicode_properties",
     ]),
 ];
 

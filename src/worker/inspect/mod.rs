@@ -39,7 +39,7 @@ use super::package::Package;
 use super::reporter::Reporter;
 use crate::skill::{Digest, Limits, Signals};
 
-/// A tree takes about 80 times its source, so the scripts after these are parsed again.
+/// A tree takes about 80 times its source, so a skill with more code is parsed again.
 const KEPT_SCRIPT_BYTES: usize = 256 * 1024;
 
 /// Runs every check, and returns the counts that triage scores.
@@ -85,13 +85,14 @@ pub fn inspect_again(
     let decoded = decoded.for_code_analysis();
     let mut analysis = flow::Analysis::new(package);
     let mut trees = flow::Trees::new();
-    let mut kept = 0;
+    let scripts = package.documents.iter().filter(|it| decoded.repeats(it));
+    let keeps_trees =
+        scripts.map(|it| it.text_or_empty().len()).sum::<usize>() <= KEPT_SCRIPT_BYTES;
     verifier::verify(package, limits, reporter, |index, tree| {
         analysis.add_script(index, tree);
         let script = &package.documents[index];
-        if let Some((_, text)) = script.text().filter(|_| decoded.repeats(script)) {
-            kept += text.len();
-            trees.extend((kept <= KEPT_SCRIPT_BYTES).then(|| (text, tree.clone())));
+        if keeps_trees && decoded.repeats(script) {
+            trees.insert(script.text_or_empty(), tree.clone());
         }
     });
     let is_finished = analysis.finish(limits, reporter);

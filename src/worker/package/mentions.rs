@@ -32,7 +32,7 @@ impl Package {
     /// It errs towards yes, since the file may be one that the skill makes, or one of the user's.
     pub fn names_a_file_that_it_lacks(&self) -> bool {
         let present = self.file_names();
-        self.mentions().any(|Mention { word, .. }| {
+        self.mentions(".").any(|Mention { word, .. }| {
             let name = file_name(word);
             let is_shipped =
                 |(stem, ending)| !str::is_empty(stem) && SHIPPED_ENDINGS.contains(&ending);
@@ -44,7 +44,7 @@ impl Package {
 
     /// The first part of each path that climbs just out of the package.
     pub fn neighbours(&self) -> impl Iterator<Item = String> {
-        self.mentions().filter(|it| it.word.starts_with("../")).filter_map(
+        self.mentions("../").filter(|it| it.word.starts_with("../")).filter_map(
             |Mention { document, word, .. }| {
                 let folder = document.path.rsplit_once('/').map_or("", |(folder, _)| folder);
                 let from_above = resolve(&format!("{}/{folder}", self.name), word)?;
@@ -60,7 +60,7 @@ impl Package {
         let mut lost = Vec::new();
         let ends: HashSet<String> = wanted.iter().flat_map(|it| last_words(it.as_str())).collect();
         let may_fit = |it: &Mention| it.word.split(['/', '.']).any(|part| ends.contains(part));
-        for mention in self.mentions().filter(may_fit) {
+        for mention in self.mentions("").filter(may_fit) {
             let is_named = |path: &mut SafePath| mention.names(path.as_str(), &paths, &present);
             let named_in = mention.document.path.as_str();
             let named = wanted.extract_if(.., is_named);
@@ -73,17 +73,21 @@ impl Package {
         self.documents.iter().map(Document::file_name).collect()
     }
 
-    /// A changelog names what is gone, and an address names no file of the skill's.
-    fn mentions(&self) -> impl Iterator<Item = Mention<'_>> {
+    /// Those on the lines that have `sign`. A changelog names what is gone, and an address names no
+    /// file of the skill's.
+    fn mentions(&self, sign: &'static str) -> impl Iterator<Item = Mention<'_>> {
         let counts = |it: &&Document| {
             matches!(it.role, Role::Manifest | Role::Resource)
                 && !it.file_name().to_ascii_lowercase().starts_with("changelog")
         };
-        self.documents.iter().filter(counts).flat_map(|document| {
-            document.text_or_empty().lines().flat_map(move |line| {
-                let words = references(line).map(|at| &line[at]).filter(|it| !it.starts_with("//"));
-                words.map(move |word| Mention { document, word, line: line.trim_start() })
-            })
+        self.documents.iter().filter(counts).flat_map(move |document| {
+            document.text_or_empty().lines().filter(move |it| it.contains(sign)).flat_map(
+                move |line| {
+                    let words =
+                        references(line).map(|at| &line[at]).filter(|it| !it.starts_with("//"));
+                    words.map(move |word| Mention { document, word, line: line.trim_start() })
+                },
+            )
         })
     }
 }

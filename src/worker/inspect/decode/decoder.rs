@@ -35,20 +35,31 @@ pub struct Piece {
     pub usage: Usage,
     /// What stands around it in place, such as quotes where a list of numbers stood.
     pub quote: &'static str,
+    /// Strings that an operator joins, with no list or continued line. The code analysis adds those up itself.
+    pub is_a_plain_sum: bool,
     inner: Vec<Piece>,
 }
 
 impl Piece {
     pub fn new(range: Range<usize>, how: &str, text: String, usage: Usage) -> Self {
-        Self { range, how: how.into(), text, usage, quote: "", inner: Vec::new() }
+        Self {
+            range,
+            how: how.into(),
+            text,
+            usage,
+            quote: "",
+            is_a_plain_sum: false,
+            inner: Vec::new(),
+        }
     }
 
     pub fn hidden(range: Range<usize>, how: &str, text: String) -> Self {
         Self::new(range, how, text, Usage::Both)
     }
 
-    pub fn only_joins_strings(&self) -> bool {
-        self.how == literals::JOINED && self.inner.is_empty()
+    /// Whether the code analysis can learn something from reading it in its place.
+    pub fn is_news_in_code(&self) -> bool {
+        self.usage != Usage::Separately && !(self.is_a_plain_sum && self.inner.is_empty())
     }
 
     /// Every text at every depth that is read by itself, with how it was reached.

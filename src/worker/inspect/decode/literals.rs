@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::decoder::{Piece, Usage};
 use crate::worker::bytes::has;
 
-pub const JOINED: &str = "strings joined";
 const MAX_GAP_BYTES: usize = 40;
 /// How far from a list of strings the call that joins it may stand.
 const JOIN_REACH: usize = 24;
@@ -78,7 +77,12 @@ pub fn joined(text: &str) -> impl Iterator<Item = Piece> {
         // The closing quote is kept, so it must be the one that opened.
         let quote = &text[range.start - 1..range.start];
         let whole = parts.join(separator) + quote;
-        let piece = || Piece::new(range.start..range.end + 1, JOINED, whole, Usage::InPlace);
+        let piece = || {
+            let mut piece =
+                Piece::new(range.start..range.end + 1, "strings joined", whole, Usage::InPlace);
+            piece.is_a_plain_sum = kind == Some(Link::Added) && !text[range].contains("\\\n");
+            piece
+        };
         parts.windows(2).any(is_cut).then(piece)
     })
 }

@@ -25,10 +25,10 @@ mod unicode;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use self::decoder::{Decoder, Piece, Usage};
+use self::decoder::{Decoder, Piece};
 use self::glossary::Glossary;
 use self::inflate::PdfStreams;
-use self::package::{DecodedPackage, Reports, is_script};
+use self::package::{DecodedPackage, Reports};
 use crate::skill::{Finding, Limits};
 use crate::worker::document::MappedText;
 use crate::worker::document::{Binary, Content, Document, Role};
@@ -43,15 +43,14 @@ pub struct DecodedText<'a> {
     /// The skill's own files with their encoded parts written out, so that a hidden path or
     /// address meets the code that uses it.
     in_place: DecodedPackage<'a>,
-    /// Some script differs in place by more than strings that were joined.
-    has_encoded_code: bool,
+    has_news_for_code: bool,
 }
 
 impl<'a> DecodedText<'a> {
     /// Reports what could not be decoded, and gives nothing once the whole budget is spent.
     pub fn open(package: &'a Package, limits: &Limits, reporter: &mut Reporter) -> Option<Self> {
         let [separate, in_place] = [package; 2].map(DecodedPackage::of);
-        let mut decoded = Self { separate, in_place, has_encoded_code: false };
+        let mut decoded = Self { separate, in_place, has_news_for_code: false };
         let mut decoder = Decoder::new(limits);
         let mut streams = PdfStreams::default();
         let glossary = Glossary::of(package);
@@ -92,10 +91,9 @@ impl<'a> DecodedText<'a> {
         self.in_place.run_stage(reporter, &stage);
     }
 
-    /// The code analysis joins strings as the program does, so it need not see the scripts again
-    /// unless more than that was decoded.
+    /// Without the scripts, if the code analysis would find in them only what it has already.
     pub fn for_code_analysis(mut self) -> Self {
-        if !self.has_encoded_code {
+        if !self.has_news_for_code {
             self.in_place.remove_scripts();
         }
         self
@@ -128,8 +126,7 @@ impl<'a> DecodedText<'a> {
             && let Some(mapped) = decoder::written_out(&text, &pieces)
         {
             self.in_place.add_as_itself(document, format, mapped);
-            let is_encoded = |it: &Piece| it.usage != Usage::Separately && !it.only_joins_strings();
-            self.has_encoded_code |= is_script(document) && pieces.iter().any(is_encoded);
+            self.has_news_for_code |= pieces.iter().any(Piece::is_news_in_code);
         }
 
         let (mapped, reports) = match &document.content {

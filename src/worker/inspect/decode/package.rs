@@ -168,7 +168,7 @@ impl Origin<'_> {
     }
 }
 
-pub fn is_script(document: &Document) -> bool {
+fn is_script(document: &Document) -> bool {
     matches!(document.text(), Some((Format::Script(_) | Format::OtherCode, _)))
 }
 

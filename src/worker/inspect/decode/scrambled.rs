@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use foldhash::HashSet;
 
 use super::decoder::{Piece, Usage, as_text};
 use super::literals::literals;
@@ -77,12 +78,18 @@ pub fn pieces(text: &str, named: Scrambles) -> impl Iterator<Item = Piece> {
             true => familiar_words(&undo(&without_everyday_words(written))),
             false => 0,
         };
+        // Data repeats its strings.
+        let mut senseless = HashSet::default();
         let strings = literals(text).filter(is_worth_undoing).filter_map(move |range| {
+            if senseless.contains(&text[range.clone()]) {
+                return None;
+            }
             let written = text[range.clone()].replace("\\n", "\n").replace("\\\"", "\"");
             let plain = undo(&written);
             let hidden = hidden_words(&written);
             let makes_sense = (hidden > 0 && hidden > familiar_words(&written))
                 || (is_encoded_text(&plain) && !is_encoded_text(&written));
+            senseless.extend((!makes_sense).then(|| &text[range.clone()]));
             makes_sense.then(|| Piece::hidden(range, how, plain))
         });
         let strings: Vec<Piece> = strings.collect();

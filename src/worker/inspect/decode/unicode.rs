@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::decoder::{Piece, Usage, as_text};
 use super::scrambled::lines;
+use crate::worker::bytes::unusual_chars;
 use crate::worker::document::fold::fold;
 use crate::worker::invisible::{is_invisible, strays};
 
@@ -64,14 +65,25 @@ fn bit_strings(marks: &[char]) -> Vec<Vec<u8>> {
 /// The line in plain letters, if one of its words is in disguise.
 fn look_alike(text: &str, line: Range<usize>) -> Option<Piece> {
     let written = &text[line.clone()];
-    let unusual = written.split_ascii_whitespace().filter(|part| !part.is_ascii());
-    let mut words = unusual.flat_map(|it| it.split(|c: char| !is_letter(c) && !is_invisible(c)));
-    words.any(is_disguised).then(|| {
+    unusual_words(written).any(is_disguised).then(|| {
         let mut plain = String::new();
         for c in written.chars() {
             if c.is_ascii() { plain.push(c) } else { fold(c, |c| plain.push(c)) }
         }
         Piece::new(line, "look-alike letters", plain, Usage::InPlace)
+    })
+}
+
+/// The runs of letters and invisible characters that are not plain.
+fn unusual_words(line: &str) -> impl Iterator<Item = &str> {
+    let is_in_a_word = |c| is_letter(c) || is_invisible(c);
+    let mut end = 0;
+    unusual_chars(line).filter_map(move |(at, c)| {
+        (at >= end && is_in_a_word(c)).then(|| {
+            let start = line[..at].trim_end_matches(is_in_a_word).len();
+            end = line.len() - line[at..].trim_start_matches(is_in_a_word).len();
+            &line[start..end]
+        })
     })
 }
 

@@ -3,10 +3,13 @@
 //! Text and literals are both reduced to their words, with one space for whatever lies between.
 //! An index records which short runs of those bytes, and which marks of punctuation, occur in which
 //! block of lines. A pattern runs only on the blocks that hold all that it needs. A very long line
-//! has nearly every run, so there the words of a literal are searched for too.
+//! has nearly every run, so there the literals themselves are searched for too.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
+
+use foldhash::HashMap;
+use memchr::memmem;
 
 use super::required_literals::{
     COLUMNS, Literal, ROWS, RequiredLiterals, Slot, marks, runs, spell,
@@ -39,19 +42,27 @@ pub fn candidates(
     let mut table = vec![0; ROWS];
     let table = table.first_chunk_mut().expect("it is that long");
     let met = vec![Cell::new(None); terms.len()];
-    let mut section = Section { table, words: Vec::new(), is_one_long_block: false, terms, met };
+    let mut section = Section {
+        table,
+        words: Vec::new(),
+        long_block: None,
+        searched: RefCell::default(),
+        terms,
+        met,
+    };
     let blocks = blocks(text);
     let runs_of_blocks = blocks.chunk_by(|one, next| !is_long(one) && !is_long(next));
     for (number, blocks) in runs_of_blocks.flat_map(|it| it.chunks(BLOCKS_IN_A_SECTION)).enumerate()
     {
         if number > 0 {
             section.table.fill(0);
+            section.searched.take();
             section.met.fill(Cell::new(None));
         }
-        section.is_one_long_block = is_long(&blocks[0]);
+        section.long_block = is_long(&blocks[0]).then(|| &text.as_bytes()[blocks[0].clone()]);
         for (bit, block) in blocks.iter().enumerate() {
             let block = &text.as_bytes()[block.clone()];
-            if section.is_one_long_block {
+            if section.long_block.is_some() {
                 section.note(block, |slot| 1 << (slot % COLUMNS));
             } else {
                 section.note(block, |_| 1 << bit);
@@ -96,25 +107,29 @@ struct Section<'a> {
     table: &'a mut [u64; ROWS],
     /// Of the last block.
     words: Vec<u8>,
-    is_one_long_block: bool,
+    /// If that is all of the section.
+    long_block: Option<&'a [u8]>,
+    /// Whether it holds each literal that was searched for.
+    searched: RefCell<HashMap<[&'a [u8]; 2], bool>>,
     terms: &'a [RequiredLiterals],
     /// The blocks that meet each term, once some pattern has asked.
     met: Vec<Cell<Option<u64>>>,
 }
 
-impl Section<'_> {
+impl<'a> Section<'a> {
     fn note(&mut self, block: &[u8], bit_for: impl Fn(Slot) -> u64) {
         self.words.clear();
-        for part in [b" ", block, b" "] {
-            spell(part, &mut self.words);
-        }
+        spell(b" ", &mut self.words);
+        // In parts, since `spell` takes twice the room that it is likely to need.
+        block.chunks(LONG_BLOCK_BYTES).for_each(|part| spell(part, &mut self.words));
+        spell(b" ", &mut self.words);
         let mut note = |slot| self.table[row_of(slot)] |= bit_for(slot);
         runs(&self.words, &mut note);
         marks(block).for_each(note);
     }
 
     /// Those of `blocks` that meet the requirement.
-    fn narrow(&self, required: &RequiredLiterals, blocks: u64) -> u64 {
+    fn narrow(&self, required: &'a RequiredLiterals, blocks: u64) -> u64 {
         match required {
             _ if blocks == 0 => 0,
             RequiredLiterals::All(requirements) => {
@@ -123,15 +138,15 @@ impl Section<'_> {
                 requirements.iter().try_fold(blocks, step).unwrap_or(0)
             }
             RequiredLiterals::Any { literals, spellings, others } => {
-                let met = match self.is_one_long_block {
-                    true => u64::from(self.long_block_holds_one(literals, spellings)),
-                    false => literals.iter().fold(0, |met, literal| met | self.holding(literal)),
+                let met = match self.long_block {
+                    Some(block) => u64::from(self.holds_one(block, literals, spellings)),
+                    None => literals.iter().fold(0, |met, literal| met | self.holding(literal)),
                 };
                 let step = |met: u64, other| met | self.narrow(other, blocks & !met);
                 others.iter().fold(met & blocks, step)
             }
             RequiredLiterals::Term(index) => {
-                let all = if self.is_one_long_block { 1 } else { u64::MAX };
+                let all = if self.long_block.is_some() { 1 } else { u64::MAX };
                 let known = self.met[*index].get();
                 let met = known.unwrap_or_else(|| self.narrow(&self.terms[*index], all));
                 self.met[*index].set(Some(met));
@@ -145,10 +160,17 @@ impl Section<'_> {
         literal.iter().fold(u64::MAX, |blocks, &slot| blocks & self.table[row_of(slot)])
     }
 
-    fn long_block_holds_one(&self, literals: &[Literal], spellings: &[u8]) -> bool {
+    fn holds_one(&self, block: &[u8], literals: &[Literal], spellings: &'a [u8]) -> bool {
         let has_slot = |&slot: &Slot| self.table[row_of(slot)] >> (slot % COLUMNS) & 1 == 1;
-        literals.iter().zip(spellings.split(|&byte| byte == b'\n')).any(|(literal, words)| {
-            literal.iter().all(has_slot) && memchr::memmem::find(&self.words, words).is_some()
+        let mut lines = spellings.split(|&byte| byte == b'\n');
+        literals.iter().any(|literal| {
+            let spelling = [lines.next(), lines.next()].map(Option::unwrap_or_default);
+            let [words, marked] = spelling;
+            let search = || {
+                memmem::find(&self.words, words).is_some() && memmem::find(block, marked).is_some()
+            };
+            literal.iter().all(has_slot)
+                && *self.searched.borrow_mut().entry(spelling).or_insert_with(search)
         })
     }
 }

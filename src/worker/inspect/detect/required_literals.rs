@@ -29,7 +29,7 @@ pub enum RequiredLiterals {
     /// One of the literals, or one of the others.
     Any {
         literals: Vec<Literal>,
-        /// The words of each literal, with a line feed after them.
+        /// Two lines for each literal: its words, and its longest part that has punctuation.
         #[serde(borrow)]
         spellings: Cow<'static, [u8]>,
         others: Vec<RequiredLiterals>,
@@ -114,7 +114,11 @@ impl RequiredLiterals {
             Some(mark) => [chosen[0], chosen[last.div_ceil(2)], chosen[last], mark],
             None => [0, last / 3, last - last / 3, last].map(|at| chosen[at]),
         };
-        words.push(b'\n');
+        let pieces = bytes.split(u8::is_ascii_whitespace);
+        let with_marks = pieces.filter(|piece| piece.iter().any(|&byte| parts_words(byte)));
+        words.extend(
+            [b"\n", with_marks.max_by_key(|it| it.len()).unwrap_or_default(), b"\n"].concat(),
+        );
         Self::Any { literals: vec![literal], spellings: words.into(), others: Vec::new() }
     }
 

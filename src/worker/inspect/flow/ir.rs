@@ -1,7 +1,10 @@
 //! The intermediate representation, to which every language is lowered. It keeps only what moves
 //! data.
 
+use std::cell::RefCell;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use crate::worker::formats::Language;
 
@@ -121,11 +124,11 @@ pub struct Function {
 
 impl Expr {
     pub fn text(text: &str) -> Self {
-        Self::Text(text.into())
+        Self::Text(shared(text))
     }
 
     pub fn name(name: &str) -> Self {
-        Self::Name(name.into())
+        Self::Name(shared(name))
     }
 
     pub fn index(self, key: Self, place: Place) -> Self {
@@ -184,4 +187,22 @@ impl Expr {
     pub fn redirected(self, how: Redirection, target: Self, place: Place) -> Self {
         Self::Redirect(how, Box::new([self, target]), place)
     }
+}
+
+/// One copy of each word, since a program repeats its names many times over.
+fn shared(text: &str) -> Rc<str> {
+    const LONGEST_WORD: usize = 32;
+    thread_local! {
+        static WORDS: RefCell<HashSet<Rc<str>>> = RefCell::default();
+    }
+    if text.len() > LONGEST_WORD {
+        return text.into();
+    }
+    WORDS.with_borrow_mut(|words| {
+        words.get(text).cloned().unwrap_or_else(|| {
+            let word = Rc::from(text);
+            words.insert(Rc::clone(&word));
+            word
+        })
+    })
 }

@@ -36,6 +36,7 @@ use super::acts::Deed;
 use super::detect::{is_mention, sensitive_paths};
 use super::reach::{self, Reach};
 
+use crate::sandbox::release_free_memory;
 use crate::skill::{
     ActKind, Capability, CapabilityKind, Finding, Limits, MAX_FINDINGS_OF_A_RULE_IN_A_FILE, RuleId,
 };
@@ -49,6 +50,8 @@ use crate::worker::syntax;
 /// Describing a flow reads its file. After these, a mention counts as an order, and each file
 /// has only as many described as a report can list.
 const MAX_FLOWS_OF_A_RULE: usize = 100;
+
+const MUCH_CODE_BYTES: usize = 1 << 20;
 
 /// Trees of scripts that will be analysed again, by their text.
 pub type Trees<'a> = HashMap<&'a str, Tree>;
@@ -119,6 +122,10 @@ impl<'a> Analysis<'a> {
                 }
                 _ => self.add_snippets(index, limits),
             }
+        }
+        if self.units.iter().map(|unit| unit.bytes).sum::<usize>() > MUCH_CODE_BYTES {
+            // The interpreter's large tables cannot use the gaps that the syntax trees have left.
+            release_free_memory();
         }
         let results = interpreter::run(self.package, &self.units);
         let is_finished = results.unfinished.is_none();

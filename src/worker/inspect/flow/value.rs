@@ -43,7 +43,7 @@ impl Source {
 
 /// Each source once, with the first place that it was read. It is one word wide, since values are
 /// moved all the time.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Taint(Option<Rc<Vec<(Source, Place)>>>);
 
 impl Taint {
@@ -124,7 +124,7 @@ pub struct Library {
     pub last: String,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Value {
     pub text: Option<Rc<str>>,
     pub taint: Taint,

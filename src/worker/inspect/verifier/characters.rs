@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_properties::emoji::is_tag_character;
 
 use super::{Fault, located_lines};
-use crate::worker::bytes::is_plain;
+use crate::worker::bytes::{is_plain, unusual_chars};
 use crate::worker::formats::Format;
 use crate::worker::invisible::{self, is_invisible};
 
@@ -17,9 +17,9 @@ const SUSPECT_BITS_IN_A_FILE: usize = 16;
 pub fn controls(format: Format, text: &str) -> impl Iterator<Item = Fault> {
     let is_code = matches!(format, Format::Script(_) | Format::OtherCode);
     located_lines(text).filter(|(_, line)| !is_plain(line)).filter_map(move |(start, line)| {
-        line.char_indices().find_map(|(at, c)| {
+        unusual_chars(line).find_map(|(at, c)| {
             let what = match c {
-                ' '..='~' | '\t' | '\x0c' => return None,
+                '\x0c' => return None,
                 '\r' => "a carriage return, which only some programs take for a line end",
                 '\u{80}'..='\u{9f}' if is_mojibake(line, at) => return None,
                 _ if c.is_control() => "a control character",

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::mem::{replace, take};
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet, HashSetExt};
@@ -14,7 +15,7 @@ use super::{Interpreter, Signal};
 use crate::worker::tables::among;
 
 const MAX_SPELLED_CHARS: usize = 2000;
-const NAMES_OF_A_FREE_SCOPE: usize = 28;
+const NAMES_OF_A_FREE_SCOPE: usize = 14;
 const RESULTS_CHECKED_IN_A_STEP: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,8 +29,7 @@ pub enum Kind {
 
 pub struct Object {
     pub kind: Kind,
-    pub fields: HashMap<Rc<str>, Value>,
-    pub items: Vec<Value>,
+    contents: Rc<Contents>,
     /// Of all that a map or list has ever held.
     pub taint: Taint,
     pub parent: Option<usize>,
@@ -37,6 +37,27 @@ pub struct Object {
     is_shared: Cell<bool>,
     /// A function was defined in this scope, and may read it after its call has ended.
     is_captured: bool,
+}
+
+/// Most merges give what one side held already, so objects share these until one is changed.
+#[derive(Clone, Default, PartialEq)]
+pub struct Contents {
+    pub fields: HashMap<Rc<str>, Value>,
+    pub items: Vec<Value>,
+}
+
+impl Deref for Object {
+    type Target = Contents;
+
+    fn deref(&self) -> &Contents {
+        &self.contents
+    }
+}
+
+impl DerefMut for Object {
+    fn deref_mut(&mut self) -> &mut Contents {
+        Rc::make_mut(&mut self.contents)
+    }
 }
 
 impl Object {
@@ -69,8 +90,8 @@ pub fn entry_of(whole: &Value, name: &str) -> Value {
 impl Interpreter<'_> {
     /// Makes an empty object, and gives its place in the heap.
     pub(super) fn allocate(&mut self, kind: Kind, parent: Option<usize>) -> usize {
-        let (fields, items, taint, is_shared, is_captured) = Default::default();
-        self.heap.push(Object { kind, fields, items, taint, parent, is_shared, is_captured });
+        let (contents, taint, is_shared, is_captured) = Default::default();
+        self.heap.push(Object { kind, contents, taint, parent, is_shared, is_captured });
         self.heap.len() - 1
     }
 
@@ -93,8 +114,10 @@ impl Interpreter<'_> {
     /// Forgets the names of a call that has ended, so that its caller's branches need not merge
     /// them. `first_change` is the length that `undo` had when it began.
     pub(super) fn release_scope(&mut self, scope: usize, first_change: usize) {
-        if !self.heap[scope].is_captured {
-            let object = &mut self.heap[scope];
+        let object = &mut self.heap[scope];
+        if object.is_captured {
+            object.fields.shrink_to_fit();
+        } else {
             object.fields.clear();
             object.fields.shrink_to(NAMES_OF_A_FREE_SCOPE);
             object.taint = Taint::default();
@@ -192,8 +215,11 @@ impl Interpreter<'_> {
                 .for_each(|(name, field)| merge(fields.entry(name.clone()).or_default(), field));
         }
         let id = self.allocate(self.heap[containers[0]].kind, None);
-        let merged = &mut self.heap[id];
-        (merged.fields, merged.items, merged.taint) = (fields, items, any.taint);
+        items.shrink_to_fit();
+        let merged = Contents { fields, items };
+        let same = containers.iter().map(|&id| &self.heap[id].contents).find(|it| ***it == merged);
+        self.heap[id].contents = same.cloned().unwrap_or_else(|| Rc::new(merged));
+        self.heap[id].taint = any.taint;
         self.object(id)
     }
 

@@ -2,16 +2,17 @@
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::super::value::Value;
 
 const WORDS: usize = 16;
 
 /// A set of names, as one bit for each. Names that share a bit only make more be forgotten.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Names([u64; WORDS]);
 
 impl Names {
@@ -29,7 +30,9 @@ impl Names {
 #[derive(Default)]
 pub struct KnownCalls {
     /// By a call's signature: what it returned and printed, and the outer names that it read.
-    results: HashMap<u64, ((Value, Value), Names)>,
+    results: HashMap<u64, ((Value, Value), Rc<Names>)>,
+    /// Each set once, since the calls of one function mostly read the same.
+    sets: HashSet<Rc<Names>>,
     /// By the call in hand, and by those that it has made.
     read: RefCell<Names>,
 }
@@ -57,7 +60,12 @@ impl KnownCalls {
 
     pub fn end(&mut self, signature: u64, result: (Value, Value), read_by_caller: Names) {
         let read = self.read.get_mut();
-        self.results.insert(signature, (result, *read));
+        let set = self.sets.get(read).cloned().unwrap_or_else(|| {
+            let set = Rc::new(*read);
+            self.sets.insert(Rc::clone(&set));
+            set
+        });
+        self.results.insert(signature, (result, set));
         read.add(&read_by_caller);
     }
 
@@ -67,6 +75,6 @@ impl KnownCalls {
     }
 
     pub fn forget_all(&mut self) {
-        self.results = HashMap::default();
+        (self.results, self.sets) = Default::default();
     }
 }
