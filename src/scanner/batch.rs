@@ -58,6 +58,10 @@ impl Scanner {
     }
 }
 
+pub(super) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Works on several items at once, and hands the results over in the items' order.
 pub fn on_all_cores<'a, I: Sync, T: Send>(
     items: &'a [I],
@@ -65,7 +69,7 @@ pub fn on_all_cores<'a, I: Sync, T: Send>(
     receive: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     // One more, since each spends some of its time waiting for a worker to start or end.
-    on_threads(thread::available_parallelism().map_or(1, usize::from) + 1, items, work, receive)
+    on_threads(cores() + 1, items, work, receive)
 }
 
 /// The same, on so many threads.

@@ -8,7 +8,10 @@ use walkdir::WalkDir;
 
 use super::stages::Part;
 use super::{Arrival, Inspection, ScanOptions, Scanner};
+use crate::sandbox::release_free_memory;
 use crate::skill::{Dependencies, Escaped, Finding, Limits, Origin, Snapshot};
+
+const LARGE_BYTES: usize = 1 << 20;
 
 /// A skill, an archive, or the folder of another kind of package.
 #[derive(Clone)]
@@ -72,8 +75,15 @@ impl Scanner {
         visit: impl FnMut(Inspection) -> Result<()>,
     ) -> Result<()> {
         let (drop, unchecked) = found.read_what_fits(&self.limits);
+        let entries = drop.snapshot.iter().flat_map(|it| &it.entries);
+        let is_large = entries.map(|it| it.node.content().len()).sum::<usize>() > LARGE_BYTES;
+        let _turn = is_large.then(|| self.large_scans.take(None));
         let part = Part { drop, is_rest: found.is_rest, unchecked };
-        self.scan_part(part, Origin::Local.into(), options, visit)
+        let scanned = self.scan_part(part, Origin::Local.into(), options, visit);
+        if is_large {
+            release_free_memory();
+        }
+        scanned
     }
 
     /// Reads all that is at a path which the user gave.

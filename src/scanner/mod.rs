@@ -16,6 +16,7 @@ pub mod policy;
 mod progress_bar;
 pub mod review;
 mod rule_examples;
+mod slots;
 mod stages;
 mod tasks;
 mod twins;
@@ -30,6 +31,7 @@ use self::model::Models;
 use self::policy::{Policy, PolicySource};
 use self::review::Panel;
 pub use self::rule_examples::RuleFault;
+use self::slots::Slots;
 pub use self::stages::{
     ClearanceRecord, Cleared, DropOrigin, Inspected, Inspection, Judged, Published, RecordedOrigin,
     Reviewed, Traits,
@@ -61,6 +63,8 @@ pub struct Scanner {
     earned_gate: OnceLock<Gate>,
     panel: Option<Panel>,
     twins: Option<Twins>,
+    /// For the scans of large skills, whose workers take a hundred megabytes or more.
+    large_scans: Slots,
 }
 
 /// A drop as it was read, or the reason that it could not be.
@@ -114,6 +118,7 @@ impl Scanner {
             earned_gate: OnceLock::new(),
             panel: None,
             twins: None,
+            large_scans: Slots::new(batch::cores().div_ceil(2)),
         }
     }
 

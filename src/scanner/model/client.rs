@@ -11,9 +11,9 @@ use super::dialect::Dialect;
 use super::endpoint::Endpoint;
 use super::reply::Reading;
 use super::secrets::Secrets;
-use super::slots::Slots;
 use super::transport::Transport;
 use super::{Unavailable, lock, reply, request};
+use crate::scanner::slots::Slots;
 use crate::skill::{Answer, Context, Digest, Prompt, Shape, Usage};
 
 const MIN_CONTEXT_TOKENS: u32 = 2048;

@@ -15,7 +15,6 @@ mod reply;
 mod request;
 mod schema;
 mod secrets;
-mod slots;
 mod spending;
 mod transport;
 

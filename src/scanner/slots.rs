@@ -1,9 +1,7 @@
-//! The cap on requests in flight to one model.
+//! A cap on how many do something at once.
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
-
-use super::lock;
 
 pub struct Slots {
     count: usize,
@@ -27,13 +25,12 @@ impl Slots {
     pub fn take(&self, deadline: Option<Instant>) -> Option<Slot<'_>> {
         let is_full = |taken: &mut usize| *taken == self.count;
         let mut taken = match deadline {
-            None => self
-                .freed
-                .wait_while(lock(&self.taken), is_full)
-                .unwrap_or_else(PoisonError::into_inner),
+            None => {
+                self.freed.wait_while(self.taken(), is_full).unwrap_or_else(PoisonError::into_inner)
+            }
             Some(deadline) => {
                 let left = deadline.checked_duration_since(Instant::now())?;
-                let waited = self.freed.wait_timeout_while(lock(&self.taken), left, is_full);
+                let waited = self.freed.wait_timeout_while(self.taken(), left, is_full);
                 waited.unwrap_or_else(PoisonError::into_inner).0
             }
         };
@@ -42,11 +39,15 @@ impl Slots {
             Slot(self)
         })
     }
+
+    fn taken(&self) -> MutexGuard<'_, usize> {
+        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Drop for Slot<'_> {
     fn drop(&mut self) {
-        *lock(&self.0.taken) -= 1;
+        *self.0.taken() -= 1;
         self.0.freed.notify_one();
     }
 }
