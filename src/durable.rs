@@ -4,6 +4,7 @@
 //! a staging name at the next start was left by a crash.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
@@ -18,6 +19,9 @@ use walkdir::WalkDir;
 use crate::audit::volume::{STAGING_PREFIX, is_staging};
 use crate::skill::{MANIFEST_FILE, Tree};
 
+/// Where in a staging folder a tree is assembled, and the one that it replaced then lies. It is one
+/// level down, so that neither is ever exposed.
+pub const ASIDE: &str = "skill";
 /// Syncs that wait together share one flush of the disk.
 const SYNCS_AT_ONCE: usize = 8;
 
@@ -37,33 +41,57 @@ pub fn write_file(
 }
 
 /// A tree that has taken its place in one step. Dropping this deletes what it replaced.
-pub struct Swap<'a> {
+pub struct Swap {
     staging: TempDir,
-    target: &'a Path,
+    target: PathBuf,
     replaced: bool,
 }
 
-impl<'a> Swap<'a> {
+impl Swap {
     /// Assembles `tree` beside `target`, where no other user can see it, and swaps it in.
-    pub fn new(target: &'a Path, tree: &Tree) -> io::Result<Self> {
-        let volume = target.parent().ok_or(ErrorKind::InvalidInput)?;
-        let staging = staging_folder(volume)?;
-        // One level down, so that neither the new skill nor the old one is ever exposed here.
-        let assembled = staging.path().join("skill");
-        write_tree(&assembled, tree)?;
+    pub fn new(target: &Path, tree: &Tree) -> io::Result<Self> {
+        let (volume, name) =
+            target.parent().zip(target.file_name()).ok_or(ErrorKind::InvalidInput)?;
+        Ok(Self::all(volume, &[(name, tree)])?.remove(0))
+    }
 
-        let replaced = put_in_place(&assembled, target)?;
-        let swap = Self { staging, target, replaced };
-        match sync_folder(volume) {
-            Ok(()) => Ok(swap),
-            Err(error) => swap.undo().and(Err(error)),
+    /// The same for several names in `volume`, with one round of syncs. If one fails, all are undone.
+    pub fn all(volume: &Path, trees: &[(&OsStr, &Tree)]) -> io::Result<Vec<Self>> {
+        let mut assembled = Vec::new();
+        let mut written = Vec::new();
+        for (name, tree) in trees {
+            let staging = staging_folder(volume)?;
+            written.extend(write_unsynced(&staging.path().join(ASIDE), tree)?);
+            assembled.push((staging, volume.join(name)));
+        }
+        sync_all(&written)?;
+
+        let mut swaps = Vec::new();
+        let swapped = assembled.into_iter().try_for_each(|(staging, target)| {
+            let replaced = put_in_place(&staging.path().join(ASIDE), &target)?;
+            swaps.push(Self { staging, target, replaced });
+            Ok(())
+        });
+        match swapped.and_then(|()| sync_folder(volume)) {
+            Ok(()) => Ok(swaps),
+            Err(error) => Self::undo_all(swaps).and(Err(error)),
         }
     }
 
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// Goes on after a failure, since a swap that is only dropped would stand.
+    pub fn undo_all(swaps: impl IntoIterator<Item = Self>) -> io::Result<()> {
+        let outcomes: Vec<_> = swaps.into_iter().map(Self::undo).collect();
+        outcomes.into_iter().collect()
+    }
+
     /// Puts back what was there before. If it cannot, it leaves what a crash would.
-    pub fn undo(mut self) -> io::Result<()> {
-        let aside = self.staging.path().join("skill");
-        if self.replaced { exchange(&aside, self.target) } else { fs::rename(self.target, aside) }
+    fn undo(mut self) -> io::Result<()> {
+        let (aside, target) = (self.staging.path().join(ASIDE), &self.target);
+        if self.replaced { exchange(&aside, target) } else { fs::rename(target, aside) }
             .inspect_err(|_| self.staging.disable_cleanup(true))?;
         sync_folder(self.target.parent().ok_or(ErrorKind::InvalidInput)?)
     }
@@ -104,8 +132,12 @@ pub fn probe(folder: &Path) -> io::Result<()> {
     exchange(one.path(), other.path())
 }
 
-/// Modes are set outright: the agent runs as another user, whatever our umask.
 pub fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
+    sync_all(&write_unsynced(root, tree)?)
+}
+
+/// Gives what it wrote. Modes are set outright: the agent runs as another user, whatever our umask.
+fn write_unsynced(root: &Path, tree: &Tree) -> io::Result<Vec<PathBuf>> {
     let mut files: Vec<_> = tree.files().iter().collect();
     // An agent that looks into dot-folders must not find a manifest before its files.
     files.sort_by_key(|(path, _)| {
@@ -127,7 +159,7 @@ pub fn write_tree(root: &Path, tree: &Tree) -> io::Result<()> {
         }))?;
     }
     let written = files.iter().map(|(path, _)| Path::new(path.as_str())).chain(folders);
-    sync_all(&written.map(|path| root.join(path)).collect::<Vec<_>>())
+    Ok(written.map(|path| root.join(path)).collect())
 }
 
 /// Syncs files and folders, several at a time.

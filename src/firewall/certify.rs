@@ -2,16 +2,19 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::signing::Signed;
+use super::lifecycle::Admission;
 use super::vault::{self, Case, Entry, Receipt};
 use super::{Firewall, Progress};
-use crate::audit;
+use crate::audit::{self, Certificate};
 use crate::scanner::policy::{Report, Verdict};
 use crate::scanner::{Arrival, DropOrigin, Inspection, Judged, RecordedOrigin, Reviewed};
 use crate::skill::{Escaped, Finding, Origin, Scope, Snapshot};
+
+type Admit<'f, 'a> = &'f dyn Fn(Admission<'a>) -> Result<Judged<Report>>;
 
 impl Firewall {
     /// Each report reaches `on_report` once its outcome is on disk. An error is the machine's
@@ -22,15 +25,39 @@ impl Firewall {
         progress: &mut Progress,
         on_report: impl FnMut(Report) -> Result<()>,
     ) -> Result<()> {
+        self.certify_through(&|it| self.admit(it), drop, progress, on_report)
+    }
+
+    /// The same, where `admit` publishes each skill that is cleared.
+    pub(super) fn certify_through<'a>(
+        &'a self,
+        admit: Admit<'_, 'a>,
+        drop: Arrival,
+        progress: &mut Progress,
+        on_report: impl FnMut(Report) -> Result<()>,
+    ) -> Result<()> {
         progress.begin_try(&self.vault)?;
         let origin = self.origin_of(drop.snapshot.as_ref().ok())?;
-        self.certify_from(drop, DropOrigin { origin, collection: None }, progress, on_report)?;
+        let origin = DropOrigin { origin, collection: None };
+        self.certify_each_skill(admit, drop, origin, progress, on_report)?;
         progress.unsure_after = None;
         Ok(())
     }
 
+    /// For a drop whose origin is known.
     pub(super) fn certify_from(
         &self,
+        drop: Arrival,
+        origin: DropOrigin,
+        progress: &mut Progress,
+        on_report: impl FnMut(Report) -> Result<()>,
+    ) -> Result<()> {
+        self.certify_each_skill(&|it| self.admit(it), drop, origin, progress, on_report)
+    }
+
+    fn certify_each_skill<'a>(
+        &'a self,
+        admit: Admit<'_, 'a>,
         drop: Arrival,
         origin: DropOrigin,
         progress: &mut Progress,
@@ -60,7 +87,8 @@ impl Firewall {
                 progress.wants_model = true;
                 return Ok(());
             }
-            let Some(report) = self.decide(&skill.review()?, receipt, progress)? else {
+            let skill = Arc::new(skill.review()?);
+            let Some(report) = self.decide(admit, &skill, receipt, progress)? else {
                 progress.wants_to_be_alone = true;
                 return Ok(());
             };
@@ -77,9 +105,10 @@ impl Firewall {
 
     /// Publishes the skill or quarantines it, unless it must wait for a model. `None` if its worker
     /// ran short in company, which may be the other work's doing.
-    fn decide(
+    fn decide<'a>(
         &self,
-        skill: &Reviewed,
+        admit: Admit<'_, 'a>,
+        skill: &Arc<Reviewed<'a>>,
         receipt: Option<Receipt>,
         progress: &Progress,
     ) -> Result<Option<Report>> {
@@ -95,12 +124,14 @@ impl Firewall {
                 return Ok(Some(*report));
             }
             Judged::Stopped(report) => self.with_objections(skill, *report)?,
-            Judged::Passed(cleared) => match self.admit(skill, cleared, receipt)? {
-                Judged::Passed(report) => {
-                    return self.vault.release_case(&report).map(|()| Some(report));
+            Judged::Passed(cleared) => {
+                match admit(Admission { skill: skill.clone(), cleared, receipt })? {
+                    Judged::Passed(report) => {
+                        return self.vault.release_case(&report).map(|()| Some(report));
+                    }
+                    Judged::Stopped(report) => *report,
                 }
-                Judged::Stopped(report) => *report,
-            },
+            }
         };
         if progress.in_company && stopped.ran_short() {
             return Ok(None);
@@ -154,7 +185,7 @@ impl Firewall {
 
     /// Reads the skill back as the agent will find it, and proves by its digest that these are the
     /// bytes that were inspected.
-    pub(super) fn check_published(&self, folder: &Path, signed: &Signed) -> Vec<Finding> {
+    pub(super) fn check_published(&self, folder: &Path, signed: &Certificate) -> Vec<Finding> {
         let fault =
             |cause: Escaped| Finding::new(rule!("publish.check-failed")).because(cause).fatal();
         let published = match Snapshot::read(folder, &self.scanner.limits().for_published()) {
@@ -162,7 +193,7 @@ impl Firewall {
             Err(refusal) => return vec![fault(refusal.detail)],
         };
         match audit::verify(&published, &self.vault.public_key()) {
-            Ok(found) if found.digest == signed.certificate().digest => Vec::new(),
+            Ok(found) if found.digest == signed.digest => Vec::new(),
             Ok(_) => vec![fault("another version took its place".into())],
             Err(problems) => problems.iter().map(|it| fault(it.to_string().into())).collect(),
         }

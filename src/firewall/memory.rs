@@ -3,6 +3,7 @@
 //! The estimates come from `benches/limits.py`. They cannot see every costly input, so a drop whose
 //! worker fails in company is also tried again alone.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use crate::sandbox::release_free_memory;
@@ -22,6 +23,7 @@ pub struct Cost(u64);
 pub struct Memory {
     reserved: Mutex<u64>,
     freed: Condvar,
+    waiting: AtomicUsize,
 }
 
 pub struct Reservation<'a>(&'a Memory, Cost);
@@ -52,9 +54,17 @@ impl Memory {
         // The repair of a small skill must not wait for a large one's model.
         let cost = if cost.0 < WORKER { Cost(0) } else { cost };
         let reserved = self.reserved.lock().unwrap_or_else(PoisonError::into_inner);
+        let must_wait = usize::from(*reserved + cost.0 > BUDGET);
+        self.waiting.fetch_add(must_wait, Relaxed);
         let waited = self.freed.wait_while(reserved, |reserved| *reserved + cost.0 > BUDGET);
+        self.waiting.fetch_sub(must_wait, Relaxed);
         *waited.unwrap_or_else(PoisonError::into_inner) += cost.0;
         Reservation(self, cost)
+    }
+
+    /// Whether some work waits for room.
+    pub fn is_short(&self) -> bool {
+        self.waiting.load(Relaxed) > 0
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -20,6 +21,8 @@ use crate::skill::Digest;
 /// comes sooner is seldom the drop's doing, and counts for one mark.
 pub const A_WHILE: Duration = Duration::from_millis(250);
 const MARKS_FOR_A_DEATH: u32 = 10;
+/// The file is padded to whole blocks, so that a full volume does not cut a write short.
+const BLOCK_BYTES: usize = 4096;
 
 /// What to do with a drop, by the deaths that it was in hand at.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +43,8 @@ pub struct InHand {
 struct State {
     /// By each drop's fingerprint.
     earlier: HashMap<Digest, u32>,
-    now: HashMap<Digest, (Instant, u32)>,
+    /// Since when, unless it only waits, and the marks that a death would bring.
+    now: HashMap<Digest, (Option<Instant>, u32)>,
     is_stopping: bool,
 }
 
@@ -83,7 +87,9 @@ impl InHand {
 
     pub fn take(&self, drop: Digest, is_large: bool) -> Holding<'_> {
         let mut state = self.state();
-        state.now.insert(drop, (Instant::now(), if is_large { MARKS_FOR_A_DEATH } else { 1 }));
+        state
+            .now
+            .insert(drop, (Some(Instant::now()), if is_large { MARKS_FOR_A_DEATH } else { 1 }));
         self.save(&state);
         Holding(self, drop)
     }
@@ -100,7 +106,10 @@ impl InHand {
     pub fn note_the_time(&self) {
         let mut state = self.state();
         let mut has_changed = false;
-        for (_, marks) in state.now.values_mut().filter(|(since, _)| since.elapsed() >= A_WHILE) {
+        let is_a_while_ago = |since: Instant| since.elapsed() >= A_WHILE;
+        for (_, marks) in
+            state.now.values_mut().filter(|(since, _)| since.is_some_and(is_a_while_ago))
+        {
             has_changed |= std::mem::replace(marks, MARKS_FOR_A_DEATH) != MARKS_FOR_A_DEATH;
         }
         if has_changed {
@@ -124,13 +133,24 @@ impl InHand {
         for (drop, (_, more)) in state.now.iter().filter(|_| !state.is_stopping) {
             *marks.entry(*drop).or_default() += more;
         }
-        let draft = self.path.with_extension("new");
+        // In place and with one write, since it changes four times for each drop.
         let write = || -> Result<()> {
-            fs::write(&draft, json!({"version": 1, "marks": marks}).to_string())?;
-            Ok(fs::rename(&draft, &self.path)?)
+            let mut file =
+                fs::File::options().write(true).create(true).truncate(false).open(&self.path)?;
+            let mut json = json!({"version": 1, "marks": marks}).to_string().into_bytes();
+            let length = json.len().max(file.metadata()?.len().try_into()?);
+            json.resize(length.next_multiple_of(BLOCK_BYTES), b' ');
+            Ok(file.write_all(&json)?)
         };
         // A volume that takes no such file takes no verdict either, and that failure is reported.
         write().unwrap_or_else(|error| tracing::debug!("cannot note the drops in hand: {error}"));
+    }
+}
+
+impl Holding<'_> {
+    /// The time that it spends waiting for others says nothing about a drop.
+    pub fn stop_the_clock(&self) {
+        self.0.state().now.entry(self.1).and_modify(|(since, _)| *since = None);
     }
 }
 

@@ -13,6 +13,7 @@ use super::inbound::Inbound;
 use super::other_users::Writers;
 use super::shown;
 use super::troubles::{Part, Trouble, Troubles};
+use crate::firewall::lifecycle::Rounds;
 use crate::firewall::memory::Cost;
 use crate::firewall::{Firewall, Progress};
 use crate::scanner::Arrival;
@@ -23,7 +24,8 @@ use crate::skill::{Digest, Escaped, Finding, LeftOut, Outline, Size, SkillName, 
 const USUAL_GROWTH: u64 = 8;
 
 pub struct Daemon {
-    pub firewall: Firewall,
+    pub firewall: &'static Firewall,
+    rounds: Rounds<'static>,
     pub inbound: Inbound,
     pub in_hand: InHand,
     pub troubles: Troubles,
@@ -50,6 +52,8 @@ pub struct Job {
     pub name: OsString,
     pub step: Step,
     pub state: DropState,
+    /// Others wait for a turn, so there is work to do while this one waits for a round.
+    pub is_in_a_burst: bool,
 }
 
 /// What is known of a drop from the last look at it. Void once the drop changes.
@@ -88,23 +92,36 @@ pub enum Outcome {
     Left,
 }
 
+impl DropState {
+    /// A collection would wait once for each of its skills, and a drop that has failed may be what
+    /// fails a round.
+    fn may_join_a_round(&self) -> bool {
+        let is_one_skill = self.outline.as_ref().is_some_and(|it| it.packages.len() == 1);
+        is_one_skill && !self.is_alone && self.failures == 0
+    }
+}
+
 impl Daemon {
-    pub fn new(firewall: Firewall) -> Result<Self> {
+    pub fn new(firewall: &'static Firewall) -> Result<Self> {
         let layout = firewall.vault.layout();
         let inbound = Inbound::open(&layout.inbound(), *firewall.scanner.limits())?;
         let present = inbound.names()?.into_iter().filter_map(|name| inbound.fingerprint(&name));
         let arrivals: Vec<Digest> = present.map(|fingerprint| fingerprint.digest).collect();
         let begun = Mutex::new(Progress::recorded(&firewall.vault, &arrivals)?);
         let in_hand = InHand::load(layout, &arrivals);
-        Ok(Self { firewall, inbound, in_hand, troubles: Troubles::default(), begun })
+        let rounds = Rounds::new(firewall);
+        Ok(Self { firewall, rounds, inbound, in_hand, troubles: Troubles::default(), begun })
     }
 
-    pub fn handle(&self, Job { name, step, mut state }: Job) -> (Outcome, DropState) {
+    /// `give_way` is called when the drop needs no more inspection, and begins to wait for a round.
+    pub fn handle(&self, job: Job, give_way: &dyn Fn()) -> (Outcome, DropState) {
+        let Job { name, step, mut state, is_in_a_burst } = job;
+        let give_way = (is_in_a_burst && state.may_join_a_round()).then_some(give_way);
         let outcome = match (self.inbound.fingerprint(&name), step) {
             (None, _) => Ok(Outcome::Gone),
             (Some(now), Step::Look) => self.look(&name, now, &mut state),
             (now, Step::Certify) if now != state.seen => Ok(Outcome::Changed),
-            (Some(now), Step::Certify) => self.certify(&name, now, &mut state),
+            (Some(now), Step::Certify) => self.certify(&name, now, &mut state, give_way),
         };
         let outcome = outcome.unwrap_or_else(|error| {
             let cause = shown(&error);
@@ -168,7 +185,13 @@ impl Daemon {
         Snapshot::read(&self.inbound.path().join(name), self.firewall.scanner.limits())
     }
 
-    fn certify(&self, name: &OsStr, now: Fingerprint, state: &mut DropState) -> Result<Outcome> {
+    fn certify(
+        &self,
+        name: &OsStr,
+        now: Fingerprint,
+        state: &mut DropState,
+        give_way: Option<&dyn Fn()>,
+    ) -> Result<Outcome> {
         if state.left || self.inbound.is_downloading(name) {
             return Ok(Outcome::Left);
         }
@@ -185,6 +208,13 @@ impl Daemon {
         }
         let _room = self.firewall.memory.reserve(if state.is_alone { Cost::ALONE } else { cost });
         let in_hand = self.in_hand.take(now.digest, cost.is_large());
+
+        let give_way = give_way.map(|give_way| {
+            || {
+                in_hand.stop_the_clock();
+                give_way();
+            }
+        });
 
         let caution = self.in_hand.caution(now.digest);
         let died = || Finding::new(rule!("daemon.died"));
@@ -205,7 +235,7 @@ impl Daemon {
             )?;
             held.iter().for_each(log);
         } else if let Some(unfinished) =
-            self.give_verdicts(name, Arrival { source: source.clone(), snapshot }, state)?
+            self.give_verdicts(name, Arrival { source: source.clone(), snapshot }, state, give_way)?
         {
             return Ok(unfinished);
         }
@@ -230,11 +260,21 @@ impl Daemon {
         name: &OsStr,
         drop: Arrival,
         state: &mut DropState,
+        give_way: Option<impl Fn()>,
     ) -> Result<Option<Outcome>> {
+        // Drops that wait for rounds overlap without a gap, so a large one would never have room.
+        let admit = |admission| match give_way.as_ref().filter(|_| !self.firewall.memory.is_short())
+        {
+            Some(give_way) => {
+                give_way();
+                self.rounds.admit(admission)
+            }
+            None => self.rounds.admit_at_once(admission),
+        };
         let progress = &mut state.progress;
         progress.without_model = state.lane == Lane::Plain;
         progress.in_company = !state.is_alone;
-        self.firewall.certify(drop, progress, |report| {
+        self.firewall.certify_through(&admit, drop, progress, |report| {
             log(&report);
             if let Some(cause) = report.waiting_for {
                 self.note(name, Trouble::stopping(format!("drops wait for the model: {cause}")));

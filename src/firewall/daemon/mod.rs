@@ -17,6 +17,7 @@ mod tamper_watcher;
 mod troubles;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -72,7 +73,8 @@ pub fn run(
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     // Asking whether a drop is still being written can raise this, which would end the process.
     let _handled = runtime.block_on(async { signal(SignalKind::io()) })?;
-    let daemon = Arc::new(Daemon::new(firewall)?);
+    // Skills that borrow it are handed from one job's thread to another's.
+    let daemon = Arc::new(Daemon::new(Box::leak(Box::new(firewall)))?);
     let outcome = runtime.block_on(serve(&daemon, daemon_lock, settings, observe, rules));
     runtime.shutdown_background();
     // A job that outlived the timeout must not be cut off in the middle of a publication, nor
@@ -102,7 +104,8 @@ async fn serve(
     release_free_memory();
     let mut queue = Queue::new(settings);
     let mut jobs = JoinSet::new();
-    let mut names = HashMap::new();
+    let mut names: HashMap<task::Id, OsString> = HashMap::new();
+    let (gives_way, mut gave_way) = mpsc::unbounded_channel();
     tracing::info!(inbound = %Escaped::path(daemon.inbound.path()), jobs = settings.jobs, "watching");
     let (ask_reload, asked) = std::sync::mpsc::sync_channel(1);
     let for_watcher = Arc::clone(daemon);
@@ -122,7 +125,9 @@ async fn serve(
         while let Some(job) = queue.take_due(now) {
             let daemon = Arc::clone(daemon);
             let name = job.name.clone();
-            names.insert(jobs.spawn_blocking(move || daemon.handle(job)).id(), name);
+            let gives_way = gives_way.clone();
+            let work = move || daemon.handle(job, &|| _ = gives_way.send(task::id()));
+            names.insert(jobs.spawn_blocking(work).id(), name);
         }
         daemon.in_hand.note_the_time();
         observe(&daemon.firewall.scanner, queue.load(), daemon.troubles.list());
@@ -165,6 +170,7 @@ async fn serve(
                     self_checks.spawn_blocking(move || daemon.firewall.vault.check_itself());
                 }
             }
+            Some(id) = gave_way.recv() => names.get(&id).into_iter().for_each(|name| queue.give_way(name)),
             Some(finished) = jobs.join_next_with_id() => {
                 let crashed = (Outcome::Left, DropState::default());
                 let (id, (outcome, state)) = finished.unwrap_or_else(|panic| (panic.id(), crashed));

@@ -23,6 +23,8 @@ const LONGEST_RETRY: Duration = Duration::from_secs(30);
 /// How long to wait on a writer that has stalled with a file open. Its close may have been lost.
 const OPEN_FILE_TIMEOUT: Duration = Duration::from_secs(60);
 const OPEN_FILE_POLL: Duration = Duration::from_secs(1);
+/// How many jobs may wait for a round of publications, for each that works.
+const WAITING_FOR_A_JOB: usize = 8;
 
 /// When a drop arrived, and for two within one tick of the clock, when it was noticed.
 type Place = (Changed, u64);
@@ -32,12 +34,19 @@ pub struct Queue {
     drops: BTreeMap<Place, Tracked>,
     places: HashMap<OsString, Place>,
     noticed: u64,
-    /// The lane of each job, and the names that it may publish.
-    running: HashMap<OsString, (Lane, BTreeSet<SkillName>)>,
+    running: HashMap<OsString, Running>,
+}
+
+struct Running {
+    /// Absent once the job has given way.
+    lane: Option<Lane>,
+    /// Those that it may publish.
+    names: BTreeSet<SkillName>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Load {
+    /// With those that wait for a round of publications.
     pub running: usize,
     /// The model or the machine was not ready for them.
     pub retrying: usize,
@@ -133,22 +142,32 @@ impl Queue {
     }
 
     pub fn take_due(&mut self, now: Instant) -> Option<Job> {
-        let drop = self.choose(now).and_then(|place| self.drops.get_mut(&place))?;
+        let place = self.choose(now)?;
+        let is_due = |it: &&Tracked| !it.is_running && it.due.is_some_and(|due| due <= now);
+        let is_in_a_burst = self.drops.values().filter(is_due).nth(self.settings.jobs).is_some();
+        let drop = self.drops.get_mut(&place)?;
         drop.is_running = true;
         let names = drop.names.clone().filter(|_| drop.next == Step::Certify).unwrap_or_default();
-        self.running.insert(drop.name.clone(), (drop.lane(), names));
+        self.running.insert(drop.name.clone(), Running { lane: Some(drop.lane()), names });
         Some(Job {
             name: drop.name.clone(),
             step: drop.next,
             state: std::mem::take(&mut drop.state),
+            is_in_a_burst,
         })
+    }
+
+    /// The job has only its round of publications left, so another can have its turn.
+    pub fn give_way(&mut self, name: &OsStr) {
+        self.running.get_mut(name).into_iter().for_each(|job| job.lane = None);
     }
 
     fn choose(&self, now: Instant) -> Option<Place> {
         if !self.has_room(Lane::Plain) && !self.has_room(Lane::Model) {
             return None;
         }
-        let mut taken: HashSet<&SkillName> = self.running.values().flat_map(|it| &it.1).collect();
+        let mut taken: HashSet<&SkillName> =
+            self.running.values().flat_map(|it| &it.names).collect();
         let mut is_any_unknown = false;
         let mut could_be_looked_at = None;
         for (&place, drop) in &self.drops {
@@ -175,7 +194,10 @@ impl Queue {
 
     /// One job more than the pace is allowed, so that neither lane can shut out the other.
     fn has_room(&self, lane: Lane) -> bool {
-        self.running.len() < self.settings.jobs || self.running.values().all(|it| it.0 != lane)
+        let jobs = self.settings.jobs;
+        let working = || self.running.values().filter_map(|it| it.lane);
+        self.running.len() - working().count() < jobs.saturating_mul(WAITING_FOR_A_JOB)
+            && (working().count() < jobs || working().all(|it| it != lane))
     }
 
     pub fn finish(&mut self, name: &OsStr, outcome: Outcome, state: DropState, now: Instant) {

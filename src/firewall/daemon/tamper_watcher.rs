@@ -112,7 +112,7 @@ impl TamperWatcher<'_> {
         }
         drop(lock);
         for folder in folders {
-            self.check(&folder);
+            self.note(&folder, self.daemon.firewall.repair_after_a_change(&folder));
             self.listed.insert(folder);
         }
         Ok(())
@@ -155,7 +155,11 @@ impl TamperWatcher<'_> {
     }
 
     fn check(&mut self, folder: &OsStr) {
-        match self.daemon.firewall.repair(folder) {
+        self.note(folder, self.daemon.firewall.repair(folder));
+    }
+
+    fn note(&mut self, folder: &OsStr, repaired: Result<Option<Incident>>) {
+        match repaired {
             Ok(incident) => incident.iter().for_each(Incident::log),
             Err(error) => {
                 let skill = Escaped::path(folder.as_ref());

@@ -1,6 +1,7 @@
-//! From a cleared skill to one in service, with the comparison and the swap under one lock.
+//! From cleared skills to ones in service, with the comparison and the swap under one lock.
 
-use std::path::Path;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -8,56 +9,93 @@ use super::update::Candidate;
 use crate::audit::Provenance;
 use crate::firewall::Firewall;
 use crate::firewall::signing::Signed;
-use crate::firewall::vault::{Entry, Kept, Label, Lock, Receipt, Update};
+use crate::firewall::vault::{Entry, Kept, Label, Lock, Receipt, Release, Store, Update};
 use crate::scanner::policy::{Publication, Replaced, Report, Ruling, Verdict};
 use crate::scanner::{Cleared, Inspection, Judged, Reviewed};
+use crate::skill::{Digest, Finding};
+
+/// A cleared skill that asks for its name.
+pub struct Admission<'a> {
+    pub skill: Arc<Reviewed<'a>>,
+    pub cleared: Cleared,
+    pub receipt: Option<Receipt>,
+}
+
+/// One to which the vault has no objection.
+struct Accepted<'a> {
+    skill: Arc<Reviewed<'a>>,
+    receipt: Option<Receipt>,
+    signed: Signed,
+    report: Report,
+    kept: Kept,
+    replaces: Option<Replaced>,
+    /// With what has carried over, which a recheck and the next update will need.
+    ruling: Option<(Digest, Ruling)>,
+}
 
 impl Firewall {
     /// Signs and publishes the skill, unless something that the vault holds stops it.
-    pub(in crate::firewall) fn admit(
+    pub(in crate::firewall) fn admit(&self, admission: Admission) -> Result<Judged<Report>> {
+        Ok(self.admit_together(&self.vault.lock()?, vec![admission])?.remove(0))
+    }
+
+    /// The same for several, with one round of syncs. They are not compared with each other, so no
+    /// two may share a name.
+    pub(super) fn admit_together(
         &self,
-        skill: &Reviewed,
-        cleared: Cleared,
-        receipt: Option<Receipt>,
-    ) -> Result<Judged<Report>> {
-        let lock = self.vault.lock()?;
-        if let Some(same) = self.unchanged(&lock, skill)? {
-            return Ok(Judged::Passed(same));
+        lock: &Lock,
+        all: Vec<Admission>,
+    ) -> Result<Vec<Judged<Report>>> {
+        let mut early = Vec::new();
+        let mut accepted = Vec::new();
+        for admission in all {
+            early.push(self.accept(lock, admission)?.map_continue(|it| accepted.push(it)));
+        }
+        let mut late = self.publish(lock, accepted)?.into_iter();
+        Ok(early.into_iter().filter_map(|it| it.break_value().or_else(|| late.next())).collect())
+    }
+
+    /// Breaks with the outcome of a skill that is stopped, or in service already.
+    fn accept<'a>(
+        &self,
+        lock: &Lock,
+        Admission { skill, cleared, receipt }: Admission<'a>,
+    ) -> Result<ControlFlow<Judged<Report>, Accepted<'a>>> {
+        if let Some(same) = self.unchanged(lock, &skill)? {
+            return Ok(Break(Judged::Passed(same)));
         }
         let nested_names = cleared.record().traits.nested_names.clone();
-        let mut objections = self.objections(&lock, &Candidate::cleared(skill, &cleared))?;
-        objections.extend(self.rejection_since(skill)?);
-        let (mut signed, report) = match skill.reconsider(cleared, objections) {
+        let mut objections = self.objections(lock, &Candidate::cleared(&skill, &cleared))?;
+        objections.extend(self.rejection_since(&skill)?);
+        let (signed, report) = match skill.reconsider(cleared, objections) {
             Judged::Passed(cleared) => Signed::new(cleared, &self.vault.key())?,
-            Judged::Stopped(held) => return Ok(Judged::Stopped(held)),
+            Judged::Stopped(held) => return Ok(Break(Judged::Stopped(held))),
         };
         let store = lock.store()?;
-        skill.original().map(|original| store.keep_original(original)).transpose()?;
         let before = lock.ledger().serving(&signed.certificate().name)?;
         let replaces = before.map(|it| store.find_or_next(&it.certificate)).transpose()?;
         let replaces = replaces.map(|kept| Replaced {
             version: kept.number,
             origin: kept.certificate.provenance.origin,
         });
-
-        let check = |folder: &Path| self.check_published(folder, &signed);
-        let label = skill.original().map(|original| Label::of(original, &report));
-        let label = label.map(|label| Update::Label(signed.certificate(), label));
-        // With what has carried over, which a recheck and the next update will need.
-        let ruling = skill.approval().map(|it| (it.original, Ruling::Approved(it.clone())));
-        let ruling = ruling.as_ref().map(|(original, ruling)| Update::Rule(*original, ruling));
-        let updates = Vec::from_iter(label.into_iter().chain(ruling));
-        let detail = replaces.as_ref().map(|it| format!("replaces version {}", it.version).into());
-        let entry = Entry { detail, ..Entry::on(&report, receipt) };
-        let faults = lock.publish(&signed, entry, &updates, check)?;
-        if !faults.is_empty() {
-            return Ok(skill.report_with(&faults).into());
-        }
-        // After a crash just here, the copy is made from the volume.
         let kept = Kept { nested_names, ..store.next(signed.certificate())? };
-        let version = signed.lend(|folder| store.keep(kept, folder))?.number;
-        let publication = Some(Publication { version, replaces });
-        Ok(Judged::Passed(Report { publication, ..report }))
+        let ruling = skill.approval().map(|it| (it.original, Ruling::Approved(it.clone())));
+        Ok(Continue(Accepted { skill, receipt, signed, report, kept, replaces, ruling }))
+    }
+
+    fn publish(&self, lock: &Lock, all: Vec<Accepted>) -> Result<Vec<Judged<Report>>> {
+        if all.is_empty() {
+            return Ok(Vec::new());
+        }
+        let store = lock.store()?;
+        let mut originals = all.iter().filter_map(|it| it.skill.original());
+        store.write(|| originals.try_for_each(|original| store.keep_original(original)))?;
+        let releases: Vec<Release> = all.iter().map(Accepted::release).collect();
+        let faults = lock.publish(&releases, |folder, it| self.check_published(folder, it))?;
+        // After a crash just here, the copies are made from the volume.
+        store.write(|| {
+            all.into_iter().zip(faults).map(|(it, faults)| it.conclude(&faults, store)).collect()
+        })
     }
 
     /// Adds what an update gains to the report of a stopped skill, so that one approval is enough.
@@ -100,5 +138,27 @@ impl Firewall {
     pub(super) fn would_rebuild_alike(&self, before: &Provenance) -> bool {
         before.sandboxed == self.scanner.is_sandboxed()
             && self.scanner.could_rebuild_at(&before.rebuild.level)
+    }
+}
+
+impl Accepted<'_> {
+    fn release(&self) -> Release<'_> {
+        let Self { skill, signed, report, .. } = self;
+        let label = skill.original().map(|original| Label::of(original, report));
+        let label = label.map(|label| Update::Label(signed.certificate(), label));
+        let ruling = self.ruling.as_ref().map(|(original, ruling)| Update::Rule(*original, ruling));
+        let detail = self.replaces.as_ref().map(|it| format!("replaces version {}", it.version));
+        let entry = Entry { detail: detail.map(Into::into), ..Entry::on(report, self.receipt) };
+        Release { skill: signed, entry, updates: label.into_iter().chain(ruling).collect() }
+    }
+
+    /// Keeps a copy of the skill, unless `faults` were found in what was published.
+    fn conclude(mut self, faults: &[Finding], store: &Store) -> Result<Judged<Report>> {
+        if !faults.is_empty() {
+            return Ok(self.skill.report_with(faults).into());
+        }
+        let version = self.signed.lend(|folder| store.keep(self.kept, folder))?.number;
+        let publication = Some(Publication { version, replaces: self.replaces });
+        Ok(Judged::Passed(Report { publication, ..self.report }))
     }
 }

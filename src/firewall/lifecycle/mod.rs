@@ -11,14 +11,17 @@ mod progress;
 mod recheck;
 mod remove_and_roll_back;
 mod repair;
+mod rounds;
 mod update;
 
 use serde::Serialize;
 
+pub(super) use self::admit::Admission;
 pub use self::listed::CodedFinding;
 pub use self::on_demand::{RecheckEvent, RecheckSummary};
 pub use self::progress::Progress;
 pub(super) use self::recheck::RecheckScope;
+pub(super) use self::rounds::Rounds;
 use crate::skill::Escaped;
 
 /// Something that the vault did, or could not do, about a published skill.

@@ -11,10 +11,10 @@ use crate::audit::Problem;
 use crate::durable;
 use crate::firewall::Firewall;
 use crate::firewall::memory::Cost;
-use crate::firewall::vault::{Ending, Entry, Event, Lock, Update};
+use crate::firewall::vault::{Ending, Entry, Event, Lock, Update, name_of};
 use crate::scanner::Arrival;
 use crate::scanner::policy::Report;
-use crate::skill::{Escaped, Finding, Origin, RuleId, Scope, Size, SkillName, Snapshot};
+use crate::skill::{Escaped, Finding, Origin, RuleId, Scope, Size, Snapshot};
 
 const RULE: &RuleId = rule!("volume.tampered");
 
@@ -24,6 +24,23 @@ impl Firewall {
     pub fn repair(&self, folder: &OsStr) -> Result<Option<Incident>> {
         let _room = self.memory.reserve(Cost::of_reading(self.size_on_volume(folder).bytes));
         self.repair_locked(&self.vault.lock()?, folder)
+    }
+
+    /// The same for a name that an event was about, as each publication raises. If its folder is
+    /// sound and it has a kept copy, reading that back is left to the sweep.
+    pub fn repair_after_a_change(&self, folder: &OsStr) -> Result<Option<Incident>> {
+        let _room = self.memory.reserve(Cost::of_reading(self.size_on_volume(folder).bytes));
+        let lock = self.vault.lock()?;
+        let is_kept = || -> Result<bool> {
+            let serving = name_of(folder).map(|name| lock.ledger().serving(&name)).transpose()?;
+            let kept =
+                serving.flatten().map(|it| lock.store()?.find(&it.certificate)).transpose()?;
+            Ok(kept.flatten().is_some_and(|kept| kept.has_files))
+        };
+        if self.faults(&lock, folder)?.causes.is_empty() && is_kept()? {
+            return Ok(None);
+        }
+        self.repair_locked(&lock, folder)
     }
 
     /// It is only for an estimate, so all of it is taken for text.
@@ -38,7 +55,7 @@ impl Firewall {
 
     pub(super) fn repair_locked(&self, lock: &Lock, folder: &OsStr) -> Result<Option<Incident>> {
         let path = lock.layout().certified().join(folder);
-        let name = folder.to_str().and_then(|name| SkillName::try_from(name.to_owned()).ok());
+        let name = name_of(folder);
         let mut faults = self.faults(lock, folder)?;
         // What a crashed writer left is not tampering.
         if !faults.causes.is_empty() && lock.recover()? {

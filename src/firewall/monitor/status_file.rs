@@ -18,6 +18,8 @@ use crate::skill::{Digest, Escaped, Limits, Usage};
 const VERSION: u32 = 1;
 /// With an unchanged load, how long a flood of events goes without a new status.
 const FRESH_FOR: Duration = Duration::from_secs(1);
+/// The load changes several times for each drop. A busy daemon calls again a little after this.
+const FRESH_IN_A_BURST: Duration = Duration::from_millis(100);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct DaemonStatus {
@@ -89,7 +91,10 @@ impl StatusFile {
     /// Writes only if something has changed, and never fails the daemon.
     pub fn update(&mut self, scanner: &Scanner, load: Load, troubles: Vec<Trouble>) {
         let fresh = |(time, last): &(Instant, DaemonStatus)| {
-            last.load == load && last.troubles == troubles && time.elapsed() < FRESH_FOR
+            let is_still_busy = last.load.running > 0 && load.running > 0;
+            let is_alike =
+                last.load == load || (is_still_busy && time.elapsed() < FRESH_IN_A_BURST);
+            is_alike && last.troubles == troubles && time.elapsed() < FRESH_FOR
         };
         if !self.written.as_ref().is_some_and(fresh)
             && let Err(error) = self.write(scanner, load, troubles)

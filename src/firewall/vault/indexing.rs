@@ -1,4 +1,4 @@
-//! One change to what is in service: an entry and a new index, in one transaction.
+//! A change to what is in service: its entries and a new index, in one transaction.
 //!
 //! The change takes effect at the ledger's commit. What the volume shows before it is undone after a
 //! crash, and what it lacks after it is written again.
@@ -40,6 +40,14 @@ impl Lock<'_> {
         entry: Entry,
         change: impl FnOnce(&mut Index, i64) -> Result<()>,
     ) -> Result<Committed> {
+        self.commit_all([(entry, change)].into_iter())
+    }
+
+    /// The same for several changes, which share one index. Its serial rises once for each.
+    pub(super) fn commit_all(
+        &self,
+        changes: impl ExactSizeIterator<Item = (Entry, impl FnOnce(&mut Index, i64) -> Result<()>)>,
+    ) -> Result<Committed> {
         let current = self.layout().current_index_in(&self.ledger)?;
         let transaction = self.ledger.begin()?;
         let mut index = match current {
@@ -48,10 +56,13 @@ impl Lock<'_> {
         };
         let old_base = index.base;
         let commit = || -> Result<Committed> {
-            change(&mut index, self.ledger.head()?.sequence + 1)?;
-            index.serial += 1;
-            let entry = Entry { serial: Some(index.serial), ..entry };
-            let head = self.ledger.append(&entry, &self.key)?;
+            index.serial += changes.len() as u64;
+            let mut head = self.ledger.head()?;
+            for (entry, change) in changes {
+                change(&mut index, head.sequence + 1)?;
+                let entry = Entry { serial: Some(index.serial), ..entry };
+                head = self.ledger.append(&entry, &self.key)?;
+            }
             let committed = self.stage(&mut index, old_base, head)?;
             match transaction.commit() {
                 Err(error) if self.ledger.last_sequence().ok() != Some(head.sequence) => {

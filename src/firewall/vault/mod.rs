@@ -60,6 +60,7 @@ pub use self::ledger::{
 use self::mounts::Mounts;
 pub use self::origins::{InboundWriter, origin_of};
 pub use self::packed::Packed;
+pub(super) use self::publication::{Release, name_of};
 pub use self::pushing::{Push, PushSummary};
 pub use self::quarantine::{Case, CaseState, Quarantine};
 pub use self::quarantine_pruning::Pruning;

@@ -1,8 +1,9 @@
-//! Putting a skill in service, and taking it out.
+//! Putting skills in service, and taking one out.
 //!
 //! The volume changes first, with the old folder kept in a staging folder. Then the ledger commits.
 //! If that fails the old folder is put back, here or, after a crash, by `recovery.rs`.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -13,33 +14,52 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::indexing::Committed;
 use super::{Entry, Lock, Update, volume};
-use crate::audit::{self, Certificate, Problem, Sealed, marketplace};
-use crate::durable;
+use crate::audit::{self, Certificate, Index, Problem, Sealed, marketplace};
+use crate::durable::{self, ASIDE, Swap};
 use crate::firewall::signing::Signed;
 use crate::skill::{
     CERTIFICATE_FILE, Digest, File, Finding, Limits, SafePath, SkillName, Snapshot, Tree,
 };
 
+/// A signed skill, with what the ledger is to say of it.
+pub(in crate::firewall) struct Release<'a> {
+    pub skill: &'a Signed,
+    pub entry: Entry,
+    pub updates: Vec<Update<'a>>,
+}
+
+/// A folder as it goes into the volume.
+struct Incoming<'a> {
+    tree: Cow<'a, Tree>,
+    payload: Vec<u8>,
+    certificate: &'a Certificate,
+    entry: Entry,
+    updates: &'a [Update<'a>],
+}
+
 impl Lock<'_> {
-    /// Swaps the skill in and has `check` look at the result. If that finds a fault, or the
-    /// ledger cannot be written, the version before is put back. Returns the faults.
+    /// Swaps in the skills, whose names must differ, and has `check` look at each result. Where that
+    /// finds a fault, or if the ledger cannot be written, the version before is put back. Returns
+    /// the faults of each.
     pub fn publish(
         &self,
-        skill: &Signed,
-        entry: Entry,
-        updates: &[Update],
-        check: impl FnOnce(&Path) -> Vec<Finding>,
-    ) -> Result<Vec<Finding>> {
-        let file = skill.tree().files().get(&SafePath::new(CERTIFICATE_FILE)?);
-        let sealed = Sealed::parse(&file.ok_or(Problem::NoCertificate)?.bytes)?;
-        let payload = &sealed.payload;
-        let certificate = skill.certificate();
-        if sealed.signer == self.key.public().id() {
-            return self.swap_in(skill.tree(), payload, certificate, entry, updates, check);
+        releases: &[Release],
+        check: impl Fn(&Path, &Certificate) -> Vec<Finding>,
+    ) -> Result<Vec<Vec<Finding>>> {
+        let mut all = Vec::new();
+        for Release { skill, entry, updates } in releases {
+            let file = skill.tree().files().get(&SafePath::new(CERTIFICATE_FILE)?);
+            let Sealed { payload, signer, .. } =
+                Sealed::parse(&file.ok_or(Problem::NoCertificate)?.bytes)?;
+            let mut tree = Cow::Borrowed(skill.tree());
+            if signer != self.key.public().id() {
+                // The key was rotated while the skill was on its way here.
+                tree = Cow::Owned(self.sealed_again(&tree.to_snapshot(""), &payload)?);
+            }
+            let (certificate, entry) = (skill.certificate(), entry.clone());
+            all.push(Incoming { tree, payload, certificate, entry, updates });
         }
-        // The key was rotated while the skill was on its way here.
-        let tree = self.sealed_again(&skill.tree().to_snapshot(""), payload)?;
-        self.swap_in(&tree, payload, certificate, entry, updates, check)
+        self.swap_in(&all, check)
     }
 
     /// Publishes a kept copy of a folder that this vault once published, under today's key.
@@ -55,8 +75,9 @@ impl Lock<'_> {
             let problems: Vec<String> = problems.iter().map(ToString::to_string).collect();
             bail!("the kept copy is damaged: {}", problems.join("; "));
         }
-        self.swap_in(&tree, &payload, &certificate, entry, updates, |_| Vec::new())?;
-        Ok(())
+        let (tree, certificate) = (Cow::Owned(tree), &certificate);
+        let copy = Incoming { tree, payload, certificate, entry, updates };
+        self.swap_in(&[copy], |_, _| Vec::new()).map(drop)
     }
 
     /// Takes a name out of service, and whatever lies under it out of the volume.
@@ -149,41 +170,55 @@ impl Lock<'_> {
 
     fn swap_in(
         &self,
-        tree: &Tree,
-        payload: &[u8],
-        certificate: &Certificate,
-        entry: Entry,
-        updates: &[Update],
-        check: impl FnOnce(&Path) -> Vec<Finding>,
-    ) -> Result<Vec<Finding>> {
-        let name = &certificate.name;
-        let id = Digest::of(payload);
-        let target = self.layout().certified().join(name.as_str());
-        let swap = durable::Swap::new(&target, tree)
-            .with_context(|| format!("cannot publish {}", target.display()))?;
-        let commit = || -> Result<Committed> {
-            self.commit(describe(entry, id, certificate), |index, sequence| {
-                index.serve(certificate, id);
-                self.ledger.serve(name, payload, sequence)?;
-                self.ledger.apply(updates)
-            })
+        all: &[Incoming],
+        check: impl Fn(&Path, &Certificate) -> Vec<Finding>,
+    ) -> Result<Vec<Vec<Finding>>> {
+        let volume = self.layout().certified();
+        let trees: Vec<_> =
+            all.iter().map(|it| (OsStr::new(it.certificate.name.as_str()), &*it.tree)).collect();
+        let cannot = |verb: &str| {
+            let paths = trees.iter().map(|(name, _)| volume.join(name).display().to_string());
+            format!("cannot {verb} {}", paths.collect::<Vec<_>>().join(", "))
         };
-        let failure = match check(&target) {
-            faults if faults.is_empty() => match commit() {
-                Ok(committed) => return committed.install().map(|()| faults),
-                Err(error) => Err(error),
+        let swaps = Swap::all(&volume, &trees).with_context(|| cannot("publish"))?;
+
+        let (mut faults, mut passed) = (Vec::new(), Vec::new());
+        let (mut sound, mut faulty) = (Vec::new(), Vec::new());
+        for (incoming, swap) in all.iter().zip(swaps) {
+            let found = check(swap.target(), incoming.certificate);
+            if found.is_empty() {
+                passed.push(incoming);
+                sound.push(swap);
+            } else {
+                faulty.push(swap);
+            }
+            faults.push(found);
+        }
+        let committed = Swap::undo_all(faulty)
+            .with_context(|| cannot("withdraw"))
+            .and_then(|()| (!passed.is_empty()).then(|| self.commit_served(&passed)).transpose());
+        if committed.is_err() {
+            Swap::undo_all(std::mem::take(&mut sound)).with_context(|| cannot("withdraw"))?;
+        }
+        committed?.map_or(Ok(()), Committed::install).map(|()| faults)
+    }
+
+    fn commit_served(&self, all: &[&Incoming]) -> Result<Committed> {
+        self.commit_all(all.iter().map(
+            |Incoming { payload, certificate, entry, updates, .. }| {
+                let id = Digest::of(payload);
+                let change = move |index: &mut Index, sequence| {
+                    index.serve(certificate, id);
+                    self.ledger.serve(&certificate.name, payload, sequence)?;
+                    self.ledger.apply(updates)
+                };
+                (describe(entry.clone(), id, certificate), change)
             },
-            faults => Ok(faults),
-        };
-        swap.undo().with_context(|| format!("cannot withdraw {}", target.display()))?;
-        failure
+        ))
     }
 }
 
-/// Where in a staging folder the version before lies, as `durable::Swap` also has it.
-pub(super) const ASIDE: &str = "skill";
-
-pub(super) fn name_of(folder: &OsStr) -> Option<SkillName> {
+pub(in crate::firewall) fn name_of(folder: &OsStr) -> Option<SkillName> {
     SkillName::try_from(folder.to_str()?.to_owned()).ok()
 }
 

@@ -8,11 +8,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::ledger::Fact;
-use super::publication::{ASIDE, name_of};
+use super::publication::name_of;
 use super::volume::{self, INDEX_FILE, base_file};
 use super::{Entry, Event, Lock};
 use crate::audit::{Index, marketplace};
-use crate::durable;
+use crate::durable::{self, ASIDE};
 use crate::skill::{Digest, Escaped, SkillName};
 
 impl Lock<'_> {

@@ -44,12 +44,12 @@ impl Scanner {
     }
 
     /// The same. If the drop is a collection, `on_collection` sees it before any member is visited.
-    pub fn inspect_noting_collection(
-        &self,
+    pub fn inspect_noting_collection<'a>(
+        &'a self,
         drop: Arrival,
         origin: DropOrigin,
         on_collection: impl Fn(&Snapshot) -> Result<()>,
-        mut visit: impl FnMut(Inspected) -> Result<()>,
+        mut visit: impl FnMut(Inspected<'a>) -> Result<()>,
     ) -> Result<()> {
         let whole = Part::whole(drop);
         let mode = Mode { scope: Scope::Units, ..Mode::REBUILD };

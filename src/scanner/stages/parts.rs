@@ -47,14 +47,14 @@ impl Scanner {
         self.each_package(part, origin, mode, own, |_| Ok(()), visit)
     }
 
-    pub(super) fn each_package(
-        &self,
+    pub(super) fn each_package<'a>(
+        &'a self,
         first: Part,
         mut origin: DropOrigin,
         asked: Mode,
         own: bool,
         on_collection: impl Fn(&Snapshot) -> Result<()>,
-        mut visit: impl FnMut(Inspection) -> Result<()>,
+        mut visit: impl FnMut(Inspection<'a>) -> Result<()>,
     ) -> Result<()> {
         let limits = self.limits();
         let mut members_left = limits.drop_files;

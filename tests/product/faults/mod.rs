@@ -7,6 +7,7 @@ mod flood;
 mod kills;
 mod mid_read;
 mod reader;
+mod rounds;
 mod shim;
 mod stalls;
 mod steps;

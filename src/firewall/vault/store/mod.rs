@@ -125,7 +125,11 @@ impl Store {
         Ok(Transaction::new_unchecked(&self.0, TransactionBehavior::Immediate)?)
     }
 
-    fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Runs `work` in one transaction, which the writes within it share.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.is_idle() {
+            return work();
+        }
         let write = || -> Result<T> {
             let transaction = self.begin()?;
             let done = work()?;
