@@ -79,11 +79,12 @@ fn unusual_words(line: &str) -> impl Iterator<Item = &str> {
     let is_in_a_word = |c| is_letter(c) || is_invisible(c);
     let mut end = 0;
     unusual_chars(line).filter_map(move |(at, c)| {
-        (at >= end && is_in_a_word(c)).then(|| {
-            let start = line[..at].trim_end_matches(is_in_a_word).len();
-            end = line.len() - line[at..].trim_start_matches(is_in_a_word).len();
-            &line[start..end]
-        })
+        if at < end || !is_in_a_word(c) {
+            return None;
+        }
+        let start = line[..at].trim_end_matches(is_in_a_word).len();
+        end = line.len() - line[at..].trim_start_matches(is_in_a_word).len();
+        Some(&line[start..end])
     })
 }
 
