@@ -87,7 +87,7 @@ fn fault_each_step(fault: &str, calls: Option<&str>) -> usize {
         let settled = std::panic::catch_unwind(|| drops.assert_settled_after_restart());
         assert!(settled.is_ok(), "{fault} at step {step}:\n{log}");
         reader.finish();
-        log.lines().any(|line| line.contains("FAULT") && !line.contains("/inbound"))
+        log.lines().any(|line| line.contains("FAULT") && !line.contains(".vault-checking-"))
     };
     (1..).take_while(|&step| fault_at(step)).count()
 }
