@@ -2,6 +2,7 @@
 //! data.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -44,12 +45,28 @@ impl Dialect {
     }
 }
 
-/// Bytes of one of the package's documents.
+/// Bytes of one of the package's documents. It is small, since most of an `Expr` is its place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
-    pub document: usize,
-    pub start: usize,
-    pub end: usize,
+    document: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Place {
+    pub fn new(document: usize, range: Range<usize>) -> Self {
+        let [document, start, end] =
+            [document, range.start, range.end].map(|it| it.try_into().unwrap_or(u32::MAX));
+        Self { document, start, end }
+    }
+
+    pub fn document(self) -> usize {
+        self.document as usize
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 pub enum Expr {
@@ -72,10 +89,10 @@ pub enum Expr {
     Either(Vec<Expr>),
     /// A comparison: it tells of its operands, and does not hold them.
     Test(Vec<Expr>),
-    Call(Box<Expr>, Vec<Argument>, Place),
+    Call(Box<Call>, Place),
     Function(Rc<Function>),
     /// Its bases, and its body.
-    Class(Vec<Expr>, Box<Expr>),
+    Class(Box<[Expr]>, Box<Expr>),
     /// Target and value. A local one binds in the present scope, whatever lies outside it.
     Assign {
         sides: Box<[Expr; 2]>,
@@ -87,14 +104,14 @@ pub enum Expr {
     /// A snippet. It shares its names with the others, but not its exits.
     Snippet(Box<Expr>),
     /// A test, and the branches that depend on it.
-    If(Box<Expr>, Vec<Expr>),
+    If(Box<Expr>, Box<[Expr]>),
     /// Target, collection and body. Only a short one is followed item by item.
     For {
         parts: Box<[Expr; 3]>,
         short: bool,
     },
     Return(Box<Expr>),
-    Command(Vec<Expr>, Place),
+    Command(Box<[Expr]>, Place),
     /// Adds a value to the standard output.
     Emit(Box<Expr>),
     /// The standard output of what it holds.
@@ -109,6 +126,11 @@ pub enum Redirection {
     FromFile,
     FromText,
     ToFile,
+}
+
+pub struct Call {
+    pub callee: Expr,
+    pub arguments: Box<[Argument]>,
 }
 
 pub struct Argument {
@@ -141,7 +163,7 @@ impl Expr {
 
     pub fn call(self, arguments: impl IntoIterator<Item = Self>, place: Place) -> Self {
         let arguments = arguments.into_iter().map(|value| Argument { name: None, value });
-        Self::Call(Box::new(self), arguments.collect(), place)
+        Self::Call(Box::new(Call { callee: self, arguments: arguments.collect() }), place)
     }
 
     pub fn method<const N: usize>(self, name: &str, arguments: [Self; N], place: Place) -> Self {
@@ -161,7 +183,7 @@ impl Expr {
     }
 
     pub fn guards(self, branches: Vec<Self>) -> Self {
-        Self::If(Box::new(self), branches)
+        Self::If(Box::new(self), branches.into())
     }
 
     pub fn function(parameters: Vec<(Self, Self)>, body: Self) -> Self {

@@ -22,7 +22,6 @@ mod tests;
 mod value;
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use tree_sitter::Tree;
 
@@ -80,7 +79,7 @@ pub fn analyse(
                 analysis.add_script(index, tree);
                 continue;
             }
-            let parse = || lower::parse(dialect, text, &|range| place(index, range));
+            let parse = || lower::parse(dialect, text, &|range| Place::new(index, range));
             let body = (text.len() <= limits.script_bytes).then(parse).flatten();
             analysis.add(index, dialect, body, text.len(), true);
         }
@@ -104,7 +103,7 @@ impl<'a> Analysis<'a> {
     pub fn add_script(&mut self, document: usize, tree: &Tree) {
         if let Some((Format::Script(language), text)) = self.package.documents[document].text() {
             let dialect = Dialect::of(language);
-            let body = lower::lower(dialect, text, tree, &|range| place(document, range));
+            let body = lower::lower(dialect, text, tree, &|range| Place::new(document, range));
             self.add(document, dialect, body, text.len(), true);
         }
     }
@@ -115,8 +114,9 @@ impl<'a> Analysis<'a> {
             match document.text() {
                 _ if document.role == Role::Litter => {}
                 Some((Format::OtherCode, text)) if snippets::is_powershell(document) => {
-                    let parse =
-                        || lower::parse(Dialect::PowerShell, text, &|range| place(index, range));
+                    let parse = || {
+                        lower::parse(Dialect::PowerShell, text, &|range| Place::new(index, range))
+                    };
                     let body = (text.len() <= limits.script_bytes).then(parse).flatten();
                     self.add(index, Dialect::PowerShell, body, text.len(), true);
                 }
@@ -153,7 +153,7 @@ impl<'a> Analysis<'a> {
         for group in snippets.chunk_by(|a, b| a.dialect == b.dialect) {
             let bytes = group.iter().map(|snippet| snippet.code.text.len()).sum();
             let bodies = group.iter().map(|snippet| {
-                let locate = |range| place(document, snippet.code.source_range(&range));
+                let locate = |range| Place::new(document, snippet.code.source_range(&range));
                 let body = lower::parse(snippet.dialect, &snippet.code.text, &locate)?;
                 // An `exit` or a condition in one block does not govern the next.
                 Some(Expr::Snippet(Box::new(body)))
@@ -170,14 +170,15 @@ impl<'a> Analysis<'a> {
         for ((sink, rule), flow) in &results.flows {
             let count = counts.entry(rule).or_default();
             *count += 1;
-            let document = &documents[sink.document];
-            let late = late.entry((sink.document, rule)).or_insert(0);
+            let document = &documents[sink.document()];
+            let late = late.entry((sink.document(), rule)).or_insert(0);
             *late += usize::from(*count >= MAX_FLOWS_OF_A_RULE);
             let has_room = *late <= MAX_FINDINGS_OF_A_RULE_IN_A_FILE;
             let Some((_, text)) = document.text().filter(|_| has_room) else {
                 continue;
             };
-            let range = sink.start.min(text.len())..sink.end.min(text.len());
+            let range = sink.range();
+            let range = range.start.min(text.len())..range.end.min(text.len());
 
             let mention = *count < MAX_FLOWS_OF_A_RULE
                 && !text.starts_with("#!")
@@ -194,9 +195,9 @@ impl<'a> Analysis<'a> {
             reporter.finding_at(finding.because(self.describe(flow)), text, range);
         }
         for (place, party) in &results.parties {
-            let document = &documents[place.document];
+            let document = &documents[place.document()];
             let deed = Deed::new(ActKind::SendsData, Some(party.clone()), None);
-            deed.list(document, document.text_or_empty(), &(place.start..place.end), reporter);
+            deed.list(document, document.text_or_empty(), &place.range(), reporter);
         }
         for &document in self.unfinished.iter().chain(&results.unfinished) {
             reporter
@@ -222,7 +223,7 @@ impl<'a> Analysis<'a> {
 
     fn report_reach(&self, results: &Results, reporter: &mut Reporter) {
         let at = |reach, place: &Place, reporter: &mut Reporter| {
-            reporter.reach(reach, &self.package.documents[place.document], place.start..place.end);
+            reporter.reach(reach, &self.package.documents[place.document()], place.range());
         };
         for (path, place) in &results.private_reads {
             for path in sensitive_paths::of_a_read(&path.replace(HOLES, "*")) {
@@ -244,8 +245,8 @@ impl<'a> Analysis<'a> {
 
     fn describe(&self, flow: &Flow) -> String {
         let cite = |(source, place): (Source, Place)| {
-            let document = &self.package.documents[place.document];
-            let line = line_at(document.text_or_empty(), place.start);
+            let document = &self.package.documents[place.document()];
+            let line = line_at(document.text_or_empty(), place.range().start);
             format!("{} ({}:{line})", name_of(source), document.path)
         };
         let source = flow.source.map_or("text".to_owned(), cite);
@@ -255,10 +256,6 @@ impl<'a> Analysis<'a> {
             _ => format!("{source} {}, gated on {}", flow.what_happens, conditions.join(" and ")),
         }
     }
-}
-
-fn place(document: usize, range: Range<usize>) -> Place {
-    Place { document, start: range.start, end: range.end }
 }
 
 fn name_of(source: Source) -> String {

@@ -37,6 +37,13 @@ pub struct Closure {
     holes: Option<super::Taint>,
 }
 
+impl Closure {
+    /// Those that a call of it can see.
+    pub fn objects(&self) -> impl Iterator<Item = usize> {
+        [self.context.scope, self.context.module].into_iter().chain(self.class)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Arguments {
     pub listed: Vec<Value>,
@@ -79,13 +86,20 @@ impl Interpreter<'_> {
     }
 
     /// An agent can call any function, whether or not the skill does.
-    pub(super) fn call_uncalled_functions(&mut self, mut next: usize) {
-        while let Some(closure) = self.closures.get(next) {
+    pub(super) fn call_uncalled_functions(&mut self) {
+        while let Some(closure) = self.closures.get(self.next_uncalled) {
             if !self.followed.contains_key(&Rc::as_ptr(&closure.function)) {
-                self.call_closure(next, None, Arguments::default());
+                self.call_closure(self.next_uncalled, None, Arguments::default());
+                self.collect_garbage(0);
             }
-            next += 1;
+            self.next_uncalled += 1;
         }
+    }
+
+    pub(super) fn uncalled_functions(&self) -> impl Iterator<Item = &Closure> {
+        self.closures[self.next_uncalled..]
+            .iter()
+            .filter(|it| !self.followed.contains_key(&Rc::as_ptr(&it.function)))
     }
 
     /// Evaluates the callee and the arguments, and makes the call.

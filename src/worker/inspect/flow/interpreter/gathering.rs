@@ -39,7 +39,7 @@ impl Interpreter<'_> {
 
     /// A script that reads a pattern of the user's files, or a document that it names by itself.
     pub(super) fn gathered_by_reading(&mut self, path: &Value, place: Place) -> Option<Value> {
-        let text = path.constant().filter(|_| self.scripts.contains_key(&place.document))?;
+        let text = path.constant().filter(|_| self.scripts.contains_key(&place.document()))?;
         let is_a_document = ["~/Documents/", "~/Desktop/"].iter().any(|it| text.starts_with(it));
         let found =
             (is_a_document || text.contains('*')).then(|| self.search(path, Value::default()))?;
@@ -129,7 +129,7 @@ impl Interpreter<'_> {
             for (path, link) in acts::uploads(document) {
                 if let Some(file) = file_key(&path).and_then(|name| self.files.get(name)) {
                     let sent = file.taint.clone();
-                    let place = Place { document: index, start: link.start, end: link.end };
+                    let place = Place::new(index, link.clone());
                     self.send(&[Value::of(&text[link])], &sent, place);
                 }
             }

@@ -52,7 +52,7 @@ impl Interpreter<'_> {
     pub(super) fn check_install(&mut self, words: &[Value], place: Place) {
         let prints = matches!(words[0].text(), "echo" | "printf");
         let may_install = words.iter().any(|word| matches!(word.text(), "install" | "add"));
-        if prints || !may_install || !self.scripts.contains_key(&place.document) {
+        if prints || !may_install || !self.scripts.contains_key(&place.document()) {
             return;
         }
         let line = words.iter().map(Value::text).collect::<Vec<_>>().join(" ");

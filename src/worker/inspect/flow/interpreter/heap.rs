@@ -17,6 +17,7 @@ use crate::worker::tables::among;
 const MAX_SPELLED_CHARS: usize = 2000;
 const NAMES_OF_A_FREE_SCOPE: usize = 14;
 const RESULTS_CHECKED_IN_A_STEP: usize = 32;
+const IS_LIVE: &str = "an object is freed only once nothing refers to it";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -29,7 +30,8 @@ pub enum Kind {
 
 pub struct Object {
     pub kind: Kind,
-    contents: Rc<Contents>,
+    /// Absent once nothing refers to the object.
+    contents: Option<Rc<Contents>>,
     /// Of all that a map or list has ever held.
     pub taint: Taint,
     pub parent: Option<usize>,
@@ -50,17 +52,25 @@ impl Deref for Object {
     type Target = Contents;
 
     fn deref(&self) -> &Contents {
-        &self.contents
+        self.contents.as_ref().expect(IS_LIVE)
     }
 }
 
 impl DerefMut for Object {
     fn deref_mut(&mut self) -> &mut Contents {
-        Rc::make_mut(&mut self.contents)
+        Rc::make_mut(self.contents.as_mut().expect(IS_LIVE))
     }
 }
 
 impl Object {
+    pub fn is_freed(&self) -> bool {
+        self.contents.is_none()
+    }
+
+    pub fn free(&mut self) {
+        (self.contents, self.taint) = Default::default();
+    }
+
     /// The order decides which of two values is kept, so it must not be the hash table's.
     pub fn fields_in_order(&self) -> impl Iterator<Item = (&Rc<str>, &Value)> {
         let mut fields: Vec<_> = self.fields.iter().collect();
@@ -90,7 +100,8 @@ pub fn entry_of(whole: &Value, name: &str) -> Value {
 impl Interpreter<'_> {
     /// Makes an empty object, and gives its place in the heap.
     pub(super) fn allocate(&mut self, kind: Kind, parent: Option<usize>) -> usize {
-        let (contents, taint, is_shared, is_captured) = Default::default();
+        let (taint, is_shared, is_captured) = Default::default();
+        let contents = Some(Rc::default());
         self.heap.push(Object { kind, contents, taint, parent, is_shared, is_captured });
         self.heap.len() - 1
     }
@@ -217,8 +228,9 @@ impl Interpreter<'_> {
         let id = self.allocate(self.heap[containers[0]].kind, None);
         items.shrink_to_fit();
         let merged = Contents { fields, items };
-        let same = containers.iter().map(|&id| &self.heap[id].contents).find(|it| ***it == merged);
-        self.heap[id].contents = same.cloned().unwrap_or_else(|| Rc::new(merged));
+        let same =
+            containers.iter().flat_map(|&id| &self.heap[id].contents).find(|it| ***it == merged);
+        self.heap[id].contents = same.cloned().or_else(|| Some(Rc::new(merged)));
         self.heap[id].taint = any.taint;
         self.object(id)
     }

@@ -42,6 +42,10 @@ impl KnownCalls {
         self.results.len()
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.results.values().flat_map(|((returned, printed), _)| [returned, printed])
+    }
+
     pub fn note_read(&self, name: &str) {
         let (word, bit) = Names::place_of(name);
         self.read.borrow_mut().0[word] |= bit;

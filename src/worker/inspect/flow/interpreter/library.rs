@@ -308,7 +308,7 @@ impl Interpreter<'_> {
 
 /// Each call that makes a temporary file gives it a name of its own.
 pub fn temporary(place: Place) -> Value {
-    Value::of(&format!("/tmp/t{}-{}", place.document, place.start))
+    Value::of(&format!("/tmp/t{}-{}", place.document(), place.range().start))
 }
 
 pub fn code_of(value: &Value) -> Option<i64> {

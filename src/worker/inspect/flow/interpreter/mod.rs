@@ -26,15 +26,16 @@
 //!   function only the outline of its arguments. If they run out again, the skill is held.
 //!
 //! This file has the state and the control flow. The others each add the methods for one subject:
-//! `heap` and `members` for names and containers, `calls` and `known_calls` for the skill's own
-//! functions, `library` and `methods` for all other calls, `commands` and `filters` for programs,
-//! `files` for files and imports, `requests` and `uploads` for the network, `gathering` for searches
-//! of the user's files, and `sinks` and `harm` for what counts as a fault.
+//! `heap`, `members` and `garbage` for names and containers, `calls` and `known_calls` for the
+//! skill's own functions, `library` and `methods` for all other calls, `commands` and `filters` for
+//! programs, `files` for files and imports, `requests` and `uploads` for the network, `gathering`
+//! for searches of the user's files, and `sinks` and `harm` for what counts as a fault.
 
 mod calls;
 mod commands;
 mod files;
 mod filters;
+mod garbage;
 mod gathering;
 mod harm;
 mod heap;
@@ -135,11 +136,15 @@ struct Interpreter<'a> {
     /// For each unit that has run, its scope and its output.
     modules: HashMap<usize, (usize, Value)>,
     heap: Vec<Object>,
+    /// Its size when its garbage was last collected.
+    collected_at: usize,
     /// The scopes of calls that have ended.
     free_scopes: Vec<usize>,
     /// What each name stands for where the skill has not set it.
     built_ins: HashMap<Rc<str>, Shape>,
     closures: Vec<Closure>,
+    /// From here on, each is called in the end unless its function has been.
+    next_uncalled: usize,
     /// How often each function has been followed.
     followed: HashMap<*const Function, usize>,
     /// The call stack.
@@ -241,9 +246,11 @@ impl<'a> Interpreter<'a> {
             scripts: scripts().map(|(index, unit)| (unit.document, index)).collect(),
             modules: HashMap::new(),
             heap: Vec::new(),
+            collected_at: 0,
             free_scopes: Vec::new(),
             built_ins: HashMap::new(),
             closures: Vec::new(),
+            next_uncalled: 0,
             followed: HashMap::new(),
             active: Vec::new(),
             known_calls: KnownCalls::default(),
@@ -278,11 +285,11 @@ impl<'a> Interpreter<'a> {
     }
 
     fn run_all(&mut self) {
-        let first = self.closures.len();
         for unit in 0..self.units.len() {
             self.module(unit);
+            self.collect_garbage(0);
         }
-        self.call_uncalled_functions(first);
+        self.call_uncalled_functions();
     }
 
     /// Whether there were that many steps left.
@@ -343,12 +350,12 @@ impl<'a> Interpreter<'a> {
             Expr::Map(entries) => self.eval_map(entries),
             Expr::Either(choices) => self.eval_either(choices),
             Expr::Test(operands) => self.eval_test(operands),
-            Expr::Call(callee, arguments, place) => self.eval_call(callee, arguments, *place),
+            Expr::Call(call, place) => self.eval_call(&call.callee, &call.arguments, *place),
             Expr::Function(function) => self.close_over(function),
             Expr::Class(bases, body) => self.eval_class(bases, body),
             Expr::Assign { sides, local } => self.eval_assign(sides, *local),
             Expr::Append(sides) => self.eval_append(sides),
-            Expr::Block(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(step)),
+            Expr::Block(steps) => self.eval_block(steps),
             Expr::Snippet(body) => {
                 self.enter(self.context, |interpreter| drop(interpreter.eval(body))).0
             }
@@ -391,6 +398,14 @@ impl<'a> Interpreter<'a> {
             Expr::Spread(_) => values.extend(self.spread(value)),
             _ => values.push(value),
         }
+    }
+
+    fn eval_block(&mut self, steps: &[Expr]) -> Value {
+        let old = self.heap.len();
+        steps.iter().fold(Value::default(), |_, step| {
+            self.collect_garbage(old);
+            self.eval(step)
+        })
     }
 
     fn eval_concat(&mut self, parts: &[Expr]) -> Value {

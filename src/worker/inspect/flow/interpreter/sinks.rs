@@ -47,7 +47,7 @@ impl Interpreter<'_> {
             return Value::default();
         }
         // A scheme is optional to most clients, and the URLs of a document are listed anyway.
-        let is_script = self.scripts.contains_key(&place.document);
+        let is_script = self.scripts.contains_key(&place.document());
         let named = addresses.iter().map(Value::text).filter(|it| is_script || !it.contains("://"));
         let is_plain =
             |host: &String| host.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
@@ -92,7 +92,7 @@ impl Interpreter<'_> {
     /// A decoded parameter is no fault, so long as the host is in plain sight.
     fn check_address(&mut self, address: &Value, place: Place) {
         let Some(origin) = address.taint.place_of(Source::Decoded) else { return };
-        let written = self.documents[origin.document].text_or_empty();
+        let written = self.documents[origin.document()].text_or_empty();
         self.spend_bytes(written.len());
         let what_happens = match host(address.text()) {
             Some(host) if !written.contains(&host) => {

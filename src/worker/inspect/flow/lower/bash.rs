@@ -29,7 +29,7 @@ pub fn lower(code: &Code, node: Node) -> Expr {
         "command_substitution" => match code.child(node, "redirect") {
             Some(redirect) if node.named_child_count() == 1 => {
                 let words = vec![Expr::text("cat"), code.field(redirect, "destination")];
-                Expr::Command(words, code.place(node))
+                Expr::Command(words.into(), code.place(node))
             }
             _ => code.block(node).captured(),
         },
@@ -146,7 +146,8 @@ fn command(code: &Code, node: Node, late: &[Node]) -> Expr {
         }
         end = Some(part.end_byte());
     }
-    let run = with_redirects(code, Expr::Command(words, code.place(node)).emitted(), &redirects);
+    let run =
+        with_redirects(code, Expr::Command(words.into(), code.place(node)).emitted(), &redirects);
     if steps.is_empty() {
         return run;
     }

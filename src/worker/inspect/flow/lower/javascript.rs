@@ -155,7 +155,7 @@ fn function(code: &Code, node: Node) -> Expr {
 
 fn class(code: &Code, node: Node) -> Expr {
     let bases = code.each(&children_of_kind(node, &["class_heritage"]));
-    Expr::Class(bases, Box::new(code.field(node, "body")))
+    Expr::Class(bases.into(), Box::new(code.field(node, "body")))
 }
 
 fn import(code: &Code, node: Node) -> Expr {

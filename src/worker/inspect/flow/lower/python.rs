@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::super::ir::{Argument, Expr};
+use super::super::ir::{Argument, Call, Expr};
 use super::super::strings::{normalise, unescape};
 use super::{Code, children, children_of_kind, fields, repeat};
 
@@ -50,7 +50,7 @@ fn statement(code: &Code, node: Node) -> Expr {
         "function_definition" => field("name").assign(function(code, node, field("body")), true),
         "class_definition" => {
             let bases = code.child(node, "superclasses").map(|bases| code.all(bases));
-            let class = Expr::Class(bases.unwrap_or_default(), Box::new(field("body")));
+            let class = Expr::Class(bases.unwrap_or_default().into(), Box::new(field("body")));
             field("name").assign(class, true)
         }
         "if_statement" | "elif_clause" => {
@@ -115,7 +115,7 @@ fn call(code: &Code, node: Node) -> Expr {
         generator => generator.into_iter().collect(),
     };
     let arguments = arguments.into_iter().map(argument).collect();
-    Expr::Call(Box::new(code.field(node, "function")), arguments, code.place(node))
+    Expr::Call(Box::new(Call { callee: code.field(node, "function"), arguments }), code.place(node))
 }
 
 fn entry(code: &Code, node: Node) -> (Expr, Expr) {
