@@ -45,7 +45,7 @@ impl Dialect {
     }
 }
 
-/// Bytes of one of the package's documents. It is small, since most of an `Expr` is its place.
+/// Bytes of one of the package's documents. It is small, since every `Expr` has one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     document: u32,

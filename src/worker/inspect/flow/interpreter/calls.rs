@@ -38,7 +38,7 @@ pub struct Closure {
 }
 
 impl Closure {
-    /// Those that a call of it can see.
+    /// The objects that a call of it can see.
     pub fn objects(&self) -> impl Iterator<Item = usize> {
         [self.context.scope, self.context.module].into_iter().chain(self.class)
     }

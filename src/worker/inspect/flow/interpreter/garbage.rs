@@ -3,15 +3,15 @@
 //! Evaluations that are waiting for the present one hold values that cannot be listed, but only
 //! values that they made before it began. So the objects older than it all count as live.
 //!
-//! A place in the heap is never given to another object, since the signatures of known calls name
-//! it. To read a freed object would end the worker, and so hold the skill.
+//! The place of a freed object is never used again, since the signatures of known calls name it.
+//! To read a freed object would end the worker, and so hold the skill.
 
 use super::super::value::{Shape, Value};
 use super::Interpreter;
 
-/// Fewer new objects are not worth a search. The scripts of the unit tests never make so many.
+/// Fewer new objects are not worth a search. Unit tests collect early, as their scripts are small.
 const FEWEST_NEW_OBJECTS: usize = if cfg!(test) { 1 } else { 4000 };
-/// Nor are fewer than this part of the heap, so that all the searches together take linear time.
+/// Nor are fewer than this part of the heap, so that the searches are few.
 const PARTS_OF_THE_HEAP: usize = 8;
 
 impl Interpreter<'_> {

@@ -30,10 +30,10 @@ pub enum Kind {
 
 pub struct Object {
     pub kind: Kind,
-    /// Absent once nothing refers to the object.
+    /// Absent once the object has been freed.
     contents: Option<Rc<Contents>>,
     /// Of all that a map or list has ever held.
-    pub taint: Taint,
+    taint: Taint,
     pub parent: Option<usize>,
     /// A function has reached it through an outer name or a field.
     is_shared: Cell<bool>,
@@ -65,6 +65,12 @@ impl DerefMut for Object {
 impl Object {
     pub fn is_freed(&self) -> bool {
         self.contents.is_none()
+    }
+
+    /// A freed object must not pass for one that holds no secret.
+    fn taint(&self) -> &Taint {
+        assert!(!self.is_freed(), "{IS_LIVE}");
+        &self.taint
     }
 
     pub fn free(&mut self) {
@@ -139,7 +145,7 @@ impl Interpreter<'_> {
 
     /// A value that refers to the object.
     pub(super) fn object(&self, id: usize) -> Value {
-        Value::default().shaped(Shape::Object(id)).tainted_by(&self.heap[id].taint)
+        Value::default().shaped(Shape::Object(id)).tainted_by(self.heap[id].taint())
     }
 
     pub(super) fn list(&mut self, items: Vec<Value>) -> Value {
@@ -158,7 +164,7 @@ impl Interpreter<'_> {
 
     /// A function that has read the container must be followed again once a secret is in it.
     pub(super) fn taint_container(&mut self, id: usize, taint: &Taint) {
-        if !self.heap[id].taint.lacks_some_of(taint) {
+        if !self.heap[id].taint().lacks_some_of(taint) {
             return;
         }
         let gains_a_secret = self.heap[id].taint.add(&taint.only(Source::is_private));
@@ -379,7 +385,7 @@ impl Interpreter<'_> {
             self.heap[container].is_shared.set(true);
         }
         let since = match value.shape {
-            Shape::Object(id) => Some(&self.heap[id].taint),
+            Shape::Object(id) => Some(self.heap[id].taint()),
             Shape::File => self.written(value).map(|file| &file.taint),
             _ => None,
         };

@@ -143,7 +143,7 @@ struct Interpreter<'a> {
     /// What each name stands for where the skill has not set it.
     built_ins: HashMap<Rc<str>, Shape>,
     closures: Vec<Closure>,
-    /// From here on, each is called in the end unless its function has been.
+    /// An index into `closures`. Those from it on are called in the end, unless their function was.
     next_uncalled: usize,
     /// How often each function has been followed.
     followed: HashMap<*const Function, usize>,
