@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::flags::GlobalArgs;
-use crate::report::{JsonList, say};
+use crate::report::{JsonList, counted, say};
 use crate::scanner::{RuleFault, Scanner};
 use crate::skill::{Escaped, Rule, Rules};
 
@@ -97,7 +97,8 @@ fn test(rules: &[&Rule], scanner: &Scanner) -> Result<bool> {
         }
     }
     let run: usize = rules.iter().map(|rule| rule.each_example().count()).sum();
-    say(format!("{} rules, {run} examples, {wrong} failed", rules.len()))?;
+    let (rules, run) = (counted(rules.len(), "rule"), counted(run, "example"));
+    say(format!("{rules}, {run}, {wrong} failed"))?;
     Ok(wrong == 0)
 }
 

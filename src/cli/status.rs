@@ -7,7 +7,7 @@ use serde_json::json;
 use super::flags::{GlobalArgs, VaultArgs};
 use crate::firewall::monitor::{Status, metrics};
 use crate::firewall::vault::DaemonState;
-use crate::report::{say, text};
+use crate::report::{counted, say, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -90,10 +90,6 @@ fn lines(status: &Status) -> Vec<(&'static str, String)> {
     );
     lines.extend(status.problems.iter().map(|problem| ("PROBLEM", problem.to_string())));
     lines
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Those that are not zero, in brackets.

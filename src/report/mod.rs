@@ -30,6 +30,11 @@ pub use self::sarif::Sarif;
 use crate::scanner::policy::Verdict;
 use crate::skill::LeftOut;
 
+/// A count and its noun, such as "1 rule" or "2 rules".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Prints one line. A reader that has gone away is no error: the exit code keeps the verdict.
 pub fn say(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
