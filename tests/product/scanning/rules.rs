@@ -98,6 +98,8 @@ fn rules_are_listed_explained_and_tested() {
     scratch.run("rules explain house.old-mirror").expect(2);
     scratch.run("rules test house").expect(2);
     scratch.run("rules test house carrier.hook --rules rules").expect(0);
+    let one = scratch.run("rules test house --rules rules").expect(0).stdout;
+    assert_eq!(one, "1 rule, 2 examples, 0 failed\n");
 
     for (wrong, fault) in [
         (RULE.replace("//new.", "//mirror."), "should not match"),
