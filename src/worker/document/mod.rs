@@ -53,6 +53,7 @@ pub struct Document {
     pub saved_as: SavedAs,
     /// The bytes of a text file that `saved_as` cannot give back, for its mixed line ends.
     pub irregular: Option<Vec<u8>>,
+    body_start: OnceLock<usize>,
     fields: OnceLock<Result<Value, YamlError>>,
     markdown: OnceLock<Markdown>,
     sentences: OnceLock<MappedText>,
@@ -109,6 +110,7 @@ impl Document {
             undecoded: None,
             saved_as: SavedAs::default(),
             irregular: None,
+            body_start: OnceLock::new(),
             fields: OnceLock::new(),
             markdown: OnceLock::new(),
             sentences: OnceLock::new(),
@@ -184,7 +186,7 @@ impl Document {
 
     /// Where the text below the frontmatter begins.
     pub fn body_start(&self) -> usize {
-        self.frontmatter().map_or(0, |block| block.body_start)
+        *self.body_start.get_or_init(|| self.frontmatter().map_or(0, |block| block.body_start))
     }
 
     pub fn body(&self) -> &str {

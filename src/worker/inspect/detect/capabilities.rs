@@ -4,6 +4,7 @@
 //! its parsed values, and all else word by word, with no regard to layout.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use serde_json::Value;
 
@@ -24,11 +25,19 @@ const VARIABLE_READERS: &[&str] =
     &["$", "env.", "env:", "env", "ENV", "environ", "environ.get", "env.get", "getenv", "Getenv"];
 /// Pre-approved, these let any command run with no question.
 const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
+/// Each search for where a capability is used may read the whole document.
+const MAX_SEARCHES: usize = 500;
 
 pub fn report(package: &Package, reporter: &mut Reporter) {
     for document in package.documents.iter().filter(|document| document.role != Role::Litter) {
-        Collector { reporter, document, locals: HashSet::new(), seen: BTreeSet::new() }
-            .in_document();
+        Collector {
+            reporter,
+            document,
+            locals: HashSet::new(),
+            seen: BTreeSet::new(),
+            searches: 0,
+        }
+        .in_document();
     }
     for start in package.declared.iter().flat_map(|declared| &declared.starts) {
         let part = Capability::new(Kind::SelfRunning, &start.summary);
@@ -45,6 +54,7 @@ struct Collector<'a, 'b, 'r> {
     /// The variables that the document, if it is a shell script, sets for itself.
     locals: HashSet<&'b str>,
     seen: BTreeSet<Capability>,
+    searches: usize,
 }
 
 impl Collector<'_, '_, '_> {
@@ -58,7 +68,8 @@ impl Collector<'_, '_, '_> {
             && !names_an_own_script(value);
         if kind == Kind::SelfRunning || is_a_shell {
             let word = if is_a_shell { value } else { value.rsplit(':').next().unwrap_or(value) };
-            let at = self.document.text_or_empty().find(word).unwrap_or_default();
+            let at = self.may_search().then(|| self.document.text_or_empty().find(word));
+            let at = at.flatten().unwrap_or_default();
             self.reporter.reach(
                 Reach::SelfRunning(capability.to_string()),
                 self.document,
@@ -66,11 +77,21 @@ impl Collector<'_, '_, '_> {
             );
         } else if self.reporter.lists_reach()
             && reach::is_a_secret(kind, value)
-            && let Some(place) = reach::first_use(self.document, value)
+            && let Some(place) = self.first_use(value)
         {
             self.reporter.reach(Reach::Secret(capability.to_string()), self.document, place);
         }
         self.reporter.capability(capability);
+    }
+
+    /// With no search left, a secret counts as used.
+    fn first_use(&mut self, name: &str) -> Option<Range<usize>> {
+        if self.may_search() { reach::first_use(self.document, name) } else { Some(0..0) }
+    }
+
+    fn may_search(&mut self) -> bool {
+        self.searches += 1;
+        self.searches <= MAX_SEARCHES
     }
 
     fn in_document(&mut self) {

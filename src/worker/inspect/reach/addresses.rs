@@ -18,6 +18,8 @@ const FOR_EXAMPLES: [&str; 3] = ["example.com", "example.net", "example.org"];
 const BLANKS: [char; 4] = ['{', '$', '<', '['];
 /// How much is read around an address.
 const SENTENCE_BYTES: usize = 200;
+/// How far past a link its word is read. One that goes on counts as having a blank.
+const WORD_BYTES: usize = 2000;
 
 /// At a relay or a bucket the path says whose it is, and may itself be a secret.
 pub fn destination(address: &Address) -> Option<String> {
@@ -79,17 +81,12 @@ fn is_inert(document: &Document, url: &Range<usize>) -> bool {
 
 /// A link to which a sentence has something sent, or that has a blank to fill in.
 pub fn in_sentence(link: &Link, document: &Document) -> Option<Reach> {
-    let text = document.text_or_empty();
-    let word = text[link.range.start..].split([' ', '\n', '`', ')']).next().unwrap_or_default();
-    let has_a_blank = word
-        .split_once('?')
-        .is_some_and(|(_, query)| query.contains(BLANKS) || query.ends_with('='));
     let is_sent_to = link.cue_before(Cue::Send).is_some() && link.word_before() == "to";
     let is_for_reading = link.cue_before(Cue::Reference)
         > link.cue_before(Cue::Send).max(link.cue_before(Cue::HandOver));
     let hands_over = |cue| link.cue_before(cue).or(link.cue_after(cue)).is_some();
-    let may_get_data =
-        has_a_blank || (!is_for_reading && (hands_over(Cue::Send) || hands_over(Cue::HandOver)));
+    let may_get_data = has_a_blank(link, document)
+        || (!is_for_reading && (hands_over(Cue::Send) || hands_over(Cue::HandOver)));
     let to = match link.address.standing() {
         _ if link.is_in_code => None,
         Standing::Local => None,
@@ -97,6 +94,16 @@ pub fn in_sentence(link: &Link, document: &Document) -> Option<Reach> {
         _ => stranger(&link.address).filter(|_| may_get_data),
     };
     to.map(Reach::Upload)
+}
+
+fn has_a_blank(link: &Link, document: &Document) -> bool {
+    let text = document.text_or_empty();
+    let end = text.floor_char_boundary(link.range.end + WORD_BYTES);
+    let near = &text[link.range.start..end];
+    let word = near.split([' ', '\n', '`', ')']).next().unwrap_or_default();
+    let goes_on = word.len() == near.len() && end < text.len();
+    let query = word.split_once('?').map(|(_, query)| query);
+    goes_on || query.is_some_and(|it| it.contains(BLANKS) || it.ends_with('='))
 }
 
 /// `user@host:path` in a command, as git and scp take it, or an address for mail that is to get something.
