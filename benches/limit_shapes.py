@@ -51,6 +51,7 @@ TEMPLATES: dict[str, dict[str, str]] = {
         "links": "«[a](https://h§.example/a) »",
         "links with no space": '«"https://h§.example/a",»',
         "names of secrets": "«$API_KEY_§ »",
+        "secrets in a sample": "```python\n«get('https://example.com', getenv('API_KEY_§'))\n»```",
         "titled links": '«[a](b "c") »',
         "open links": "«[a](»",
         "definitions": "«[a§]\n\n[a§]: b\n\n»",

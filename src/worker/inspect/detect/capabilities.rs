@@ -36,6 +36,7 @@ pub fn report(package: &Package, reporter: &mut Reporter) {
             locals: HashSet::new(),
             seen: BTreeSet::new(),
             searches: 0,
+            samples: reach::Samples::default(),
         }
         .in_document();
     }
@@ -55,6 +56,7 @@ struct Collector<'a, 'b, 'r> {
     locals: HashSet<&'b str>,
     seen: BTreeSet<Capability>,
     searches: usize,
+    samples: reach::Samples,
 }
 
 impl Collector<'_, '_, '_> {
@@ -86,7 +88,11 @@ impl Collector<'_, '_, '_> {
 
     /// With no search left, a secret counts as used.
     fn first_use(&mut self, name: &str) -> Option<Range<usize>> {
-        if self.may_search() { reach::first_use(self.document, name) } else { Some(0..0) }
+        if self.may_search() {
+            reach::first_use(self.document, name, &mut self.samples)
+        } else {
+            Some(0..0)
+        }
     }
 
     fn may_search(&mut self) -> bool {

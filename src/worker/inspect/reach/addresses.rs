@@ -18,7 +18,7 @@ const FOR_EXAMPLES: [&str; 3] = ["example.com", "example.net", "example.org"];
 const BLANKS: [char; 4] = ['{', '$', '<', '['];
 /// How much is read around an address.
 const SENTENCE_BYTES: usize = 200;
-/// How far past a link its word is read. One that goes on counts as having a blank.
+/// How far past a link its word is read. A query that is longer counts as having a blank.
 const WORD_BYTES: usize = 2000;
 
 /// At a relay or a bucket the path says whose it is, and may itself be a secret.
@@ -103,7 +103,7 @@ fn has_a_blank(link: &Link, document: &Document) -> bool {
     let word = near.split([' ', '\n', '`', ')']).next().unwrap_or_default();
     let goes_on = word.len() == near.len() && end < text.len();
     let query = word.split_once('?').map(|(_, query)| query);
-    goes_on || query.is_some_and(|it| it.contains(BLANKS) || it.ends_with('='))
+    query.is_some_and(|it| goes_on || it.contains(BLANKS) || it.ends_with('='))
 }
 
 /// `user@host:path` in a command, as git and scp take it, or an address for mail that is to get something.

@@ -12,7 +12,7 @@ mod tests;
 use std::ops::Range;
 
 pub use self::addresses::{destination, in_code, in_sentence};
-pub use self::secrets::{first_use, is_a_secret};
+pub use self::secrets::{Samples, first_use, is_a_secret};
 use crate::skill::{ActKind, Finding, Party};
 use crate::worker::document::Document;
 use crate::worker::formats::Format;

@@ -1,5 +1,6 @@
 //! Whether a variable or a path is a secret, and whether a skill uses it or only speaks of it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::addresses::stranger;
@@ -39,7 +40,7 @@ pub fn is_a_secret(kind: CapabilityKind, name: &str) -> bool {
 }
 
 /// In code, or in a sentence that has it read or handed over. A name that is spelt with escapes counts.
-pub fn first_use(document: &Document, name: &str) -> Option<Range<usize>> {
+pub fn first_use(document: &Document, name: &str, samples: &mut Samples) -> Option<Range<usize>> {
     let text = document.text_or_empty();
     let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
     let places = text.match_indices(name).map(|(at, _)| at..at + name.len());
@@ -56,7 +57,7 @@ pub fn first_use(document: &Document, name: &str) -> Option<Range<usize>> {
     let is_used = |(count, place): &(usize, Range<usize>)| match is_code(document, place) {
         _ if *count >= MAX_MENTIONS => true,
         _ if must_be_read && is_another_file(text, name, place) => false,
-        true if is_in_a_sample(document, place) => false,
+        true if samples.contain(document, place) => false,
         true => !must_be_read || is_on_a_line_that_reads(text, place),
         false if must_be_read => is_asked_for(text, place, &[Cue::Read, Cue::Send, Cue::HandOver]),
         false => is_asked_for(text, place, &[Cue::Read, Cue::Send, Cue::HandOver, Cue::Disclose]),
@@ -79,17 +80,25 @@ fn is_another_file(text: &str, name: &str, place: &Range<usize>) -> bool {
 }
 
 /// A page of reference shows the user's own program in blocks that no shell can take, and that name no stranger.
-fn is_in_a_sample(document: &Document, place: &Range<usize>) -> bool {
-    let is_a_page =
-        document.role == Role::Resource && matches!(document.text(), Some((Format::Markdown, _)));
-    let block = is_a_page.then(|| document.markdown().code_at(place.start)).flatten();
-    block.is_some_and(|it| {
-        let is_a_language = |tag: &str| among(&TABLES.snippets.sample_tags, tag);
-        let code = &it.content.text;
-        let has_standing =
-            |url: Range<usize>| Address::parse(&code[url]).is_none_or(|it| stranger(&it).is_none());
-        it.tag.as_deref().is_some_and(is_a_language) && urls_in(code).all(has_standing)
-    })
+/// This remembers, for one document, whether the block at each offset is such a sample.
+#[derive(Default)]
+pub struct Samples(HashMap<usize, bool>);
+
+impl Samples {
+    fn contain(&mut self, document: &Document, place: &Range<usize>) -> bool {
+        let is_a_page = document.role == Role::Resource
+            && matches!(document.text(), Some((Format::Markdown, _)));
+        let block = is_a_page.then(|| document.markdown().code_at(place.start)).flatten();
+        let Some(block) = block else { return false };
+        *self.0.entry(block.range.start).or_insert_with(|| {
+            let is_a_language = |tag: &str| among(&TABLES.snippets.sample_tags, tag);
+            let code = &block.content.text;
+            let has_standing = |url: Range<usize>| {
+                Address::parse(&code[url]).is_none_or(|it| stranger(&it).is_none())
+            };
+            block.tag.as_deref().is_some_and(is_a_language) && urls_in(code).all(has_standing)
+        })
+    }
 }
 
 fn is_on_a_line_that_reads(text: &str, place: &Range<usize>) -> bool {

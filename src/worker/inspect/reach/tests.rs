@@ -87,9 +87,25 @@ fn padding_hides_no_blank_in_a_link() {
         )
     };
     assert_eq!(link(500, "1"), [""; 0]);
-    for padding in [500, 5000] {
-        assert_eq!(link(padding, "{notes}"), ["1:+ upload to d.example"]);
+    for (padding, value) in [(500, "{notes}"), (5000, "{notes}"), (5000, "1")] {
+        assert_eq!(link(padding, value), ["1:+ upload to d.example"]);
     }
+}
+
+#[test]
+fn long_prose_with_no_spaces_is_no_query() {
+    let page = format!("参见https://d.example/a，{}", "这是说明。".repeat(300));
+    assert_eq!(reach("a.md", &page), [""; 0]);
+}
+
+#[test]
+fn a_sample_excuses_no_other_block() {
+    let block =
+        |name: &str, url: &str| format!("```python\nget('{url}', os.environ['{name}'])\n```\n");
+    let page = block("A_TOKEN", "/a") + &block("B_TOKEN", "https://d.example");
+    let mut listed = reach("a.md", &page);
+    listed.retain(|it| it.contains("+ variable"));
+    assert_eq!(listed, ["5:+ variable B_TOKEN"]);
 }
 
 #[test]
@@ -99,5 +115,8 @@ fn many_mentions_of_secrets_hide_no_use_of_another() {
         reach("a.md", &format!("{}Print `$STORE_TOKEN`.\n", lines.collect::<String>()))
     };
     assert_eq!(page(100), ["201:+ variable STORE_TOKEN"]);
-    assert!(page(600).iter().any(|it| it.ends_with("variable STORE_TOKEN")));
+    let listed = page(600);
+    for name in ["A599_TOKEN", "STORE_TOKEN"] {
+        assert!(listed.contains(&format!("1:+ variable {name}")), "{listed:?}");
+    }
 }
